@@ -1,0 +1,38 @@
+// What each primitive costs in time and in key bytes. Times are whole
+// nanoseconds on one reference core, so that compilation is deterministic.
+#pragma once
+
+#include "runtime/model/Parameters.h"
+
+namespace lutsmith::model {
+
+/// The executor takes up to this many ciphertexts through one pass over a key.
+inline constexpr uint32_t chunkSize = 16;
+
+/// A chunk of c ciphertexts takes perPass + c · perItem.
+struct Cost {
+  int64_t perItem = 0;
+  int64_t perPass = 0;
+};
+
+Cost keySwitchCost(Ring ring, uint32_t smallDimension, Gadget gadget);
+
+/// Sorted where the ring is extended 2^`extensionLog` times.
+Cost rotationCost(Ring ring, uint32_t smallDimension, Gadget gadget,
+                  uint32_t extensionLog);
+
+/// Packing 2^d ciphertexts takes 2^d - 1 + log2 N - d automorphisms.
+int64_t automorphismCost(Ring ring, Gadget trace);
+
+/// Of the traces and scheme switches that follow the rotation, per selector.
+int64_t selectorCost(Ring ring, Gadget trace, Selectors selectors);
+
+int64_t cmuxCost(Ring ring, Gadget selector);
+
+/// Of one term of a linear map, or one tap of an extraction.
+int64_t linearTermCost(Ring ring);
+
+/// Serialised, with seeds for masks, less a header of a few hundred bytes.
+uint64_t evaluationKeyBytes(const Parameters &parameters);
+
+} // namespace lutsmith::model

@@ -1,0 +1,85 @@
+// The noise that each primitive adds. tests/runtime holds every formula
+// against real ciphertexts.
+#pragma once
+
+#include "runtime/model/Parameters.h"
+
+#include <span>
+
+namespace lutsmith::model {
+
+/// The variance of a polynomial's coefficient. Coloured noise has been
+/// multiplied by the secret, whose mean is 1/2, so its coefficients at distance
+/// j correlate as 1/2 - j/N.
+struct PolynomialVariance {
+  double white = 0;
+  double coloured = 0;
+
+  double total() const { return white + coloured; }
+};
+
+/// One term of an extraction: `weight` times the accumulator's coefficient
+/// `slot` of box `box`.
+struct Tap {
+  uint32_t box = 0;
+  uint32_t slot = 0;
+  int64_t weight = 0;
+
+  auto operator<=>(const Tap &) const = default;
+};
+
+/// What a sum of taps multiplies each part of a PolynomialVariance by.
+struct Gain {
+  double white = 0;
+  double coloured = 0;
+};
+
+/// For distinct taps, sorted, on a polynomial cut into `boxes` boxes. Takes
+/// time linear in the taps.
+Gain extractionGain(std::span<const Tap> taps, uint32_t boxes);
+
+/// Of a fresh encryption under the ring's key.
+double freshVariance(Ring ring);
+
+double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget);
+
+/// Of the mean-compensated switch to 2^`resolutionLog` steps a turn:
+/// resolutionLog = log2(2N) + log2(extension) - θ.
+double modulusSwitchVariance(uint32_t smallDimension, uint32_t resolutionLog);
+
+/// Whether a blind rotation with this gadget keeps its accumulator in 32 bits.
+bool hasNarrowAccumulator(Gadget rotation);
+
+/// Of the accumulator after a blind rotation, extended or not. It is
+/// proportional to `smallDimension`.
+PolynomialVariance rotationVariance(Ring ring, uint32_t smallDimension,
+                                    Gadget gadget);
+
+/// A bound on what packing adds to any coefficient, even when each of two or
+/// more entries is then spread over its box.
+double packingVariance(Ring ring, Gadget trace);
+
+/// One CMux adds perRotated · V + keys + rounding, V being the variance of the
+/// extraction that its selector was made from. The first two make up G.
+struct CmuxVariance {
+  double perRotated = 0;
+  double keys = 0;
+  double rounding = 0;
+};
+CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors);
+
+/// How many times G to charge for a path of `depth` CMuxes that uses no
+/// selector more than `reuse` times. The noise is a sum of few products of
+/// Gaussians, so its tail is heavier than its variance tells.
+inline double cmuxTailCharge(uint32_t depth, uint32_t reuse) {
+  return 1.3 * depth + 48.0 * reuse;
+}
+
+/// log2 of the probability that Gaussian noise leaves the box of a message
+/// whose neighbours are 2^-`precision` away. Accurate far below 2^-1000.
+double log2FailureProbability(double variance, uint32_t precision);
+
+/// The largest variance at which that is at most `log2Probability`.
+double tolerableVariance(double log2Probability, uint32_t precision);
+
+} // namespace lutsmith::model

@@ -1,0 +1,78 @@
+// The numbers that define a key set. Variances everywhere are in turns of the
+// torus, squared; keys are uniform and binary.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace lutsmith::model {
+
+/// A decomposition into `levels` balanced digits of `baseLog` bits.
+struct Gadget {
+  uint32_t baseLog = 0;
+  uint32_t levels = 0;
+
+  uint32_t bits() const { return baseLog * levels; }
+  auto operator<=>(const Gadget &) const = default;
+};
+
+/// GLWE ciphertexts of k + 1 polynomials modulo X^N + 1.
+struct Ring {
+  uint32_t glweDimension = 0;
+  uint32_t polynomialSize = 0;
+
+  /// The dimension of the LWE ciphertexts that programs compute on.
+  uint32_t lweDimension() const { return glweDimension * polynomialSize; }
+  auto operator<=>(const Ring &) const = default;
+};
+
+/// A short LWE key, with the key switch into it and the bootstrap out of it.
+struct SmallKey {
+  uint32_t dimension = 0;
+  Gadget keySwitch;
+  Gadget rotation;
+
+  auto operator<=>(const SmallKey &) const = default;
+};
+
+/// How selectors (GGSW encryptions of bits) are made.
+struct Selectors {
+  Gadget gadget;
+  Gadget schemeSwitch;
+
+  auto operator<=>(const Selectors &) const = default;
+};
+
+/// The one format of a composable program's arguments and results.
+struct Boundary {
+  uint32_t digitBits = 0;
+  /// A digit d has the phase d / 2^precision.
+  uint32_t precision = 0;
+  /// No digit's noise exceeds this.
+  double variance = 0;
+
+  auto operator<=>(const Boundary &) const = default;
+};
+
+struct Parameters {
+  Ring ring;
+  std::vector<SmallKey> smallKeys;
+  /// Of the automorphism keys, which packing and selectors need.
+  std::optional<Gadget> trace;
+  std::optional<Selectors> selectors;
+  std::optional<Boundary> boundary;
+
+  bool operator==(const Parameters &) const = default;
+};
+
+inline constexpr uint32_t minPolynomialSize = 256;
+inline constexpr uint32_t maxPolynomialSize = 65536;
+inline constexpr uint32_t maxGlweDimension = 8;
+inline constexpr uint32_t maxExtensionLog = 6;
+/// Small keys and their ciphertexts live modulo 2^32, all else modulo 2^64.
+inline constexpr uint32_t smallModulusLog = 32;
+inline constexpr uint32_t modulusLog = 64;
+
+} // namespace lutsmith::model
