@@ -1,0 +1,185 @@
+"""The native runtime: program files, keys, encryption and execution.
+
+Numbers cross this boundary as integers, flattened in row-major order: a boolean is 0 or 1,
+and a fixed-point number is its value times ``2**fraction_bits``.
+
+A bad file raises ``lutsmith.errors.FormatError``, a key or value of another key set raises
+``lutsmith.errors.KeyMismatchError`` (each is called with one message), and any other bad
+argument raises ``ValueError``. Every object is immutable and may be shared between threads.
+Long calls release the GIL, use ``LUTSMITH_THREADS`` threads and stop on Ctrl-C.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Integers: TypeAlias = NDArray[np.int64] | list[int]
+"""One-dimensional. Either form is accepted; results are a list only if their range exceeds int64."""
+
+_NumberKind: TypeAlias = Literal["integer", "boolean", "fixed"]
+
+_Progress: TypeAlias = Callable[[float], object]
+"""Called on the calling thread, at most 20 times a second, with the fraction that is done.
+An exception that it raises stops the work."""
+
+def simd() -> str:
+    """The kernel set in use: ``portable``, ``avx2`` or ``avx512``."""
+
+@final
+class Parameters:
+    """What defines a key set. Programs with equal parameters accept the same keys."""
+
+    def __eq__(self, other: object) -> bool: ...
+    def as_dict(self) -> dict[str, Any]:
+        """The ``Parameters`` table of program.fbs, by its field names, without absent fields."""
+
+    @property
+    def composable(self) -> bool: ...
+    @property
+    def evaluation_key_bytes(self) -> int:
+        """Exactly ``len(evaluation_keys.serialize())``."""
+
+@final
+class Port:
+    """An argument or a result of a function."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def shape(self) -> list[int]: ...
+    @property
+    def kind(self) -> _NumberKind: ...
+    @property
+    def fraction_bits(self) -> int: ...
+    @property
+    def low(self) -> int: ...
+    @property
+    def high(self) -> int: ...
+    @property
+    def clear(self) -> bool: ...
+
+@final
+class Signature:
+    @property
+    def name(self) -> str: ...
+    @property
+    def arguments(self) -> list[Port]: ...
+    @property
+    def results(self) -> list[Port]: ...
+    @property
+    def structure(self) -> str:
+        """How the results nest, as JSON; see ``Function`` in program.fbs."""
+
+@final
+class Value:
+    """An encrypted scalar or tensor. It describes itself, so it decrypts without a program."""
+
+    @staticmethod
+    def deserialize(data: bytes) -> Value: ...
+    def serialize(self) -> bytes: ...
+    @property
+    def key_set(self) -> str:
+        """The identity of its key set, in hexadecimal."""
+
+    @property
+    def shape(self) -> list[int]: ...
+    @property
+    def kind(self) -> _NumberKind: ...
+    @property
+    def fraction_bits(self) -> int: ...
+    @property
+    def low(self) -> int: ...
+    @property
+    def high(self) -> int: ...
+
+@final
+class EvaluationKeys:
+    @staticmethod
+    def deserialize(data: bytes) -> EvaluationKeys: ...
+    def serialize(self) -> bytes: ...
+    @property
+    def key_set(self) -> str: ...
+    @property
+    def parameters(self) -> Parameters: ...
+
+@final
+class SecretKey:
+    @staticmethod
+    def generate(parameters: Parameters) -> SecretKey:
+        """Starts a new key set. This is instant; the evaluation keys take the time."""
+
+    @staticmethod
+    def deserialize(data: bytes) -> SecretKey: ...
+    def serialize(self) -> bytes: ...
+    @property
+    def key_set(self) -> str: ...
+    @property
+    def parameters(self) -> Parameters: ...
+    def make_evaluation_keys(self, progress: _Progress | None = None) -> EvaluationKeys: ...
+    def decrypt(self, value: Value) -> _Integers: ...
+
+@final
+class ClientProgram:
+    """The client's half of a program: ports and parameters, and no operations or tables.
+
+    ``function`` is an index into ``functions``, and ``argument`` one into its ``arguments``.
+    """
+
+    @staticmethod
+    def deserialize(data: bytes) -> ClientProgram:
+        """Reads a client half, or takes the half of a whole program file."""
+
+    def serialize(self) -> bytes: ...
+    @property
+    def parameters(self) -> Parameters: ...
+    @property
+    def functions(self) -> list[Signature]: ...
+    def encrypt(self, key: SecretKey, function: int, argument: int, integers: _Integers) -> Value:
+        """Checks the number of integers and their range, naming the argument."""
+
+    def input_bytes(self, function: int) -> int:
+        """The exact serialised size of all its freshly encrypted arguments."""
+
+    def output_bytes(self, function: int) -> int:
+        """The exact serialised size of all its results."""
+
+@final
+class Program:
+    @staticmethod
+    def deserialize(data: bytes) -> Program:
+        """Reads and verifies the file that lutsmith-opt emits."""
+
+    def serialize(self) -> bytes: ...
+    @property
+    def client(self) -> ClientProgram: ...
+    @property
+    def report(self) -> str:
+        """The compiler's account of its plan, as JSON; empty if the program has none."""
+
+    def run(
+        self,
+        function: int,
+        arguments: Sequence[Value | _Integers],
+        keys: EvaluationKeys,
+        progress: _Progress | None = None,
+    ) -> list[Value]:
+        """Takes one entry for each argument: integers for a clear one, else a ``Value``.
+
+        A composable program accepts any value whose range the argument's type holds. Any
+        other accepts only values encrypted for that argument's layout, and none twice.
+        """
+
+    def simulate(
+        self,
+        function: int,
+        arguments: Sequence[_Integers],
+        noise: bool = False,
+        seed: int | None = None,
+    ) -> list[_Integers]:
+        """Runs without encryption. ``seed``, below ``2**64``, fixes the noise that is drawn.
+
+        A phase off the centre of its box is a fault of the compiler, and raises
+        ``RuntimeError``. Noise is tracked apart from that check, and can make results wrong.
+        """

@@ -1,0 +1,146 @@
+#include "runtime/format/File.h"
+
+#include "runtime/format/Errors.h"
+
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <cstring>
+#include <iomanip>
+#include <memory>
+
+namespace lutsmith::format {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Magic = std::array<uint8_t, 8>;
+using Digest = std::array<uint8_t, 32>;
+
+constexpr Magic magic = {'L', 'U', 'T', 'S', 'M', 'I', 'T', 'H'};
+
+struct Header {
+  Magic magic;
+  uint32_t version;
+  FileKind kind;
+  Identity identity;
+  uint64_t flatbufferBytes;
+  uint64_t bulkBytes;
+  /// Of every other byte of the file.
+  Digest checksum;
+};
+static_assert(sizeof(Header) == 80);
+
+Digest sha256(std::initializer_list<Bytes> parts) {
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(
+      EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  bool ok = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr);
+  for (Bytes part : parts)
+    ok = ok && EVP_DigestUpdate(context.get(), part.data(), part.size());
+  Digest digest;
+  if (!ok || !EVP_DigestFinal_ex(context.get(), digest.data(), nullptr))
+    throw std::runtime_error("libcrypto could not compute SHA-256");
+  return digest;
+}
+
+Digest checksumOf(Bytes file) {
+  return sha256(
+      {file.first(offsetof(Header, checksum)), file.subspan(sizeof(Header))});
+}
+
+const char *describe(FileKind kind) {
+  switch (kind) {
+  case FileKind::Program:
+    return "a program";
+  case FileKind::ClientProgram:
+    return "the client half of a program";
+  case FileKind::SecretKey:
+    return "a secret key";
+  case FileKind::EvaluationKeys:
+    return "evaluation keys";
+  case FileKind::Value:
+    return "an encrypted value";
+  }
+  return "data of an unknown kind";
+}
+
+Header readHeader(Bytes file) {
+  require(!file.empty(), "the file is empty");
+  Bytes start = file.first(std::min(file.size(), magic.size()));
+  require(std::equal(start.begin(), start.end(), magic.begin()),
+          "not a Lutsmith file: the magic number is wrong");
+  require(file.size() >= sizeof(Header), "the file is truncated: it has ",
+          file.size(), " bytes, and the header alone takes ", sizeof(Header));
+  Header header;
+  std::memcpy(&header, file.data(), sizeof header);
+  require(header.version >= 1 && header.version <= formatVersion,
+          "the file has format version ", header.version,
+          ", and this Lutsmith reads versions 1 to ", formatVersion);
+  return header;
+}
+
+} // namespace
+
+std::string hexadecimal(const Identity &identity) {
+  std::ostringstream text;
+  for (uint8_t byte : identity)
+    text << std::hex << std::setfill('0') << std::setw(2) << int{byte};
+  return text.str();
+}
+
+uint64_t fileSize(uint64_t flatbufferBytes, uint64_t bulkBytes) {
+  return sizeof(Header) + flatbufferBytes + bulkBytes;
+}
+
+uint64_t Contents::fileSize() const {
+  uint64_t bulkBytes = 0;
+  for (Bytes section : sections)
+    bulkBytes += section.size();
+  return format::fileSize(flatbuffer.size(), bulkBytes);
+}
+
+void Contents::write(std::span<uint8_t> file) const {
+  assert(file.size() == fileSize());
+  uint64_t bulkBytes = file.size() - sizeof(Header) - flatbuffer.size();
+  Header header{magic,     formatVersion, kind, identity, flatbuffer.size(),
+                bulkBytes, Digest{}};
+  std::memcpy(file.data(), &header, sizeof header);
+  uint8_t *end = std::ranges::copy(flatbuffer, &file[0] + sizeof header).out;
+  for (Bytes section : sections)
+    end = std::ranges::copy(section, end).out;
+  std::ranges::copy(checksumOf(file), &file[offsetof(Header, checksum)]);
+}
+
+std::vector<uint8_t> Contents::write() const {
+  std::vector<uint8_t> file(fileSize());
+  write(file);
+  return file;
+}
+
+OpenFile open(Bytes file, std::initializer_list<FileKind> accepted) {
+  Header header = readHeader(file);
+  Bytes body = file.subspan(sizeof header);
+  require(header.flatbufferBytes <= body.size() &&
+              header.bulkBytes <= body.size() - header.flatbufferBytes,
+          "the file is truncated: it has ", file.size(), " bytes of ",
+          fileSize(header.flatbufferBytes, header.bulkBytes));
+  uint64_t excess = body.size() - header.flatbufferBytes - header.bulkBytes;
+  require(excess == 0, "the file has ", excess, " bytes after its end");
+  require(header.checksum == checksumOf(file),
+          "the file is corrupt: its checksum does not match");
+  require(std::ranges::count(accepted, header.kind) > 0, "expected ",
+          describe(*accepted.begin()), ", but the file holds ",
+          describe(header.kind));
+  return {header.kind, header.identity, body.first(header.flatbufferBytes),
+          body.subspan(header.flatbufferBytes)};
+}
+
+std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer) {
+  Identity identity;
+  std::copy_n(sha256({flatbuffer}).begin(), identity.size(), identity.begin());
+  return Contents{FileKind::Program, identity, flatbuffer, {}}.write();
+}
+
+} // namespace lutsmith::format
