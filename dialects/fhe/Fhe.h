@@ -1,0 +1,70 @@
+#pragma once
+
+#include "dialects/fhe/Integers.h"
+#include "dialects/fhe/Operator.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace lutsmith::fhe {
+
+/// Attributes of a function, its arguments and its results. Fhe.td has their
+/// meanings.
+constexpr llvm::StringLiteral nameAttrName = "fhe.name";
+constexpr llvm::StringLiteral shapeAttrName = "fhe.shape";
+constexpr llvm::StringLiteral kindAttrName = "fhe.kind";
+constexpr llvm::StringLiteral fractionBitsAttrName = "fhe.fraction_bits";
+constexpr llvm::StringLiteral clearAttrName = "fhe.clear";
+constexpr llvm::StringLiteral declaredAttrName = "fhe.declared";
+constexpr llvm::StringLiteral structureAttrName = "fhe.structure";
+/// On any op: the name of the strategy that the user prefers for it.
+constexpr llvm::StringLiteral preferAttrName = "fhe.prefer";
+
+/// Whether `attribute` is dense data, inline or in a resource, of signed
+/// integers with at least two bits.
+bool holdsIntegers(mlir::Attribute attribute);
+Integers view(mlir::ElementsAttr attribute);
+/// Stores `values` at the narrowest width that holds them. The default shape
+/// is a list; with any other shape, a single value is a splat.
+mlir::ElementsAttr integersAttr(mlir::MLIRContext *context,
+                                llvm::ArrayRef<Integer> values,
+                                llvm::ArrayRef<int64_t> shape = {});
+mlir::IntegerAttr boundAttr(mlir::MLIRContext *context, const Integer &value);
+
+/// Whether the operands and the result of `op` have equally many elements.
+bool hasOneCount(mlir::Operation *op);
+
+} // namespace lutsmith::fhe
+
+#include "dialects/fhe/FheDialect.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "dialects/fhe/FheTypes.h.inc"
+
+#include "dialects/fhe/FheInterfaces.h.inc"
+
+#define GET_OP_CLASSES
+#include "dialects/fhe/FheOps.h.inc"
+
+namespace lutsmith::fhe {
+
+inline int64_t countOf(mlir::Value value) {
+  return llvm::cast<IntType>(value.getType()).getCount();
+}
+
+/// The range in the type of `value`, which --prove-ranges has filled in.
+inline const Range &rangeOf(mlir::Value value) {
+  const auto &range = llvm::cast<IntType>(value.getType()).getRange();
+  assert(range && "ranges have not been proven");
+  return *range;
+}
+
+/// The elements of `value`, if it is an fhe.constant.
+std::optional<Integers> constantOf(mlir::Value value);
+
+} // namespace lutsmith::fhe
