@@ -34,8 +34,8 @@ struct Gain {
   double coloured = 0;
 };
 
-/// For distinct taps, sorted, on a polynomial cut into `boxes` boxes. Takes
-/// time linear in the taps.
+/// For distinct taps, sorted, each with box < `boxes`, the number that the
+/// polynomial is cut into. Takes time linear in the taps.
 Gain extractionGain(std::span<const Tap> taps, uint32_t boxes);
 
 /// Of a fresh encryption under the ring's key.

@@ -71,6 +71,9 @@ inline constexpr uint32_t minPolynomialSize = 256;
 inline constexpr uint32_t maxPolynomialSize = 65536;
 inline constexpr uint32_t maxGlweDimension = 8;
 inline constexpr uint32_t maxExtensionLog = 6;
+inline constexpr uint32_t maxSmallDimension = 4096;
+/// Digits are 32-bit words. A gadget's bits() may reach the modulus.
+inline constexpr uint32_t maxBaseLog = 30;
 /// Small keys and their ciphertexts live modulo 2^32, all else modulo 2^64.
 inline constexpr uint32_t smallModulusLog = 32;
 inline constexpr uint32_t modulusLog = 64;

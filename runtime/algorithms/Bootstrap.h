@@ -1,0 +1,36 @@
+// The programmable bootstrap. runtime/format/program.fbs defines its tables.
+#pragma once
+
+#include "runtime/algorithms/Workspace.h"
+#include "runtime/entities/Ciphertexts.h"
+#include "runtime/model/Noise.h"
+
+namespace lutsmith::crypto {
+
+/// Needs 1 <= precision, and precision - 1 + interleaveLog <= log2 N +
+/// extensionLog. An extended job has one slot and a clear table.
+struct BootstrapJob {
+  ConstLwe input = {};
+  uint32_t precision = 1;
+  uint32_t interleaveLog = 0;
+  uint32_t extensionLog = 0;
+  /// Phases, indexed [box][slot]. If there is only one box, it fills them all.
+  std::span<const uint64_t> table = {};
+  /// Used if `table` is empty: the result of a pack that fills its boxes.
+  ConstGlwe encryptedTable = {};
+  /// The result, for `extract`.
+  Glwe accumulator = {};
+};
+
+/// Key switch, modulus switch and blind rotation by parameters.smallKeys[key],
+/// for at most model::chunkSize jobs. They share one pass over each key, except
+/// that an extended job rotates alone, in its own order.
+void bootstrap(std::span<const BootstrapJob> jobs, size_t key,
+               const EvaluationKeys &keys, Workspace &workspace);
+
+/// out = the sum of weight · T[m + box][slot], from the accumulator of a job at
+/// this precision. Noise: model::extractionGain on model::rotationVariance.
+void extract(Lwe out, ConstGlwe accumulator, uint32_t precision,
+             std::span<const model::Tap> taps, const EvaluationKeys &keys);
+
+} // namespace lutsmith::crypto

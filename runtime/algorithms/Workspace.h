@@ -1,0 +1,32 @@
+// Scratch memory, so that no algorithm allocates in its loops.
+#pragma once
+
+#include "runtime/entities/Keys.h"
+
+namespace lutsmith::crypto {
+
+/// Grows to the largest request, and keeps nothing when it does.
+template <class T> class Scratch {
+public:
+  std::span<T> take(size_t size) {
+    if (storage.size() < size)
+      storage = Array<T>(size);
+    return {storage.data(), size};
+  }
+
+private:
+  Array<T> storage;
+};
+
+/// One for each thread, kept between calls. It starts empty and serves any keys.
+struct Workspace {
+  Scratch<int32_t> digits;
+  Scratch<double> spectra;
+  Scratch<uint32_t> smallLwes;
+  Scratch<uint32_t> order;
+  Scratch<uint32_t> narrowGlwes;
+  Scratch<uint64_t> glwes;
+  Scratch<uint64_t> temporary;
+};
+
+} // namespace lutsmith::crypto

@@ -1,0 +1,70 @@
+// The client's secret, and the server's keys as they travel and as they work.
+#pragma once
+
+#include "runtime/entities/Array.h"
+#include "runtime/model/Parameters.h"
+#include "runtime/simd/Kernels.h"
+
+#include <vector>
+
+namespace lutsmith::crypto {
+
+/// Throws std::invalid_argument, naming the cause, unless the runtime supports
+/// these parameters and the security curve covers them.
+void checkParameters(const model::Parameters &parameters);
+
+/// Every key bit derives from one secret seed, which is all there is to store.
+class SecretKey {
+public:
+  explicit SecretKey(model::Parameters parameters,
+                     const Seed &seed = Seed::fresh());
+
+  const model::Parameters &parameters() const { return keyParameters; }
+  const Seed &seed() const { return secretSeed; }
+  /// k polynomials of zeros and ones; also the key of every Lwe.
+  std::span<const uint64_t> ringKey() const { return bits.front(); }
+  std::span<const uint64_t> smallKey(size_t index) const {
+    return bits[index + 1];
+  }
+
+private:
+  model::Parameters keyParameters;
+  Seed secretSeed;
+  std::vector<SecretArray<uint64_t>> bits;
+};
+
+/// All evaluation keys, with a public seed in place of their masks. The bodies
+/// take exactly model::evaluationKeyBytes.
+struct SeededKeys {
+  Seed seed;
+  std::vector<uint64_t> bodies;
+};
+
+/// What takes an Lwe to one small key and back.
+struct BootstrapKey {
+  /// Indexed [mask word][level]: small ciphertexts of smallLweSize words.
+  Array<uint32_t> keySwitch;
+  /// A Ggsw of each bit of the small key.
+  Array<double> rotation;
+};
+
+/// Mask, body and padding to whole cache lines.
+inline size_t smallLweSize(const model::SmallKey &key) {
+  return (key.dimension + 16) / 16 * 16;
+}
+
+/// Never written after expansion, so threads may share them.
+struct EvaluationKeys {
+  model::Parameters parameters;
+  /// The kernels whose Fourier order the keys are in.
+  simd::Transform transform;
+  std::vector<BootstrapKey> bootstrap;
+  /// For X -> X^g, with g = 3, 5, 9, ..., N + 1.
+  std::vector<Array<double>> automorphisms;
+  /// For each polynomial of the secret, its products with all of them.
+  std::vector<Array<double>> schemeSwitch;
+  /// One box, with half of each power of the selectors' gadget in its slots.
+  std::vector<uint64_t> selectorTable;
+};
+
+} // namespace lutsmith::crypto

@@ -1,0 +1,166 @@
+#include "runtime/model/Noise.h"
+
+#include "runtime/model/Security.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+namespace lutsmith::model {
+namespace {
+
+/// 2^exponent, for a normal number, without a library call.
+double powerOfTwo(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(1023 + exponent) << 52);
+}
+
+/// Of rounding a uniform phase to `bits` bits.
+double roundingVariance(uint32_t bits) {
+  return powerOfTwo(-2 * static_cast<int>(bits)) / 12;
+}
+
+double digitMeanSquare(Gadget gadget) {
+  return (powerOfTwo(2 * gadget.baseLog) + 2) / 12;
+}
+
+/// What the phase makes of an error in every coefficient of a ciphertext.
+PolynomialVariance throughSecret(Ring ring, double variance) {
+  return {variance, variance * ring.lweDimension() / 2};
+}
+
+/// Of multiplying the digits of `polynomials` polynomials by rows of a key:
+/// the key's own noise, and the error of floating point.
+PolynomialVariance productVariance(Ring ring, Gadget gadget,
+                                   uint32_t polynomials) {
+  double energy = digitMeanSquare(gadget) * gadget.levels * polynomials *
+                  ring.polynomialSize;
+  double transformError =
+      0x1p-106 * 0.02 * std::countr_zero(ring.polynomialSize) * 8;
+  PolynomialVariance result = throughSecret(ring, energy * transformError);
+  result.white += energy * freshVariance(ring);
+  return result;
+}
+
+PolynomialVariance automorphismVariance(Ring ring, Gadget trace) {
+  PolynomialVariance result = productVariance(ring, trace, ring.glweDimension);
+  result.coloured +=
+      throughSecret(ring, roundingVariance(trace.bits())).coloured;
+  return result;
+}
+
+/// The rounding error meets a product of two secrets, whose squared norm is
+/// about N^3 / 48.
+double schemeSwitchVariance(Ring ring, Gadget gadget) {
+  double size = ring.polynomialSize;
+  return productVariance(ring, gadget, ring.glweDimension).total() +
+         ring.lweDimension() * size * size / 48 *
+             roundingVariance(gadget.bits());
+}
+
+/// The natural logarithm of erfc(x).
+double logErfc(double x) {
+  if (x < 25)
+    return std::log(std::erfc(x));
+  double inverse = 1 / (2 * x * x);
+  return -x * x + std::log(std::numbers::inv_sqrtpi / x *
+                           (1 - inverse + 3 * inverse * inverse));
+}
+
+} // namespace
+
+Gain extractionGain(std::span<const Tap> taps, uint32_t boxes) {
+  // spread = the sum over pairs i < j of w_i w_j (box_j - box_i).
+  double squares = 0, sum = 0, moment = 0, spread = 0;
+  for (const Tap &tap : taps) {
+    auto weight = static_cast<double>(tap.weight);
+    spread += weight * (sum * tap.box - moment);
+    squares += weight * weight;
+    sum += weight;
+    moment += weight * tap.box;
+  }
+  return {squares, (squares + sum * sum) / 2 - 2 * spread / boxes};
+}
+
+double freshVariance(Ring ring) {
+  return secureVariance(ring.lweDimension(), modulusLog);
+}
+
+double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget) {
+  double keys = gadget.levels * digitMeanSquare(gadget) *
+                secureVariance(smallDimension, smallModulusLog);
+  return ring.lweDimension() * (keys + roundingVariance(gadget.bits()) / 2) +
+         roundingVariance(smallModulusLog);
+}
+
+double modulusSwitchVariance(uint32_t smallDimension, uint32_t resolutionLog) {
+  return smallDimension * roundingVariance(resolutionLog) / 4;
+}
+
+bool hasNarrowAccumulator(Gadget rotation) {
+  return rotation.bits() <= 32 && rotation.baseLog >= 8;
+}
+
+PolynomialVariance rotationVariance(Ring ring, uint32_t smallDimension,
+                                    Gadget gadget) {
+  // Only the key bits that are one pass the decomposition's rounding on.
+  double rounding = roundingVariance(gadget.bits()) / 2;
+  if (hasNarrowAccumulator(gadget)) {
+    // Every product is rounded to 32 bits. Rounding those words again meets
+    // ties, or is exact.
+    double word = roundingVariance(32);
+    rounding = gadget.bits() == 32 ? word : rounding + 2 * word;
+  }
+  PolynomialVariance product =
+      productVariance(ring, gadget, ring.glweDimension + 1);
+  PolynomialVariance rounded = throughSecret(ring, rounding);
+  return {smallDimension * (product.white + rounded.white),
+          smallDimension * (product.coloured + rounded.coloured)};
+}
+
+double packingVariance(Ring ring, Gadget trace) {
+  PolynomialVariance step = automorphismVariance(ring, trace);
+  double size = ring.polynomialSize;
+  return (size + std::countr_zero(ring.polynomialSize)) * step.total() +
+         size * size / 9 * step.coloured;
+}
+
+CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
+  PolynomialVariance step = automorphismVariance(ring, trace);
+  double size = ring.polynomialSize;
+  // Variances of a selector's rows, summed over their coefficients.
+  double bodyRow = 8 * size * step.total();
+  double maskRow = size * size * (step.white + size * step.coloured) +
+                   size * schemeSwitchVariance(ring, selectors.schemeSwitch);
+  Gadget gadget = selectors.gadget;
+  double digits = gadget.levels * digitMeanSquare(gadget);
+  return {digits * (1 + ring.lweDimension() / 2.0),
+          digits * (bodyRow + ring.glweDimension * maskRow) +
+              productVariance(ring, gadget, ring.glweDimension + 1).coloured,
+          throughSecret(ring, roundingVariance(gadget.bits())).total()};
+}
+
+double log2FailureProbability(double variance, uint32_t precision) {
+  if (variance <= 0)
+    return -INFINITY;
+  double margin = powerOfTwo(-1 - static_cast<int>(precision));
+  return logErfc(margin / std::sqrt(2 * variance)) * std::numbers::log2e;
+}
+
+double tolerableVariance(double log2Probability, uint32_t precision) {
+  if (log2Probability >= 0)
+    return INFINITY;
+  // ln erfc is concave and below -x^2, so Newton's method descends to the root
+  // from the safe side.
+  double target = log2Probability * std::numbers::ln2;
+  double x = std::sqrt(-target);
+  for (double step = x; step > 1e-11 * x; x -= step) {
+    double value = logErfc(x);
+    step = (target - value) * std::exp(value + x * x) /
+           (2 * std::numbers::inv_sqrtpi);
+  }
+  x *= 1 + 1e-10;
+  return powerOfTwo(-3 - 2 * static_cast<int>(precision)) / (x * x);
+}
+
+} // namespace lutsmith::model
