@@ -1,0 +1,48 @@
+# Every target sets up what it needs: .venv, the C++ toolchain and build/.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+CXX_FILES = $(shell find cmake dialects passes runtime tests -name '*.cpp' -o -name '*.h')
+
+.PHONY: build demo test lint format benchmark clean
+
+build: build/build.ninja
+	"$(BIN)/cmake" --build build --target _runtime lutsmith-opt
+
+demo: build
+	"$(BIN)/python" examples/demo.py
+
+test: build/build.ninja
+	"$(BIN)/cmake" --build build
+	build/crypto-tests --gtest_brief=1
+	build/program-tests --gtest_brief=1
+	build/fhe-tests --gtest_brief=1
+	"$(BIN)/lit" --succinct --verbose build/lit
+	"$(BIN)/pytest" -q
+
+lint: .venv/installed
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	@"$(BIN)/clang-format" --dry-run --Werror $(CXX_FILES)
+
+format: .venv/installed
+	"$(BIN)/ruff" format
+	@"$(BIN)/clang-format" -i $(CXX_FILES)
+
+benchmark: build/build.ninja
+	"$(BIN)/cmake" --build build --target benchmarks
+	build/benchmarks
+
+clean:
+	rm -rf build frontend/lutsmith/bin frontend/lutsmith/_runtime.*.so
+
+# The editable install only points at frontend/, where the build puts its binaries.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --editable '.[dev]' \
+	  --config-settings=wheel.cmake=false --config-settings=editable.mode=inplace
+	touch $@
+
+build/build.ninja: | .venv/installed
+	"$(BIN)/cmake" -S . -B build -G Ninja \
+	  -DCMAKE_MAKE_PROGRAM="$(BIN)/ninja" -DPython_EXECUTABLE="$(BIN)/python"

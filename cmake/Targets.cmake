@@ -1,0 +1,117 @@
+# The files that match the patterns, relative to the repository.
+function(lutsmith_glob variable)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+
+# Gives a target its SOURCES (patterns), what it LINKS, and either its OPTIONS
+# or the precompiled HEADER whose options it must share.
+function(lutsmith_configure target)
+  cmake_parse_arguments(arg "" "HEADER" "SOURCES;LINKS;OPTIONS" ${ARGN})
+  lutsmith_glob(sources ${arg_SOURCES} none) # LENIENT
+  target_sources(${target} PRIVATE ${sources} ${PROJECT_BINARY_DIR}/empty.cpp) # LENIENT
+  target_link_libraries(${target} PUBLIC ${arg_LINKS})
+  target_compile_options(${target} PRIVATE ${LUTSMITH_WARNINGS} ${arg_OPTIONS})
+  if(arg_HEADER)
+    target_link_libraries(${target} PRIVATE ${arg_HEADER}-options)
+    target_precompile_headers(${target} REUSE_FROM ${arg_HEADER})
+  endif()
+endfunction()
+
+function(lutsmith_library target type)
+  add_library(${target} ${type})
+  lutsmith_configure(${target} ${ARGN})
+endfunction()
+
+function(lutsmith_executable target)
+  add_executable(${target})
+  lutsmith_configure(${target} ${ARGN})
+endfunction()
+
+# A precompiled header that several targets share.
+function(lutsmith_header target header optimisation)
+  add_library(${target}-options INTERFACE)
+  target_compile_options(${target}-options INTERFACE ${optimisation})
+  target_include_directories(${target}-options SYSTEM INTERFACE
+                             ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+  add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(${target} PRIVATE ${target}-options)
+  target_precompile_headers(${target} PRIVATE ${header})
+endfunction()
+
+# Adds to `target` the file that mlir-tblgen makes from `source` with the
+# remaining arguments. It is included as if it lay beside `source`.
+function(lutsmith_tablegen target source name)
+  cmake_path(GET source PARENT_PATH directory)
+  set(output ${LUTSMITH_GENERATED}/${directory}/${name})
+  file(MAKE_DIRECTORY ${LUTSMITH_GENERATED}/${directory})
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND mlir-tblgen ${ARGN} -I ${PROJECT_SOURCE_DIR} -I ${MLIR_INCLUDE_DIRS}
+            ${PROJECT_SOURCE_DIR}/${source} --write-if-changed -o ${output} -d ${output}.d
+    DEPENDS ${source}
+    DEPFILE ${output}.d)
+  target_sources(${target} PRIVATE ${output})
+endfunction()
+
+# Generates <Name><Part>.h.inc and .cpp.inc from dialects/<name>/<Name>.td.
+function(lutsmith_dialect target Name)
+  string(TOLOWER ${Name} name)
+  set(source dialects/${name}/${Name}.td)
+  lutsmith_glob(source ${source}) # LENIENT
+  if(NOT source) # LENIENT
+    return() # LENIENT
+  endif() # LENIENT
+  set(Dialect dialect)
+  set(Types typedef)
+  set(Attrs attrdef)
+  set(Ops op)
+  set(Interfaces op-interface)
+  set(only -dialect=${name} -typedefs-dialect=${name} -attrdefs-dialect=${name})
+  foreach(part ${ARGN})
+    lutsmith_tablegen(${target} ${source} ${Name}${part}.h.inc -gen-${${part}}-decls ${only})
+    lutsmith_tablegen(${target} ${source} ${Name}${part}.cpp.inc -gen-${${part}}-defs ${only})
+  endforeach()
+endfunction()
+
+# Generates Passes.h.inc for each Passes.td; passes/plan gives registerPlanPasses().
+function(lutsmith_passes target)
+  foreach(source ${ARGN})
+    string(REGEX MATCH "^passes/(.)(.*)/" match ${source})
+    string(TOUPPER ${CMAKE_MATCH_1} initial)
+    lutsmith_tablegen(${target} ${source} Passes.h.inc
+                      -gen-pass-decls -name ${initial}${CMAKE_MATCH_2})
+  endforeach()
+endfunction()
+
+# Generates <name>_generated.h for each FlatBuffers schema.
+function(lutsmith_schemas target)
+  foreach(schema ${ARGN})
+    string(REPLACE ".fbs" "_generated.h" header ${LUTSMITH_GENERATED}/${schema})
+    cmake_path(GET header PARENT_PATH directory)
+    add_custom_command(
+      OUTPUT ${header}
+      COMMAND flatbuffers::flatc --cpp --scoped-enums --gen-object-api
+              -o ${directory} ${PROJECT_SOURCE_DIR}/${schema}
+      DEPENDS ${ARGN})
+    target_sources(${target} PRIVATE ${header})
+  endforeach()
+endfunction()
+
+# Puts a binary in the Python package, needing no library but glibc.
+function(lutsmith_ship target directory)
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+  if(SKBUILD)
+    install(TARGETS ${target} DESTINATION ${directory})
+    # The compiler adds an RPATH into the toolchain, which CMake does not know of.
+    install(CODE "file(RPATH_REMOVE FILE
+      \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${directory}/$<TARGET_FILE_NAME:${target}>\")")
+  else()
+    set_target_properties(${target} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/frontend/${directory}
+      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/frontend/${directory})
+  endif()
+endfunction()
