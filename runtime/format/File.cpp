@@ -119,6 +119,11 @@ std::vector<uint8_t> Contents::write() const {
   return file;
 }
 
+void OpenFile::requireBulk(uint64_t bytes) const {
+  require(bulk.size() == bytes, "the file is malformed: it has ", bulk.size(),
+          " bytes of data, and its description calls for ", bytes);
+}
+
 OpenFile open(Bytes file, std::initializer_list<FileKind> accepted) {
   Header header = readHeader(file);
   Bytes body = file.subspan(sizeof header);
@@ -140,7 +145,9 @@ OpenFile open(Bytes file, std::initializer_list<FileKind> accepted) {
 std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer) {
   Identity identity;
   std::copy_n(sha256({flatbuffer}).begin(), identity.size(), identity.begin());
-  return Contents{FileKind::Program, identity, flatbuffer, {}}.write();
+  return Contents{
+      FileKind::Program, identity, {flatbuffer.begin(), flatbuffer.end()}, {}}
+      .write();
 }
 
 } // namespace lutsmith::format

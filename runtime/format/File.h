@@ -1,6 +1,7 @@
 // The envelope of every file: a header, a FlatBuffer, and raw bulk data.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -27,12 +28,12 @@ using Identity = std::array<uint8_t, 16>;
 
 std::string hexadecimal(const Identity &identity);
 
-/// What a file holds, by reference.
+/// What goes into a file.
 struct Contents {
   FileKind kind;
   Identity identity;
-  Bytes flatbuffer;
-  /// Written one after the other.
+  std::vector<uint8_t> flatbuffer;
+  /// Borrowed, and written one after the other.
   std::vector<Bytes> sections;
 
   uint64_t fileSize() const;
@@ -49,16 +50,28 @@ struct OpenFile {
   Identity identity;
   Bytes flatbuffer;
   Bytes bulk;
+
+  /// Throws FormatError unless the bulk data has this many bytes.
+  void requireBulk(uint64_t bytes) const;
 };
 
-/// Throws FormatError unless the file is intact and of an `accepted` kind.
+/// Throws FormatError unless the file is intact and of an `accepted` kind. Its
+/// bytes must start at a multiple of 8, as any allocation does.
 OpenFile open(Bytes file, std::initializer_list<FileKind> accepted);
 
 /// Makes a program file of a finished schema::Program.
 std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer);
 
-template <class T> Bytes bytesOf(std::span<const T> items) {
-  return {reinterpret_cast<const uint8_t *>(items.data()), items.size_bytes()};
+template <class Container> Bytes bytesOf(const Container &items) {
+  return {reinterpret_cast<const uint8_t *>(items.data()),
+          items.size() * sizeof *items.data()};
+}
+
+/// Fills `items` from the front of `bulk`, which then starts after them.
+template <class Container> void take(Bytes &bulk, Container &items) {
+  size_t size = bytesOf(items).size();
+  std::copy_n(bulk.begin(), size, reinterpret_cast<uint8_t *>(items.data()));
+  bulk = bulk.subspan(size);
 }
 
 } // namespace lutsmith::format

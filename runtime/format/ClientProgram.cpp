@@ -1,0 +1,123 @@
+#include "runtime/format/ClientProgram.h"
+
+#include "runtime/format/Parameters.h"
+#include "runtime/format/Verify.h"
+
+namespace lutsmith::format {
+namespace {
+
+using StoredPorts = flatbuffers::Vector<flatbuffers::Offset<schema::Port>>;
+
+enum class Role { Argument, Result };
+
+/// Otherwise a fresh digit would carry more than its own bits.
+void requireDigitWidths(const Layout &layout, model::Boundary boundary) {
+  for (const Limb &limb : layout.limbs) {
+    bool holdsTheRest =
+        !isNegative(layout.low) &&
+        magnitudeBits(layout.high) <=
+            limb.shift + std::min(boundary.digitBits,
+                                  limb.width ? limb.width : UINT32_MAX);
+    require(limb.width == boundary.digitBits || holdsTheRest, "a limb has ",
+            limb.width, " bits, and the boundary's digits have ",
+            boundary.digitBits);
+  }
+}
+
+Port readPort(const schema::Port &stored, Role role,
+              const model::Parameters &parameters) {
+  Port port = format::readPort(stored);
+  require(!port.clear || role == Role::Argument, "it cannot be clear");
+  if (parameters.boundary && !port.clear) {
+    requireBoundaryDigits(port.layout, *parameters.boundary);
+    if (role == Role::Argument)
+      requireDigitWidths(port.layout, *parameters.boundary);
+  }
+  return port;
+}
+
+std::vector<Port> readPorts(const StoredPorts &stored, Role role,
+                            const model::Parameters &parameters) {
+  std::vector<Port> ports;
+  for (const schema::Port *port : stored)
+    ports.push_back(within([&] { return readPort(*port, role, parameters); },
+                           role == Role::Argument ? "argument " : "result ",
+                           ports.size()));
+  return ports;
+}
+
+flatbuffers::Offset<StoredPorts>
+writePorts(flatbuffers::FlatBufferBuilder &builder,
+           const std::vector<Port> &ports) {
+  std::vector<flatbuffers::Offset<schema::Port>> stored;
+  for (const Port &port : ports)
+    stored.push_back(writePort(builder, port.name, port.clear, port.layout));
+  return builder.CreateVector(stored);
+}
+
+flatbuffers::Offset<schema::Function>
+writeSignature(flatbuffers::FlatBufferBuilder &builder,
+               const Signature &signature) {
+  auto name = builder.CreateString(signature.name);
+  auto arguments = writePorts(builder, signature.arguments);
+  auto results = writePorts(builder, signature.results);
+  auto structure = builder.CreateString(signature.structure);
+  auto buffers = builder.CreateVectorOfStructs(std::vector<schema::Buffer>());
+  auto operations = builder.CreateVector(
+      std::vector<flatbuffers::Offset<schema::Operation>>());
+  return schema::CreateFunction(builder, name, arguments, results, structure,
+                                buffers, operations);
+}
+
+} // namespace
+
+ClientProgram ClientProgram::read(const schema::Program &stored,
+                                  Identity identity) {
+  ClientProgram half{identity, readParameters(*stored.parameters()), {}};
+  require(stored.functions()->size() > 0, "the program has no function");
+  for (const schema::Function *function : *stored.functions()) {
+    std::string name = function->name()->str();
+    auto readSignature = [&] {
+      return Signature{
+          name,
+          readPorts(*function->arguments(), Role::Argument, half.parameters),
+          readPorts(*function->results(), Role::Result, half.parameters),
+          function->structure()->str()};
+    };
+    half.functions.push_back(within(readSignature, "function '", name, "'"));
+  }
+  return half;
+}
+
+ClientProgram ClientProgram::deserialize(Bytes file) {
+  OpenFile opened = open(file, {FileKind::ClientProgram, FileKind::Program});
+  opened.requireBulk(0);
+  return read(verifiedRoot<schema::Program>(opened.flatbuffer),
+              opened.identity);
+}
+
+Contents ClientProgram::contents() const {
+  flatbuffers::FlatBufferBuilder builder;
+  std::vector<flatbuffers::Offset<schema::Function>> stored;
+  for (const Signature &signature : functions)
+    stored.push_back(writeSignature(builder, signature));
+  auto root = schema::CreateProgramDirect(
+      builder, writeParameters(builder, parameters), &stored);
+  return {FileKind::ClientProgram, identity, finish(builder, root), {}};
+}
+
+const Signature &ClientProgram::function(size_t index) const {
+  if (index >= functions.size())
+    fail<std::invalid_argument>("the program has no function ", index);
+  return functions[index];
+}
+
+const Port &ClientProgram::argument(size_t function, size_t index) const {
+  const Signature &signature = this->function(function);
+  if (index >= signature.arguments.size())
+    fail<std::invalid_argument>("'", signature.name, "' has no argument ",
+                                index);
+  return signature.arguments[index];
+}
+
+} // namespace lutsmith::format

@@ -1,0 +1,36 @@
+// The client's half of a program: ports and parameters, and nothing of how it
+// computes.
+#pragma once
+
+#include "runtime/format/File.h"
+#include "runtime/format/Port.h"
+
+namespace lutsmith::format {
+
+struct Signature {
+  std::string name;
+  std::vector<Port> arguments;
+  std::vector<Port> results;
+  /// See `Function` in program.fbs.
+  std::string structure;
+};
+
+struct ClientProgram {
+  /// Of the whole program.
+  Identity identity{};
+  model::Parameters parameters;
+  std::vector<Signature> functions;
+
+  /// Throws FormatError.
+  static ClientProgram read(const schema::Program &stored, Identity identity);
+
+  /// Reads a client half, or takes the half of a whole program.
+  static ClientProgram deserialize(Bytes file);
+  Contents contents() const;
+
+  /// These throw std::invalid_argument at an index out of range.
+  const Signature &function(size_t index) const;
+  const Port &argument(size_t function, size_t index) const;
+};
+
+} // namespace lutsmith::format

@@ -1,0 +1,46 @@
+// A function's buffers and operations, verified so that the executor can trust
+// every index, kind and size in them.
+#pragma once
+
+#include "runtime/format/ClientProgram.h"
+
+namespace lutsmith::format {
+
+struct BufferType {
+  schema::BufferKind kind = schema::BufferKind::Plain;
+  uint32_t lanes = 0;
+  /// Of a Glwe buffer: the operation that makes it.
+  const schema::Packing *pack = nullptr;
+};
+
+struct Read {
+  uint32_t buffer = 0;
+  /// Whether lane i of the operation reads only lane i of the buffer.
+  bool laneWise = false;
+};
+
+struct Operation {
+  const schema::Operation *stored = nullptr;
+  /// Its place in the function, for messages.
+  uint32_t index = 0;
+  uint32_t step = 0;
+  uint32_t lanes = 0;
+  /// Whether its results are Plain.
+  bool plain = false;
+  std::vector<Read> reads;
+  std::vector<uint32_t> writes;
+  /// Where an operation has columns: the first column of each operand.
+  std::vector<uint32_t> firstColumns;
+};
+
+struct Function {
+  std::vector<BufferType> buffers;
+  std::vector<Operation> operations;
+};
+
+/// Throws FormatError. The result points into `stored`.
+Function readFunction(const schema::Function &stored,
+                      const Signature &signature,
+                      const model::Parameters &parameters);
+
+} // namespace lutsmith::format

@@ -1,0 +1,107 @@
+#include "runtime/format/Port.h"
+
+#include "runtime/format/Verify.h"
+
+#include <numeric>
+
+namespace lutsmith::format {
+namespace {
+
+constexpr uint32_t maxRank = 32;
+constexpr uint32_t maxLimbs = 8192;
+/// Of any shift or count of bits in a port.
+constexpr uint32_t maxBits = 2 * 64 * maxIntegerWords;
+
+std::vector<uint32_t> readShape(std::span<const uint32_t> shape) {
+  require(shape.size() <= maxRank, "the shape has ", shape.size(),
+          " dimensions; the limit is ", maxRank);
+  uint64_t elements = 1;
+  for (uint32_t extent : shape) {
+    elements *= extent;
+    require(elements >= 1 && elements <= maxLanes,
+            "the shape must have from 1 to ", maxLanes, " elements");
+  }
+  return {shape.begin(), shape.end()};
+}
+
+Limb readLimb(const schema::Limb &limb) {
+  require(limb.precision() >= 1 && limb.precision() <= 64,
+          "a limb has precision ", limb.precision(), "; it must be 1 to 64");
+  require(limb.width() <= maxBits && limb.shift() <= maxBits, "a limb has ",
+          limb.width(), " bits at shift ", limb.shift(),
+          "; the limit of both is ", maxBits);
+  return {limb.shift(), limb.width(), limb.precision(), limb.low()};
+}
+
+} // namespace
+
+uint32_t Layout::elementCount() const {
+  return std::reduce(shape.begin(), shape.end(), 1u, std::multiplies());
+}
+
+std::string Layout::rangeText() const {
+  return "[" + decimal(low) + ", " + decimal(high) + "]";
+}
+
+std::string Layout::shapeText() const {
+  std::ostringstream text;
+  text << "(";
+  for (size_t i = 0; i < shape.size(); ++i)
+    text << (i ? ", " : "") << shape[i];
+  text << (shape.size() == 1 ? ",)" : ")");
+  return text.str();
+}
+
+Port readPort(const schema::Port &stored) {
+  Port port{stored.name()->str(), stored.clear(), {}, {}};
+  Layout &layout = port.layout;
+  layout.shape = readShape(itemsOf(stored.shape()));
+  layout.kind = stored.kind();
+  require(layout.kind <= schema::NumberKind::MAX,
+          "the kind of number is unknown");
+  layout.fractionBits = stored.fraction_bits();
+  layout.wrapBits = stored.wrap_bits();
+  require(layout.fractionBits <= maxBits && layout.wrapBits <= maxBits,
+          "the fraction or the wrap has more than ", maxBits, " bits");
+  layout.low = parseDecimal(stored.low()->str());
+  layout.high = parseDecimal(stored.high()->str());
+  require(!isLess(layout.high, layout.low), "the range is empty");
+  if (stored.offset() && stored.offset()->size() > 0)
+    layout.offset = parseDecimal(stored.offset()->str());
+  require(stored.limbs()->size() <= maxLimbs, "there are ",
+          stored.limbs()->size(), " limbs; the limit is ", maxLimbs);
+  for (const schema::Limb &limb : structsOf(stored.limbs())) {
+    layout.limbs.push_back(readLimb(limb));
+    port.buffers.push_back(limb.buffer());
+  }
+  return port;
+}
+
+flatbuffers::Offset<schema::Port>
+writePort(flatbuffers::FlatBufferBuilder &builder, const std::string &name,
+          bool clear, const Layout &layout) {
+  std::vector<schema::Limb> limbs;
+  for (const Limb &limb : layout.limbs)
+    limbs.emplace_back(0, limb.shift, limb.width, limb.precision, limb.low);
+  return schema::CreatePortDirect(
+      builder, name.c_str(), &layout.shape, layout.kind, layout.fractionBits,
+      decimal(layout.low).c_str(), decimal(layout.high).c_str(), clear, &limbs,
+      decimal(layout.offset).c_str(), layout.wrapBits);
+}
+
+void requireBoundaryDigits(const Layout &layout, model::Boundary boundary) {
+  uint32_t bits =
+      std::max(magnitudeBits(layout.low), magnitudeBits(layout.high));
+  size_t digits = (bits + boundary.digitBits - 1) / boundary.digitBits +
+                  isNegative(layout.low);
+  require(layout.limbs.size() >= digits, "a composable value in ",
+          layout.rangeText(), " needs ", digits, " digits, and has ",
+          layout.limbs.size());
+  require(layout.offset == Integer{0}, "a composable value has an offset");
+  for (size_t i = 0; i < layout.limbs.size(); ++i)
+    require(layout.limbs[i].shift == i * boundary.digitBits &&
+                layout.limbs[i].precision == boundary.precision,
+            "limb ", i, " is not a digit in the boundary's format");
+}
+
+} // namespace lutsmith::format

@@ -1,0 +1,59 @@
+// Arguments and results, and how their integers lie in ciphertexts.
+#pragma once
+
+#include "runtime/format/Integers.h"
+#include "runtime/format/program_generated.h"
+#include "runtime/model/Parameters.h"
+
+namespace lutsmith::format {
+
+inline constexpr uint32_t maxLanes = 1 << 28;
+
+/// See `Limb` in program.fbs.
+struct Limb {
+  uint32_t shift = 0;
+  uint32_t width = 0;
+  uint32_t precision = 0;
+  int64_t low = 0;
+};
+
+/// The part of a port that travels with an encrypted value.
+struct Layout {
+  std::vector<uint32_t> shape;
+  schema::NumberKind kind = schema::NumberKind::Integer;
+  uint32_t fractionBits = 0;
+  Integer low{0};
+  Integer high{0};
+  std::vector<Limb> limbs;
+  Integer offset{0};
+  uint32_t wrapBits = 0;
+
+  uint32_t elementCount() const;
+  /// How many words hold every integer of the range.
+  uint32_t wordsEach() const { return std::max(low.size(), high.size()); }
+  /// For messages, as in "[-8, 7]".
+  std::string rangeText() const;
+  /// For messages, as in "(3, 4)".
+  std::string shapeText() const;
+};
+
+struct Port {
+  std::string name;
+  bool clear = false;
+  Layout layout;
+  /// One for each limb.
+  std::vector<uint32_t> buffers;
+};
+
+/// Throws FormatError. The buffers are left for the function to check.
+Port readPort(const schema::Port &stored);
+
+/// Omits the buffers, which mean nothing outside the program.
+flatbuffers::Offset<schema::Port>
+writePort(flatbuffers::FlatBufferBuilder &builder, const std::string &name,
+          bool clear, const Layout &layout);
+
+/// Throws FormatError unless the limbs are the digits that `boundary` asks for.
+void requireBoundaryDigits(const Layout &layout, model::Boundary boundary);
+
+} // namespace lutsmith::format
