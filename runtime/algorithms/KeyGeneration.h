@@ -10,8 +10,8 @@ namespace lutsmith::crypto {
 /// Calls piece(i) once for each i < count, in any order and on any threads, and
 /// returns when all have. It may throw to cancel, once no piece is running. A
 /// piece takes about a millisecond, and may throw std::bad_alloc.
-using ParallelFor = std::function<void(
-    size_t count, const std::function<void(size_t)> &piece)>;
+using ParallelFor =
+    std::function<void(size_t count, const std::function<void(size_t)> &piece)>;
 
 /// A ParallelFor on the calling thread.
 void serialFor(size_t count, const std::function<void(size_t)> &piece);

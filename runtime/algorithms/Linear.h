@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/entities/Ciphertexts.h"
-#include "runtime/simd/Kernels.h"
+#include "runtime/simd/Dispatch.h"
 
 namespace lutsmith::crypto {
 

@@ -18,15 +18,21 @@ private:
   Array<T> storage;
 };
 
-/// One for each thread, kept between calls. It starts empty and serves any keys.
+/// One for each thread, kept between calls. It starts empty and serves any
+/// keys.
 struct Workspace {
-  Scratch<int32_t> digits;
   Scratch<double> spectra;
   Scratch<uint32_t> smallLwes;
   Scratch<uint32_t> order;
   Scratch<uint32_t> narrowGlwes;
   Scratch<uint64_t> glwes;
   Scratch<uint64_t> temporary;
+  Scratch<uint64_t> selectorRows;
+
+  /// For the transform's calls with this shape.
+  double *scratchFor(simd::Shape shape, const EvaluationKeys &keys) {
+    return spectra.take(keys.transform.scratchSize(shape)).data();
+  }
 };
 
 } // namespace lutsmith::crypto

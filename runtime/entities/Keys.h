@@ -3,7 +3,7 @@
 
 #include "runtime/entities/Array.h"
 #include "runtime/model/Parameters.h"
-#include "runtime/simd/Kernels.h"
+#include "runtime/simd/Transform.h"
 
 #include <vector>
 
@@ -59,10 +59,10 @@ struct EvaluationKeys {
   /// The kernels whose Fourier order the keys are in.
   simd::Transform transform;
   std::vector<BootstrapKey> bootstrap;
-  /// For X -> X^g, with g = 3, 5, 9, ..., N + 1.
-  std::vector<Array<double>> automorphisms;
+  /// A matrix for each X -> X^g, with g = 3, 5, 9, ..., N + 1.
+  Array<double> automorphisms;
   /// For each polynomial of the secret, its products with all of them.
-  std::vector<Array<double>> schemeSwitch;
+  Array<double> schemeSwitch;
   /// One box, with half of each power of the selectors' gadget in its slots.
   std::vector<uint64_t> selectorTable;
 };

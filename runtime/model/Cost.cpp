@@ -26,8 +26,8 @@ Cost keySwitchCost(Ring ring, uint32_t smallDimension, Gadget gadget) {
 Cost rotationCost(Ring ring, uint32_t smallDimension, Gadget gadget,
                   uint32_t extensionLog) {
   int64_t plain =
-      smallDimension * productCost(ring, gadget, ring.glweDimension + 1,
-                                   gadget.bits() > 32);
+      smallDimension *
+      productCost(ring, gadget, ring.glweDimension + 1, gadget.bits() > 32);
   int64_t extension = int64_t{1} << extensionLog;
   return {plain * (2 * extension * extension + 1) / (3 * extension), plain / 5};
 }

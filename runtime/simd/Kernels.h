@@ -1,29 +1,77 @@
 // The inner loops, built once for each instruction set and chosen at start.
+// They take plain pointers, because a library template compiled with one set's
+// flags could be linked in for everyone.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
-#include <vector>
 
 namespace lutsmith::simd {
 
+/// The roots of unity of a Transform.
+struct Roots {
+  size_t polynomialSize;
+  /// For each node of the factor tree, the powers 0 to 7 of its eighth root.
+  const double *ofNodes;
+  /// For each leaf, vectors of the powers 1 to lanes - 1 of its children's.
+  const double *ofLanes;
+};
+
+/// A matrix in Fourier form has a row for each digit of each input polynomial,
+/// most significant first, and a column for each output polynomial.
+struct Shape {
+  uint32_t inputs;
+  uint32_t outputs;
+  uint32_t baseLog;
+  uint32_t levels;
+};
+
+/// out = base + matrix · digits(X^shift · source - subtrahend), modulo X^N + 1.
+/// `out` may be any of the operands.
+template <class Word> struct Product {
+  Shape shape;
+  const double *matrix;
+  Word *out;
+  const Word *base;
+  const Word *source;
+  /// Null for zero.
+  const Word *subtrahend = nullptr;
+  /// Below 2N.
+  size_t shift = 0;
+  /// Memory to fetch into the cache meanwhile, for a later product.
+  const double *upcoming = nullptr;
+  size_t upcomingSize = 0;
+};
+
+/// Matrices and scratch start at multiples of 64 bytes; nothing else needs to.
 struct Kernels {
   const char *name;
+  /// Doubles in a vector.
+  uint32_t lanes;
+
+  /// Sets one entry of a matrix to a polynomial of 64-bit phases.
+  void (*setEntry)(const Roots &, Shape, double *matrix, size_t row,
+                   size_t column, const uint64_t *polynomial, double *scratch);
+  /// Needs baseLog · levels <= 32, and baseLog >= 8.
+  void (*multiplyNarrow)(const Roots &, const Product<uint32_t> &,
+                         double *scratch);
+  void (*multiplyWide)(const Roots &, const Product<uint64_t> &,
+                       double *scratch);
+
+  /// sum += weight · term.
+  void (*multiplyAdd)(uint64_t *sum, const uint64_t *term, uint64_t weight,
+                      size_t size);
+  /// sum -= weights[i] · rows[i], for each i. `size` is a multiple of 16.
+  void (*subtractRows)(uint32_t *sum, const uint32_t *const *rows,
+                       const int32_t *weights, size_t count, size_t size);
 };
 
-/// Those that this CPU runs, slowest first.
-std::vector<const Kernels *> supportedKernels();
+/// Spectra in scratch lie this many doubles more than N apart, so that they do
+/// not compete for the same cache sets.
+inline constexpr size_t spectrumPadding = 136;
 
-/// The fastest for an empty name. Throws std::invalid_argument if the name is
-/// unknown or this CPU lacks the instructions.
-const Kernels &kernelsNamed(std::string_view name);
-
-/// kernelsNamed(the environment's LUTSMITH_SIMD), remembered.
-const Kernels &activeKernels();
-
-struct Transform {
-  const Kernels *kernels;
-};
+extern const Kernels portableKernels;
+extern const Kernels avx2Kernels;
+extern const Kernels avx512Kernels;
 
 } // namespace lutsmith::simd

@@ -1,0 +1,104 @@
+#include "runtime/algorithms/KeyGeneration.h"
+
+#include "runtime/entities/Ciphertexts.h"
+#include "runtime/entities/KeyLayout.h"
+#include "runtime/model/Cost.h"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <string>
+
+namespace lutsmith::crypto {
+namespace {
+
+EvaluationKeys allocateKeys(const model::Parameters &parameters,
+                            const simd::Kernels &kernels) {
+  model::Ring ring = parameters.ring;
+  EvaluationKeys keys{parameters, {kernels, ring.polynomialSize}, {}, {}, {},
+                      {}};
+  for (const model::SmallKey &key : parameters.smallKeys)
+    keys.bootstrap.push_back(
+        {Array<uint32_t>(smallLweSize(key) * ring.lweDimension() *
+                         key.keySwitch.levels),
+         Array<double>(ggswSize(ring, key.rotation) * key.dimension)});
+  auto matrices = [&](size_t count, model::Gadget gadget) {
+    return Array<double>(count *
+                         keys.transform.matrixSize(maskShape(ring, gadget)));
+  };
+  if (parameters.trace)
+    keys.automorphisms =
+        matrices(std::countr_zero(ring.polynomialSize), *parameters.trace);
+  if (parameters.selectors) {
+    auto [gadget, schemeSwitch] = *parameters.selectors;
+    keys.schemeSwitch = matrices(ring.glweDimension, schemeSwitch);
+    keys.selectorTable.resize(std::bit_ceil(gadget.levels));
+    for (size_t level = 0; level < gadget.levels; ++level)
+      keys.selectorTable[level] = gadgetPower(gadget.baseLog, level) / 2;
+  }
+  return keys;
+}
+
+void expandKeySwitch(EvaluationKeys &keys, const KeyPiece &piece,
+                     Generator &masks, std::span<const uint64_t> bodies) {
+  const model::SmallKey &key = keys.parameters.smallKeys[piece.key];
+  size_t size = smallLweSize(key);
+  uint32_t *row = &keys.bootstrap[piece.key]
+                       .keySwitch[piece.index * key.keySwitch.levels * size];
+  for (uint64_t body : bodies) {
+    masks.fill(std::span(row, key.dimension));
+    row[key.dimension] = static_cast<uint32_t>(body);
+    std::fill(row + key.dimension + 1, row + size, 0);
+    row += size;
+  }
+}
+
+void expandMatrix(EvaluationKeys &keys, const KeyPiece &piece, Generator &masks,
+                  std::span<const uint64_t> bodies) {
+  Array<double> &matrices =
+      piece.kind == KeyPiece::Rotation ? keys.bootstrap[piece.key].rotation
+      : piece.kind == KeyPiece::Automorphism ? keys.automorphisms
+                                             : keys.schemeSwitch;
+  const simd::Transform &transform = keys.transform;
+  double *matrix = &matrices[piece.index * transform.matrixSize(piece.shape)];
+  auto [maskCount, size] = keys.parameters.ring;
+  Array<uint64_t> mask(size);
+  Array<double> scratch(transform.scratchSize(piece.shape));
+  for (size_t row = 0; row * size < bodies.size(); ++row) {
+    for (size_t column = 0; column < maskCount; ++column) {
+      masks.fill(std::span<uint64_t>(mask));
+      transform.setEntry(piece.shape, matrix, row, column, mask.data(),
+                         scratch.data());
+    }
+    transform.setEntry(piece.shape, matrix, row, maskCount, &bodies[row * size],
+                       scratch.data());
+  }
+}
+
+} // namespace
+
+EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
+                          std::span<const uint64_t> bodies,
+                          const ParallelFor &parallelFor,
+                          const simd::Kernels &kernels) {
+  checkParameters(parameters);
+  uint64_t needed = model::evaluationKeyBytes(parameters);
+  if (bodies.size_bytes() != needed)
+    throw std::invalid_argument(
+        "the evaluation keys have " + std::to_string(bodies.size_bytes()) +
+        " bytes, but their parameters need " + std::to_string(needed));
+  EvaluationKeys keys = allocateKeys(parameters, kernels);
+  std::vector<KeyPiece> pieces = keyPieces(parameters);
+  parallelFor(pieces.size(), [&](size_t index) {
+    const KeyPiece &piece = pieces[index];
+    Generator masks(seed, index);
+    auto own = bodies.subspan(piece.firstBody, piece.bodyCount);
+    if (piece.kind == KeyPiece::KeySwitch)
+      expandKeySwitch(keys, piece, masks, own);
+    else
+      expandMatrix(keys, piece, masks, own);
+  });
+  return keys;
+}
+
+} // namespace lutsmith::crypto

@@ -1,0 +1,119 @@
+#include "runtime/algorithms/KeyGeneration.h"
+
+#include "runtime/algorithms/Polynomial.h"
+#include "runtime/algorithms/SecretProduct.h"
+#include "runtime/entities/KeyLayout.h"
+#include "runtime/model/Cost.h"
+#include "runtime/model/Noise.h"
+#include "runtime/model/Security.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lutsmith::crypto {
+namespace {
+
+/// Fills the bodies of one piece.
+struct PieceWriter {
+  const SecretKey &secret;
+  const SecretProduct &secretProduct;
+  const KeyPiece &piece;
+  Generator masks, noise;
+  std::span<uint64_t> bodies;
+
+  void writeKeySwitch() {
+    const model::SmallKey &key = secret.parameters().smallKeys[piece.key];
+    std::span<const uint64_t> small = secret.smallKey(piece.key);
+    noise.addNoise(bodies,
+                   model::secureVariance(key.dimension, model::smallModulusLog),
+                   model::smallModulusLog);
+    std::vector<uint32_t> mask(key.dimension);
+    for (size_t row = 0; row < bodies.size(); ++row) {
+      masks.fill(std::span(mask));
+      size_t word = piece.index + row / key.keySwitch.levels;
+      uint64_t power =
+          gadgetPower(key.keySwitch.baseLog, row % key.keySwitch.levels) >> 32;
+      bodies[row] = static_cast<uint32_t>(
+          std::inner_product(mask.begin(), mask.end(), small.begin(),
+                             bodies[row] + secret.ringKey()[word] * power));
+    }
+  }
+
+  void writeMatrix() {
+    model::Ring ring = secret.parameters().ring;
+    size_t size = ring.polynomialSize, levels = piece.shape.levels;
+    noise.addNoise(bodies, model::freshVariance(ring), model::modulusLog);
+    Array<uint64_t> mask(ring.lweDimension());
+    SecretArray<uint64_t> message(size);
+    for (size_t input = 0; input < piece.shape.inputs; ++input) {
+      writeMessage(message, input);
+      for (size_t level = 0; level < levels; ++level) {
+        auto body = bodies.subspan((input * levels + level) * size, size);
+        masks.fill(std::span<uint64_t>(mask));
+        secretProduct.addTo(body, mask);
+        uint64_t power = gadgetPower(piece.shape.baseLog, level);
+        for (size_t i = 0; i < size; ++i)
+          body[i] += message[i] * power;
+      }
+    }
+  }
+
+  /// What the matrix multiplies its polynomial `input` by.
+  void writeMessage(std::span<uint64_t> message, size_t input) const {
+    model::Ring ring = secret.parameters().ring;
+    size_t size = message.size();
+    const uint64_t *key = secret.ringKey().data();
+    std::ranges::fill(message, 0);
+    if (piece.kind == KeyPiece::Rotation) {
+      uint64_t bit = secret.smallKey(piece.key)[piece.index];
+      if (input == ring.glweDimension)
+        message[0] = bit;
+      else
+        for (size_t i = 0; i < size; ++i)
+          message[i] = -bit * key[input * size + i];
+    } else if (piece.kind == KeyPiece::Automorphism) {
+      substitute(message.data(), key + input * size,
+                 automorphismExponent(piece.index), size);
+      std::ranges::transform(message, message.begin(), std::negate());
+    } else {
+      SecretArray<uint64_t> factor(ring.lweDimension());
+      std::ranges::fill(factor, 0);
+      std::copy_n(key + piece.index * size, size, &factor[input * size]);
+      secretProduct.addTo(message, factor);
+    }
+  }
+};
+
+} // namespace
+
+void serialFor(size_t count, const std::function<void(size_t)> &piece) {
+  for (size_t index = 0; index < count; ++index)
+    piece(index);
+}
+
+SeededKeys generateKeys(const SecretKey &secret,
+                        const ParallelFor &parallelFor) {
+  const model::Parameters &parameters = secret.parameters();
+  SeededKeys keys{Seed::fresh(), {}};
+  keys.bodies.resize(model::evaluationKeyBytes(parameters) / sizeof(uint64_t));
+  Seed noiseSeed = Seed::fresh();
+  SecretProduct secretProduct(secret);
+  std::vector<KeyPiece> pieces = keyPieces(parameters);
+  parallelFor(pieces.size(), [&](size_t index) {
+    const KeyPiece &piece = pieces[index];
+    // Until it is complete, a body shows its noise.
+    SecretArray<uint64_t> bodies(piece.bodyCount);
+    std::ranges::fill(bodies, 0);
+    PieceWriter writer{
+        secret, secretProduct, piece, {keys.seed, index}, {noiseSeed, index},
+        bodies};
+    if (piece.kind == KeyPiece::KeySwitch)
+      writer.writeKeySwitch();
+    else
+      writer.writeMatrix();
+    std::ranges::copy(bodies, &keys.bodies[piece.firstBody]);
+  });
+  return keys;
+}
+
+} // namespace lutsmith::crypto

@@ -1,0 +1,52 @@
+// The evaluation keys, cut into pieces that are made and expanded separately.
+// The order is part of the format of SeededKeys: piece i takes its masks from
+// stream i of the seed, one ciphertext after another.
+#pragma once
+
+#include "runtime/model/Parameters.h"
+#include "runtime/simd/Kernels.h"
+
+namespace lutsmith::crypto {
+
+/// Of a Ggsw: the digits of a whole Glwe give a Glwe.
+inline simd::Shape ggswShape(model::Ring ring, model::Gadget gadget) {
+  return {ring.glweDimension + 1, ring.glweDimension + 1, gadget.baseLog,
+          gadget.levels};
+}
+
+/// Of a key that needs only the digits of the masks.
+inline simd::Shape maskShape(model::Ring ring, model::Gadget gadget) {
+  return {ring.glweDimension, ring.glweDimension + 1, gadget.baseLog,
+          gadget.levels};
+}
+
+/// The phase of a digit 1 at `level`, counted from the most significant.
+inline uint64_t gadgetPower(uint32_t baseLog, size_t level) {
+  return uint64_t{1} << (model::modulusLog - baseLog * (level + 1));
+}
+
+/// The g of automorphism key `index`.
+inline size_t automorphismExponent(size_t index) {
+  return (size_t{2} << index) + 1;
+}
+
+/// A piece of a key switch holds every level of this many mask words.
+inline constexpr size_t keySwitchPieceWords = 64;
+
+struct KeyPiece {
+  enum Kind { KeySwitch, Rotation, Automorphism, SchemeSwitch };
+
+  Kind kind;
+  /// The small key, for the first two kinds.
+  size_t key;
+  /// The first mask word, the bit of the small key, the automorphism, or the
+  /// polynomial of the secret.
+  size_t index;
+  /// Of a piece other than a key switch, which is one matrix.
+  simd::Shape shape;
+  size_t firstBody, bodyCount;
+};
+
+std::vector<KeyPiece> keyPieces(const model::Parameters &parameters);
+
+} // namespace lutsmith::crypto

@@ -1,0 +1,85 @@
+#include "runtime/random/Generator.h"
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <numbers>
+#include <stdexcept>
+#include <system_error>
+
+namespace lutsmith::crypto {
+namespace {
+
+void check(bool succeeded) {
+  if (!succeeded)
+    throw std::runtime_error("OpenSSL cannot run AES-256 in counter mode");
+}
+
+} // namespace
+
+void wipe(std::span<std::byte> memory) {
+  OPENSSL_cleanse(memory.data(), memory.size());
+}
+
+Seed Seed::fresh() {
+  Seed seed;
+  if (getentropy(seed.bytes.data(), seed.bytes.size()) != 0)
+    throw std::system_error(errno, std::generic_category(),
+                            "the operating system gives no entropy");
+  return seed;
+}
+
+Generator::Generator(const Seed &seed, uint64_t stream)
+    : cipher(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free) {
+  // The counter is big-endian, and the stream is its upper half.
+  std::array<uint8_t, 16> counter{};
+  for (int i = 0; i < 8; ++i)
+    counter[i] = static_cast<uint8_t>(stream >> (56 - 8 * i));
+  check(cipher && EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr,
+                                     seed.bytes.data(), counter.data()));
+}
+
+void Generator::fill(std::span<std::byte> bytes) {
+  static constexpr std::array<uint8_t, 4096> zeros{};
+  for (size_t done = 0; done < bytes.size(); done += zeros.size()) {
+    int size = static_cast<int>(std::min(zeros.size(), bytes.size() - done));
+    check(EVP_EncryptUpdate(cipher.get(),
+                            reinterpret_cast<uint8_t *>(bytes.data() + done),
+                            &size, zeros.data(), size));
+  }
+}
+
+void Generator::addNoise(std::span<uint64_t> words, double variance,
+                         uint32_t modulusLog) {
+  double deviation =
+      std::ldexp(std::sqrt(variance), static_cast<int>(modulusLog));
+  // A wide sample has more bits than a double can make random, and noise whose
+  // low bits are known gives the key away. So those are drawn separately.
+  int ditherBits = std::max(0, std::ilogb(deviation) - 24);
+  uint64_t ditherMask = (uint64_t{1} << ditherBits) - 1;
+
+  std::array<uint64_t, 256> uniform;
+  for (size_t i = 0; i < words.size(); i += 2) {
+    size_t used = 2 * i % uniform.size();
+    if (used == 0)
+      fill(std::span(uniform).first(
+          std::min(uniform.size(), 2 * (words.size() - i + 1))));
+    // Box and Muller's transform gives two samples.
+    const uint64_t *draw = &uniform[used];
+    double area = (static_cast<double>(draw[0]) + 0.5) * 0x1p-64;
+    double radius = deviation * std::sqrt(-2 * std::log(area));
+    double angle = static_cast<double>(static_cast<int64_t>(draw[1])) *
+                   0x1p-63 * std::numbers::pi;
+    double samples[] = {radius * std::cos(angle), radius * std::sin(angle)};
+    for (size_t j = 0; j < 2 && i + j < words.size(); ++j)
+      words[i + j] += static_cast<uint64_t>(std::llrint(samples[j])) ^
+                      (draw[2 + j] & ditherMask);
+  }
+  wipe(std::as_writable_bytes(std::span(uniform)));
+}
+
+} // namespace lutsmith::crypto

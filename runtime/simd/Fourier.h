@@ -1,0 +1,171 @@
+// The passes of the Fourier transform. The tree is walked depth first, so that
+// each subtree is transformed, multiplied and transformed back while it is in
+// the cache. A leaf is a square of as many vectors as lanes, and never leaves
+// the registers.
+#pragma once
+
+#include "runtime/simd/Butterflies.h"
+
+namespace lutsmith::simd {
+namespace {
+
+/// Spreads the fetching of a later matrix over the arithmetic.
+struct Prefetcher {
+  const char *next = nullptr;
+  size_t step = 0;
+
+  template <int Count> LUTSMITH_INLINE void advance() {
+    LUTSMITH_UNROLL
+    for (int i = 0; i < Count; ++i, next += step)
+      __builtin_prefetch(next, 0, 2);
+  }
+};
+
+/// Of the first pass over `vectors` vectors. Radix 2 is the last resort.
+template <class Isa> LUTSMITH_INLINE int radixFor(size_t vectors) {
+  int stages = __builtin_ctzll(vectors / Isa::lanes);
+  if (stages % Isa::radixLog == 0)
+    return 1 << Isa::radixLog;
+  return stages == 1 || Isa::radixLog == 2 ? 2 : 4;
+}
+
+/// Calls body.operator()<radixFor(vectors)>().
+template <class Isa, class Body>
+LUTSMITH_INLINE void withRadix(size_t vectors, Body body) {
+  int radix = radixFor<Isa>(vectors);
+  if (radix == 2)
+    body.template operator()<2>();
+  else if (radix == 4)
+    body.template operator()<4>();
+  else if constexpr (Isa::radixLog == 3)
+    body.template operator()<8>();
+}
+
+/// One butterfly on each of `stride` columns: read(i) gives the i-th vector of
+/// the node, and write(i, x) takes it.
+template <class Isa, int Radix, bool Forward, class Read, class Write>
+LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
+                          Prefetcher &shared, Read read, Write write) {
+  NodeRoots<Isa, Radix> w(roots, node);
+  Complex<Isa> powers[Radix];
+  LUTSMITH_UNROLL
+  for (int i = 1; i < Radix; ++i)
+    powers[i] = w[i];
+  Prefetcher prefetcher = shared;
+  for (size_t column = 0; column < stride; ++column) {
+    Complex<Isa> x[Radix];
+    LUTSMITH_UNROLL
+    for (int i = 0; i < Radix; ++i)
+      x[i] = read(column + i * stride);
+    if constexpr (Forward)
+      split<Radix>(x, powers);
+    else
+      merge<Radix>(x, powers);
+    LUTSMITH_UNROLL
+    for (int i = 0; i < Radix; ++i)
+      write(column + i * stride, x[i]);
+    prefetcher.advance<Radix>();
+  }
+  shared = prefetcher;
+}
+
+template <class Isa>
+LUTSMITH_INLINE void splitLeaf(Complex<Isa> *out, const Complex<Isa> *in,
+                               NodeRoots<Isa, Isa::lanes> ofNode,
+                               LaneRoots<Isa> ofLanes) {
+  Complex<Isa> x[Isa::lanes];
+  LUTSMITH_UNROLL
+  for (int i = 0; i < Isa::lanes; ++i)
+    x[i] = {in[i].re, in[i].im};
+  split<Isa::lanes>(x, ofNode);
+  transpose(x);
+  split<Isa::lanes>(x, ofLanes);
+  LUTSMITH_UNROLL
+  for (int i = 0; i < Isa::lanes; ++i)
+    out[i].re = x[i].re, out[i].im = x[i].im;
+}
+
+template <class Isa>
+LUTSMITH_INLINE void mergeLeaf(Complex<Isa> *out, Complex<Isa> *x,
+                               NodeRoots<Isa, Isa::lanes> ofNode,
+                               LaneRoots<Isa> ofLanes) {
+  merge<Isa::lanes>(x, ofLanes);
+  transpose(x);
+  merge<Isa::lanes>(x, ofNode);
+  LUTSMITH_UNROLL
+  for (int i = 0; i < Isa::lanes; ++i)
+    out[i].re = x[i].re, out[i].im = x[i].im;
+}
+
+/// Several spectra on their way through the tree. `rows` of them go down, and
+/// `columns` come back up in the same memory.
+template <class Isa> struct Walk {
+  Roots roots;
+  size_t rows, columns;
+  double *spectra;
+  Prefetcher prefetcher = {};
+
+  size_t vectors() const { return roots.polynomialSize / 2 / Isa::lanes; }
+  size_t leaves() const { return vectors() / Isa::lanes; }
+  Complex<Isa> *spectrum(size_t index) const {
+    return reinterpret_cast<Complex<Isa> *>(
+        spectra + index * (roots.polynomialSize + spectrumPadding));
+  }
+
+  /// The first pass, which takes its input from read(i).
+  template <class Read> void enter(size_t row, Read read) {
+    withRadix<Isa>(vectors(), [&]<int Radix>() {
+      pass<Isa, Radix, true>(roots, 1, vectors() / Radix, prefetcher, read,
+                             Writer{spectrum(row)});
+    });
+  }
+
+  /// The last pass, which gives its output to write(i, x).
+  template <class Write> void leave(size_t column, Write write) {
+    withRadix<Isa>(vectors(), [&]<int Radix>() {
+      pass<Isa, Radix, false>(roots, 1, vectors() / Radix, prefetcher,
+                              Reader{spectrum(column)}, write);
+    });
+  }
+
+  /// All passes below `node`, which holds `size` vectors. visit(first, count)
+  /// takes a run of leaves, in order.
+  template <class Visit> void descend(size_t node, size_t size, Visit &visit) {
+    size_t radix = radixFor<Isa>(size), childSize = size / radix;
+    if (childSize == Isa::lanes)
+      return visit(node * radix - leaves(), radix);
+    for (size_t child = node * radix; child < (node + 1) * radix; ++child) {
+      passInPlace<true>(child, childSize, rows);
+      descend(child, childSize, visit);
+      passInPlace<false>(child, childSize, columns);
+    }
+  }
+
+private:
+  struct Reader {
+    const Complex<Isa> *data;
+    LUTSMITH_INLINE Complex<Isa> operator()(size_t i) const {
+      return {data[i].re, data[i].im};
+    }
+  };
+  struct Writer {
+    Complex<Isa> *data;
+    LUTSMITH_INLINE void operator()(size_t i, Complex<Isa> x) const {
+      data[i].re = x.re, data[i].im = x.im;
+    }
+  };
+
+  template <bool Forward>
+  void passInPlace(size_t node, size_t size, size_t count) {
+    withRadix<Isa>(size, [&]<int Radix>() {
+      for (size_t index = 0; index < count; ++index) {
+        Complex<Isa> *data = spectrum(index) + (node * size - vectors());
+        pass<Isa, Radix, Forward>(roots, node, size / Radix, prefetcher,
+                                  Reader{data}, Writer{data});
+      }
+    });
+  }
+};
+
+} // namespace
+} // namespace lutsmith::simd

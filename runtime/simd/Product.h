@@ -1,0 +1,148 @@
+// The product of digits and a matrix in Fourier form. The matrix is indexed
+// [leaf][column][row][vector], the order in which a product reads it.
+#pragma once
+
+#include "runtime/simd/Decomposition.h"
+#include "runtime/simd/Fourier.h"
+
+namespace lutsmith::simd {
+namespace {
+
+template <class Isa>
+void setEntry(const Roots &roots, Shape shape, double *matrix, size_t row,
+              size_t column, const uint64_t *polynomial, double *scratch) {
+  constexpr size_t lanes = Isa::lanes;
+  Walk<Isa> walk{roots, 1, 0, scratch};
+  size_t half = roots.polynomialSize / 2, rows = shape.inputs * shape.levels;
+  // In turns, and divided by what the inverse transform multiplies by.
+  double scale = 0x1p-64 / static_cast<double>(half);
+  auto turns = [=](const uint64_t *words) {
+    return scale * __builtin_convertvector(load<Words<Isa, int64_t>>(words),
+                                           Reals<Isa>);
+  };
+  walk.enter(0, [=](size_t i) -> Complex<Isa> {
+    return {turns(polynomial + i * lanes),
+            turns(polynomial + half + i * lanes)};
+  });
+  auto visit = [&](size_t first, size_t count) {
+    for (size_t leaf = first; leaf < first + count; ++leaf) {
+      size_t entry = (leaf * shape.outputs + column) * rows + row;
+      splitLeaf<Isa>(reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes,
+                     walk.spectrum(0) + leaf * lanes,
+                     {roots, walk.leaves() + leaf}, {roots, leaf});
+    }
+  };
+  walk.descend(1, walk.vectors(), visit);
+}
+
+/// Finishes the transform of some leaves, multiplies, and starts back.
+template <class Isa> struct LeafProduct {
+  Walk<Isa> &walk;
+  const Complex<Isa> *matrix;
+  /// One leaf of each row.
+  Complex<Isa> *factors;
+
+  [[gnu::noinline]] void operator()(size_t first, size_t count) const {
+    constexpr int lanes = Isa::lanes;
+    Walk<Isa> local = walk;
+    const Complex<Isa> *entry =
+        matrix + first * local.columns * local.rows * lanes;
+    for (size_t leaf = first; leaf < first + count; ++leaf) {
+      NodeRoots<Isa, lanes> ofNode(local.roots, local.leaves() + leaf);
+      LaneRoots<Isa> ofLanes(local.roots, leaf);
+      for (size_t row = 0; row < local.rows; ++row) {
+        splitLeaf(factors + row * lanes, local.spectrum(row) + leaf * lanes,
+                  ofNode, ofLanes);
+        local.prefetcher.template advance<lanes>();
+      }
+      for (size_t column = 0; column < local.columns; ++column) {
+        Complex<Isa> sums[lanes];
+        sumProducts(sums, entry, local.rows, local.prefetcher);
+        entry += local.rows * lanes;
+        mergeLeaf(local.spectrum(column) + leaf * lanes, sums, ofNode, ofLanes);
+        local.prefetcher.template advance<lanes>();
+      }
+    }
+    walk.prefetcher = local.prefetcher;
+  }
+
+  LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
+                                   const Complex<Isa> *entries, size_t rows,
+                                   Prefetcher &prefetcher) const {
+    constexpr int lanes = Isa::lanes;
+    LUTSMITH_UNROLL
+    for (int i = 0; i < lanes; ++i)
+      sums[i] = times(factors[i], entries[i]);
+    for (size_t row = lanes; row < rows * lanes; row += lanes) {
+      LUTSMITH_UNROLL
+      for (int i = 0; i < lanes; ++i)
+        sums[i] = addProduct(sums[i], factors[row + i], entries[row + i]);
+      prefetcher.advance<lanes>();
+    }
+  }
+};
+
+/// One that covers `size` doubles in the course of a walk, if it can.
+template <class Isa>
+Prefetcher pace(const Walk<Isa> &walk, const double *upcoming, size_t size) {
+  size_t passes = 1;
+  for (size_t n = walk.vectors(); n > Isa::lanes; n /= radixFor<Isa>(n))
+    ++passes;
+  size_t fetches = walk.vectors() * (passes * (walk.rows + walk.columns) +
+                                     (walk.rows - 1) * walk.columns);
+  size_t step = (size * sizeof(double) + fetches - 1) / fetches;
+  return {reinterpret_cast<const char *>(size ? upcoming : walk.spectra),
+          step < 64 ? step : 64};
+}
+
+/// out = base + the fraction of `turns`.
+template <class Isa, class Word>
+LUTSMITH_INLINE void addTurns(Word *out, const Word *base, Reals<Isa> turns) {
+  auto words = load<Vector<Word, Isa::lanes>>(base);
+  if constexpr (sizeof(Word) == 4)
+    store(out, words + toNarrow<Isa>(Isa::fraction(turns)));
+  else
+    store(out, words + Isa::toWide(Isa::fraction(turns)));
+}
+
+template <class Isa, class Word>
+void multiply(const Roots &roots, const Product<Word> &product,
+              double *scratch) {
+  constexpr size_t lanes = Isa::lanes;
+  Shape shape = product.shape;
+  size_t size = roots.polynomialSize, half = size / 2;
+  Walk<Isa> walk{roots, shape.inputs * shape.levels, shape.outputs, scratch};
+  walk.prefetcher = pace(walk, product.upcoming, product.upcomingSize);
+  Complex<Isa> *factors =
+      walk.spectrum(walk.rows > walk.columns ? walk.rows : walk.columns);
+  auto *digits = reinterpret_cast<int32_t *>(factors + walk.rows * lanes);
+
+  for (size_t input = 0; input < shape.inputs; ++input) {
+    const Word *subtrahend = product.subtrahend;
+    decompose<Isa>(digits, size, shape, product.source + input * size,
+                   product.shift,
+                   subtrahend ? subtrahend + input * size : nullptr);
+    for (size_t level = 0; level < shape.levels; ++level)
+      walk.enter(input * shape.levels + level, [from = digits + level * size,
+                                                half](size_t i) {
+        return Complex<Isa>{Isa::fromDigits(from + i * lanes),
+                            Isa::fromDigits(from + half + i * lanes)};
+      });
+  }
+
+  LeafProduct<Isa> visit{
+      walk, reinterpret_cast<const Complex<Isa> *>(product.matrix), factors};
+  walk.descend(1, walk.vectors(), visit);
+
+  for (size_t column = 0; column < shape.outputs; ++column) {
+    Word *out = product.out + column * size;
+    const Word *base = product.base + column * size;
+    walk.leave(column, [=](size_t i, Complex<Isa> x) {
+      addTurns<Isa>(out + i * lanes, base + i * lanes, x.re);
+      addTurns<Isa>(out + half + i * lanes, base + half + i * lanes, x.im);
+    });
+  }
+}
+
+} // namespace
+} // namespace lutsmith::simd

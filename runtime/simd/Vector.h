@@ -1,0 +1,124 @@
+// Vectors of reals, words and complex numbers. Like every header of kernel
+// bodies, this one is private to the file that includes it, whose `Isa` gives:
+//   lanes, radixLog   doubles in a vector; the widest butterfly that fits
+//   fma, fnma         c + a · b and c - a · b
+//   fraction          x less the nearest integer
+//   fromDigits        reals from 32-bit integers in memory
+//   toWide            a fraction as a 64-bit phase
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#define LUTSMITH_INLINE [[gnu::always_inline]] inline
+#define LUTSMITH_UNROLL _Pragma("GCC unroll 16")
+
+namespace lutsmith::simd {
+namespace {
+
+template <class T, int Lanes> struct VectorOf {
+  typedef T Type __attribute__((vector_size(Lanes * sizeof(T))));
+};
+template <class T, int Lanes> using Vector = typename VectorOf<T, Lanes>::Type;
+
+template <class Isa> using Reals = Vector<double, Isa::lanes>;
+/// As many words as fill a register.
+template <class Isa, class Word>
+using Words = Vector<Word, Isa::lanes * sizeof(double) / sizeof(Word)>;
+
+template <class V> LUTSMITH_INLINE V load(const void *from) {
+  V vector;
+  __builtin_memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class V> LUTSMITH_INLINE void store(void *to, V vector) {
+  __builtin_memcpy(to, &vector, sizeof vector);
+}
+
+template <class Isa> LUTSMITH_INLINE Reals<Isa> broadcast(double value) {
+  return value - Reals<Isa>{};
+}
+
+/// Adding 1.5 · 2^(52 - b) to a small real leaves it in the low bits, rounded
+/// to b fractional ones.
+template <class Isa>
+LUTSMITH_INLINE Vector<uint32_t, Isa::lanes> toNarrow(Reals<Isa> fraction) {
+  return __builtin_convertvector(
+      __builtin_bit_cast(Words<Isa, uint64_t>, fraction + 0x1.8p20),
+      Vector<uint32_t, Isa::lanes>);
+}
+
+/// toWide, for instruction sets that cannot convert to 64-bit integers.
+template <class Isa>
+LUTSMITH_INLINE Words<Isa, uint64_t> toWideByHalves(Reals<Isa> fraction) {
+  using Wide = Words<Isa, uint64_t>;
+  Reals<Isa> high = fraction + 0x1.8p20;
+  Reals<Isa> low = fraction - (high - 0x1.8p20) + 0x1.8p-12;
+  return (__builtin_bit_cast(Wide, high) << 32) +
+         __builtin_bit_cast(Wide, low) -
+         __builtin_bit_cast(uint64_t, 0x1.8p-12);
+}
+
+/// The even runs of `Run` lanes of a and then of b, or the odd ones.
+template <int Run, int Odd, class V, int... Lane>
+LUTSMITH_INLINE V unzip(V a, V b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(a, b,
+                                 (Lane / Run * 2 + Odd) * Run + Lane % Run...);
+}
+
+/// The even lanes of a and b in turn, or the odd ones.
+template <int Odd, class V, int... Lane>
+LUTSMITH_INLINE V zip(V a, V b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(
+      a, b, Lane / 2 * 2 + Odd + Lane % 2 * int{sizeof...(Lane)}...);
+}
+
+template <class Isa> struct Complex {
+  Reals<Isa> re, im;
+};
+
+template <class Isa>
+LUTSMITH_INLINE Complex<Isa> times(Complex<Isa> a, Complex<Isa> b) {
+  return {Isa::fnma(a.im, b.im, a.re * b.re),
+          Isa::fma(a.im, b.re, a.re * b.im)};
+}
+
+template <class Isa>
+LUTSMITH_INLINE Complex<Isa> timesConjugate(Complex<Isa> a, Complex<Isa> b) {
+  return {Isa::fma(a.im, b.im, a.re * b.re),
+          Isa::fnma(a.re, b.im, a.im * b.re)};
+}
+
+/// sum + a · b.
+template <class Isa>
+LUTSMITH_INLINE Complex<Isa> addProduct(Complex<Isa> sum, Complex<Isa> a,
+                                        Complex<Isa> b) {
+  return {Isa::fnma(a.im, b.im, Isa::fma(a.re, b.re, sum.re)),
+          Isa::fma(a.im, b.re, Isa::fma(a.re, b.im, sum.im))};
+}
+
+/// Of a square of as many vectors as lanes.
+template <class Isa> LUTSMITH_INLINE void transpose(Complex<Isa> *x) {
+  constexpr auto all = std::make_integer_sequence<int, Isa::lanes>();
+  LUTSMITH_UNROLL
+  for (int i = 0; i < Isa::lanes; i += 2) {
+    Complex<Isa> a = x[i], b = x[i + 1];
+    x[i] = {zip<0>(a.re, b.re, all), zip<0>(a.im, b.im, all)};
+    x[i + 1] = {zip<1>(a.re, b.re, all), zip<1>(a.im, b.im, all)};
+  }
+  LUTSMITH_UNROLL
+  for (int gap = 2; gap < Isa::lanes; gap *= 2) {
+    LUTSMITH_UNROLL
+    for (int pair = 0; pair < Isa::lanes / 2; ++pair) {
+      int i = pair / gap * 2 * gap + pair % gap;
+      Complex<Isa> a = x[i], b = x[i + gap];
+      x[i] = {unzip<2, 0>(a.re, b.re, all), unzip<2, 0>(a.im, b.im, all)};
+      x[i + gap] = {unzip<2, 1>(a.re, b.re, all), unzip<2, 1>(a.im, b.im, all)};
+    }
+  }
+}
+
+} // namespace
+} // namespace lutsmith::simd

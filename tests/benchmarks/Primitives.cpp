@@ -1,0 +1,278 @@
+// The time of each primitive on one core. Where the cost model prices it, the
+// counter `model` is its prediction over the measured time.
+#include "runtime/algorithms/KeyGeneration.h"
+#include "runtime/algorithms/Linear.h"
+#include "runtime/algorithms/Packing.h"
+#include "runtime/algorithms/Selectors.h"
+#include "runtime/algorithms/Switching.h"
+#include "runtime/entities/KeyLayout.h"
+#include "runtime/model/Cost.h"
+
+#include <benchmark/benchmark.h>
+
+#include <bit>
+
+namespace lutsmith::crypto {
+namespace {
+
+using benchmark::State;
+using model::Gadget;
+using model::Parameters;
+using model::Ring;
+
+template <class T> Array<T> randomArray(size_t size) {
+  Array<T> array(size);
+  Generator(Seed::fresh(), 0).fill(std::span<T>(array));
+  return array;
+}
+
+/// Every benchmark's arguments start with k and N.
+Ring ringOf(const State &state) {
+  return {static_cast<uint32_t>(state.range(0)),
+          static_cast<uint32_t>(state.range(1))};
+}
+
+Gadget gadgetAt(const State &state, size_t index) {
+  return {static_cast<uint32_t>(state.range(index)),
+          static_cast<uint32_t>(state.range(index + 1))};
+}
+
+constexpr uint32_t smallDimension = 850;
+constexpr Gadget keySwitchGadget{4, 4}, traceGadget{10, 4}, switchGadget{19, 2};
+
+Parameters bootstrapParameters(Ring ring, Gadget keySwitch, Gadget rotation) {
+  return {ring, {{smallDimension, keySwitch, rotation}}, {}, {}, {}};
+}
+
+Parameters selectorParameters(Ring ring, Gadget trace, Gadget selector) {
+  return {ring, {}, trace, model::Selectors{selector, switchGadget}, {}};
+}
+
+/// Time does not depend on what keys encrypt, so their bodies are random.
+EvaluationKeys keysFor(const Parameters &parameters) {
+  return expandKeys(
+      parameters, Seed::fresh(),
+      randomArray<uint64_t>(model::evaluationKeyBytes(parameters) / 8));
+}
+
+template <class Body> void measure(State &state, int64_t predicted, Body body) {
+  for (auto _ : state) {
+    body();
+    benchmark::ClobberMemory();
+  }
+  state.counters["model"] = {static_cast<double>(predicted) * 1e-9,
+                             benchmark::Counter::kIsIterationInvariantRate};
+}
+
+int64_t chunkTime(model::Cost cost, size_t count) {
+  return cost.perPass + static_cast<int64_t>(count) * cost.perItem;
+}
+
+void fourierTransform(State &state) {
+  size_t size = state.range(0);
+  simd::Transform transform(simd::activeKernels(), size);
+  simd::Shape shape{1, 1, 1, 1};
+  auto polynomial = randomArray<uint64_t>(size);
+  Array<double> spectrum(size), scratch(transform.scratchSize(shape));
+  for (auto _ : state)
+    transform.setEntry(shape, spectrum.data(), 0, 0, polynomial.data(),
+                       scratch.data());
+}
+BENCHMARK(fourierTransform)
+    ->ArgName("N")
+    ->RangeMultiplier(2)
+    ->Range(256, 65536);
+
+/// One step of a blind rotation, with its key in the cache.
+template <class Word> void externalProduct(State &state) {
+  Ring ring = ringOf(state);
+  simd::Transform transform(simd::activeKernels(), ring.polynomialSize);
+  simd::Shape shape = ggswShape(ring, gadgetAt(state, 2));
+  Array<double> matrix(transform.matrixSize(shape));
+  Array<double> scratch(transform.scratchSize(shape));
+  for (size_t row = 0; row < shape.inputs * shape.levels; ++row)
+    for (size_t column = 0; column < shape.outputs; ++column)
+      transform.setEntry(shape, matrix.data(), row, column,
+                         randomArray<uint64_t>(ring.polynomialSize).data(),
+                         scratch.data());
+  auto glwe = randomArray<Word>(glweSize(ring));
+  simd::Product<Word> product{shape,       matrix.data(), glwe.data(),
+                              glwe.data(), glwe.data(),   glwe.data()};
+  for (auto _ : state) {
+    product.shift = (product.shift * 5 + 1) % (2 * ring.polynomialSize);
+    transform.multiply(product, scratch.data());
+  }
+}
+
+void productShapes(benchmark::Benchmark *benchmark) {
+  benchmark->ArgNames({"k", "N", "base", "levels"});
+  for (auto [k, size] : {Ring{3, 512}, Ring{2, 1024}, Ring{1, 2048}})
+    benchmark->Args({k, size, 23, 1})->Args({k, size, 16, 2});
+}
+BENCHMARK(externalProduct<uint32_t>)->Apply(productShapes);
+BENCHMARK(externalProduct<uint64_t>)->Apply(productShapes);
+
+void keySwitching(State &state) {
+  Ring ring = ringOf(state);
+  Gadget gadget = gadgetAt(state, 2);
+  size_t count = state.range(4);
+  EvaluationKeys keys = keysFor(bootstrapParameters(ring, gadget, {23, 1}));
+  auto words = randomArray<uint64_t>(count * lweSize(ring));
+  std::vector<ConstLwe> inputs;
+  for (size_t i = 0; i < count; ++i)
+    inputs.emplace_back(&words[i * lweSize(ring)], lweSize(ring));
+  Array<uint32_t> out(count * smallLweSize(keys.parameters.smallKeys[0]));
+  measure(state,
+          chunkTime(model::keySwitchCost(ring, smallDimension, gadget), count),
+          [&] { keySwitch(out, inputs, 0, keys); });
+}
+BENCHMARK(keySwitching)
+    ->ArgNames({"k", "N", "base", "levels", "chunk"})
+    ->ArgsProduct({{1}, {2048}, {5}, {3}, {1, 16}})
+    ->ArgsProduct({{1}, {2048}, {3}, {5}, {1, 16}})
+    ->ArgsProduct({{1}, {2048}, {2}, {8}, {1, 16}})
+    ->Unit(benchmark::kMicrosecond);
+
+/// A whole chunk: key switch, modulus switch and blind rotation.
+void bootstrapping(State &state) {
+  Ring ring = ringOf(state);
+  Gadget gadget = gadgetAt(state, 2);
+  auto extensionLog = static_cast<uint32_t>(state.range(4));
+  size_t count = state.range(5);
+  EvaluationKeys keys =
+      keysFor(bootstrapParameters(ring, keySwitchGadget, gadget));
+  auto table = randomArray<uint64_t>(16);
+  std::vector<Array<uint64_t>> memory;
+  std::vector<BootstrapJob> jobs;
+  for (size_t i = 0; i < count; ++i) {
+    ConstLwe input = memory.emplace_back(randomArray<uint64_t>(lweSize(ring)));
+    jobs.push_back({input,
+                    5,
+                    0,
+                    extensionLog,
+                    table,
+                    {},
+                    memory.emplace_back(glweSize(ring))});
+  }
+  Workspace workspace;
+  auto switching = model::keySwitchCost(ring, smallDimension, keySwitchGadget);
+  auto rotation =
+      model::rotationCost(ring, smallDimension, gadget, extensionLog);
+  measure(state, chunkTime(switching, count) + chunkTime(rotation, count),
+          [&] { bootstrap(jobs, 0, keys, workspace); });
+}
+BENCHMARK(bootstrapping)
+    ->ArgNames({"k", "N", "base", "levels", "extension", "chunk"})
+    ->ArgsProduct({{6}, {256}, {18}, {1}, {0}, {1, 16}})
+    ->ArgsProduct({{3, 4}, {512}, {18}, {1}, {0}, {1, 16}})
+    ->ArgsProduct({{2}, {1024}, {23}, {1}, {0}, {1, 16}})
+    ->ArgsProduct({{2}, {1024}, {16}, {2}, {0}, {1, 16}})
+    ->ArgsProduct({{1}, {2048}, {23}, {1}, {0}, {1, 4, 16}})
+    ->ArgsProduct({{1}, {2048}, {23}, {1}, {2, 3}, {1}})
+    ->ArgsProduct({{1}, {2048}, {16}, {2}, {0}, {1, 4, 16}})
+    ->ArgsProduct({{1}, {2048}, {16}, {2}, {2, 3}, {1}})
+    ->ArgsProduct({{1}, {2048}, {12}, {3}, {0}, {1, 16}})
+    ->ArgsProduct({{1}, {4096, 8192}, {15}, {2}, {0}, {1, 4}})
+    ->Unit(benchmark::kMillisecond);
+
+void selectorShapes(benchmark::Benchmark *benchmark) {
+  benchmark->ArgNames({"k", "N", "base", "levels"});
+  for (auto [k, size] : {Ring{4, 512}, Ring{2, 1024}, Ring{1, 2048}})
+    benchmark->Args({k, size, 7, 2})->Args({k, size, 4, 4});
+  benchmark->Unit(benchmark::kMicrosecond);
+}
+
+/// What a circuit bootstrap adds to its rotation, for each selector.
+void selectorLifting(State &state) {
+  Ring ring = ringOf(state);
+  Gadget gadget = gadgetAt(state, 2);
+  EvaluationKeys keys = keysFor(selectorParameters(ring, traceGadget, gadget));
+  auto levels = randomArray<uint64_t>(gadget.levels * lweSize(ring));
+  Array<double> selector(ggswSize(ring, gadget));
+  Workspace workspace;
+  measure(state, model::selectorCost(ring, traceGadget, {gadget, switchGadget}),
+          [&] { liftSelector(selector, levels, keys, workspace); });
+}
+BENCHMARK(selectorLifting)->Apply(selectorShapes);
+
+void selecting(State &state) {
+  Ring ring = ringOf(state);
+  Gadget gadget = gadgetAt(state, 2);
+  EvaluationKeys keys = keysFor(selectorParameters(ring, traceGadget, gadget));
+  Array<double> selector(ggswSize(ring, gadget));
+  Workspace workspace;
+  liftSelector(selector, randomArray<uint64_t>(gadget.levels * lweSize(ring)),
+               keys, workspace);
+  auto a = randomArray<uint64_t>(glweSize(ring));
+  auto b = randomArray<uint64_t>(glweSize(ring));
+  measure(state, model::cmuxCost(ring, gadget),
+          [&] { cmux(a, selector, a, b, keys, workspace); });
+}
+BENCHMARK(selecting)->Apply(selectorShapes);
+
+/// Of 16 ciphertexts; the gadget is the trace's.
+void packing(State &state) {
+  Ring ring = ringOf(state);
+  Gadget trace = gadgetAt(state, 2);
+  EvaluationKeys keys = keysFor({ring, {}, trace, {}, {}});
+  auto entry = randomArray<uint64_t>(lweSize(ring));
+  std::vector<ConstLwe> entries(16, entry);
+  Array<uint64_t> out(glweSize(ring));
+  Workspace workspace;
+  int automorphisms = 15 + std::countr_zero(ring.polynomialSize / 16);
+  measure(state, automorphisms * model::automorphismCost(ring, trace),
+          [&] { pack(out, entries, keys, workspace); });
+}
+BENCHMARK(packing)->Apply(selectorShapes);
+
+/// One bit to one selector, from the key switch to the Fourier transform.
+void circuitBootstrapping(State &state) {
+  Ring ring = ringOf(state);
+  Gadget gadget = gadgetAt(state, 2);
+  Parameters parameters = selectorParameters(ring, traceGadget, gadget);
+  parameters.smallKeys = {{660, {2, 6}, {16, 2}}};
+  EvaluationKeys keys = keysFor(parameters);
+  auto input = randomArray<uint64_t>(lweSize(ring));
+  Array<uint64_t> accumulator(glweSize(ring));
+  Array<uint64_t> levels(gadget.levels * lweSize(ring));
+  Array<double> selector(ggswSize(ring, gadget));
+  Workspace workspace;
+  BootstrapJob job = selectorJob(input, 1, accumulator, keys);
+  model::Tap tap{0, 0, 1};
+  for (auto _ : state) {
+    bootstrap({&job, 1}, 0, keys, workspace);
+    extractSelector(levels, accumulator, 1, {&tap, 1}, keys);
+    liftSelector(selector, levels, keys, workspace);
+  }
+}
+BENCHMARK(circuitBootstrapping)->Apply(selectorShapes);
+
+void linearTerm(State &state) {
+  Ring ring{1, 2048};
+  auto sum = randomArray<uint64_t>(lweSize(ring));
+  auto terms = randomArray<uint64_t>(256 * lweSize(ring));
+  size_t next = 0;
+  measure(state, model::linearTermCost(ring), [&] {
+    multiplyAdd(sum, {&terms[next++ % 256 * sum.size()], sum.size()}, -3);
+  });
+}
+BENCHMARK(linearTerm);
+
+const Parameters fourBits =
+    bootstrapParameters({1, 2048}, keySwitchGadget, {23, 1});
+
+void keyGeneration(State &state) {
+  for (auto _ : state)
+    benchmark::DoNotOptimize(generateKeys(SecretKey(fourBits)));
+}
+BENCHMARK(keyGeneration)->Unit(benchmark::kMillisecond);
+
+void keyExpansion(State &state) {
+  SeededKeys keys = generateKeys(SecretKey(fourBits));
+  for (auto _ : state)
+    benchmark::DoNotOptimize(expandKeys(fourBits, keys.seed, keys.bodies));
+}
+BENCHMARK(keyExpansion)->Unit(benchmark::kMillisecond);
+
+} // namespace
+} // namespace lutsmith::crypto
