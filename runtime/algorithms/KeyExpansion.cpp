@@ -81,7 +81,7 @@ EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
                           std::span<const uint64_t> bodies,
                           const ParallelFor &parallelFor,
                           const simd::Kernels &kernels) {
-  checkParameters(parameters);
+  model::checkParameters(parameters);
   uint64_t needed = model::evaluationKeyBytes(parameters);
   if (bodies.size_bytes() != needed)
     throw std::invalid_argument(

@@ -20,8 +20,8 @@ void serialFor(size_t count, const std::function<void(size_t)> &piece);
 SeededKeys generateKeys(const SecretKey &secret,
                         const ParallelFor &parallelFor = serialFor);
 
-/// Throws std::invalid_argument if checkParameters does, or if the number of
-/// bodies is wrong.
+/// Throws std::invalid_argument if model::checkParameters does, or if the
+/// number of bodies is wrong.
 EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
                           std::span<const uint64_t> bodies,
                           const ParallelFor &parallelFor = serialFor,

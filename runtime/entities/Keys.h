@@ -9,10 +9,6 @@
 
 namespace lutsmith::crypto {
 
-/// Throws std::invalid_argument, naming the cause, unless the runtime supports
-/// these parameters and the security curve covers them.
-void checkParameters(const model::Parameters &parameters);
-
 /// Every key bit derives from one secret seed, which is all there is to store.
 class SecretKey {
 public:

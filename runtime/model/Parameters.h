@@ -78,4 +78,8 @@ inline constexpr uint32_t maxBaseLog = 30;
 inline constexpr uint32_t smallModulusLog = 32;
 inline constexpr uint32_t modulusLog = 64;
 
+/// Throws std::invalid_argument, naming the cause, unless the runtime supports
+/// these parameters and the security curve covers them.
+void checkParameters(const Parameters &parameters);
+
 } // namespace lutsmith::model

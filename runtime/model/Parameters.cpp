@@ -1,0 +1,73 @@
+#include "runtime/model/Parameters.h"
+
+#include "runtime/model/Security.h"
+
+#include <bit>
+#include <stdexcept>
+#include <string>
+
+namespace lutsmith::model {
+namespace {
+
+void checkRange(const std::string &name, uint64_t value, uint64_t low,
+                uint64_t high) {
+  if (value < low || value > high)
+    throw std::invalid_argument(name + " is " + std::to_string(value) +
+                                ", but must be from " + std::to_string(low) +
+                                " to " + std::to_string(high));
+}
+
+void checkGadget(const std::string &name, Gadget gadget,
+                 uint32_t maxBits = modulusLog) {
+  checkRange("log2 of the " + name + " gadget's base", gadget.baseLog, 1,
+             maxBaseLog);
+  checkRange("the number of the " + name + " gadget's levels", gadget.levels, 1,
+             maxBits / gadget.baseLog);
+}
+
+void checkRing(Ring ring) {
+  checkRange("the GLWE dimension", ring.glweDimension, 1, maxGlweDimension);
+  checkRange("the polynomial size", ring.polynomialSize, minPolynomialSize,
+             maxPolynomialSize);
+  if (!std::has_single_bit(ring.polynomialSize))
+    throw std::invalid_argument("the polynomial size is " +
+                                std::to_string(ring.polynomialSize) +
+                                ", but must be a power of two");
+  checkRange("the ring's LWE dimension", ring.lweDimension(),
+             minSecureDimension, maxGlweDimension * maxPolynomialSize);
+}
+
+void checkBoundary(Boundary boundary) {
+  checkRange("the boundary's precision", boundary.precision, 1, modulusLog - 1);
+  checkRange("the width of the boundary's digits", boundary.digitBits, 1,
+             boundary.precision);
+  if (!(boundary.variance >= 0 && boundary.variance < 1))
+    throw std::invalid_argument("the boundary's variance is " +
+                                std::to_string(boundary.variance) +
+                                ", but must be at least 0 and below 1");
+}
+
+} // namespace
+
+void checkParameters(const Parameters &parameters) {
+  checkRing(parameters.ring);
+  for (const SmallKey &key : parameters.smallKeys) {
+    checkRange("a small key's dimension", key.dimension, minSecureDimension,
+               maxSmallDimension);
+    checkGadget("key switch", key.keySwitch, smallModulusLog);
+    checkGadget("rotation", key.rotation);
+  }
+  if (parameters.boundary)
+    checkBoundary(*parameters.boundary);
+  if (parameters.trace)
+    checkGadget("trace", *parameters.trace);
+  if (!parameters.selectors)
+    return;
+  if (!parameters.trace)
+    throw std::invalid_argument("selectors need a trace gadget");
+  // Their rotation computes half of each power of the gadget.
+  checkGadget("selector", parameters.selectors->gadget, modulusLog - 1);
+  checkGadget("scheme switch", parameters.selectors->schemeSwitch);
+}
+
+} // namespace lutsmith::model
