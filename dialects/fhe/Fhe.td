@@ -39,6 +39,7 @@ def Fhe_Dialect : Dialect {
     | `fhe.prefer` | any op | the strategy that the user asks for |
   }];
   let useDefaultTypePrinterParser = 1;
+  let hasCanonicalizer = 1;
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;

@@ -1,0 +1,166 @@
+#include "dialects/fhe/FheEvaluate.h"
+
+using namespace mlir;
+
+namespace lutsmith::fhe {
+
+using Elements = ArrayRef<Integer>;
+
+std::vector<Integer> toVector(const Integers &list) {
+  std::vector<Integer> values;
+  values.reserve(list.size());
+  for (int64_t i = 0; i < list.size(); ++i)
+    values.push_back(list[i]);
+  return values;
+}
+
+TableLayout::TableLayout(LookupOp op)
+    : numbers(op.getNumbers()), sizes(op.getSizes()) {
+  for (unsigned axis = 0; axis < sizes.size(); ++axis)
+    domains.push_back(op.getDomain(axis));
+}
+
+int64_t TableLayout::position(int64_t number, Elements indices) const {
+  int64_t position = number;
+  for (auto [size, domain, index] : llvm::zip(sizes, domains, indices))
+    position = position * size + int64_t(domain.clamp(index) - domain.low);
+  return position;
+}
+
+SmallVector<Integer> TableLayout::indicesAt(int64_t position) const {
+  SmallVector<Integer> indices(sizes.size());
+  for (size_t axis = sizes.size(); axis-- > 0; position /= sizes[axis])
+    indices[axis] = domains[axis].low + position % sizes[axis];
+  return indices;
+}
+
+void TableLayout::forEachRun(int64_t number, ArrayRef<Range> box,
+                             function_ref<void(int64_t, int64_t)> visit) const {
+  SmallVector<Integer> indices;
+  for (const Range &range : box)
+    indices.push_back(range.low);
+  for (int axis = 0; axis >= 0;) {
+    visit(position(number, indices), int64_t(box.back().size()));
+    for (axis = int(box.size()) - 2; axis >= 0; --axis) {
+      if (++indices[axis] <= box[axis].high)
+        break;
+      indices[axis] = box[axis].low;
+    }
+  }
+}
+
+static ElementFunction clampTo(std::optional<Integer> low,
+                               std::optional<Integer> high) {
+  return [=](Elements x) {
+    return low && x[0] < *low ? *low : high && x[0] > *high ? *high : x[0];
+  };
+}
+
+static ElementFunction tableFunction(LookupOp op) {
+  TableLayout layout(op);
+  if (!layout.usesOneTable())
+    return nullptr;
+  return [layout, tables = op.getTables()](Elements indices) {
+    return tables[layout.position(layout.numberOf(0), indices)];
+  };
+}
+
+ElementFunction elementFunction(Operation *op) {
+  if (auto binary = dyn_cast<BinaryOp>(op))
+    return [kind = binary.getOperator()](Elements x) {
+      return evaluate(kind, x[0], x[1]);
+    };
+  if (isa<SelectOp>(op))
+    return [](Elements x) { return x[0] != 0 ? x[1] : x[2]; };
+  if (auto unpack = dyn_cast<UnpackOp>(op))
+    return [shift = unpack.getShift(), width = unpack.getWidth()](Elements x) {
+      Integer shifted = shiftRight(x[0], shift);
+      return width ? lowBits(shifted, *width) : shifted;
+    };
+  if (auto pack = dyn_cast<PackOp>(op))
+    return [shifts = pack.getShifts()](Elements fields) {
+      Integer sum;
+      for (auto [field, shift] : llvm::zip(fields, shifts))
+        sum += shiftLeft(field, shift);
+      return sum;
+    };
+  if (auto lookup = dyn_cast<LookupOp>(op))
+    return tableFunction(lookup);
+  if (auto assume = dyn_cast<AssumeOp>(op))
+    return clampTo(assume.getLow(), assume.getHigh());
+  if (auto narrow = dyn_cast<NarrowOp>(op))
+    return clampTo(narrow.getLow(), narrow.getHigh());
+  if (isa<SettleOp>(op))
+    return [](Elements x) { return x[0]; };
+  return nullptr;
+}
+
+/// Element `e` of the result of an op, as a function of `e`.
+using Reader = std::function<Integer(int64_t)>;
+
+static SmallVector<Integer> elementOfEach(ArrayRef<Integers> inputs,
+                                          int64_t element) {
+  SmallVector<Integer> elements;
+  for (const Integers &input : inputs)
+    elements.push_back(input[element]);
+  return elements;
+}
+
+static Reader reader(Operation *op, ArrayRef<Integers> inputs) {
+  if (ElementFunction function = elementFunction(op))
+    return [=](int64_t e) { return function(elementOfEach(inputs, e)); };
+  if (auto lookup = dyn_cast<LookupOp>(op))
+    return [=, layout = TableLayout(lookup),
+            tables = lookup.getTables()](int64_t e) {
+      return tables[layout.position(layout.numberOf(e),
+                                    elementOfEach(inputs, e))];
+    };
+  if (auto gather = dyn_cast<GatherOp>(op))
+    return [=, indices = gather.getIndices()](int64_t e) {
+      return inputs[0][indices.int64At(e)];
+    };
+  if (auto linear = dyn_cast<LinearOp>(op))
+    return [=, starts = linear.getStarts(), columns = linear.getColumns(),
+            weights = linear.getWeights()](int64_t e) {
+      Integer sum;
+      for (int64_t k = starts.int64At(e); k < starts.int64At(e + 1); ++k)
+        sum += weights[k] * inputs[0][columns.int64At(k)];
+      return sum;
+    };
+  // Any answer within 1 will do, so the exact one will.
+  if (auto approximate = dyn_cast<ApproximateShiftOp>(op))
+    return [=, shift = approximate.getShift()](int64_t e) {
+      return shiftRight(inputs[0][e], shift);
+    };
+  return nullptr;
+}
+
+ElementsAttr foldConstants(Operation *op, ArrayRef<Attribute> operands) {
+  if (llvm::is_contained(operands, Attribute()))
+    return {};
+  SmallVector<Integers> inputs;
+  for (Attribute operand : operands)
+    inputs.push_back(view(cast<ElementsAttr>(operand)));
+
+  auto type = cast<IntType>(op->getResult(0).getType());
+  std::vector<Integer> values;
+  if (isa<ConcatOp>(op)) {
+    for (const Integers &input : inputs)
+      llvm::append_range(values, toVector(input));
+  } else if (Reader read = reader(op, inputs)) {
+    bool splat = elementFunction(op) &&
+                 llvm::all_of(inputs, std::mem_fn(&Integers::isSplat));
+    for (int64_t e = 0; e < (splat ? 1 : type.getCount()); ++e)
+      values.push_back(read(e));
+  } else {
+    return {};
+  }
+  // Unchecked, a chain of squarings would fill the memory.
+  if (llvm::any_of(values, [](const Integer &x) {
+        return bitLength(x) > maxValueWidth;
+      }))
+    return {};
+  return integersAttr(op->getContext(), values, type.getCount());
+}
+
+} // namespace lutsmith::fhe

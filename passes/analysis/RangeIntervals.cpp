@@ -1,0 +1,154 @@
+#include "passes/analysis/RangeIntervals.h"
+
+#include "passes/analysis/RangeArithmetic.h"
+#include "passes/analysis/RangeRelations.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace lutsmith::fhe;
+
+namespace lutsmith {
+namespace {
+
+Range point(const Integer &x) { return {x, x}; }
+
+bool allUniform(OperandFacts operands) {
+  return llvm::all_of(
+      operands, [](const RangeFacts *x) { return x->ranges.isUniform(); });
+}
+
+ElementRanges intervals(ConstantOp op, OperandFacts) {
+  Integers values = op.getValue();
+  return {values.size(), values.isSplat(),
+          [&](int64_t e) { return point(values[e]); }};
+}
+
+ElementRanges intervals(BinaryOp op, OperandFacts x) {
+  Operator kind = op.getOperator();
+  bool skipsZero = x[1]->nonzero && isa<FloorDivOp, ModOp, EqualOp>(op);
+  std::function<Range(Range)> tighten = relatedOperands(op);
+  return {countOf(op.getLhs()), allUniform(x), [&](int64_t e) {
+            const Range &a = x[0]->ranges[e], &b = x[1]->ranges[e];
+            return tighten(skipsZero ? evaluateNonzero(kind, a, b)
+                                     : evaluate(kind, a, b));
+          }};
+}
+
+ElementRanges intervals(SelectOp op, OperandFacts x) {
+  Range whenTrue = rangeWhenChosen(op, true);
+  Range whenFalse = rangeWhenChosen(op, false);
+  return {countOf(op), allUniform(x), [&](int64_t e) {
+            const Range &condition = x[0]->ranges[e];
+            Range ifTrue = confine(x[1]->ranges[e], whenTrue);
+            Range ifFalse = confine(x[2]->ranges[e], whenFalse);
+            if (!condition.contains(0))
+              return ifTrue;
+            return condition.isPoint() ? ifFalse : hull(ifTrue, ifFalse);
+          }};
+}
+
+ElementRanges intervals(LinearOp op, OperandFacts x) {
+  Integers starts = op.getStarts(), columns = op.getColumns(),
+           weights = op.getWeights();
+  return {countOf(op), false, [&](int64_t row) {
+            Range sum;
+            for (int64_t k = starts.int64At(row), end = starts.int64At(row + 1);
+                 k < end; ++k) {
+              const Range &term = x[0]->ranges[columns.int64At(k)];
+              int64_t weight = weights.int64At(k);
+              sum.low += weight * (weight < 0 ? term.high : term.low);
+              sum.high += weight * (weight < 0 ? term.low : term.high);
+            }
+            return sum;
+          }};
+}
+
+ElementRanges intervals(UnpackOp op, OperandFacts x) {
+  Range shift = point(op.getShift());
+  // x % 0 is x.
+  Range modulus = point(op.getWidth() ? powerOfTwo(*op.getWidth()) : 0);
+  return x[0]->ranges.map([&](const Range &input) {
+    return evaluate(Operator::Mod, evaluate(Operator::Shr, input, shift),
+                    modulus);
+  });
+}
+
+ElementRanges intervals(PackOp op, OperandFacts x) {
+  ArrayRef<int64_t> shifts = op.getShifts();
+  return {countOf(op), allUniform(x), [&](int64_t e) {
+            Range sum;
+            for (auto [field, shift] : llvm::zip(x, shifts)) {
+              sum.low += shiftLeft(field->ranges[e].low, shift);
+              sum.high += shiftLeft(field->ranges[e].high, shift);
+            }
+            return sum;
+          }};
+}
+
+ElementRanges intervals(ApproximateShiftOp op, OperandFacts x) {
+  unsigned shift = op.getShift();
+  return x[0]->ranges.map([&](const Range &input) {
+    return Range{shiftRight(input.low, shift) - 1,
+                 shiftRight(input.high, shift) + 1};
+  });
+}
+
+ElementRanges intervals(PickOp op, OperandFacts x) {
+  const ElementRanges &entries = x[0]->ranges;
+  if (entries.isUniform())
+    return entries;
+  int64_t size = op.getSize();
+  Range reach = confine(x[1]->hull(), {0, size - 1});
+  ElementRanges ofRow(countOf(op.getEntries()) / size, false, [&](int64_t row) {
+    Range all = entries[row * size + int64_t(reach.low)];
+    for (int64_t i = int64_t(reach.low); i <= reach.high; ++i)
+      all = hull(all, entries[row * size + i]);
+    return all;
+  });
+  std::optional<Integers> rows = op.getRows();
+  return {countOf(op), !rows,
+          [&](int64_t e) { return ofRow[rows ? rows->int64At(e) : 0]; }};
+}
+
+ElementRanges intervals(GatherOp op, OperandFacts x) {
+  Integers indices = op.getIndices();
+  return {countOf(op), allUniform(x),
+          [&](int64_t e) { return x[0]->ranges[indices.int64At(e)]; }};
+}
+
+ElementRanges intervals(ConcatOp op, OperandFacts x) {
+  bool uniform = allUniform(x) && llvm::all_of(x, [&](const RangeFacts *input) {
+                   return input->hull() == x[0]->hull();
+                 });
+  // The elements are asked for in order.
+  int64_t input = -1, start = 0, end = 0;
+  return {countOf(op), uniform, [&](int64_t e) {
+            if (e == end) {
+              start = end;
+              end += countOf(op.getInputs()[++input]);
+            }
+            return x[input]->ranges[e - start];
+          }};
+}
+
+} // namespace
+
+ElementRanges intervalsOf(Operation *op, OperandFacts operands,
+                          const ElementFunction &function) {
+  return TypeSwitch<Operation *, ElementRanges>(op)
+      .Case<ConstantOp, BinaryOp, SelectOp, LinearOp, UnpackOp, PackOp,
+            ApproximateShiftOp, PickOp, GatherOp, ConcatOp>(
+          [&](auto typed) { return intervals(typed, operands); })
+      // These never decrease.
+      .Case<AssumeOp, NarrowOp, NonzeroOp, SettleOp>([&](auto) {
+        return operands[0]->ranges.map([&](const Range &input) {
+          return Range{function(input.low), function(input.high)};
+        });
+      })
+      .Default([](Operation *) -> ElementRanges {
+        llvm_unreachable("an op without a rule for its range");
+      });
+}
+
+} // namespace lutsmith

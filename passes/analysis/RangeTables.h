@@ -1,0 +1,23 @@
+#pragma once
+
+#include "dialects/fhe/Fhe.h"
+#include "passes/analysis/RangeFacts.h"
+
+namespace lutsmith {
+
+/// Finds the range of the table entries that a lookup can reach. It remembers
+/// what it has read, since many lookups may share one large table.
+class TableRanges {
+public:
+  ElementRanges of(fhe::LookupOp op, OperandFacts indices);
+
+private:
+  llvm::DenseMap<std::pair<mlir::Attribute, std::pair<int64_t, int64_t>>, Range>
+      scanned;
+};
+
+/// Indices at which `op` can read an undefined entry, if there are any.
+std::optional<llvm::SmallVector<Integer>>
+reachesUndefined(fhe::LookupOp op, OperandFacts indices);
+
+} // namespace lutsmith
