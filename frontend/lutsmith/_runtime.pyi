@@ -180,6 +180,6 @@ class Program:
     ) -> list[_Integers]:
         """Runs without encryption. ``seed``, below ``2**64``, fixes the noise that is drawn.
 
-        A phase off the centre of its box is a fault of the compiler, and raises
-        ``RuntimeError``. Noise is tracked apart from that check, and can make results wrong.
+        Without noise, a phase off the centre of its box is a fault of the compiler, and raises
+        ``RuntimeError``. With noise, results can be wrong, as they can under encryption.
         """

@@ -1,0 +1,137 @@
+#include "runtime/binding/Conversions.h"
+
+#include "runtime/format/Errors.h"
+
+#include <nanobind/ndarray.h>
+
+#include <cstring>
+
+namespace lutsmith::binding {
+namespace {
+
+using namespace nb::literals;
+
+Integers fromList(const nb::list &numbers) {
+  size_t bits = 0;
+  for (nb::handle number : numbers) {
+    if (!nb::isinstance<nb::int_>(number))
+      fail<std::invalid_argument>("expected an int, not ",
+                                  nb::inst_name(number).c_str());
+    bits = std::max(bits, nb::cast<size_t>(number.attr("bit_length")()));
+  }
+  if (bits / 64 >= maxIntegerWords)
+    fail<std::invalid_argument>("an integer of ", bits,
+                                " bits is outside the range of every type");
+  Integers integers{static_cast<uint32_t>(bits / 64 + 1), {}};
+  integers.data.resize(numbers.size() * integers.wordsEach);
+  for (size_t i = 0; i < integers.size(); ++i) {
+    std::span words = integers[i];
+    nb::bytes bytes(nb::handle(reinterpret_cast<PyObject *>(&PyLong_Type))
+                        .attr("to_bytes")(numbers[i], words.size_bytes(),
+                                          "little", "signed"_a = true));
+    std::memcpy(words.data(), bytes.data(), words.size_bytes());
+  }
+  return integers;
+}
+
+nb::dict toPython(model::Gadget gadget) {
+  nb::dict fields;
+  fields["base_log"] = gadget.baseLog;
+  fields["levels"] = gadget.levels;
+  return fields;
+}
+
+nb::dict toPython(const model::SmallKey &key) {
+  nb::dict fields;
+  fields["dimension"] = key.dimension;
+  fields["key_switch"] = toPython(key.keySwitch);
+  fields["rotation"] = toPython(key.rotation);
+  return fields;
+}
+
+nb::dict toPython(model::Selectors selectors) {
+  nb::dict fields;
+  fields["gadget"] = toPython(selectors.gadget);
+  fields["scheme_switch"] = toPython(selectors.schemeSwitch);
+  return fields;
+}
+
+nb::dict toPython(model::Boundary boundary) {
+  nb::dict fields;
+  fields["digit_bits"] = boundary.digitBits;
+  fields["precision"] = boundary.precision;
+  fields["variance"] = boundary.variance;
+  return fields;
+}
+
+} // namespace
+
+Integers toIntegers(nb::handle numbers) {
+  if (nb::isinstance<nb::list>(numbers))
+    return fromList(nb::borrow<nb::list>(numbers));
+  nb::ndarray<const int64_t, nb::ndim<1>, nb::device::cpu> array;
+  if (!nb::try_cast(numbers, array, /*convert=*/false))
+    fail<std::invalid_argument>(
+        "expected a one-dimensional int64 array or a list of int, not ",
+        nb::inst_name(numbers).c_str());
+  Integers integers{1, std::vector<uint64_t>(array.size())};
+  for (size_t i = 0; i < array.size(); ++i)
+    integers.data[i] = array(i);
+  return integers;
+}
+
+nb::object toPython(IntegerView integer) {
+  return nb::handle(reinterpret_cast<PyObject *>(&PyLong_Type))
+      .attr("from_bytes")(nb::bytes(integer.data(), integer.size_bytes()),
+                          "little", "signed"_a = true);
+}
+
+nb::object toPython(const Integers &integers) {
+  if (integers.wordsEach == 1)
+    return nb::ndarray<nb::numpy, int64_t, nb::ndim<1>>(
+               const_cast<uint64_t *>(integers.data.data()), {integers.size()})
+        .cast(nb::rv_policy::copy);
+  nb::list numbers;
+  for (size_t i = 0; i < integers.size(); ++i)
+    numbers.append(toPython(integers[i]));
+  return numbers;
+}
+
+nb::dict toPython(const model::Parameters &parameters) {
+  nb::dict fields;
+  fields["glwe_dimension"] = parameters.ring.glweDimension;
+  fields["polynomial_size"] = parameters.ring.polynomialSize;
+  nb::list smallKeys;
+  for (const model::SmallKey &key : parameters.smallKeys)
+    smallKeys.append(toPython(key));
+  fields["small_keys"] = smallKeys;
+  if (parameters.trace)
+    fields["trace"] = toPython(*parameters.trace);
+  if (parameters.selectors)
+    fields["selectors"] = toPython(*parameters.selectors);
+  if (parameters.boundary)
+    fields["boundary"] = toPython(*parameters.boundary);
+  return fields;
+}
+
+nb::bytes toPython(const format::Contents &contents) {
+  size_t size = contents.fileSize();
+  auto file = nb::steal<nb::bytes>(PyBytes_FromStringAndSize(nullptr, size));
+  if (!file.is_valid())
+    throw nb::python_error();
+  auto *start = reinterpret_cast<uint8_t *>(PyBytes_AsString(file.ptr()));
+  withoutGil([&] { contents.write({start, size}); });
+  return file;
+}
+
+Monitor toMonitor(nb::handle progress) {
+  return [progress](double fraction) {
+    nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0)
+      throw nb::python_error();
+    if (!progress.is_none())
+      progress(fraction);
+  };
+}
+
+} // namespace lutsmith::binding

@@ -1,0 +1,41 @@
+// Between Python's objects and the runtime's.
+#pragma once
+
+#include "runtime/client/Team.h"
+#include "runtime/format/File.h"
+#include "runtime/format/Integers.h"
+#include "runtime/model/Parameters.h"
+
+#include <nanobind/nanobind.h>
+
+namespace lutsmith::binding {
+
+namespace nb = nanobind;
+
+/// From a one-dimensional int64 array or a list of int.
+Integers toIntegers(nb::handle numbers);
+
+/// To an int64 array if each integer is one word, and else to a list of int.
+nb::object toPython(const Integers &integers);
+
+nb::object toPython(IntegerView integer);
+
+nb::dict toPython(const model::Parameters &parameters);
+
+/// Writes the file without the GIL.
+nb::bytes toPython(const format::Contents &contents);
+
+inline format::Bytes toBytes(const nb::bytes &data) {
+  return {static_cast<const uint8_t *>(data.data()), data.size()};
+}
+
+/// Runs Python's signal handlers, so that Ctrl-C cancels, and then calls
+/// `progress` unless that is None. The caller keeps `progress` alive.
+Monitor toMonitor(nb::handle progress);
+
+template <class Work> auto withoutGil(Work work) {
+  nb::gil_scoped_release release;
+  return work();
+}
+
+} // namespace lutsmith::binding

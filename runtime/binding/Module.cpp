@@ -1,0 +1,203 @@
+// lutsmith._runtime. frontend/lutsmith/_runtime.pyi documents it.
+#include "runtime/binding/Conversions.h"
+#include "runtime/client/SecretKey.h"
+#include "runtime/executor/Server.h"
+#include "runtime/format/Errors.h"
+
+#include <nanobind/operators.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <random>
+
+namespace lutsmith::binding {
+namespace {
+
+using namespace nb::literals;
+using format::ClientProgram;
+using format::Port;
+using format::Program;
+using format::Signature;
+
+void raise(const char *type, const std::exception &error) {
+  // A message may quote a damaged file, whose text need not be UTF-8.
+  nb::object message =
+      nb::bytes(error.what()).attr("decode")("utf-8", "replace");
+  PyErr_SetObject(nb::module_::import_("lutsmith.errors").attr(type).ptr(),
+                  message.ptr());
+}
+
+void translate(const std::exception_ptr &thrown, void *) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const FormatError &error) {
+    raise("FormatError", error);
+  } catch (const KeyMismatchError &error) {
+    raise("KeyMismatchError", error);
+  }
+}
+
+template <class T>
+nb::class_<T> bindFile(nb::module_ &module, const char *name) {
+  return nb::class_<T>(module, name, nb::is_final())
+      .def_static(
+          "deserialize",
+          [](const nb::bytes &data) {
+            format::Bytes file = toBytes(data);
+            return withoutGil([&] { return T::deserialize(file); });
+          },
+          "data"_a)
+      .def("serialize",
+           [](const T &self) { return toPython(self.contents()); });
+}
+
+template <class T>
+nb::class_<T> bindKeys(nb::module_ &module, const char *name) {
+  return bindFile<T>(module, name)
+      .def_prop_ro(
+          "key_set",
+          [](const T &self) { return format::hexadecimal(self.keySet()); })
+      .def_prop_ro("parameters", &T::parameters);
+}
+
+template <class T> nb::class_<T> withLayout(nb::class_<T> type) {
+  static constexpr const char *kinds[] = {"integer", "boolean", "fixed"};
+  return type
+      .def_prop_ro("shape", [](const T &self) { return self.layout.shape; })
+      .def_prop_ro(
+          "kind", [](const T &self) { return kinds[size_t(self.layout.kind)]; })
+      .def_prop_ro("fraction_bits",
+                   [](const T &self) { return self.layout.fractionBits; })
+      .def_prop_ro("low",
+                   [](const T &self) { return toPython(self.layout.low); })
+      .def_prop_ro("high",
+                   [](const T &self) { return toPython(self.layout.high); });
+}
+
+void bindDescriptions(nb::module_ &module) {
+  using model::Parameters;
+  nb::class_<Parameters>(module, "Parameters", nb::is_final())
+      .def(nb::self == nb::self)
+      .def("as_dict", [](const Parameters &self) { return toPython(self); })
+      .def_prop_ro(
+          "composable",
+          [](const Parameters &self) { return self.boundary.has_value(); })
+      .def_prop_ro("evaluation_key_bytes", &EvaluationKeys::fileSize)
+      .attr("__hash__") = nb::none();
+  withLayout(nb::class_<Port>(module, "Port", nb::is_final()))
+      .def_ro("name", &Port::name)
+      .def_ro("clear", &Port::clear);
+  nb::class_<Signature>(module, "Signature", nb::is_final())
+      .def_ro("name", &Signature::name)
+      .def_ro("arguments", &Signature::arguments)
+      .def_ro("results", &Signature::results)
+      .def_ro("structure", &Signature::structure);
+}
+
+EvaluationKeys makeEvaluationKeys(const SecretKey &key, nb::handle progress) {
+  return withoutGil(
+      [&] { return key.makeEvaluationKeys(toMonitor(progress)); });
+}
+
+nb::object decrypt(const SecretKey &key, const Value &value) {
+  return toPython(withoutGil([&] { return key.decrypt(value); }));
+}
+
+Value encrypt(const ClientProgram &program, const SecretKey &key,
+              size_t function, size_t argument, nb::handle numbers) {
+  Integers integers = toIntegers(numbers);
+  return withoutGil(
+      [&] { return key.encrypt(program, function, argument, integers); });
+}
+
+void bindClient(nb::module_ &module) {
+  withLayout(bindFile<Value>(module, "Value"))
+      .def_prop_ro("key_set", [](const Value &self) {
+        return format::hexadecimal(self.keySet);
+      });
+  bindKeys<EvaluationKeys>(module, "EvaluationKeys");
+  bindKeys<SecretKey>(module, "SecretKey")
+      .def_static("generate", &SecretKey::generate, "parameters"_a)
+      .def("make_evaluation_keys", &makeEvaluationKeys,
+           "progress"_a = nb::none())
+      .def("decrypt", &decrypt, "value"_a);
+  bindFile<ClientProgram>(module, "ClientProgram")
+      .def_ro("parameters", &ClientProgram::parameters)
+      .def_ro("functions", &ClientProgram::functions)
+      .def("encrypt", &encrypt, "key"_a, "function"_a, "argument"_a,
+           "integers"_a)
+      .def("input_bytes", &inputBytes, "function"_a)
+      .def("output_bytes", &outputBytes, "function"_a);
+}
+
+/// `objects` keeps the values alive, whatever other threads do to the sequence.
+std::vector<Value> runProgram(const Program &program, size_t function,
+                              const std::vector<nb::object> &objects,
+                              const EvaluationKeys &keys, nb::handle progress) {
+  std::vector<Argument> arguments;
+  for (const nb::object &object : objects)
+    if (nb::isinstance<Value>(object))
+      arguments.emplace_back(nb::cast<const Value *>(object));
+    else
+      arguments.emplace_back(toIntegers(object));
+  return withoutGil([&] {
+    return run(program, function, arguments, keys, toMonitor(progress));
+  });
+}
+
+nb::list simulateProgram(const Program &program, size_t function,
+                         const std::vector<nb::object> &objects, bool noise,
+                         std::optional<uint64_t> seed) {
+  std::vector<Integers> arguments;
+  for (const nb::object &object : objects)
+    arguments.push_back(toIntegers(object));
+  if (!noise)
+    seed.reset();
+  else if (!seed)
+    seed = std::random_device()();
+  Monitor monitor = toMonitor(nb::none());
+  nb::list results;
+  for (const Integers &result : withoutGil([&] {
+         return simulate(program, function, arguments, seed, monitor);
+       }))
+    results.append(toPython(result));
+  return results;
+}
+
+void bindProgram(nb::module_ &module) {
+  nb::class_<Program>(module, "Program", nb::is_final())
+      .def_static(
+          "deserialize",
+          [](const nb::bytes &data) {
+            format::Bytes file = toBytes(data);
+            return withoutGil(
+                [&] { return Program({file.begin(), file.end()}); });
+          },
+          "data"_a)
+      .def("serialize",
+           [](const Program &self) {
+             return nb::bytes(self.file().data(), self.file().size());
+           })
+      .def_prop_ro("client", &Program::client)
+      .def_prop_ro("report", &Program::report)
+      .def("run", &runProgram, "function"_a, "arguments"_a, "keys"_a,
+           "progress"_a = nb::none())
+      .def("simulate", &simulateProgram, "function"_a, "arguments"_a,
+           "noise"_a = false, "seed"_a = nb::none());
+}
+
+} // namespace
+} // namespace lutsmith::binding
+
+NB_MODULE(_runtime, module) {
+  using namespace lutsmith::binding;
+  // Objects that a daemon thread or a traceback holds at exit are no leak.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.def("simd", [] { return lutsmith::simd::activeKernels().name; });
+  bindDescriptions(module);
+  bindClient(module);
+  bindProgram(module);
+}

@@ -1,0 +1,72 @@
+#include "runtime/client/EvaluationKeys.h"
+
+#include "runtime/algorithms/KeyGeneration.h"
+#include "runtime/client/KeyFile.h"
+#include "runtime/client/Memory.h"
+#include "runtime/entities/Ciphertexts.h"
+#include "runtime/model/Cost.h"
+
+namespace lutsmith {
+namespace {
+
+uint64_t bulkBytes(const model::Parameters &parameters) {
+  return sizeof(crypto::Seed::bytes) + model::evaluationKeyBytes(parameters);
+}
+
+/// Of the bootstrap keys, which a small file can make arbitrarily large.
+uint64_t expandedBytes(const model::Parameters &parameters) {
+  uint64_t bytes = 0;
+  for (const model::SmallKey &key : parameters.smallKeys)
+    bytes += sizeof(uint32_t) * crypto::smallLweSize(key) *
+                 parameters.ring.lweDimension() * key.keySwitch.levels +
+             sizeof(double) * crypto::ggswSize(parameters.ring, key.rotation) *
+                 key.dimension;
+  return bytes;
+}
+
+} // namespace
+
+EvaluationKeys::EvaluationKeys(format::Identity keySet,
+                               model::Parameters parameters,
+                               crypto::SeededKeys seeded)
+    : identity(keySet), keyParameters(std::move(parameters)),
+      seeded(std::move(seeded)) {}
+
+// Threads that race here each expand the keys. A lock would spare them that,
+// but a fork during the expansion would leave it locked in the child.
+std::shared_ptr<const crypto::EvaluationKeys>
+EvaluationKeys::expanded(Team &team) const {
+  if (auto keys = cache->load())
+    return keys;
+  requireMemory(expandedBytes(keyParameters), "the evaluation keys");
+  auto keys = std::make_shared<const crypto::EvaluationKeys>(
+      crypto::expandKeys(keyParameters, seeded.seed, seeded.bodies,
+                         std::bind_front(&Team::forEach, &team)));
+  cache->store(keys);
+  return keys;
+}
+
+EvaluationKeys EvaluationKeys::deserialize(format::Bytes file) {
+  auto opened = format::open(file, {format::FileKind::EvaluationKeys});
+  model::Parameters parameters = readKeyParameters(opened);
+  opened.requireBulk(bulkBytes(parameters));
+  crypto::SeededKeys seeded;
+  format::take(opened.bulk, seeded.seed.bytes);
+  seeded.bodies.resize(opened.bulk.size() / sizeof(uint64_t));
+  format::take(opened.bulk, seeded.bodies);
+  return {opened.identity, std::move(parameters), std::move(seeded)};
+}
+
+format::Contents EvaluationKeys::contents() const {
+  return {format::FileKind::EvaluationKeys,
+          identity,
+          describeKeys(keyParameters),
+          {seeded.seed.bytes, format::bytesOf(seeded.bodies)}};
+}
+
+uint64_t EvaluationKeys::fileSize(const model::Parameters &parameters) {
+  return format::fileSize(describeKeys(parameters).size(),
+                          bulkBytes(parameters));
+}
+
+} // namespace lutsmith

@@ -1,0 +1,35 @@
+// What a server needs in order to run programs on a client's values.
+#pragma once
+
+#include "runtime/client/Team.h"
+#include "runtime/entities/Keys.h"
+#include "runtime/format/File.h"
+
+namespace lutsmith {
+
+class EvaluationKeys {
+public:
+  EvaluationKeys(format::Identity keySet, model::Parameters parameters,
+                 crypto::SeededKeys seeded);
+
+  const format::Identity &keySet() const { return identity; }
+  const model::Parameters &parameters() const { return keyParameters; }
+
+  /// Restores the masks on first use, which a client never pays for.
+  std::shared_ptr<const crypto::EvaluationKeys> expanded(Team &team) const;
+
+  /// Throws FormatError.
+  static EvaluationKeys deserialize(format::Bytes file);
+  format::Contents contents() const;
+  static uint64_t fileSize(const model::Parameters &parameters);
+
+private:
+  using Cache = std::atomic<std::shared_ptr<const crypto::EvaluationKeys>>;
+
+  format::Identity identity;
+  model::Parameters keyParameters;
+  crypto::SeededKeys seeded;
+  std::unique_ptr<Cache> cache = std::make_unique<Cache>();
+};
+
+} // namespace lutsmith

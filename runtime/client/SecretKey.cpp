@@ -1,0 +1,71 @@
+#include "runtime/client/SecretKey.h"
+
+#include "runtime/algorithms/KeyGeneration.h"
+#include "runtime/client/Encoding.h"
+#include "runtime/client/KeyFile.h"
+#include "runtime/client/Memory.h"
+#include "runtime/format/Errors.h"
+
+namespace lutsmith {
+
+SecretKey SecretKey::generate(const model::Parameters &parameters) {
+  format::Identity identity;
+  std::copy_n(crypto::Seed::fresh().bytes.begin(), identity.size(),
+              identity.begin());
+  return {identity, crypto::SecretKey(parameters)};
+}
+
+EvaluationKeys SecretKey::makeEvaluationKeys(const Monitor &monitor) const {
+  requireMemory(EvaluationKeys::fileSize(parameters()), "the evaluation keys");
+  Team team(monitor);
+  auto parallelFor = [&](size_t count, const Team::Piece &piece) {
+    team.expect(count);
+    team.forEach(count, [&](size_t index) {
+      piece(index);
+      team.advance(1);
+    });
+  };
+  return {identity, parameters(), crypto::generateKeys(secret, parallelFor)};
+}
+
+Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
+                         size_t argument, const Integers &integers) const {
+  requireParameters(parameters(), program.parameters, "the secret key");
+  const format::Port &port = program.argument(function, argument);
+  if (port.clear)
+    fail<std::invalid_argument>("argument '", port.name,
+                                "' is clear: give it to run unencrypted");
+  return {identity, parameters().ring.lweDimension(), port.layout,
+          crypto::encrypt(secret, encodeArgument(port, integers))};
+}
+
+Integers SecretKey::decrypt(const Value &value) const {
+  value.requireKeySet(identity, parameters().ring, "the value",
+                      "the secret key");
+  const format::Layout &layout = value.layout;
+  std::vector<uint64_t> scratch(crypto::lweSize(parameters().ring));
+  std::vector<uint64_t> phases;
+  for (size_t limb = 0; limb < layout.limbs.size(); ++limb)
+    for (size_t i = 0, count = layout.elementCount(); i < count; ++i)
+      phases.push_back(
+          crypto::decrypt(secret, value.ciphertext(limb, i, scratch)));
+  return value.seeded() ? decodeArgument(layout, phases)
+                        : decodeResult(layout, phases);
+}
+
+SecretKey SecretKey::deserialize(format::Bytes file) {
+  auto opened = format::open(file, {format::FileKind::SecretKey});
+  crypto::Seed seed;
+  opened.requireBulk(seed.bytes.size());
+  format::take(opened.bulk, seed.bytes);
+  return {opened.identity, crypto::SecretKey(readKeyParameters(opened), seed)};
+}
+
+format::Contents SecretKey::contents() const {
+  return {format::FileKind::SecretKey,
+          identity,
+          describeKeys(parameters()),
+          {secret.seed().bytes}};
+}
+
+} // namespace lutsmith

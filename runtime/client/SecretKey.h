@@ -1,0 +1,41 @@
+// The client's secret, and everything that takes it.
+#pragma once
+
+#include "runtime/client/EvaluationKeys.h"
+#include "runtime/client/Value.h"
+
+namespace lutsmith {
+
+class SecretKey {
+public:
+  SecretKey(SecretKey &&) = default;
+
+  /// Starts a new key set.
+  static SecretKey generate(const model::Parameters &parameters);
+
+  const format::Identity &keySet() const { return identity; }
+  const model::Parameters &parameters() const { return secret.parameters(); }
+
+  EvaluationKeys makeEvaluationKeys(const Monitor &monitor = {}) const;
+
+  /// Throws KeyMismatchError if the program has other parameters, and
+  /// std::invalid_argument if the integers are not of the argument's type.
+  Value encrypt(const format::ClientProgram &program, size_t function,
+                size_t argument, const Integers &integers) const;
+
+  /// Throws KeyMismatchError at a value of another key set.
+  Integers decrypt(const Value &value) const;
+
+  /// Throws FormatError.
+  static SecretKey deserialize(format::Bytes file);
+  format::Contents contents() const;
+
+private:
+  SecretKey(format::Identity identity, crypto::SecretKey secret)
+      : identity(identity), secret(std::move(secret)) {}
+
+  format::Identity identity;
+  crypto::SecretKey secret;
+};
+
+} // namespace lutsmith

@@ -1,0 +1,140 @@
+#include "runtime/client/Team.h"
+
+#include "runtime/format/Errors.h"
+
+#include <taskflow/taskflow.hpp>
+
+#include <charconv>
+#include <condition_variable>
+#include <pthread.h>
+#include <sched.h>
+#include <utility>
+
+namespace lutsmith {
+namespace {
+
+constexpr uint32_t maxThreads = 1024;
+
+using Pool = std::shared_ptr<tf::Executor>;
+
+std::mutex poolMutex;
+/// Never destroyed, since a child of fork could not join the threads.
+Pool *sharedPool = new Pool;
+
+[[maybe_unused]] const int forkHandlers =
+    pthread_atfork([] { poolMutex.lock(); }, [] { poolMutex.unlock(); },
+                   [] {
+                     sharedPool = new Pool;
+                     poolMutex.unlock();
+                   });
+
+Pool poolOf(uint32_t workers) {
+  // Joining an old pool may wait for work that wants the mutex.
+  Pool old;
+  std::lock_guard lock(poolMutex);
+  if (!*sharedPool || (*sharedPool)->num_workers() != workers)
+    old = std::exchange(*sharedPool, std::make_shared<tf::Executor>(workers));
+  return *sharedPool;
+}
+
+} // namespace
+
+uint32_t configuredThreads() {
+  const char *setting = std::getenv("LUTSMITH_THREADS");
+  if (!setting || !*setting) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0
+               ? CPU_COUNT(&cores)
+               : std::max(1u, std::thread::hardware_concurrency());
+  }
+  std::string_view text = setting;
+  uint32_t threads = 0;
+  if (std::from_chars(text.begin(), text.end(), threads).ptr != text.end() ||
+      threads < 1 || threads > maxThreads)
+    fail<std::invalid_argument>("LUTSMITH_THREADS is '", text,
+                                "'; it must be a whole number from 1 to ",
+                                maxThreads);
+  return threads;
+}
+
+/// Outlives forEach, because a worker may wake after every piece is done. Such
+/// a worker claims no piece, and so touches neither `team` nor `piece`.
+struct Team::Loop {
+  Team &team;
+  const Piece &piece;
+  const size_t count;
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> ended = 0;
+  std::mutex mutex{};
+  std::condition_variable allEnded{};
+
+  void work() {
+    for (size_t index; (index = next++) < count;) {
+      team.attempt([&] {
+        team.report();
+        piece(index);
+      });
+      if (++ended == count) {
+        std::lock_guard lock(mutex);
+        allEnded.notify_one();
+      }
+    }
+  }
+
+  bool waitBriefly() {
+    std::unique_lock lock(mutex);
+    return allEnded.wait_for(lock, period, [&] { return ended == count; });
+  }
+};
+
+Team::Team(Monitor monitor, uint32_t threads)
+    : monitor(std::move(monitor)), threads(threads) {}
+
+void Team::expect(int64_t work) {
+  expected = work;
+  done = 0;
+}
+
+void Team::report() {
+  if (!monitor || std::this_thread::get_id() != caller ||
+      Clock::now() < nextReport)
+    return;
+  monitor(expected ? std::min(1.0, double(done) / expected) : 0.0);
+  nextReport = Clock::now() + period;
+}
+
+void Team::attempt(const std::function<void()> &action) {
+  try {
+    if (!stopped)
+      action();
+  } catch (const std::exception &) {
+    std::lock_guard lock(failing);
+    if (!failure)
+      failure = std::current_exception();
+    stopped = true;
+  }
+}
+
+void Team::forEach(size_t count, const Piece &piece) {
+  if (count <= 1 || threads == 1) {
+    for (size_t index = 0; index < count && !stopped; ++index) {
+      report();
+      piece(index);
+    }
+  } else {
+    std::call_once(joining, [&] { pool = poolOf(threads - 1); });
+    auto loop = std::make_shared<Loop>(*this, piece, count);
+    attempt([&] {
+      for (size_t member = 1; member < std::min<size_t>(count, threads);
+           ++member)
+        pool->silent_async([loop] { loop->work(); });
+    });
+    loop->work();
+    while (!loop->waitBriefly())
+      attempt([&] { report(); });
+  }
+  if (stopped)
+    std::rethrow_exception(failure);
+}
+
+} // namespace lutsmith

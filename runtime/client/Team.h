@@ -1,0 +1,68 @@
+// The threads that work on one call, and its progress.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace tf {
+class Executor;
+}
+
+namespace lutsmith {
+
+/// Called on the calling thread, every 50 ms or after the piece of work in
+/// hand, with the fraction that is done. It cancels the call by throwing a
+/// std::exception.
+using Monitor = std::function<void(double fraction)>;
+
+/// LUTSMITH_THREADS, or else every core that the process may use. Throws
+/// std::invalid_argument at a bad setting.
+uint32_t configuredThreads();
+
+/// The thread that makes a team is its first member. The others come from a
+/// pool that all teams share.
+class Team {
+public:
+  using Piece = std::function<void(size_t)>;
+
+  explicit Team(Monitor monitor = {}, uint32_t threads = configuredThreads());
+
+  uint32_t size() const { return threads; }
+
+  /// Calls piece(i) for each i < count, in rising order of their starts. Loops
+  /// may nest. If a piece or the monitor throws, no more pieces start, and the
+  /// exception arrives here once the others have ended.
+  void forEach(size_t count, const Piece &piece);
+
+  /// Starts a stage that takes this much work, in any unit.
+  void expect(int64_t work);
+  void advance(int64_t work) { done += work; }
+
+private:
+  struct Loop;
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds period{50};
+
+  void report();
+  void attempt(const std::function<void()> &action);
+
+  Monitor monitor;
+  uint32_t threads;
+  std::once_flag joining;
+  std::shared_ptr<tf::Executor> pool;
+  std::thread::id caller = std::this_thread::get_id();
+  Clock::time_point nextReport = Clock::now() + period;
+  int64_t expected = 0;
+  std::atomic<int64_t> done = 0;
+
+  /// `failure` is written once, before `stopped`.
+  std::mutex failing;
+  std::exception_ptr failure;
+  std::atomic<bool> stopped = false;
+};
+
+} // namespace lutsmith

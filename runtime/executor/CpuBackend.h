@@ -1,0 +1,42 @@
+// Real ciphertexts, on the processor.
+#pragma once
+
+#include "runtime/algorithms/Workspace.h"
+#include "runtime/client/Team.h"
+#include "runtime/executor/Keyless.h"
+
+namespace lutsmith::executor {
+
+class CpuBackend final : public Backend {
+public:
+  CpuBackend(const crypto::EvaluationKeys &keys, Team &team)
+      : keys(keys), ring(keys.parameters.ring), team(team) {}
+
+  size_t laneWords(const format::BufferType &type) const override;
+  int64_t laneCost(const Operation &operation) const override;
+  uint32_t tileLanes() const override;
+
+  void keyless(const Slice &slice, const Buffers &buffers) override {
+    runKeyless(slice, buffers);
+  }
+  void rotate(std::span<const Slice> chunk, uint32_t key,
+              const Buffers &buffers) override;
+  void pack(const Slice &slice, const Buffers &buffers) override;
+  void network(const Slice &slice, const Buffers &buffers) override;
+
+private:
+  const crypto::EvaluationKeys &keys;
+  model::Ring ring;
+  Team &team;
+};
+
+/// The calling thread's, kept from call to call. Hold nothing in it across a
+/// Team::forEach, where the monitor may run another program.
+crypto::Workspace &threadWorkspace();
+
+/// A Ggsw lane, whose memory is only ever used as doubles.
+inline crypto::Ggsw asGgsw(std::span<uint64_t> lane) {
+  return {reinterpret_cast<double *>(lane.data()), lane.size()};
+}
+
+} // namespace lutsmith::executor

@@ -1,0 +1,148 @@
+#include "runtime/executor/Schedule.h"
+
+#include <algorithm>
+#include <map>
+
+namespace lutsmith::executor {
+namespace {
+
+using format::Operation;
+using Operations = std::vector<const Operation *>;
+
+/// Narrow operations run at their step. Wide ones wait in an open run for their
+/// number of lanes, until some operation reads across the lanes of a result.
+class RunFinder {
+public:
+  RunFinder(size_t buffers, uint32_t tileLanes)
+      : tileLanes(tileLanes), waiting(buffers), wanted(buffers) {}
+
+  void addStep(std::span<const Operation> step) {
+    Operations narrow, blocked;
+    bool mustClose = false;
+    for (const Operation &operation : step) {
+      bool isBlocked = noteReads(operation);
+      mustClose |= isBlocked;
+      // A little tiling saves too little to give up pooling with the others.
+      if (operation.lanes <= 2 * tileLanes)
+        narrow.push_back(&operation);
+      else if (isBlocked)
+        blocked.push_back(&operation);
+      else
+        postpone(&operation);
+    }
+    if (mustClose)
+      closeRuns();
+    for (const Operation *operation : blocked)
+      postpone(operation);
+    if (!narrow.empty())
+      runs.push_back({1, {{std::move(narrow), {}}}});
+  }
+
+  std::vector<Run> finish() {
+    wanted.assign(wanted.size(), true);
+    closeRuns();
+    return std::move(runs);
+  }
+
+private:
+  /// Returns whether the operation needs all lanes of a waiting result.
+  bool noteReads(const Operation &operation) {
+    bool blocked = false;
+    for (format::Read read : operation.reads) {
+      wanted[read.buffer] = true;
+      blocked |= waiting[read.buffer] && !read.laneWise;
+    }
+    return blocked;
+  }
+
+  void postpone(const Operation *operation) {
+    open[operation->lanes].push_back(operation);
+    for (uint32_t buffer : operation->writes)
+      waiting[buffer] = true;
+  }
+
+  /// Selectors are large, so they wait for the run that reads them.
+  bool keepsWaiting(const Operation &operation) const {
+    return operation.stored->action_as_CircuitBootstrap() &&
+           std::ranges::none_of(operation.writes, [&](uint32_t buffer) {
+             return wanted[buffer];
+           });
+  }
+
+  void append(Run &run, const Operation *operation) {
+    if (run.batches.empty() ||
+        run.batches.back().operations[0]->step != operation->step)
+      run.batches.emplace_back();
+    run.batches.back().operations.push_back(operation);
+    for (uint32_t buffer : operation->writes)
+      waiting[buffer] = false;
+  }
+
+  void closeRuns() {
+    for (const auto &[lanes, operations] : std::exchange(open, {})) {
+      Run run{(lanes + tileLanes - 1) / tileLanes, {}};
+      for (const Operation *operation : operations)
+        if (keepsWaiting(*operation))
+          postpone(operation);
+        else
+          append(run, operation);
+      if (!run.batches.empty())
+        runs.push_back(std::move(run));
+    }
+  }
+
+  uint32_t tileLanes;
+  std::map<uint32_t, Operations> open;
+  std::vector<bool> waiting;
+  std::vector<bool> wanted;
+  std::vector<Run> runs;
+};
+
+struct Life {
+  const Run *firstRun = nullptr;
+  const Run *lastRun = nullptr;
+  Batch *lastBatch = nullptr;
+};
+
+std::vector<Life> findLives(std::vector<Run> &runs, size_t buffers) {
+  std::vector<Life> lives(buffers);
+  for (Run &run : runs)
+    for (Batch &batch : run.batches)
+      for (const Operation *operation : batch.operations) {
+        for (uint32_t buffer : operation->writes)
+          lives[buffer] = {&run, &run, &batch};
+        for (format::Read read : operation->reads)
+          lives[read.buffer] = {lives[read.buffer].firstRun, &run, &batch};
+      }
+  return lives;
+}
+
+} // namespace
+
+Schedule makeSchedule(const format::Function &function,
+                      std::span<const format::Port> results,
+                      uint32_t tileLanes) {
+  size_t buffers = function.buffers.size();
+  RunFinder finder(buffers, tileLanes);
+  for (std::span rest(function.operations); !rest.empty();) {
+    size_t size =
+        std::ranges::upper_bound(rest, rest[0].step, {}, &Operation::step) -
+        rest.begin();
+    finder.addStep(rest.first(size));
+    rest = rest.subspan(size);
+  }
+
+  Schedule schedule{finder.finish(), std::vector<bool>(buffers)};
+  std::vector<Life> lives = findLives(schedule.runs, buffers);
+  for (const format::Port &result : results)
+    for (uint32_t buffer : result.buffers)
+      lives[buffer] = {};
+  for (uint32_t buffer = 0; buffer < buffers; ++buffer)
+    if (const Life &life = lives[buffer]; life.lastBatch) {
+      life.lastBatch->dying.push_back(buffer);
+      schedule.local[buffer] = life.firstRun == life.lastRun;
+    }
+  return schedule;
+}
+
+} // namespace lutsmith::executor

@@ -1,0 +1,26 @@
+// Running a program's functions. Nothing here takes a secret key.
+#pragma once
+
+#include "runtime/client/EvaluationKeys.h"
+#include "runtime/client/Value.h"
+#include "runtime/format/Program.h"
+
+namespace lutsmith {
+
+/// Integers for a clear argument; a value for any other.
+using Argument = std::variant<Integers, const Value *>;
+
+/// Throws KeyMismatchError if the program, the keys and the values do not
+/// belong together, and std::invalid_argument at any other bad argument.
+std::vector<Value> run(const format::Program &program, size_t function,
+                       std::span<const Argument> arguments,
+                       const EvaluationKeys &keys, const Monitor &monitor = {});
+
+/// Runs without encryption. With a seed, it draws noise from the model. Without
+/// one, it throws std::runtime_error at a phase off the centre of its box.
+std::vector<Integers> simulate(const format::Program &program, size_t function,
+                               std::span<const Integers> arguments,
+                               std::optional<uint64_t> noiseSeed = {},
+                               const Monitor &monitor = {});
+
+} // namespace lutsmith

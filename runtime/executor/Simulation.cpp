@@ -1,0 +1,221 @@
+#include "runtime/executor/Simulation.h"
+
+#include "runtime/executor/Tables.h"
+
+#include <bit>
+#include <map>
+
+namespace lutsmith::executor {
+namespace {
+
+/// The words of a simulated Ggsw. A simulated Glwe is its packed entries.
+enum SelectorWord { Bit, CmuxVariance, SelectorWords };
+
+/// As model::extractionGain wants them: distinct, sorted, in the first half.
+std::vector<model::Tap> foldedTaps(const schema::Extraction &extraction,
+                                   uint32_t boxes) {
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> weights;
+  for (model::Tap tap : tapsOf(extraction)) {
+    uint64_t weight = tap.weight;
+    weights[{tap.box % boxes, tap.slot}] += tap.box < boxes ? weight : -weight;
+  }
+  std::vector<model::Tap> taps;
+  for (auto [place, weight] : weights)
+    taps.push_back({place.first, place.second, static_cast<int64_t>(weight)});
+  return taps;
+}
+
+} // namespace
+
+struct Simulation::Rotation {
+  const model::SmallKey &key;
+  uint32_t precision;
+  uint32_t interleaveLog;
+  uint32_t extensionLog;
+};
+
+Simulation::Simulation(const model::Parameters &parameters,
+                       const format::Function &function,
+                       std::optional<uint64_t> noiseSeed)
+    : parameters(parameters), function(function) {
+  if (!noiseSeed)
+    return;
+  generator.emplace(*noiseSeed);
+  if (parameters.trace)
+    packingVariance =
+        model::packingVariance(parameters.ring, *parameters.trace);
+  if (parameters.selectors)
+    cmuxVariance = model::cmuxVariance(parameters.ring, *parameters.trace,
+                                       *parameters.selectors);
+}
+
+uint64_t Simulation::noise(double variance) {
+  if (!generator)
+    return 0;
+  double turns = std::remainder(normal(*generator) * std::sqrt(variance), 1.0);
+  return 2 * static_cast<uint64_t>(std::llround(std::ldexp(turns, 63)));
+}
+
+size_t Simulation::laneWords(const format::BufferType &type) const {
+  if (type.kind == schema::BufferKind::Glwe)
+    return size_t{1} << type.pack->count_log();
+  return type.kind == schema::BufferKind::Ggsw ? size_t{SelectorWords} : 1;
+}
+
+Simulation::Messages Simulation::readMessages(const Slice &slice,
+                                              uint32_t operand,
+                                              const Rotation &rotation,
+                                              const Buffers &buffers) {
+  const model::SmallKey &key = rotation.key;
+  uint32_t resolutionLog = std::bit_width(parameters.ring.polynomialSize) +
+                           rotation.extensionLog - rotation.interleaveLog;
+  double variance =
+      isNoisy() ? model::keySwitchVariance(parameters.ring, key.dimension,
+                                           key.keySwitch) +
+                      model::modulusSwitchVariance(key.dimension, resolutionLog)
+                : 0;
+  Messages messages;
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    uint64_t phase = buffers[operand][lane][0] + noise(variance);
+    messages[lane - slice.first] =
+        isNoisy()
+            ? messageOf(phase, rotation.precision)
+            : exactMessage(phase, rotation.precision, *slice.operation, lane);
+  }
+  return messages;
+}
+
+double Simulation::varianceOf(const schema::Extraction &extraction,
+                              const Rotation &rotation) const {
+  if (!isNoisy())
+    return 0;
+  uint32_t boxes = 1u << (rotation.precision - 1);
+  model::Gain gain =
+      model::extractionGain(foldedTaps(extraction, boxes), boxes);
+  model::PolynomialVariance variance = model::rotationVariance(
+      parameters.ring, rotation.key.dimension, rotation.key.rotation);
+  return gain.white * variance.white + gain.coloured * variance.coloured;
+}
+
+/// Of X^position, which is below N.
+uint64_t Simulation::coefficient(const schema::View &packed, uint32_t lane,
+                                 uint32_t position, const Buffers &buffers) {
+  const schema::Packing &pack = *function.buffers[packed.buffer()].pack;
+  uint32_t width = parameters.ring.polynomialSize >> pack.count_log();
+  bool isEntry = pack.fill() || position % width == 0;
+  return (isEntry ? buffers.viewed(packed, lane)[position / width] : 0) +
+         noise(packingVariance);
+}
+
+void Simulation::run(const schema::Bootstrap &bootstrap, const Slice &slice,
+                     const Buffers &buffers) {
+  uint32_t precision = bootstrap.precision();
+  Rotation rotation{parameters.smallKeys[bootstrap.key()], precision,
+                    bootstrap.interleave_log(), bootstrap.extension_log()};
+  Messages messages =
+      readMessages(slice, bootstrap.operand(), rotation, buffers);
+  const schema::View *table = bootstrap.encrypted_table();
+  uint32_t boxWidth = parameters.ring.polynomialSize >> (precision - 1);
+  for (const schema::Extraction *extraction : *bootstrap.extractions()) {
+    double variance = varianceOf(*extraction, rotation);
+    for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+      auto encryptedEntry = [&](uint64_t box, uint32_t) {
+        return coefficient(*table, lane, box * boxWidth, buffers);
+      };
+      uint64_t message = messages[lane - slice.first];
+      uint64_t phase =
+          table ? sumTaps(*extraction, precision, message, encryptedEntry)
+                : lookUp(bootstrap, *extraction, lane, message);
+      buffers[extraction->result()][lane][0] = phase + noise(variance);
+    }
+  }
+}
+
+void Simulation::run(const schema::CircuitBootstrap &bootstrap,
+                     const Slice &slice, const Buffers &buffers) {
+  uint32_t interleaveLog =
+      std::bit_width(parameters.selectors->gadget.levels - 1);
+  Rotation rotation{parameters.smallKeys[bootstrap.key()],
+                    bootstrap.precision(), interleaveLog, 0};
+  Messages messages =
+      readMessages(slice, bootstrap.operand(), rotation, buffers);
+  for (const schema::Extraction *extraction : *bootstrap.extractions()) {
+    double variance = cmuxVariance.keys + cmuxVariance.perRotated *
+                                              varianceOf(*extraction, rotation);
+    for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+      int64_t sum =
+          sumTaps(*extraction, rotation.precision, messages[lane - slice.first],
+                  [](uint64_t, uint32_t) { return 1; });
+      if (!isNoisy() && sum != 1 && sum != -1)
+        fail<std::runtime_error>("operation ", slice.operation->index,
+                                 ", lane ", lane, ": a selector's taps sum to ",
+                                 sum, ", not 1 or -1; the program is faulty");
+      std::span selector = buffers[extraction->result()][lane];
+      selector[Bit] = sum > 0;
+      // A false selector multiplies the rounding error by zero.
+      selector[CmuxVariance] = std::bit_cast<uint64_t>(
+          variance + (sum > 0 ? cmuxVariance.rounding : 0));
+    }
+  }
+}
+
+void Simulation::rotate(std::span<const Slice> chunk, uint32_t,
+                        const Buffers &buffers) {
+  for (const Slice &slice : chunk) {
+    const schema::Operation &stored = *slice.operation->stored;
+    if (const auto *bootstrap = stored.action_as_Bootstrap())
+      run(*bootstrap, slice, buffers);
+    else
+      run(*stored.action_as_CircuitBootstrap(), slice, buffers);
+  }
+}
+
+void Simulation::pack(const Slice &slice, const Buffers &buffers) {
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    std::span result = buffers[slice.operation->writes[0]][lane];
+    for (uint32_t entry = 0; entry < result.size(); ++entry) {
+      std::span source = buffers.packed(*slice.operation, lane, entry);
+      result[entry] = source.empty() ? 0 : source[0];
+    }
+  }
+}
+
+// The selectors are known here, so this follows one coefficient down one path.
+uint64_t Simulation::read(const schema::Network &network,
+                          const schema::Readout &readout, uint32_t lane,
+                          const Buffers &buffers) {
+  int64_t leaves = network.leaves()->size();
+  const schema::Edge *edge = &readout.edge();
+  uint32_t position = readout.position();
+  uint64_t phase = 0;
+  double variance = 0;
+  for (;;) {
+    phase += clearCoefficient(network, *edge, lane, position);
+    position -= edge->rotation();
+    if (edge->node() < leaves)
+      break;
+    const schema::Cmux &cmux = *network.cmuxes()->Get(edge->node() - leaves);
+    std::span selector =
+        buffers.viewed(*network.selectors()->Get(cmux.selector()), lane);
+    variance += std::bit_cast<double>(selector[CmuxVariance]);
+    edge = selector[Bit] ? &cmux.if_true() : &cmux.if_false();
+  }
+  if (edge->node() >= 0) {
+    uint32_t slots = network.slots();
+    uint64_t leaf = coefficient(
+        *network.leaves()->Get(edge->node()), lane,
+        position % slots * (parameters.ring.polynomialSize / slots), buffers);
+    phase += position & slots ? -leaf : leaf;
+  }
+  return phase + noise(variance);
+}
+
+void Simulation::network(const Slice &slice, const Buffers &buffers) {
+  const auto &network = *slice.operation->stored->action_as_Network();
+  for (const schema::Readout &readout : structsOf(network.readouts()))
+    for (uint32_t lane = slice.first; lane < slice.end; ++lane)
+      buffers[readout.result()][lane][0] =
+          read(network, readout, lane, buffers);
+}
+
+} // namespace lutsmith::executor
