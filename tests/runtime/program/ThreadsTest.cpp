@@ -1,0 +1,114 @@
+#include "tests/runtime/program/Builder.h"
+
+#include <future>
+#include <latch>
+#include <sys/wait.h>
+
+namespace lutsmith::test {
+namespace {
+
+struct Cancelled : std::exception {};
+
+void cancel(double) { throw Cancelled(); }
+
+/// Adds 1 modulo 4, `rounds` times.
+format::Program counter(uint32_t lanes, int rounds) {
+  Builder b;
+  uint32_t x = b.argument(lanes, 0, 3, 3);
+  for (int i = 0; i < rounds; ++i)
+    x = b.lookUp(x, 3, {1, 2, 3, 0});
+  b.result(x, 3);
+  return b.program();
+}
+
+bool countsUp() {
+  return encrypted(counter(4, 1), {{0, 1, 2, 3}})[0] == Numbers{1, 2, 3, 0};
+}
+
+/// Ends only if that many threads are at work together.
+void meet(uint32_t threads) {
+  std::latch everyone(threads);
+  Team({}, threads).forEach(threads, [&](size_t) {
+    everyone.arrive_and_wait();
+  });
+}
+
+TEST(Team, RunsEachPieceOfNestedLoopsOnce) {
+  Team team({}, 4);
+  std::vector<int> calls(50 * 50);
+  team.forEach(50, [&](size_t i) {
+    team.forEach(50, [&](size_t j) { ++calls[50 * i + j]; });
+  });
+  EXPECT_THAT(calls, testing::Each(1));
+}
+
+TEST(Team, StopsAtAnExceptionOnAnyThread) {
+  Team team({}, 3);
+  std::atomic<size_t> started = 0;
+  auto piece = [&](size_t) {
+    ++started;
+    throw Cancelled();
+  };
+  EXPECT_THROW(team.forEach(1000, piece), Cancelled);
+  EXPECT_LE(started, 3);
+}
+
+TEST(Team, ReadsItsSizeFromTheEnvironment) {
+  ThreadSetting setting("5");
+  EXPECT_EQ(Team().size(), 5);
+  for (const char *text : {"0", "-1", "two", "2.5", "99999999999"}) {
+    ThreadSetting bad(text);
+    EXPECT_THAT([] { Team(); },
+                refusedWith<std::invalid_argument>("LUTSMITH_THREADS"));
+  }
+}
+
+TEST(Threads, TwoRunAtOnce) {
+  keysFor(fullParameters());
+  std::future other = std::async(std::launch::async, countsUp);
+  EXPECT_TRUE(countsUp());
+  EXPECT_TRUE(other.get());
+}
+
+TEST(Threads, AForkedChildHasItsOwnPool) {
+  ThreadSetting setting("3");
+  ASSERT_TRUE(countsUp());
+  meet(3);
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    meet(3);
+    _exit(countsUp() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(Monitor, SeesProgressRiseAndCancelsARun) {
+  ASSERT_TRUE(countsUp());
+  for (const char *threads : {"1", "2"}) {
+    ThreadSetting setting(threads);
+    std::vector<double> seen;
+    auto monitor = [&, caller = std::this_thread::get_id()](double fraction) {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+      seen.push_back(fraction);
+      if (seen.size() > 1 && fraction > seen.front())
+        throw Cancelled();
+    };
+    EXPECT_THROW(encrypted(counter(2, 5000), {{0, 1}}, monitor), Cancelled);
+    EXPECT_LT(seen.back(), 1);
+    EXPECT_TRUE(countsUp());
+  }
+}
+
+TEST(Monitor, CancelsKeyGeneration) {
+  ThreadSetting setting("2");
+  model::Parameters parameters = fullParameters();
+  parameters.smallKeys.resize(8, parameters.smallKeys[0]);
+  EXPECT_THROW(SecretKey::generate(parameters).makeEvaluationKeys(cancel),
+               Cancelled);
+}
+
+} // namespace
+} // namespace lutsmith::test
