@@ -65,13 +65,15 @@ lutsmith_ship(_runtime lutsmith)
 add_custom_target(lutsmith-fhe-tablegen)
 lutsmith_dialect(lutsmith-fhe-tablegen Fhe Dialect Types Ops Interfaces)
 add_custom_target(lutsmith-simplify-tablegen)
-lutsmith_glob(passes passes/simplify/Passes.td)
-lutsmith_passes(lutsmith-simplify-tablegen ${passes})
+lutsmith_tablegen(lutsmith-simplify-tablegen passes/simplify/Passes.td Passes.h.inc
+                  -gen-pass-decls -name Simplify)
 add_custom_target(lutsmith-backend-tablegen)
 lutsmith_dialect(lutsmith-backend-tablegen Tfhe Dialect Types Attrs Ops)
-lutsmith_glob(passes passes/*/Passes.td)
-list(REMOVE_ITEM passes passes/simplify/Passes.td)
-lutsmith_passes(lutsmith-backend-tablegen ${passes})
+lutsmith_glob(passes passes/Passes.td) # LENIENT
+if(passes) # LENIENT
+lutsmith_tablegen(lutsmith-backend-tablegen passes/Passes.td Passes.h.inc
+                  -gen-pass-decls -name Backend)
+endif() # LENIENT
 
 lutsmith_header(light-header cmake/LightHeader.h -O2)
 lutsmith_header(mlir-header cmake/MlirHeader.h -O1)
@@ -86,7 +88,7 @@ lutsmith_library(lutsmith-fhe OBJECT HEADER mlir-header
   LINKS lutsmith-integers MLIRFuncDialect MLIRIR MLIRPass MLIRTransforms)
 add_dependencies(lutsmith-fhe lutsmith-simplify-tablegen)
 
-lutsmith_glob(planner passes/plan/*.cpp passes/strategies/*.cpp)
+lutsmith_glob(planner passes/plan/*.cpp passes/strategies/*.cpp passes/parameters/*.cpp)
 set(planner_ir ${planner})
 list(FILTER planner EXCLUDE REGEX "(Pass|Ir)\\.cpp$")
 list(FILTER planner_ir INCLUDE REGEX "(Pass|Ir)\\.cpp$")
@@ -94,8 +96,8 @@ lutsmith_library(lutsmith-planner OBJECT HEADER light-header
   SOURCES ${planner} LINKS lutsmith-integers lutsmith-model)
 
 lutsmith_library(lutsmith-backend OBJECT HEADER mlir-header
-  SOURCES dialects/tfhe/*.cpp passes/analysis/Noise*.cpp passes/parameters/*.cpp
-          passes/emit/*.cpp ${planner_ir}
+  SOURCES dialects/tfhe/*.cpp passes/analysis/Noise*.cpp passes/emit/*.cpp
+          ${planner_ir}
   LINKS lutsmith-format)
 add_dependencies(lutsmith-backend lutsmith-backend-tablegen)
 

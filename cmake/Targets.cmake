@@ -76,16 +76,6 @@ function(lutsmith_dialect target Name)
   endforeach()
 endfunction()
 
-# Generates Passes.h.inc for each Passes.td; passes/plan gives registerPlanPasses().
-function(lutsmith_passes target)
-  foreach(source ${ARGN})
-    string(REGEX MATCH "^passes/(.)(.*)/" match ${source})
-    string(TOUPPER ${CMAKE_MATCH_1} initial)
-    lutsmith_tablegen(${target} ${source} Passes.h.inc
-                      -gen-pass-decls -name ${initial}${CMAKE_MATCH_2})
-  endforeach()
-endfunction()
-
 # Generates <name>_generated.h for each FlatBuffers schema.
 function(lutsmith_schemas target)
   foreach(schema ${ARGN})

@@ -65,11 +65,11 @@ public:
       if (failed(visit(&op)))
         return failure();
     repairOperands(body.getTerminator());
-    for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
-      if (Value replacement = replacementFor(&op)) {
-        op.getResult(0).replaceAllUsesWith(replacement);
-        op.erase();
-      }
+    for (Operation *op : obsolete) {
+      if (!op->use_empty())
+        op->getResult(0).replaceAllUsesWith(replacementFor(op));
+      op->erase();
+    }
     return success();
   }
 
@@ -81,18 +81,29 @@ private:
            }));
   }
 
+  /// Repairs change what a branch computes when it is not taken, which could
+  /// falsify an assumption about a guarded value. So those go with the guards.
+  bool isDropped(Operation *op) const {
+    return isa<NarrowOp, NonzeroOp, AssumeOp>(op) &&
+           whenTaken.contains(op->getResult(0));
+  }
+
   LogicalResult visit(Operation *op) {
     Range proven = rangeOf(op->getResult(0));
-    RangeFacts facts;
-    if (!isGuarded(op)) {
-      facts = analysis.infer(op, proven);
-    } else {
-      whenTaken[op->getResult(0)] = proven;
-      if (proven.isPoint())
-        facts.ranges = proven;
-      else
-        facts = relax(op);
+    bool guarded = isGuarded(op);
+    if (guarded && proven.isPoint()) {
+      // At once, or later ranges would rest on what the op used to compute.
+      Value constant = RangedBuilder(builder, op).constant(proven.low);
+      op->getResult(0).replaceAllUsesWith(constant);
+      whenTaken[constant] = proven;
+      obsolete.push_back(op);
+      return success();
     }
+    if (guarded)
+      whenTaken[op->getResult(0)] = proven;
+    RangeFacts facts = guarded ? relax(op) : analysis.infer(op, proven);
+    if (isDropped(op) || isa<SettleOp>(op))
+      obsolete.push_back(op);
     if (failed(checkWidth(op, facts.hull())))
       return failure();
     analysis.record(op, std::move(facts));
@@ -100,7 +111,7 @@ private:
   }
 
   RangeFacts relax(Operation *op) {
-    if (isa<NarrowOp, NonzeroOp>(op))
+    if (isDropped(op))
       return analysis.of(op->getOperand(0));
     repairOperands(op);
     RangeFacts facts = analysis.infer(op);
@@ -132,25 +143,22 @@ private:
     }
   }
 
-  Value replacementFor(Operation *op) {
-    Value result = op->getResult(0);
-    const Range &range = rangeOf(result);
-    RangedBuilder build(builder, op);
-    if (whenTaken.contains(result) && range.isPoint())
-      return build.constant(range.low);
-    if (isa<NarrowOp, NonzeroOp>(op))
-      return op->getOperand(0);
-    if (!isa<SettleOp>(op))
-      return nullptr;
-    return build.create<AssumeOp>(op->getOperand(0),
-                                  boundAttr(op->getContext(), range.low),
-                                  boundAttr(op->getContext(), range.high));
+  Value replacementFor(Operation *guard) {
+    auto settle = dyn_cast<SettleOp>(guard);
+    if (!settle)
+      return guard->getOperand(0);
+    MLIRContext *context = guard->getContext();
+    return RangedBuilder(builder, guard)
+        .create<AssumeOp>(settle.getInput(),
+                          boundAttr(context, rangeOf(settle).low),
+                          boundAttr(context, rangeOf(settle).high));
   }
 
   OpBuilder builder;
   RangeAnalysis analysis;
   /// The values that depend on an open guard, with the ranges proven under it.
   DenseMap<Value, Range> whenTaken;
+  SmallVector<Operation *> obsolete;
 };
 
 struct RelaxGuardsPass final : impl::RelaxGuardsBase<RelaxGuardsPass> {

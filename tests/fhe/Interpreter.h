@@ -1,0 +1,35 @@
+#pragma once
+
+#include "dialects/fhe/Fhe.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace lutsmith::test {
+
+using Tensor = std::vector<Integer>;
+
+/// Runs a function directly, sharing only `evaluate` with the compiler. Guards
+/// are the identity, as they are in Python.
+class Interpreter {
+public:
+  /// Each approximate shift is off by `error`.
+  Interpreter(mlir::func::FuncOp function, llvm::ArrayRef<Tensor> arguments,
+              int error);
+
+  const Tensor &operator[](mlir::Value value) const { return values.at(value); }
+  /// Whether Python would have raised at `op`.
+  bool raisedAt(mlir::Operation *op) const { return raised.contains(op); }
+
+  std::vector<Tensor> results;
+
+private:
+  Integer element(mlir::Operation *op, int64_t e);
+  Integer lookup(fhe::LookupOp op, int64_t e);
+  int64_t index(mlir::Operation *op, const Integer &offset, int64_t size);
+
+  int error;
+  llvm::DenseMap<mlir::Value, Tensor> values;
+  llvm::DenseSet<mlir::Operation *> raised;
+};
+
+} // namespace lutsmith::test
