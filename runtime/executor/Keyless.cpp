@@ -76,8 +76,11 @@ void run(const schema::Scale &scale, const Operation &operation, uint32_t lane,
 
 void run(const schema::Bootstrap &bootstrap, const Operation &operation,
          uint32_t lane, const Buffers &buffers) {
-  uint64_t message = exactMessage(buffers[bootstrap.operand()][lane][0],
-                                  bootstrap.precision(), operation, lane);
+  uint64_t phase = buffers[bootstrap.operand()][lane][0];
+  uint64_t message =
+      bootstrap.approximate()
+          ? messageOf(phase, bootstrap.precision())
+          : exactMessage(phase, bootstrap.precision(), operation, lane);
   for (const schema::Extraction *extraction : *bootstrap.extractions())
     buffers[extraction->result()][lane][0] =
         lookUp(bootstrap, *extraction, lane, message);

@@ -32,6 +32,7 @@ struct Simulation::Rotation {
   uint32_t precision;
   uint32_t interleaveLog;
   uint32_t extensionLog;
+  bool approximate = false;
 };
 
 Simulation::Simulation(const model::Parameters &parameters,
@@ -78,7 +79,7 @@ Simulation::Messages Simulation::readMessages(const Slice &slice,
   for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
     uint64_t phase = buffers[operand][lane][0] + noise(variance);
     messages[lane - slice.first] =
-        isNoisy()
+        isNoisy() || rotation.approximate
             ? messageOf(phase, rotation.precision)
             : exactMessage(phase, rotation.precision, *slice.operation, lane);
   }
@@ -111,7 +112,8 @@ void Simulation::run(const schema::Bootstrap &bootstrap, const Slice &slice,
                      const Buffers &buffers) {
   uint32_t precision = bootstrap.precision();
   Rotation rotation{parameters.smallKeys[bootstrap.key()], precision,
-                    bootstrap.interleave_log(), bootstrap.extension_log()};
+                    bootstrap.interleave_log(), bootstrap.extension_log(),
+                    bootstrap.approximate()};
   Messages messages =
       readMessages(slice, bootstrap.operand(), rotation, buffers);
   const schema::View *table = bootstrap.encrypted_table();

@@ -75,6 +75,19 @@ TEST(Bootstrap, SumsTapsOfTheTableOfEachLane) {
   }
 }
 
+TEST(Bootstrap, RoundsAnApproximateOperandToItsNearestBox) {
+  for (bool clear : {false, true}) {
+    Builder b;
+    auto &bootstrap = b.bootstrap(b.argument(3, 0, 15, 5, clear), 3,
+                                  phasesOf({3, 0, 2, 1}, 3));
+    bootstrap.approximate = true;
+    uint32_t result =
+        b.extract(bootstrap, {{0, 0, 1}}, clear ? Kind::Plain : Kind::Lwe);
+    b.result(b.combine({result}, {1}), 3);
+    expectResults(b, {{1, 3, 9}}, {{3, 0, 2}});
+  }
+}
+
 TEST(Bootstrap, ReadsAWideTableInAnExtendedRing) {
   Builder b;
   Numbers table;
