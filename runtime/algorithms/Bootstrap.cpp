@@ -40,6 +40,7 @@ public:
         dimension(keys.parameters.smallKeys[key].dimension),
         shape(ggswShape(ring, keys.parameters.smallKeys[key].rotation)),
         matrices(keys.bootstrap[key].rotation.data()),
+        blank(keys.bootstrap[key].blank),
         matrixSize(transform.matrixSize(shape)), words(glweSize(ring)),
         scratch(workspace.scratchFor(shape, keys)), accumulators(accumulators),
         order(workspace.order) {}
@@ -131,9 +132,10 @@ private:
       for (size_t i = 0; i < size; ++i) {
         size_t power = first + (i << job.extensionLog);
         Word word = toWord(coefficient(power & (halfTurn - 1)));
-        polynomial[i] = power & halfTurn ? -word : word;
+        polynomial[i] += power & halfTurn ? -word : word;
       }
     };
+    std::ranges::transform(blank, accumulator, toWord);
     if (job.table.empty()) {
       assert(job.encryptedTable.size() == words && job.extensionLog == 0);
       for (size_t at = 0; at < words; at += size)
@@ -145,7 +147,6 @@ private:
     assert(job.table.size() == slots ||
            job.table.size() == slots << (job.precision - 1));
     int boxLog = std::bit_width(halfTurn) - static_cast<int>(job.precision);
-    std::fill_n(accumulator, words - size, 0);
     fill(accumulator + words - size, [&](size_t power) {
       size_t index = (power >> boxLog) * slots + (power & (slots - 1));
       return job.table[index & (job.table.size() - 1)];
@@ -164,6 +165,7 @@ private:
   size_t dimension;
   simd::Shape shape;
   const double *matrices;
+  ConstGlwe blank;
   size_t matrixSize, words;
   double *scratch;
   Scratch<Word> &accumulators;

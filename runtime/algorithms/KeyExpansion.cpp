@@ -21,7 +21,8 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
     keys.bootstrap.push_back(
         {Array<uint32_t>(smallLweSize(key) * ring.lweDimension() *
                          key.keySwitch.levels),
-         Array<double>(ggswSize(ring, key.rotation) * key.dimension)});
+         Array<double>(ggswSize(ring, key.rotation) * key.dimension),
+         {}});
   auto matrices = [&](size_t count, model::Gadget gadget) {
     return Array<double>(count *
                          keys.transform.matrixSize(maskShape(ring, gadget)));
@@ -61,18 +62,18 @@ void expandMatrix(EvaluationKeys &keys, const KeyPiece &piece, Generator &masks,
                                              : keys.schemeSwitch;
   const simd::Transform &transform = keys.transform;
   double *matrix = &matrices[piece.index * transform.matrixSize(piece.shape)];
-  auto [maskCount, size] = keys.parameters.ring;
-  Array<uint64_t> mask(size);
+  size_t size = keys.parameters.ring.polynomialSize;
+  Array<uint64_t> glwe(glweSize(keys.parameters.ring));
   Array<double> scratch(transform.scratchSize(piece.shape));
   for (size_t row = 0; row * size < bodies.size(); ++row) {
-    for (size_t column = 0; column < maskCount; ++column) {
-      masks.fill(std::span<uint64_t>(mask));
-      transform.setEntry(piece.shape, matrix, row, column, mask.data(),
+    masks.fill(Glwe(glwe).first(glwe.size() - size));
+    std::copy_n(&bodies[row * size], size, glwe.end() - size);
+    for (size_t column = 0; column < piece.shape.outputs; ++column)
+      transform.setEntry(piece.shape, matrix, row, column, &glwe[column * size],
                          scratch.data());
-    }
-    transform.setEntry(piece.shape, matrix, row, maskCount, &bodies[row * size],
-                       scratch.data());
   }
+  if (piece.kind == KeyPiece::Rotation && piece.index == 0)
+    keys.bootstrap[piece.key].blank = std::move(glwe);
 }
 
 } // namespace

@@ -15,6 +15,12 @@
 namespace lutsmith::crypto {
 namespace {
 
+/// Signed, so that the digits keep a mean of zero. Otherwise their spectrum has
+/// a peak, whose floating-point error the secret amplifies.
+uint64_t halve(uint64_t word) {
+  return static_cast<uint64_t>(static_cast<int64_t>(word) >> 1);
+}
+
 class Packer {
 public:
   Packer(std::span<const ConstLwe> entries, const EvaluationKeys &keys,
@@ -31,7 +37,7 @@ public:
       return;
     for (size_t step = depth; size_t{1} << step < ring.polynomialSize; ++step) {
       for (uint64_t &word : out)
-        word >>= 1;
+        word = halve(word);
       addAutomorphism(out, out, step);
     }
   }
@@ -49,7 +55,7 @@ private:
     Glwe moved = temporary.first(words);
     rotate(moved, odd, ring.polynomialSize >> steps, ring);
     for (size_t i = 0; i < words; ++i) {
-      uint64_t a = out[i] >> 1, b = moved[i] >> 1;
+      uint64_t a = halve(out[i]), b = halve(moved[i]);
       out[i] = a + b;
       moved[i] = a - b;
     }

@@ -42,6 +42,10 @@ struct BootstrapKey {
   Array<uint32_t> keySwitch;
   /// A Ggsw of each bit of the small key.
   Array<double> rotation;
+  /// The last row of the first Ggsw, as a Glwe: zero, to within a rounding. It
+  /// gives a clear table a random mask. The digits of a bare table have a peak
+  /// in their spectrum, whose floating-point error the secret would amplify.
+  Array<uint64_t> blank;
 };
 
 /// Mask, body and padding to whole cache lines.

@@ -33,28 +33,38 @@ PolynomialVariance throughSecret(Ring ring, double variance) {
 /// the key's own noise, and the error of floating point.
 PolynomialVariance productVariance(Ring ring, Gadget gadget,
                                    uint32_t polynomials) {
-  double energy = digitMeanSquare(gadget) * gadget.levels * polynomials *
-                  ring.polynomialSize;
-  double transformError =
-      0x1p-106 * 0.02 * std::countr_zero(ring.polynomialSize) * 8;
-  PolynomialVariance result = throughSecret(ring, energy * transformError);
+  uint32_t rows = gadget.levels * polynomials;
+  double energy = digitMeanSquare(gadget) * rows * ring.polynomialSize;
+  // Fitted to the least accurate kernels: each stage and each sum rounds.
+  double roundings =
+      0.12 * std::countr_zero(ring.polynomialSize) + 0.016 * rows;
+  PolynomialVariance result =
+      throughSecret(ring, energy * roundings * 0x1p-106);
   result.white += energy * freshVariance(ring);
   return result;
 }
 
+/// The rounding error meets the permuted secret, whose peak is far from the
+/// secret's own. To a later product or sum it is therefore no worse than white.
 PolynomialVariance automorphismVariance(Ring ring, Gadget trace) {
   PolynomialVariance result = productVariance(ring, trace, ring.glweDimension);
-  result.coloured +=
-      throughSecret(ring, roundingVariance(trace.bits())).coloured;
+  result.white += throughSecret(ring, roundingVariance(trace.bits())).coloured;
   return result;
 }
 
+/// The secret and the filling of boxes amplify the few lowest frequencies. In a
+/// key of few rows those are a small sample, drawn once, so noise that depends
+/// on them is charged this many times its mean.
+constexpr double unluckyKey = 8;
+
 /// The rounding error meets a product of two secrets, whose squared norm is
-/// about N^3 / 48.
+/// about N^3 / 48, and for no likely secret twice that.
 double schemeSwitchVariance(Ring ring, Gadget gadget) {
   double size = ring.polynomialSize;
-  return productVariance(ring, gadget, ring.glweDimension).total() +
-         ring.lweDimension() * size * size / 48 *
+  PolynomialVariance product =
+      productVariance(ring, gadget, ring.glweDimension);
+  return product.white + unluckyKey * product.coloured +
+         ring.lweDimension() * size * size / 24 *
              roundingVariance(gadget.bits());
 }
 
@@ -118,20 +128,24 @@ PolynomialVariance rotationVariance(Ring ring, uint32_t smallDimension,
           smallDimension * (product.coloured + rounded.coloured)};
 }
 
-double packingVariance(Ring ring, Gadget trace) {
+double packingVariance(Ring ring, Gadget trace, uint32_t boxesLog) {
+  // An entry meets every automorphism. Between the entries, the last one leaves
+  // its noise everywhere, the one before on every other coefficient, and so on.
   PolynomialVariance step = automorphismVariance(ring, trace);
-  double size = ring.polynomialSize;
-  return (size + std::countr_zero(ring.polynomialSize)) * step.total() +
-         size * size / 9 * step.coloured;
+  double box = ring.polynomialSize >> boxesLog;
+  return std::countr_zero(ring.polynomialSize) * step.total() +
+         unluckyKey * (box - 1) *
+             (2 * step.white + box * step.coloured * 2 / 3);
 }
 
 CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
   PolynomialVariance step = automorphismVariance(ring, trace);
   double size = ring.polynomialSize;
   // Variances of a selector's rows, summed over their coefficients.
-  double bodyRow = 8 * size * step.total();
-  double maskRow = size * size * (step.white + size * step.coloured) +
-                   size * schemeSwitchVariance(ring, selectors.schemeSwitch);
+  double bodyRow = unluckyKey * 2 * size * step.total();
+  double maskRow =
+      unluckyKey * size * size * (step.white + size * step.coloured / 18) +
+      size * schemeSwitchVariance(ring, selectors.schemeSwitch);
   Gadget gadget = selectors.gadget;
   double digits = gadget.levels * digitMeanSquare(gadget);
   return {digits * (1 + ring.lweDimension() / 2.0),

@@ -55,9 +55,10 @@ bool hasNarrowAccumulator(Gadget rotation);
 PolynomialVariance rotationVariance(Ring ring, uint32_t smallDimension,
                                     Gadget gadget);
 
-/// A bound on what packing adds to any coefficient, even when each of two or
-/// more entries is then spread over its box.
-double packingVariance(Ring ring, Gadget trace);
+/// A bound on what packing adds to any coefficient, even when each of
+/// 2^`boxesLog` or more entries is then spread over its box. If they are not
+/// spread, `boxesLog` may be log2 N.
+double packingVariance(Ring ring, Gadget trace, uint32_t boxesLog = 1);
 
 /// One CMux adds perRotated · V + keys + rounding, V being the variance of the
 /// extraction that its selector was made from. The first two make up G.

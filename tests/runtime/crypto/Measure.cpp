@@ -26,38 +26,33 @@ Errors transformErrors(const simd::Kernels &kernels, model::Ring ring,
   size_t size = ring.polynomialSize;
   Array<double> matrix(transform.matrixSize(shape));
   Errors errors;
-  for (size_t done = 0; done < products;) {
+  for (size_t done = 0; done < products; ++done) {
     Words entries = randomWords(matrix.size()), limbs(size);
-    std::vector<Words> sources, exact, rounded;
-    for (; sources.size() < 8; ++done)
-      sources.push_back(randomWords(glweSize(ring)));
-    // Adds the products by `width` bits of the matrix, from `shift` up.
-    auto addProducts = [&](std::vector<Words> &sums, int shift, int width) {
+    Words source = randomWords(glweSize(ring));
+    // Adds the product by `width` bits of the matrix, from `shift` up.
+    auto addProduct = [&](Words &sum, int shift, int width) {
       for (size_t at = 0; at < entries.size(); at += size) {
         for (size_t i = 0; i < size; ++i)
           limbs[i] = entries[at + i] << (64 - shift - width) >> (64 - width);
         transform.setEntry(shape, matrix.data(), at / size / shape.outputs,
                            at / size % shape.outputs, limbs.data(), scratch);
       }
-      sums.resize(sources.size(), Words(glweSize(ring)));
-      for (size_t s = 0; s < sources.size(); ++s) {
-        for (uint64_t &word : sums[s])
-          word <<= width % 64;
-        transform.multiply(
-            simd::Product<uint64_t>{shape, matrix.data(), sums[s].data(),
-                                    sums[s].data(), sources[s].data()},
-            scratch);
-      }
+      transform.multiply(simd::Product<uint64_t>{shape, matrix.data(),
+                                                 sum.data(), sum.data(),
+                                                 source.data()},
+                         scratch);
     };
-    addProducts(rounded, 0, 64);
-    for (int shift = 48; shift >= 0; shift -= 16)
-      addProducts(exact, shift, 16);
-    for (size_t s = 0; s < sources.size(); ++s) {
-      std::ranges::transform(rounded[s], exact[s], exact[s].begin(),
-                             std::minus());
-      for (uint64_t error : party.glwePhases(exact[s]))
-        errors.addPhase(error);
+    // Products by 16 bits are exact.
+    Words difference(glweSize(ring));
+    for (int shift = 48; shift >= 0; shift -= 16) {
+      for (uint64_t &word : difference)
+        word <<= 16;
+      addProduct(difference, shift, 16);
     }
+    std::ranges::transform(difference, difference.begin(), std::negate());
+    addProduct(difference, 0, 64);
+    for (uint64_t error : party.glwePhases(difference))
+      errors.addPhase(error);
   }
   return errors;
 }
