@@ -4,14 +4,17 @@ function(lutsmith_glob variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
+# For targets that CMake will not create without a source.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 
 # Gives a target its SOURCES (patterns), what it LINKS, and either its OPTIONS
 # or the precompiled HEADER whose options it must share.
 function(lutsmith_configure target)
   cmake_parse_arguments(arg "" "HEADER" "SOURCES;LINKS;OPTIONS" ${ARGN})
-  lutsmith_glob(sources ${arg_SOURCES} none) # LENIENT
-  target_sources(${target} PRIVATE ${sources} ${PROJECT_BINARY_DIR}/empty.cpp) # LENIENT
+  list(APPEND arg_SOURCES none) # LENIENT
+  lutsmith_glob(sources ${arg_SOURCES})
+  list(APPEND sources ${PROJECT_BINARY_DIR}/empty.cpp) # LENIENT
+  target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC ${arg_LINKS})
   target_compile_options(${target} PRIVATE ${LUTSMITH_WARNINGS} ${arg_OPTIONS})
   if(arg_HEADER)

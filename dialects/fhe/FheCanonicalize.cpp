@@ -10,16 +10,44 @@ using namespace mlir;
 namespace lutsmith::fhe {
 namespace {
 
-/// Some elements of a tensor.
+/// Where each input of `concat` starts, and then where the last one ends.
+SmallVector<int64_t> startsOf(ConcatOp concat) {
+  SmallVector<int64_t> starts{0};
+  for (Value input : concat.getInputs())
+    starts.push_back(starts.back() + countOf(input));
+  return starts;
+}
+
+/// The elements that a gather or a linear map reads.
 struct Selection {
+  Operation *reader;
+  StringRef attribute;
   Value source;
   std::vector<Integer> positions;
 
-  Selection(Value source, Integers list)
-      : source(source), positions(toVector(list)) {}
+  explicit Selection(Operation *reader)
+      : reader(reader),
+        attribute(isa<GatherOp>(reader) ? "indices" : "columns"),
+        source(reader->getOperand(0)),
+        positions(
+            toVector(view(reader->getAttrOfType<ElementsAttr>(attribute)))) {}
 
-  /// Moves to the input of the op that made `source`, if that op only moved
-  /// the selected elements, and took them all from one input.
+  /// Moves to one input of `concat`, if that holds all the elements.
+  bool enter(ConcatOp concat, ArrayRef<int64_t> starts) {
+    if (positions.empty())
+      return false;
+    auto [first, last] = std::ranges::minmax(positions);
+    const int64_t *end = llvm::upper_bound(starts, int64_t(first));
+    if (last >= *end)
+      return false;
+    for (Integer &position : positions)
+      position -= end[-1];
+    source = concat.getInputs()[end - 1 - starts.begin()];
+    return true;
+  }
+
+  /// Moves to an input of the op that made `source`, if that only moved the
+  /// elements. A concat of many inputs is left to readInsideConcat.
   bool stepBack() {
     if (auto gather = source.getDefiningOp<GatherOp>()) {
       Integers indices = gather.getIndices();
@@ -28,57 +56,49 @@ struct Selection {
       source = gather.getInput();
       return true;
     }
+    constexpr size_t fewInputs = 8;
     auto concat = source.getDefiningOp<ConcatOp>();
-    if (!concat || positions.empty())
-      return false;
-    auto [first, last] = std::ranges::minmax(positions);
-    auto [input, start] = inputAt(concat, int64_t(first));
-    if (last >= start + countOf(input))
-      return false;
-    for (Integer &position : positions)
-      position -= start;
-    source = input;
-    return true;
+    return concat && concat.getInputs().size() <= fewInputs &&
+           enter(concat, startsOf(concat));
   }
 
-  /// The input that holds `position`, and where it starts.
-  static std::pair<Value, int64_t> inputAt(ConcatOp concat, int64_t position) {
-    OperandRange inputs = concat.getInputs();
-    if (countOf(concat) == int64_t(inputs.size()))
-      return {inputs[position], position};
-    int64_t start = 0;
-    for (; start + countOf(inputs.front()) <= position;
-         inputs = inputs.drop_front())
-      start += countOf(inputs.front());
-    return {inputs.front(), start};
+  void store(PatternRewriter &rewriter) const {
+    rewriter.modifyOpInPlace(reader, [&] {
+      reader->setOperand(0, source);
+      reader->setAttr(attribute, integersAttr(reader->getContext(), positions));
+    });
   }
 };
 
-/// Makes `op`, which reads its operand at the positions in the attribute
-/// `name`, read the earliest tensor that holds those elements.
-LogicalResult readAtSource(Operation *op, StringAttr name,
-                           PatternRewriter &rewriter) {
-  Value input = op->getOperand(0);
+/// Makes `op` read the earliest tensor that holds its elements.
+template <typename Op>
+LogicalResult readAtSource(Op op, PatternRewriter &rewriter) {
+  Value input = op.getInput();
   if (!isa_and_present<GatherOp, ConcatOp>(input.getDefiningOp()))
     return failure();
-  Selection selection(input, view(op->getAttrOfType<ElementsAttr>(name)));
+  Selection selection(op);
   while (selection.stepBack())
     ;
   if (selection.source == input)
     return failure();
-  rewriter.modifyOpInPlace(op, [&] {
-    op->setOperand(0, selection.source);
-    op->setAttr(name, integersAttr(op->getContext(), selection.positions));
-  });
+  selection.store(rewriter);
   return success();
 }
 
-LogicalResult gatherAtSource(GatherOp op, PatternRewriter &rewriter) {
-  return readAtSource(op, op.getIndicesAttrName(), rewriter);
-}
-
-LogicalResult linearAtSource(LinearOp op, PatternRewriter &rewriter) {
-  return readAtSource(op, op.getColumnsAttrName(), rewriter);
+/// Serves all the readers of a concat at once, so that its inputs are measured
+/// only once.
+LogicalResult readInsideConcat(ConcatOp op, PatternRewriter &rewriter) {
+  SmallVector<int64_t> starts = startsOf(op);
+  bool changed = false;
+  for (Operation *user : llvm::to_vector(op->getUsers())) {
+    if (!isa<GatherOp, LinearOp>(user))
+      continue;
+    if (Selection selection(user); selection.enter(op, starts)) {
+      selection.store(rewriter);
+      changed = true;
+    }
+  }
+  return success(changed);
 }
 
 /// Leaves out of a concat the inputs that its only reader skips, so that they
@@ -87,7 +107,7 @@ LogicalResult dropUnreadInputs(GatherOp op, PatternRewriter &rewriter) {
   auto concat = op.getInput().getDefiningOp<ConcatOp>();
   if (!concat || !concat->hasOneUse())
     return failure();
-  Selection selection(concat, op.getIndices());
+  Selection selection(op);
   std::vector<bool> isRead(countOf(concat));
   for (const Integer &position : selection.positions)
     isRead[int64_t(position)] = true;
@@ -109,11 +129,8 @@ LogicalResult dropUnreadInputs(GatherOp op, PatternRewriter &rewriter) {
   for (Integer &position : selection.positions)
     position = newPositions[int64_t(position)];
   auto type = IntType::get(op.getContext(), total, concat.getType().getRange());
-  Value shorter = ConcatOp::create(rewriter, concat.getLoc(), type, kept);
-  rewriter.modifyOpInPlace(op, [&] {
-    op.setOperand(shorter);
-    op.setIndicesAttr(integersAttr(op.getContext(), selection.positions));
-  });
+  selection.source = ConcatOp::create(rewriter, concat.getLoc(), type, kept);
+  selection.store(rewriter);
   return success();
 }
 
@@ -158,8 +175,9 @@ LogicalResult joinGathers(ConcatOp op, PatternRewriter &rewriter) {
 
 void FheDialect::getCanonicalizationPatterns(
     RewritePatternSet &patterns) const {
-  patterns.add(gatherAtSource);
-  patterns.add(linearAtSource);
+  patterns.add(readAtSource<GatherOp>);
+  patterns.add(readAtSource<LinearOp>);
+  patterns.add(readInsideConcat);
   patterns.add(dropUnreadInputs);
   patterns.add(flattenConcat);
   patterns.add(joinGathers);

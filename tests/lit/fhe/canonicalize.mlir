@@ -28,6 +28,18 @@ func.func @gather_of_concat(%a: !fhe.int<2>, %b: !fhe.int<2>) -> !fhe.int<2> {
   return %1 : !fhe.int<2>
 }
 
+// CHECK-LABEL: @readers_of_a_long_concat
+// CHECK-NEXT: fhe.gather %arg1 indices dense<1>
+// CHECK-NEXT: fhe.gather %arg0 indices dense<0>
+func.func @readers_of_a_long_concat(%a: !fhe.int<2>, %b: !fhe.int<2>)
+    -> (!fhe.int<1>, !fhe.int<1>) {
+  %0 = fhe.concat %a, %a, %a, %a, %a, %a, %a, %a, %b
+      : (!fhe.int<2>, !fhe.int<2>, !fhe.int<2>, !fhe.int<2>, !fhe.int<2>, !fhe.int<2>, !fhe.int<2>, !fhe.int<2>, !fhe.int<2>) -> !fhe.int<18>
+  %1 = fhe.gather %0 indices dense<[17]> : tensor<1xsi8> : (!fhe.int<18>) -> !fhe.int<1>
+  %2 = fhe.gather %0 indices dense<[2]> : tensor<1xsi8> : (!fhe.int<18>) -> !fhe.int<1>
+  return %1, %2 : !fhe.int<1>, !fhe.int<1>
+}
+
 // CHECK-LABEL: @unread_input
 // CHECK-NEXT: %[[C:.*]] = fhe.concat %arg0, %arg2 :
 // CHECK-NEXT: fhe.gather %[[C]] indices dense<[1, 0]>
