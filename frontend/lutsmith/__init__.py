@@ -1,0 +1,40 @@
+"""Lutsmith compiles Python functions to circuits that run on encrypted values."""
+
+from lutsmith import types as _types
+from lutsmith._runtime import simd
+from lutsmith.arrays.layers import conv, max_pool, sum_pool
+from lutsmith.circuits.circuit import Circuit, load
+from lutsmith.circuits.compiler import compile, strategies
+from lutsmith.circuits.halves import Client, Server
+from lutsmith.circuits.stats import Parameters, Stats
+from lutsmith.circuits.stored import EvaluationKeys, SecretKey, Value
+from lutsmith.errors import ArgumentError, CompileError, Error, FormatError, KeyMismatchError
+from lutsmith.helpers import (
+    LookupTable,
+    approximate_shift,
+    assume,
+    bounded,
+    multivariate,
+    prefer,
+    univariate,
+)
+from lutsmith.types import Type, boolean, clear, fixed, integer, sint, uint
+
+__all__ = [
+    "ArgumentError", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys", "FormatError",
+    "KeyMismatchError", "LookupTable", "Parameters", "SecretKey", "Server", "Stats", "Type", "Value",
+    "approximate_shift", "assume", "boolean", "bounded", "clear", "compile", "conv", "fixed",
+    "integer", "load", "max_pool", "multivariate", "prefer", "simd", "sint", "strategies",
+    "sum_pool", "uint", "univariate",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Type:
+    """`uint1` to `uint64`, and `int2` to `int64`."""
+    if name not in _types.NAMED:
+        raise AttributeError(f"module 'lutsmith' has no attribute {name!r}")
+    return _types.NAMED[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_types.NAMED]

@@ -1,0 +1,1 @@
+"""NumPy's functions on traced values, each in a number of ops logarithmic in the size."""

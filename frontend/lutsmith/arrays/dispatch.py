@@ -1,0 +1,101 @@
+"""Routes a call of a NumPy function to its traced form, or to NumPy if nothing is encrypted."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lutsmith.arrays import elementwise, products, reductions, shapes, sorting, updates
+from lutsmith.tracing import journal
+from lutsmith.tracing.assignment import writable, write_array
+from lutsmith.tracing.drafts import adopt, is_encrypted, known_sheet, resolve
+from lutsmith.tracing.indexing import read_array
+from lutsmith.tracing.operands import factors
+from lutsmith.tracing.state import active, refuse
+from lutsmith.tracing.tables import tabulate
+from lutsmith.tracing.values import Traced
+
+_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    **elementwise.FUNCTIONS,
+    **products.FUNCTIONS,
+    **reductions.FUNCTIONS,
+    **shapes.FUNCTIONS,
+    **sorting.FUNCTIONS,
+}
+
+
+def call_plain(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Calls NumPy itself, which must not change older arrays under an encrypted condition."""
+    operands = [getattr(function, "__self__", None), *args, *kwargs.values()]
+    trace = active()
+    watched = [
+        (array, array.tobytes())
+        for array in (operands if trace and trace.sides else [])
+        if isinstance(array, np.ndarray) and not journal.is_fresh(known_sheet(array))
+    ]
+    result = function(*args, **kwargs)
+    if any(array.tobytes() != before for array, before in watched):
+        refuse(
+            f"{function.__name__} changes an array under an encrypted condition",
+            "assign with a[...] = value",
+        )
+    return adopt(result, operands)
+
+
+def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
+    if isinstance(out, tuple):
+        if len(out) > 1:
+            refuse("out= cannot name several arrays here", "assign the results")
+        (out,) = out
+    plain = not is_encrypted([out, *args, *kwargs.values()])
+    if plain and not isinstance(target := writable(out), Traced):
+        function(*resolve(args), **kwargs, out=target)
+    else:
+        write_array(out, ..., call(function, *args, **kwargs))
+    return out
+
+
+def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:
+    def elementwise(*operands: Any) -> Any:
+        known = _FUNCTIONS.get(ufunc)
+        return known(*operands) if known else tabulate(ufunc, factors(*operands))
+
+    if method == "__call__":
+        if kwargs:
+            refuse(
+                f"np.{ufunc.__name__} takes no {next(iter(kwargs))}= on encrypted values",
+                "use np.where, or .astype",
+            )
+        return elementwise(*args)
+    if method == "outer":
+        return products.outer(elementwise, *args, **kwargs)
+    return reductions.apply_along(ufunc, method, elementwise, *args, **kwargs)
+
+
+def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if function is operator.getitem:
+        return read_array(*args)
+    if function is operator.setitem:
+        return write_array(*args)
+    if isinstance(function, np.ufunc) and len(args) > function.nin:
+        args, kwargs["out"] = args[: function.nin], args[function.nin :]
+    if (out := kwargs.pop("out", None)) is not None:
+        return _call_into(out, function, args, kwargs)
+    if update := updates.find(function):
+        args = (writable(args[0], *args[1:]), *args[1:])
+    args, kwargs = resolve(args), {name: resolve(value) for name, value in kwargs.items()}
+    if not is_encrypted((*args, *kwargs.values())):
+        return call_plain(function, *args, **kwargs)
+    if isinstance(function, np.ufunc):
+        return _call_ufunc(function, "__call__", args, kwargs)
+    if known := update or _FUNCTIONS.get(function):
+        return known(*args, **kwargs)
+    if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
+        return _call_ufunc(owner, function.__name__, args, kwargs)
+    if isinstance(function, type) and issubclass(function, np.generic):
+        return elementwise.convert_scalar(function, *args)
+    refuse(
+        f"np.{getattr(function, '__name__', function)} is not supported on encrypted values",
+        "build it from the functions in the language reference, or use ls.univariate",
+    )

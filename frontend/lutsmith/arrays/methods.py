@@ -1,0 +1,70 @@
+"""The attributes and methods of arrays and of integers."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lutsmith.arrays import elementwise, sorting
+from lutsmith.arrays.dispatch import call, call_plain
+from lutsmith.tracing.assignment import writable, write_array
+from lutsmith.tracing.casts import astype
+from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
+from lutsmith.tracing.state import refuse
+from lutsmith.tracing.values import Traced
+
+_MUTATING = ("sort", "fill", "put")
+_LIKE_FUNCTIONS = (
+    *("all", "any", "argmax", "argmin", "argsort", "choose", "clip", "cumprod", "cumsum"),
+    *("diagonal", "dot", "max", "mean", "min", "prod", "put", "ravel", "repeat", "round"),
+    *("searchsorted", "squeeze", "sum", "swapaxes", "take", "trace", "var"),
+)
+
+
+def _moving(name: str) -> Callable[..., Any]:
+    return lambda a, *args, **kwargs: a.arranged(getattr(a.ids, name)(*args, **kwargs))
+
+
+def _to_list(a: Traced) -> Any:
+    return [_to_list(row) for row in a] if a.ndim else a
+
+
+_METHODS: dict[str, Callable[..., Any]] = {
+    **{name: functools.partial(call, getattr(np, name)) for name in _LIKE_FUNCTIONS},
+    **{name: _moving(name) for name in ("copy", "flatten", "item", "reshape", "transpose")},
+    "astype": astype,
+    "bit_count": elementwise.bit_count,
+    "bit_length": elementwise.bit_length,
+    "fill": lambda a, value: write_array(a, ..., value),
+    "sort": lambda a, *args, **kwargs: write_array(a, ..., sorting.sort(a, *args, **kwargs)),
+    "tolist": _to_list,
+}
+
+
+def call_method(array: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    """A method of a traced, a draft or a plain array."""
+    if "out" in kwargs and name in _LIKE_FUNCTIONS:
+        return _METHODS[name](array, *args, **kwargs)
+    array = writable(array, *args) if name in _MUTATING else resolve(array)
+    args, kwargs = resolve(args), {key: resolve(value) for key, value in kwargs.items()}
+    if not is_encrypted((array, *args, *kwargs.values())):
+        return call_plain(getattr(array, name), *args, **kwargs)
+    if name not in _METHODS:
+        refuse(f"the method {name} is not supported on encrypted values")
+    return _METHODS[name](array, *args, **kwargs)
+
+
+def attribute(owner: Any, name: str) -> Any:
+    array = resolve(owner)
+    if name in _METHODS or callable(getattr(np.ndarray, name, None)):
+        return functools.partial(call_method, owner, name)
+    if not isinstance(array, Traced):
+        return adopt(getattr(array, name), [array])
+    if name in ("T", "mT"):
+        return array.arranged(getattr(array.ids, name))
+    if name == "flat":
+        flat = array.ravel()
+        flat.ids.flags.writeable &= flat.storage is array.storage
+        return flat
+    raise AttributeError(f"an encrypted value has no attribute {name!r}")

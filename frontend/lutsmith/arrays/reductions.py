@@ -1,0 +1,206 @@
+"""Reductions and running totals."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lutsmith.arrays.linear import total, weighted_sum
+from lutsmith.tracing import arithmetic as ops
+from lutsmith.tracing.casts import astype
+from lutsmith.tracing.operands import operand, traced
+from lutsmith.tracing.state import refuse
+from lutsmith.tracing.tables import position
+from lutsmith.tracing.values import Traced
+
+_Binary = Callable[[Any, Any], Any]
+_LOGICAL = (np.logical_and, np.logical_or, np.logical_xor)
+_ASSOCIATIVE = (
+    *(np.add, np.multiply, np.minimum, np.maximum, np.fmin, np.fmax, np.gcd, np.lcm),
+    *(np.bitwise_and, np.bitwise_or, np.bitwise_xor, *_LOGICAL),
+)
+# Up to this length a running sum is one triangular matrix, whose ranges are exact.
+_TRIANGLE = 64
+
+
+def along(a: Any, axis: Any, keepdims: bool, function: Callable[[Any], Any]) -> Any:
+    """Reduces by a function of the last axis, into which the axes in `axis` are joined."""
+    a = traced(a)
+    axes = list(range(a.ndim)) if axis is None else np.atleast_1d(axis).tolist()
+    moved = np.moveaxis(a.ids, axes, range(-len(axes), 0))
+    shape = moved.shape[: a.ndim - len(axes)]
+    result = function(a.arranged(moved.reshape(*shape, math.prod(moved.shape[len(shape) :]))))
+    return np.expand_dims(result, axes) if keepdims else result
+
+
+def _halve(function: _Binary, rows: Any) -> Any:
+    while (count := rows.shape[-1]) > 1:
+        half = count // 2
+        pairs = function(rows[..., :half], rows[..., half : 2 * half])
+        rows = np.concatenate([pairs, rows[..., 2 * half :]], -1) if count % 2 else pairs
+    return rows[..., 0].copy()
+
+
+def _scan(function: _Binary, rows: Any) -> Any:
+    """The running totals of the pairs give those at the odd places, and these give the rest."""
+    if (count := rows.shape[-1]) < 2:
+        return rows.copy()
+    odd = _scan(function, function(rows[..., : count - 1 : 2], rows[..., 1::2]))
+    even = function(odd[..., : (count - 1) // 2], rows[..., 2::2])
+    places = np.concatenate([[0], np.arange(1, count, 2), np.arange(2, count, 2)])
+    return np.concatenate([rows[..., :1], odd, even], -1)[..., np.argsort(places)]
+
+
+def _prepared(ufunc: np.ufunc, a: Any) -> Traced:
+    a = traced(a)
+    if ufunc in _LOGICAL:
+        return ops.nonzero(a)
+    return astype(a, int) if a.kind == "boolean" and ufunc in (np.add, np.multiply) else a
+
+
+def _typed(result: Any, dtype: Any) -> Any:
+    return result if dtype is None else astype(result, dtype)
+
+
+def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> Callable[..., Any]:
+    def rows(values: Any) -> Any:
+        if ufunc is np.add:
+            return total(values, 1)
+        if values.shape[-1]:
+            return _halve(function, values)
+        return traced(ufunc.reduce(np.zeros(values.shape, values.dtype), axis=-1))
+
+    def reduce(
+        a: Any,
+        axis: Any = default_axis,
+        dtype: Any = None,
+        *,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
+    ) -> Any:
+        a = _prepared(ufunc, a)
+        if where is not True:
+            neutral = initial if ufunc.identity is None else ufunc.identity
+            a = ops.where(where, a, neutral)
+        result = along(a, axis, keepdims, rows)
+        return _typed(result if initial is None else function(result, initial), dtype)
+
+    return reduce
+
+
+def _accumulating(ufunc: np.ufunc, function: _Binary, default: int | None) -> Callable[..., Any]:
+    def accumulate(a: Any, axis: int | None = default, dtype: Any = None) -> Any:
+        a = _prepared(ufunc, a)
+        rows = a.ravel() if axis is None else np.moveaxis(a, axis, -1)
+        if ufunc is np.add and (count := rows.shape[-1]) <= _TRIANGLE:
+            result = weighted_sum(rows[..., None, :], np.tri(count, dtype=int), 1, a.fraction_bits)
+        else:
+            result = _scan(function, rows)
+        return _typed(np.moveaxis(result, -1, axis or 0), dtype)
+
+    return accumulate
+
+
+def apply_along(ufunc: np.ufunc, method: str, function: _Binary, *args: Any, **kwargs: Any) -> Any:
+    """`ufunc.reduce` and `ufunc.accumulate`."""
+    if ufunc not in _ASSOCIATIVE or method not in ("reduce", "accumulate"):
+        refuse(f"np.{ufunc.__name__}.{method} is not supported on encrypted values", "use a loop")
+    builder = _reducing if method == "reduce" else _accumulating
+    return builder(ufunc, function, 0)(*args, **kwargs)
+
+
+def _mean(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    return along(a, axis, keepdims, lambda rows: ops.divide(total(rows, 1), rows.shape[-1]))
+
+
+def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
+    if weights is None:
+        return _mean(a, axis)
+    a, weights = operand(a), operand(weights)
+    if weights.shape != a.shape:
+        a, axis = np.moveaxis(a, axis, -1), -1
+    return np.sum(a * weights, axis) / np.sum(weights, axis)
+
+
+def _variance(a: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
+    def rows(values: Any) -> Any:
+        count = values.shape[-1]
+        deviations = count * values - total(values, 1)[..., None]
+        return total(deviations**2, 1) / (count**2 * (count - ddof))
+
+    return along(a, axis, keepdims, rows)
+
+
+def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:
+    """Neighbours meet in rounds, and the later one must beat the earlier, so the first wins."""
+
+    def rows(values: Any) -> Any:
+        if not values.shape[-1]:
+            refuse("an empty array has no largest or smallest element")
+        places = traced(np.broadcast_to(np.arange(values.shape[-1]), values.shape))
+        while (count := values.shape[-1]) > 1:
+            end = count - count % 2
+            first, second = values[..., :end:2], values[..., 1::2]
+            winners = ops.where(beats(second, first), places[..., 1::2], places[..., :end:2])
+            places = np.concatenate([winners, places[..., end:]], -1)
+            values = np.concatenate([best(first, second), values[..., end:]], -1)
+        return places[..., 0]
+
+    return lambda a, axis=None, *, keepdims=False: along(a, axis, keepdims, rows)
+
+
+def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
+    rows: Any = np.moveaxis(traced(a), axis, -1)
+    difference = ops.bitwise_xor if rows.kind == "boolean" else ops.subtract
+    for _ in range(n):
+        rows = difference(rows[..., 1:], rows[..., :-1])
+    return np.moveaxis(rows, -1, axis)
+
+
+def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
+    x = traced(x)
+    low, high = x.node().interval
+    if low < 0 or high >= minlength:
+        refuse(
+            f"np.bincount of values in [{low}, {high}] would have an encrypted length",
+            "pass a minlength above every value, and no negative values",
+        )
+    hits = ops.equal(position(x, minlength), np.arange(minlength)[:, None])
+    return total(hits if weights is None else ops.multiply(hits, weights), 1)
+
+
+def _array_equal(a: Any, b: Any) -> Any:
+    return operand(a).shape == operand(b).shape and np.all(ops.equal(a, b))
+
+
+def _isin(element: Any, test_elements: Any) -> Any:
+    return np.any(ops.equal(operand(element)[..., None], np.ravel(operand(test_elements))), -1)
+
+
+_minimum = _reducing(np.minimum, ops.minimum, None)
+_maximum = _reducing(np.maximum, ops.maximum, None)
+
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    np.sum: _reducing(np.add, ops.add, None),
+    np.prod: _reducing(np.multiply, ops.multiply, None),
+    np.any: _reducing(np.logical_or, ops.bitwise_or, None),
+    np.all: _reducing(np.logical_and, ops.bitwise_and, None),
+    **dict.fromkeys((np.min, np.amin), _minimum),
+    **dict.fromkeys((np.max, np.amax), _maximum),
+    np.ptp: lambda a, axis=None: _maximum(a, axis) - _minimum(a, axis),
+    np.argmin: _winner(ops.less, ops.minimum),
+    np.argmax: _winner(lambda a, b: ops.less(b, a), ops.maximum),
+    np.cumsum: _accumulating(np.add, ops.add, None),
+    np.cumprod: _accumulating(np.multiply, ops.multiply, None),
+    np.mean: _mean,
+    np.average: _average,
+    np.var: _variance,
+    np.count_nonzero: lambda a, *args, **kwargs: np.sum(ops.nonzero(a), *args, **kwargs),
+    np.trace: lambda a, *args, **kwargs: total(traced(a).diagonal(*args, **kwargs), 1),
+    np.diff: _diff,
+    np.bincount: _bincount,
+    np.array_equal: _array_equal,
+    np.isin: _isin,
+}

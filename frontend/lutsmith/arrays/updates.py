@@ -1,0 +1,60 @@
+"""The NumPy functions that change their first argument."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lutsmith.tracing.arithmetic import equal, multiply, where
+from lutsmith.tracing.assignment import write_array
+from lutsmith.tracing.indexing import read_array
+from lutsmith.tracing.operands import traced
+from lutsmith.tracing.tables import position
+from lutsmith.tracing.values import Traced
+
+_choose = where
+
+
+def _copy_to(dst: Traced, src: Any, casting: Any = None, where: Any = True) -> None:
+    write_array(dst, ..., _choose(where, src, dst))
+
+
+def _put(a: Traced, ind: Any, v: Any) -> None:
+    flat, values = a.flatten(), traced(v)
+    write_array(flat, np.ravel(ind), values.arranged(np.resize(values.ids, np.size(ind))))
+    write_array(a, ..., flat.reshape(a.shape))
+
+
+def _fill_diagonal(a: Traced, val: Any) -> None:
+    write_array(a, (np.arange(min(a.shape)),) * a.ndim, val)
+
+
+def _at(ufunc: np.ufunc, a: Traced, indices: Any, *operands: Any) -> None:
+    """Unlike `a[indices] += b`, this applies once for each time that an index occurs."""
+    keys = indices if isinstance(indices, tuple) else (indices,)
+    if ufunc is np.add and a.ndim == len(keys) == 1 and isinstance(keys[0], Traced):
+        hits = equal(np.expand_dims(position(keys[0], len(a)), -1), np.arange(len(a)))
+        added = multiply(hits, np.expand_dims(traced(operands[0]), -1))
+        write_array(a, ..., a + added.reshape(-1, len(a)).sum(axis=0))
+        return
+    spread = np.broadcast_arrays(*keys)
+    shape = spread[0].shape + a.shape[len(keys) :]
+    values = [np.broadcast_to(traced(value), shape) for value in operands]
+    for at in np.ndindex(spread[0].shape):
+        key = tuple(part[at] for part in spread)
+        write_array(a, key, ufunc(read_array(a, key), *(value[at] for value in values)))
+
+
+_FUNCTIONS: dict[Any, Callable[..., None]] = {
+    np.copyto: _copy_to,
+    np.put: _put,
+    np.fill_diagonal: _fill_diagonal,
+}
+
+
+def find(function: Any) -> Callable[..., None] | None:
+    owner = getattr(function, "__self__", None)
+    if isinstance(owner, np.ufunc) and function.__name__ == "at":
+        return functools.partial(_at, owner)
+    return _FUNCTIONS.get(function)

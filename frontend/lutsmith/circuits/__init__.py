@@ -1,0 +1,1 @@
+"""Compiles traced functions, and runs the programs."""

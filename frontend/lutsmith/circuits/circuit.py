@@ -1,0 +1,126 @@
+"""A compiled program, with both of its halves and its keys."""
+
+import copy
+import json
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lutsmith import _runtime
+from lutsmith.circuits.halves import Client, Server
+from lutsmith.circuits.ports import Signature, from_integers, to_integers
+from lutsmith.circuits.stats import Stats, describe, gather
+from lutsmith.circuits.stored import PathLike, read_file
+from lutsmith.errors import ArgumentError, Error, FormatError
+from lutsmith.tracing.evaluation import evaluate
+from lutsmith.tracing.function import Function
+
+
+class Circuit:
+    """What `compile` and `load` give."""
+
+    def __init__(
+        self,
+        program: _runtime.Program,
+        keys: dict[str, Any],
+        promises: Mapping[str, Function],
+        mlir: Callable[[], str] | None,
+    ) -> None:
+        self._program = program
+        self._client, self._server = Client(program.client, keys), Server(program)
+        self._promises = promises
+        self._mlir = mlir
+
+    def __getitem__(self, name: str) -> "Circuit":
+        """One of several functions that share keys."""
+        chosen = copy.copy(self)
+        chosen._client, chosen._server = self._client[name], self._server[name]
+        return chosen
+
+    @property
+    def client(self) -> Client:
+        """The half that encrypts and decrypts. It shares this circuit's keys."""
+        return self._client
+
+    @property
+    def server(self) -> Server:
+        return self._server
+
+    def keygen(self, force: bool = False) -> None:
+        """Makes the keys, unless there are some. With `force`, it starts a new key set."""
+        self._client.keygen(force)
+
+    def encrypt(self, *arguments: Any) -> Any:
+        """One value for one argument, else a tuple. Clear arguments are left out."""
+        self._client._make_secret_key()
+        return self._client.encrypt(*arguments)
+
+    def run(self, /, *values: Any, **clear: Any) -> Any:
+        """Gives one value, or a tuple for several. Clear arguments come by keyword."""
+        self._client._make_secret_key()
+        return self._server.run(*values, evaluation_keys=self._client.evaluation_keys, **clear)
+
+    def decrypt(self, *values: Any) -> Any:
+        return self._client.decrypt(*values)
+
+    def encrypt_run_decrypt(self, *arguments: Any) -> Any:
+        """All three steps, with the clear arguments in their places."""
+        function = self._client._function
+        function.check_count(len(arguments), with_clear=True)
+        given = list(zip(function.arguments, arguments, strict=True))
+        values = self.encrypt(*(value for (_, type), value in given if not type.clear))
+        clear = {name: value for (name, type), value in given if type.clear}
+        return self.decrypt(self.run(values, **clear))
+
+    def simulate(self, *arguments: Any, noise: bool = False, seed: int | None = None) -> Any:
+        """Runs the lowered program without encryption. `noise` draws from the noise model."""
+        function = self._client._function
+        function.check_count(len(arguments), with_clear=True)
+        given = zip(function.arguments, arguments, strict=True)
+        integers = [to_integers(name, type, value) for (name, type), value in given]
+        if traced := self._promises.get(function.name):
+            evaluate(traced, integers)
+        if seed is not None and not 0 <= (seed := operator.index(seed)) < 2**64:
+            raise ArgumentError(f"the seed must be from 0 to 2**64 - 1, not {seed}")
+        results = self._program.simulate(function.index, integers, bool(noise), seed)
+        return function.nest(list(map(from_integers, function.results, results)))
+
+    def save(self, path: PathLike) -> None:
+        """Writes the program, without keys."""
+        self._server.save(path)
+
+    @property
+    def mlir(self) -> str:
+        """The simplified module in the fhe dialect, with its proven ranges."""
+        if not self._mlir:
+            raise Error("a loaded circuit has no MLIR: a program file holds only the plan")
+        return self._mlir()
+
+    def _chosen(self) -> list[Signature]:
+        client = self._client
+        return [client._function] if client._name else list(client._functions.values())
+
+    def _from_report(self, read: Callable[[Any, _runtime.ClientProgram], Any]) -> Any:
+        try:
+            return read(json.loads(self._program.report), self._program.client)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise FormatError(f"the program's report is missing or damaged: {error!r}") from None
+
+    @property
+    def stats(self) -> Stats:
+        """The costs of one run; of each function in turn, if none is chosen."""
+        found: Stats = self._from_report(lambda *both: gather(*both, self._chosen()))
+        return found
+
+    def __str__(self) -> str:
+        """The plan, by source line."""
+        plans = self._from_report(lambda *both: [describe(*both, f) for f in self._chosen()])
+        return "\n\n".join(plans)
+
+    def __repr__(self) -> str:
+        return f"<Circuit {'; '.join(map(str, self._chosen()))}>"
+
+
+def load(path: PathLike) -> Circuit:
+    """Reads a program file."""
+    return Circuit(read_file(path, _runtime.Program), {}, {}, None)

@@ -1,0 +1,107 @@
+"""Compiles a source into a circuit."""
+
+import functools
+import math
+import numbers
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from lutsmith import _runtime
+from lutsmith.circuits import tool
+from lutsmith.circuits.circuit import Circuit
+from lutsmith.circuits.sources import Module, to_module
+from lutsmith.errors import CompileError, Location
+from lutsmith.types import Type
+
+_Names = str | Iterable[str] | None
+
+
+@functools.cache
+def _strategies() -> tuple[str, ...]:
+    return tuple(tool.run("--list-strategies").split())
+
+
+def strategies() -> list[str]:
+    """The names that `prefer` and `forbid` take."""
+    return list(_strategies())
+
+
+def _names(option: str, given: _Names) -> str:
+    names = [given] if isinstance(given, str) else list(given or ())
+    for name in names:
+        if name not in _strategies():
+            suggestion = f"one of {', '.join(_strategies())}"
+            raise CompileError(f"{option} names the unknown strategy {name!r}", suggestion)
+    return ",".join(names)
+
+
+def _positive(option: str, value: Any) -> int:
+    if not isinstance(value, numbers.Real) or not 1 <= value < 2**63 or value != int(value):  # type: ignore
+        raise CompileError(f"{option} must be a positive integer, not {value!r}")
+    return int(value)  # type: ignore
+
+
+def _run(module: Module, *arguments: str) -> str:
+    try:
+        return tool.run_passes(module.text, *arguments)
+    except CompileError as error:
+        if not (module.file and error.file == "<stdin>"):
+            raise
+        location = Location(module.file, error.line or 0, error.column or 0)
+        raise CompileError(error.cause, error.suggestion, location) from None
+
+
+def _lower(module: Module, options: dict[str, Any], partner: Circuit | None) -> _runtime.Program:
+    with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
+        output, other = Path(folder, "program"), Path(folder, "partner")
+        options = {"output": f'"{output}"', **options}
+        if partner:
+            other.write_bytes(partner._program.serialize())
+            options["compatible-with"] = f'"{other}"'
+        text = " ".join(f"{name}={value}" for name, value in options.items() if value != "")
+        _run(module, f"--lutsmith-compile={text}", "-o", os.devnull)
+        return _runtime.Program.deserialize(output.read_bytes())
+
+
+def compile(
+    source: Any,
+    *types: Type,
+    inputset: Iterable[Any] | None = None,
+    p_fail: float = 2.0**-128,
+    composable: bool = False,
+    compatible_with: Circuit | None = None,
+    prefer: _Names = None,
+    forbid: _Names = None,
+    max_key_bytes: int = 2**30,
+    max_input_bytes: int = 2**24,
+    threads: int = 8,
+) -> Circuit:
+    """Compiles a function, a dict of functions that share keys, or a .flow or .mlir file.
+
+    Types come from `types`, else from annotations, else from `inputset`.
+    """
+    if not isinstance(p_fail, numbers.Real) or not 0 < p_fail < 1:
+        raise CompileError(f"p_fail must be a probability above 0 and below 1, not {p_fail!r}")
+    partner = compatible_with
+    if partner is not None and not (
+        isinstance(partner, Circuit) and partner._program.client.parameters.composable
+    ):
+        raise CompileError("compatible_with needs a circuit compiled with composable=True")
+    options = {
+        "log2-p-fail": math.log2(p_fail),
+        "composable": str(bool(composable or partner)).lower(),
+        "prefer": _names("prefer", prefer),
+        "forbid": _names("forbid", forbid),
+        "max-key-bytes": _positive("max_key_bytes", max_key_bytes),
+        "max-input-bytes": _positive("max_input_bytes", max_input_bytes),
+        "threads": _positive("threads", threads),
+    }
+    module = to_module(source, types, inputset)
+    program = _lower(module, options, partner)
+    promises = {function.name: function for function in module.functions if function.promises}
+    mlir = functools.partial(_run, Module(module.text, file=module.file), "--fhe-prepare")
+    circuit = Circuit(program, partner.client._keys if partner else {}, promises, mlir)
+    return circuit[module.entry] if module.entry else circuit

@@ -1,0 +1,105 @@
+"""Converts between users' numbers and the integers of a program's arguments and results."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lutsmith import _runtime
+from lutsmith.errors import ArgumentError, FormatError
+from lutsmith.numeric import exact_array, scaled
+from lutsmith.types import Type
+
+
+def type_of(port: _runtime.Port | _runtime.Value) -> Type:
+    return Type(port.low, port.high, port.kind, port.fraction_bits, tuple(port.shape))
+
+
+def to_integers(name: str, type: Type, value: Any) -> Any:
+    """The flat integers of an argument. Floats round to the nearest fixed-point number."""
+    try:
+        array = exact_array(value)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ArgumentError(f"the argument {name} must be {type}, but {error}") from None
+    if array.shape != type.shape:
+        raise ArgumentError(f"the argument {name} must be {type}, but has the shape {array.shape}")
+    flat = array.ravel()
+    if flat.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            bad = ~np.isfinite(np.ldexp(flat, type.fraction_bits))
+        bad |= (type.kind != "fixed") & (flat != np.floor(flat))
+        if bad.any():
+            raise ArgumentError(f"the argument {name} must be {type}, but holds {flat[bad][0]}")
+    integers = scaled(flat, type.fraction_bits, np.rint)
+    if int(integers.min()) < type.low or int(integers.max()) > type.high:
+        worst = integers.argmin() if int(integers.min()) < type.low else integers.argmax()
+        scale = 2**type.fraction_bits
+        ends = [end / scale if type.kind == "fixed" else end for end in (type.low, type.high)]
+        raise ArgumentError(
+            f"the argument {name} holds {flat[worst]}, which is outside the range {ends} of {type}"
+        )
+    return integers.tolist() if integers.dtype == object else np.ascontiguousarray(integers)
+
+
+def from_integers(type: Type, integers: Any) -> Any:
+    array = exact_array(integers).reshape(type.shape)
+    if type.kind == "fixed":
+        array = np.asarray(np.ldexp(array.astype(float), -type.fraction_bits))
+    elif type.kind == "boolean":
+        array = array.astype(bool)
+    return array if type.shape else array.item()
+
+
+def _nest(structure: Any, values: Sequence[Any]) -> Any:
+    if isinstance(structure, int):
+        return values[structure]
+    ((kind, items),) = structure.items()
+    if kind == "dict":
+        return {key: _nest(item, values) for key, item in items}
+    return {"tuple": tuple, "list": list}[kind](_nest(item, values) for item in items)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """One function of a program."""
+
+    index: int
+    name: str
+    arguments: list[tuple[str, Type]]
+    results: list[Type]
+    structure: str
+
+    @staticmethod
+    def all_of(program: _runtime.ClientProgram) -> list["Signature"]:
+        return [
+            Signature(
+                index,
+                function.name,
+                [(p.name, replace(type_of(p), clear=p.clear)) for p in function.arguments],
+                [type_of(port) for port in function.results],
+                function.structure,
+            )
+            for index, function in enumerate(program.functions)
+        ]
+
+    def nest(self, results: Sequence[Any]) -> Any:
+        """The results in the tuples, lists and dicts that the function returned."""
+        try:
+            return _nest(json.loads(self.structure), results)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise FormatError(f"the structure of the results of {self.name} is damaged") from None
+
+    def check_count(self, given: int, with_clear: bool) -> None:
+        names = [name for name, type in self.arguments if with_clear or not type.clear]
+        if given != len(names):
+            kind = "" if len(names) == len(self.arguments) else "encrypted "
+            raise ArgumentError(
+                f"{self.name} takes {len(names)} {kind}argument{'s' * (len(names) != 1)}"
+                f" ({', '.join(names)}), but was given {given}"
+            )
+
+    def __str__(self) -> str:
+        arguments = ", ".join(f"{name}: {type}" for name, type in self.arguments)
+        return f"{self.name}({arguments}) -> {', '.join(map(str, self.results))}"

@@ -1,0 +1,60 @@
+"""Turns each kind of source into a module in the fhe dialect."""
+
+import linecache
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lutsmith.circuits.arguments import name_of, trace
+from lutsmith.errors import CompileError
+from lutsmith.tracing.function import Function
+from lutsmith.tracing.writer import write_module
+
+
+@dataclass(frozen=True)
+class Module:
+    text: str
+    functions: list[Function] = field(default_factory=list)
+    entry: str | None = None
+    """The function that the circuit runs unless another is chosen."""
+    file: str | None = None
+    """Where the text itself came from, if a user wrote it."""
+
+
+def _read(path: Path) -> str:
+    linecache.checkcache(str(path))
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise CompileError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise CompileError(f"{path} is not UTF-8 text", "save it as UTF-8") from None
+
+
+def _from_file(path: Path) -> Module:
+    suffix = path.suffix.lower()
+    if suffix == ".mlir":
+        return Module(_read(path), file=str(path))
+    if suffix != ".flow":
+        raise CompileError(f"{path} is neither a .flow nor a .mlir file")
+    from lutsmith.text.flow import trace_flow  # Importing lark takes a while.
+
+    functions, entry = trace_flow(_read(path), str(path))
+    return Module(write_module(functions), functions, entry)
+
+
+def to_module(source: Any, types: Sequence[Any], inputset: Iterable[Any] | None) -> Module:
+    if isinstance(source, str | os.PathLike):
+        if types or inputset is not None:
+            raise CompileError("a file declares its own types, so it takes no types or inputset")
+        return _from_file(Path(source))
+    named = source if isinstance(source, Mapping) else {name_of(source): source}
+    if not named or not all(isinstance(name, str) and callable(f) for name, f in named.items()):
+        raise CompileError(
+            f"cannot compile {source!r}", "give a function, a dict of named functions, or a path"
+        )
+    samples = None if inputset is None else list(inputset)
+    functions = [trace(name, function, types, samples) for name, function in named.items()]
+    return Module(write_module(functions), functions)

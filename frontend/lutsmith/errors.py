@@ -1,0 +1,58 @@
+"""The errors that Lutsmith raises."""
+
+import linecache
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    """A place in a source file. Lines and columns count from 1; column 0 is unknown."""
+
+    file: str
+    line: int
+    column: int = 0
+
+
+class Error(Exception):
+    """The base of all of Lutsmith's errors."""
+
+
+class ArgumentError(Error, ValueError):
+    """A type or a circuit was given arguments that it cannot take."""
+
+
+class FormatError(Error):
+    """Bytes are not the file that they should be."""
+
+
+class KeyMismatchError(Error):
+    """A key or a value belongs to another key set, or there is no key."""
+
+
+class CompileError(Error):
+    """A program cannot be compiled: where, why, and what to try.
+
+    >>> print(CompileError("the divisor may be 0", "divide by max(b, 1)"))
+    the divisor may be 0
+    try: divide by max(b, 1)
+    """
+
+    def __init__(self, cause: str, suggestion: str = "", location: Location | None = None) -> None:
+        super().__init__(cause, suggestion, location)
+        self.cause = cause
+        self.suggestion = suggestion
+        self.file = location.file if location else None
+        self.line = location.line if location else None
+        self.column = location.column if location else None
+        self.source = linecache.getline(location.file, location.line).rstrip() if location else ""
+
+    def __str__(self) -> str:
+        place = "".join(f"{part}:" for part in (self.file, self.line, self.column) if part)
+        lines = [f"{place} {self.cause}".lstrip()]
+        if text := self.source.lstrip():
+            lines.append(f"    {text}")
+            if self.column:
+                indent = len(self.source) - len(text)
+                lines.append("    " + " " * (self.column - 1 - indent) + "^")
+        if self.suggestion:
+            lines.append(f"try: {self.suggestion}")
+        return "\n".join(lines)

@@ -1,0 +1,177 @@
+"""What a compiled function may call. Each also works on plain values."""
+
+import dis
+import functools
+import inspect
+import math
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from lutsmith.errors import ArgumentError
+from lutsmith.numeric import exact_array
+from lutsmith.tracing.arithmetic import elementwise, integers
+from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
+from lutsmith.tracing.graph import Node
+from lutsmith.tracing.indexing import read_array, sequence_index
+from lutsmith.tracing.operands import operand, traced
+from lutsmith.tracing.state import active, current, refuse
+from lutsmith.tracing.tables import tabulate
+
+
+class LookupTable:
+    """A public table that takes encrypted indices even in a function without source.
+
+    >>> LookupTable([0, 1, 4, 9])[3]
+    9
+    """
+
+    def __init__(self, values: Any) -> None:
+        try:
+            self._values = exact_array(values).copy()
+        except TypeError as error:
+            raise ArgumentError(f"a table must hold numbers: {error}") from None
+        self._values.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        indices = (int(p) if isinstance(p, bool | np.bool_) else sequence_index(p) for p in parts)
+        entry = read_array(self._values, tuple(indices))
+        return entry.item() if isinstance(entry, np.generic) else entry
+
+
+def multivariate(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes any Python function of small numbers a table, applied elementwise.
+
+    >>> multivariate(math.gcd)([12, 15], 6).tolist()
+    [6, 3]
+    """
+
+    @functools.wraps(function)
+    def tabulated(*arguments: Any) -> Any:
+        if not is_encrypted(arguments):
+            results = np.frompyfunc(function, len(arguments), 1)(*resolve(arguments))
+            return adopt(exact_array(results), ()) if np.ndim(results) else results
+        # Plain scalars go to the function as they are, and need no axis in the table.
+        varying = [i for i, value in enumerate(arguments) if is_encrypted(value) or np.ndim(value)]
+
+        @functools.wraps(function)
+        def at(*point: Any) -> Any:
+            given = dict(zip(varying, point, strict=True))
+            return function(*(given.get(i, value) for i, value in enumerate(arguments)))
+
+        whole = len(varying) == len(arguments)
+        return tabulate(function if whole else at, [traced(arguments[i]) for i in varying])
+
+    return tabulated
+
+
+def univariate(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """`multivariate`, for a function of one number."""
+    return multivariate(function)
+
+
+def assume(x: Any, low: Any, high: Any) -> Any:
+    """Returns x, which you promise to lie in [low, high]. A broken promise voids every result."""
+    if is_encrypted([low, high]):
+        refuse("the bounds of ls.assume must be plain numbers")
+    if not low <= high:
+        raise ArgumentError(f"ls.assume was given the empty range [{low}, {high}]")
+    message = f"a value is outside the range [{low}, {high}] that ls.assume promised"
+    if not is_encrypted(x):
+        values = exact_array(resolve(x))
+        if np.any((values < low) | (values > high)):
+            raise ArgumentError(message)
+        return x
+    trace, value = current(), traced(x)
+    ends = (Fraction(exact_array(end).item()) * 2**value.fraction_bits for end in (low, high))
+    low, high = math.ceil(next(ends)), math.floor(next(ends))
+
+    def emit(node: Node) -> Node:
+        trace.promise(node, low, high, message)
+        interval = max(low, node.interval[0]), min(high, node.interval[1])
+        if interval[0] > interval[1]:
+            refuse("the value can never be in the range that ls.assume promises")
+        name = "narrow" if trace.sides else "assume"
+        return trace.graph.identity(name, node, interval, low=low, high=high)
+
+    result = elementwise(emit, [value], value.kind, value.fraction_bits)
+    if result.ndim:
+        result.storage.may_be(value.storage)
+    return result
+
+
+def approximate_shift(x: Any, n: int) -> Any:
+    """`x >> n` to within 1, which is far cheaper on wide accumulators."""
+    if (n := operator.index(n)) < 0:
+        raise ArgumentError(f"ls.approximate_shift cannot shift by {n} bits")
+    if not (n and is_encrypted(x)):
+        return x >> n
+
+    def emit(node: Node) -> Node:
+        interval = (node.interval[0] >> n) - 1, (node.interval[1] >> n) + 1
+        return current().graph.add("approximate_shift", [node], node.size, interval, shift=n)
+
+    return elementwise(emit, integers("ls.approximate_shift", operand(x)), "integer")
+
+
+@contextmanager
+def prefer(name: str) -> Iterator[None]:
+    """Asks for the named strategy for the operations inside."""
+    if not (trace := active()):
+        yield
+        return
+    outer, trace.graph.prefer = trace.graph.prefer, str(name)
+    try:
+        yield
+    finally:
+        trace.graph.prefer = outer
+
+
+def too_few_iterations(n: int) -> str:
+    return f"the loop needs more than the {n} iterations that ls.bounded allows"
+
+
+@functools.lru_cache(maxsize=256)
+def _is_in_outer_loop(code: CodeType, offset: int, line: int) -> bool:
+    """Whether some later jump goes back to before this line."""
+    lines = {at: number for start, end, number in code.co_lines() for at in range(start, end, 2)}
+    jumps = (
+        step for step in dis.get_instructions(code) if step.opcode in dis.hasjrel + dis.hasjabs
+    )
+    return any(
+        jump.argval < offset < jump.offset and (lines[jump.argval] or line) < line for jump in jumps
+    )
+
+
+def bounded(n: int) -> bool:
+    """`while ls.bounded(8) and x > 1:` runs the loop at most 8 times.
+
+    >>> x = 1000
+    >>> while bounded(3) and x > 1:
+    ...     x //= 2
+    Traceback (most recent call last):
+    lutsmith.errors.ArgumentError: the loop needs more than the 3 iterations that ls.bounded allows
+    """
+    frame: Any = inspect.currentframe()
+    frame = frame.f_back
+    # The counts live in the calling frame, so each call of a function starts afresh.
+    counts = frame.f_locals.setdefault("<bounded>", {})
+    loop = frame.f_code, frame.f_lineno
+    entry, count = counts.get(loop, (frame.f_lasti, 0))
+    if entry == frame.f_lasti and _is_in_outer_loop(frame.f_code, entry, frame.f_lineno):
+        count = 0
+    # The test runs once more than the body, so only the test after that shows too few.
+    if count > n:
+        del counts[loop]
+        raise ArgumentError(too_few_iterations(n))
+    counts[loop] = entry, count + 1
+    return True

@@ -1,0 +1,194 @@
+"""Decides what a call in rewritten code really calls.
+
+Python functions are rewritten in turn. Anything else runs as it is, and under an encrypted
+condition only if it is known to change nothing that the journal does not see.
+"""
+
+import copy
+import dataclasses
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Callable, Hashable, Iterator
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from lutsmith.arrays.dispatch import call
+from lutsmith.arrays.methods import call_method
+from lutsmith.helpers import multivariate
+from lutsmith.numeric import NUMBERS
+from lutsmith.rewriting import builtins
+from lutsmith.rewriting.functions import rewritten
+from lutsmith.tracing import journal
+from lutsmith.tracing.drafts import Draft, adopt, is_encrypted
+from lutsmith.tracing.indexing import read_mapping
+from lutsmith.tracing.locations import is_library
+from lutsmith.tracing.state import current, refuse
+
+_Function = Callable[..., Any]
+
+_READS_CALLER = {super, locals, globals, vars, dir}
+_HIGHER_ORDER = {
+    *(map, filter, functools.reduce, itertools.accumulate, itertools.starmap),
+    *(itertools.takewhile, itertools.dropwhile, itertools.filterfalse, itertools.groupby),
+}
+_CONSTRUCTORS = {list, dict, set, bytearray, copy.copy, copy.deepcopy, dataclasses.replace}
+_PURE_MODULES = {
+    *("builtins", "math", "cmath", "operator", "_operator", "itertools", "functools", "_functools"),
+    *("collections", "copy", "dataclasses", "fractions", "statistics", "typing", "lutsmith"),
+}
+_IMPURE = {
+    *(open, input, exec, eval, setattr, delattr, breakpoint, operator.setitem, operator.delitem),
+    *(
+        getattr(operator, name)
+        for name in dir(operator)
+        if hasattr(operator, f"__{name[1:]}__") and name[0] == "i"
+    ),
+}
+_IMPURE_NUMPY = ("save", "load", "fromfile", "tofile", "set", "dump")
+_IMMUTABLE = (*NUMBERS, str, bytes, tuple, frozenset, range, np.generic, np.dtype)
+_READING_METHODS = {"copy", "count", "get", "index", "items", "keys", "values", "__getitem__"}
+
+
+def _package(function: Any) -> str:
+    owner = getattr(function, "__self__", None)
+    if owner is not None and not isinstance(owner, ModuleType):
+        function = owner if isinstance(owner, type) else type(owner)
+    module = getattr(function, "__module__", None) or type(function).__module__
+    return module if module.startswith("numpy.random") else module.partition(".")[0]
+
+
+def _check_pure(function: Any) -> None:
+    owner = getattr(function, "__self__", None)
+    if hasattr(function, "__objclass__"):
+        pure = issubclass(function.__objclass__, _IMMUTABLE)
+    elif owner is None or isinstance(owner, ModuleType | type) or _package(function) == "lutsmith":
+        pure = _package(function) in _PURE_MODULES or hasattr(function, "cache_info")
+        pure &= not isinstance(function, Hashable) or function not in _IMPURE
+    else:
+        pure = isinstance(owner, _IMMUTABLE) or journal.is_fresh(owner)
+    if not pure:
+        refuse(
+            f"{getattr(function, '__name__', type(function).__name__)} is called under an encrypted"
+            " condition, and it may have effects that cannot be undone",
+            "call it before the branch",
+        )
+
+
+def _native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Calls code that is not rewritten, which sees plain arrays in place of drafts."""
+    values = [value.value if type(value) is Draft else journal.consume(value) for value in args]
+    result = function(*values, **kwargs)
+    if isinstance(result, Iterator) and not any(result is value for value in args):
+        return result if function is next or function is getattr else journal.born(result)
+    return adopt(result, None)
+
+
+def _constructing(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    result = function(*map(journal.consume, args), **kwargs)
+    if any(result is value for value in args):
+        return result
+    if hasattr(result, "__dict__"):
+        journal.born(vars(result))
+    return adopt(journal.born(result), args)
+
+
+def _instantiate(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
+    instance = journal.born(object.__new__(kind))
+    if hasattr(instance, "__dict__"):
+        journal.born(vars(instance))
+    callee(instance.__init__)(*args, **kwargs)
+    return instance
+
+
+def _calling_back(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def wrapped(value: Any) -> Any:
+        return (lambda *a, **k: callee(value)(*a, **k)) if callable(value) else value
+
+    return _native(function, *map(wrapped, args), **{k: wrapped(v) for k, v in kwargs.items()})
+
+
+def _mathematical(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if is_encrypted(args) and function not in (math.floor, math.ceil, math.trunc, math.prod):
+        return multivariate(function)(*args)
+    return _native(function, *args, **kwargs)
+
+
+def _container_method(method: Any, /, *args: Any, **kwargs: Any) -> Any:
+    owner, name = method.__self__, method.__name__
+    if name == "sort":
+        return _calling_back(builtins.sort_list, owner, **kwargs)
+    if name == "count" and is_encrypted((owner, *args)):
+        return builtins.count_items(owner, *args)
+    if name == "get" and is_encrypted(args[0]):
+        return read_mapping(owner, *args, *[None] * (2 - len(args)))
+    if name not in _READING_METHODS and not isinstance(owner, tuple):
+        journal.will_change(owner)
+    result = method(*map(journal.consume, args) if name == "extend" else args, **kwargs)
+    return journal.born(result) if name == "copy" else result
+
+
+def _python(function: Any) -> _Function | None:
+    """The rewritten form of a user's function, method, class or callable object."""
+    if type(function) is FunctionType:
+        return None if is_library(function.__code__.co_filename) else rewritten(function)
+    if type(function) is MethodType:
+        inner = _python(function.__func__)
+        return inner and MethodType(inner, function.__self__)
+    if type(function) is type and function.__new__ is object.__new__:
+        return functools.partial(_instantiate, function) if _python(function.__init__) else None  # type: ignore[misc]
+    if isinstance(method := getattr(type(function), "__call__", None), FunctionType):  # noqa: B004
+        return _python(MethodType(method, function))
+    return None
+
+
+def _is_record(function: Any) -> bool:
+    record = dataclasses.is_dataclass(function) and not hasattr(function, "__post_init__")
+    return isinstance(function, type) and (record or hasattr(function, "_fields"))
+
+
+def _library(function: Any) -> _Function | None:
+    """The traced form of a function that is known by itself."""
+    owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
+    if isinstance(owner, np.ndarray) and name not in _IMPURE_NUMPY:
+        return functools.partial(call_method, owner, name)
+    if isinstance(owner, list | tuple | dict | set) and not isinstance(function, MethodType):
+        return functools.partial(_container_method, function)
+    if isinstance(function, np.vectorize):
+        return multivariate(function.pyfunc)
+    if _package(function) == "numpy" and not name.startswith(_IMPURE_NUMPY):
+        # What an empty array holds would have to become constants.
+        return functools.partial(
+            call, {"empty": np.zeros, "empty_like": np.zeros_like}.get(name, function)
+        )
+    if not isinstance(function, Hashable):
+        return None
+    if function in (min, max, sorted):
+        return functools.partial(_calling_back, builtins.SUBSTITUTES[function])
+    if function in _CONSTRUCTORS or _is_record(function):
+        return functools.partial(_constructing, function)
+    if function in _HIGHER_ORDER:
+        return functools.partial(_calling_back, function)
+    if _package(function) == "math":
+        return functools.partial(_mathematical, function)
+    return function if function in _READS_CALLER else builtins.SUBSTITUTES.get(function)
+
+
+def callee(function: Any) -> _Function:
+    if function is len or function is range:
+        return function  # type: ignore[no-any-return]
+    if isinstance(function, functools.partial):
+        return functools.partial(callee(function.func), *function.args, **function.keywords)
+    if known := _python(function) or _library(function):
+        return known
+    own = isinstance(function, FunctionType) and function.__globals__.get(
+        "__name__", ""
+    ).startswith("lutsmith.")
+    if own or not callable(function):
+        return function  # type: ignore[no-any-return]
+    if current().sides:
+        _check_pure(function)
+    return functools.partial(_native, function)

@@ -1,0 +1,193 @@
+"""Rewrites expressions into calls of the hooks."""
+
+import ast
+from typing import Any
+
+from lutsmith.rewriting.source import HOOKS, own_nodes
+
+FRAME = "__frame__"
+
+# What a filtered-out item counts as.
+_NEUTRAL = {"sum": 0, "any": False, "all": True}
+
+
+class UnsupportedSyntaxError(Exception):
+    """The function is left as it is, and refuses encrypted conditions."""
+
+
+def load(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def method(owner: ast.expr, name: str, *arguments: Any) -> ast.Call:
+    values = [value if isinstance(value, ast.expr) else ast.Constant(value) for value in arguments]
+    return ast.Call(ast.Attribute(owner, name, ast.Load()), values, [])
+
+
+def hook(name: str, *arguments: Any) -> ast.Call:
+    return method(load(HOOKS), name, *arguments)
+
+
+def thunk(body: ast.expr) -> ast.Lambda:
+    if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body)):
+        raise UnsupportedSyntaxError
+    return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
+
+
+def cells(names: list[str]) -> ast.Lambda:
+    """A lambda whose closure gives the hooks access to these variables."""
+    return thunk(ast.Tuple([load(name) for name in names], ast.Load()))
+
+
+class ExpressionRewriter(ast.NodeTransformer):
+    """Nested functions are left alone, and are rewritten when they are called."""
+
+    def __init__(self, first_parameter: str | None, shadowed: set[str]) -> None:
+        self.bound_lazily: set[str] = set()
+        """The targets of `:=` in operands that may not run."""
+        self._first_parameter = first_parameter
+        self._shadowed = shadowed
+        self._lazy = 0
+
+    def visit(self, node: Any) -> Any:
+        result = super().visit(node)
+        return ast.copy_location(result, node) if isinstance(node, ast.expr) else result
+
+    def lazily(self, node: ast.expr) -> ast.Lambda:
+        self._lazy += 1
+        body = self.visit(node)
+        self._lazy -= 1
+        return thunk(body)
+
+    def visit_Lambda(self, node: ast.Lambda) -> Any:
+        node.args = self.visit(node.args)
+        return node
+
+    def visit_IfExp(self, node: ast.IfExp) -> Any:
+        return hook(
+            "conditional", self.test(node.test), *map(self.lazily, (node.body, node.orelse))
+        )
+
+    def test(self, node: ast.expr) -> ast.expr:
+        """Only the truth of a test matters, so its operands need not have one shape."""
+        if isinstance(node, ast.BoolOp):
+            operands = [ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), v)) for v in node.values]
+            for operand, value in zip(operands, node.values, strict=True):
+                ast.copy_location(operand, value)
+            node = ast.copy_location(ast.BoolOp(node.op, list(operands)), node)
+        result: ast.expr = self.visit(node)
+        return result
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Any:
+        name = "conjunction" if isinstance(node.op, ast.And) else "disjunction"
+        return hook(name, self.visit(node.values[0]), *map(self.lazily, node.values[1:]))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
+        if not isinstance(node.op, ast.Not):
+            return self.generic_visit(node)
+        if isinstance(inner := node.operand, ast.UnaryOp) and isinstance(inner.op, ast.Not):
+            return hook("boolean", self.test(inner.operand))
+        return hook("negation", self.test(inner))
+
+    def visit_BinOp(self, node: ast.BinOp) -> Any:
+        return hook("made", self.generic_visit(node))
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        names = tuple(type(operator).__name__ for operator in node.ops)
+        left, right = self.visit(node.left), self.visit(node.comparators[0])
+        return hook("compare", names, left, right, *map(self.lazily, node.comparators[1:]))
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Any:
+        if not self._lazy:
+            return self.generic_visit(node)
+        self.bound_lazily.add(node.target.id)
+        return hook("bind", cells([node.target.id]), self.visit(node.value))
+
+    def place(self, node: ast.expr, depth: int = 1) -> ast.expr:
+        """What stands for `node` under `depth` subscripts, so that `a[i][j]` is one access."""
+        if isinstance(node, ast.Subscript):
+            inner = ast.Subscript(
+                self.place(node.value, depth + 1), self.visit(node.slice), node.ctx
+            )
+            return ast.copy_location(inner, node)
+        return hook("Place", self.visit(node), depth)
+
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        return ast.Subscript(self.place(node.value), self.visit(node.slice), node.ctx)
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        owner = self.visit(node.value)
+        if not isinstance(node.ctx, ast.Load):
+            owner = hook("owner", owner, node.attr)
+        return ast.Attribute(owner, node.attr, node.ctx)
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        name = getattr(node.func, "id", None)
+        if name == "super" and not node.args and self._first_parameter:
+            node.args = [load("__class__"), load(self._first_parameter)]
+        if name in _NEUTRAL and name not in self._shadowed and node.args:
+            self._keep_filtered(node.args[0], _NEUTRAL[name])
+        self.generic_visit(node)
+        node.func = hook("callee", node.func)
+        return node
+
+    def _keep_filtered(self, items: ast.expr, neutral: int) -> None:
+        """An item that an encrypted filter drops still takes its place, as the neutral one."""
+        if (
+            isinstance(items, ast.GeneratorExp | ast.ListComp)
+            and (last := items.generators[-1]).ifs
+        ):
+            test = ast.copy_location(ast.BoolOp(ast.And(), last.ifs), last.ifs[0])
+            if any(isinstance(part, ast.NamedExpr) for part in ast.walk(test)):
+                return
+            kept = ast.copy_location(_Kept(test), test)
+            last.ifs = []
+            items.generators.append(
+                ast.comprehension(ast.Name("__kept__", ast.Store()), kept, [], 0)
+            )
+            choice = ast.IfExp(load("__kept__"), items.elt, ast.Constant(neutral))
+            items.elt = ast.copy_location(choice, items.elt)
+
+    def visit__Kept(self, node: "_Kept") -> Any:
+        return hook("unless_false", self.test(node.test))
+
+    def visit_comprehension(self, node: ast.comprehension) -> Any:
+        node.target, node.iter = self.visit(node.target), hook("consume", self.visit(node.iter))
+        node.ifs = [ast.copy_location(hook("keeps", self.test(test)), test) for test in node.ifs]
+        return node
+
+    def _display(self, node: ast.expr) -> Any:
+        self.generic_visit(node)
+        is_target = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        return node if is_target else hook("born", node)
+
+    def _comprehension(self, node: ast.expr) -> Any:
+        self._lazy += 1
+        result = self._display(node)
+        self._lazy -= 1
+        return result
+
+    visit_List = visit_Dict = visit_Set = _display
+    visit_ListComp = visit_DictComp = visit_SetComp = visit_GeneratorExp = _comprehension
+
+    def visit_Starred(self, node: ast.Starred) -> Any:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.value = hook("consume", node.value)
+        return node
+
+    def _yielding(self, node: ast.Yield | ast.YieldFrom) -> Any:
+        node.value = method(load(FRAME), "yields", self.visit(node.value or ast.Constant(None)))
+        return node
+
+    visit_Yield = visit_YieldFrom = _yielding
+
+
+class _Kept(ast.expr):
+    """The filter of a comprehension, as an iterable of its truth value or of nothing."""
+
+    _fields = ("test",)
+
+    def __init__(self, test: ast.expr) -> None:
+        super().__init__()
+        self.test = test

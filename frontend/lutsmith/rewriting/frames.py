@@ -1,0 +1,251 @@
+"""Control flow in one call of a rewritten function.
+
+A path that leaves a scope early keeps the values that it had then, and they are merged when the
+scope closes. The paths that stay are not mixed with it, so a loop's counter stays plain.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from lutsmith import limits
+from lutsmith.errors import ArgumentError
+from lutsmith.helpers import too_few_iterations
+from lutsmith.tracing import journal
+from lutsmith.tracing.branching import Branch, Condition, decide, either, truth
+from lutsmith.tracing.graph import Node
+from lutsmith.tracing.guards import Facts
+from lutsmith.tracing.merging import Merge
+from lutsmith.tracing.state import current, refuse
+
+
+@dataclass
+class _Exit:
+    taken: Condition
+    """Whether it is taken, given that no earlier exit is."""
+    values: list[Any]
+    facts: Facts
+
+
+@dataclass
+class _Scope:
+    depth: int
+    """How many of the frame's encrypted forks were open when it began."""
+    exits: list[_Exit] = field(default_factory=list)
+
+
+class PlainFork:
+    def __init__(self, first: bool) -> None:
+        self.first = first
+
+    def second(self) -> bool:
+        return not self.first
+
+    def join(self) -> None:
+        """One side ran, and there is nothing to merge."""
+
+
+_PLAIN = PlainFork(False), PlainFork(True)
+
+
+class Fork:
+    """Runs both sides. With `is_rest`, the condition is that control is still in the scope."""
+
+    first = True
+
+    def __init__(self, frame: "Frame", condition: Node, is_rest: bool) -> None:
+        self._frame, self._is_rest = frame, is_rest
+        self._branch = Branch(condition)
+        self._holds = True
+        self._before = frame.staying, [] if is_rest else frame.variables()
+        frame.staying = [True] * len(frame.staying)
+        frame.forks.append(self)
+
+    def matters_to(self, level: int) -> bool:
+        """A rest that only earlier exits from this scope skip says nothing about later ones."""
+        return not (self._is_rest and self._before[0][level] is self._branch.condition)
+
+    def conjoin(self, inner: Condition) -> Condition:
+        sides = (inner, False) if self._holds else (False, inner)
+        return either(self._branch.condition, *sides)
+
+    def second(self) -> bool:
+        frame, (staying, variables) = self._frame, self._before
+        self._first = frame.staying[: len(staying)], frame.variables()
+        self._branch.switch()
+        self._holds = False
+        frame.staying = [False if flag is self._branch.condition else flag for flag in staying]
+        if not self._is_rest:
+            frame.assign(variables)
+        return not self._is_rest
+
+    def join(self) -> None:
+        frame, (staying, variables) = self._frame, self._first
+        frame.forks.pop()
+        merge, others = self._branch.close(), frame.staying[: len(staying)]
+        pairs = list(zip(staying, others, strict=True))
+        merged = {pair: either(merge.condition, *pair) for pair in dict.fromkeys(pairs)}
+        frame.staying = [merged[pair] for pair in pairs]
+        if others[-1] is False:
+            frame.assign(variables)
+        elif staying[-1] is not False:
+            merge.settles = frame.is_settled()
+            frame.assign(frame.merged(merge, variables, frame.variables()))
+
+
+class Frame:
+    def __init__(self, variables: Callable[[], Any], shared: Callable[[], Any]) -> None:
+        self._names, self._cells = variables.__code__.co_freevars, variables.__closure__ or ()
+        self.staying: list[Condition] = [True]
+        """For each level, whether control has not left that scope."""
+        self.scopes = [_Scope(0)]
+        self.forks: list[Fork] = []
+        for cell in shared.__closure__ or ():
+            journal.born(cell)
+
+    def variables(self) -> list[Any]:
+        return list(map(journal.snapshot, self._cells))
+
+    def assign(self, values: list[Any]) -> None:
+        for cell, value in zip(self._cells, values, strict=True):
+            journal.restore(cell, value)
+
+    def merged(self, merge: Merge, a: list[Any], b: list[Any]) -> list[Any]:
+        return list(map(merge.variables, self._names, a, b))
+
+    def is_settled(self) -> bool:
+        return self.staying[-1] is True and not current().sides
+
+    def _at(self, level: int) -> None:
+        """Drops the scopes that a caught exception has left."""
+        if len(self.scopes) > level + 1:
+            if any(scope.exits for scope in self.scopes[level + 1 :]):
+                refuse("an exception leaves a loop that an encrypted condition may have ended")
+            del self.scopes[level + 1 :], self.staying[level + 1 :]
+
+    def fork(self, level: int, test: Any) -> PlainFork | Fork:
+        if isinstance(condition := truth(test), bool):
+            return _PLAIN[condition]
+        self._at(level)
+        return Fork(self, condition, is_rest=False)
+
+    def rest(self, level: int) -> PlainFork | Fork:
+        self._at(level)
+        if not isinstance(condition := self.staying[level], bool) and decide(condition) is False:
+            condition = self.staying[level] = False
+        return _PLAIN[condition] if isinstance(condition, bool) else Fork(self, condition, True)
+
+    def leave(self, level: int, target: int, result: Any = None) -> None:
+        """Jumps to the end of the scope at `target`."""
+        self._at(level)
+        scope = self.scopes[target]
+        if not target or len(self.forks) > scope.depth:
+            taken: Condition = True
+            for fork in reversed(self.forks[scope.depth :]):
+                taken = fork.conjoin(taken) if fork.matters_to(target) else taken
+            values = self.variables() if target else [result]
+            scope.exits.append(_Exit(taken, values, current().facts))
+        self.staying[target:] = [False] * (level + 1 - target)
+
+    def open(self) -> None:
+        self.scopes.append(_Scope(len(self.forks)))
+        self.staying.append(True)
+
+    def close(self, level: int) -> None:
+        """Ends the scope at `level`, where the paths that left it rejoin the one that stayed."""
+        self._at(level)
+        exits, stayed = self.scopes.pop().exits, self.staying.pop()
+        if exits:
+            facts = current().facts
+            if stayed is not False:
+                known = facts if stayed is True else facts.given(stayed, True)
+                exits.append(_Exit(True, self.variables(), known))
+            self.assign(_fold(exits, self.merged, self.is_settled()))
+
+    def result(self) -> Any:
+        self._at(0)
+        if self.forks:
+            refuse("an exception was raised and caught under an encrypted condition")
+        exits, self.scopes = self.scopes[0].exits, []
+        settles = not current().sides
+        return _fold(exits, lambda merge, a, b: [merge.values(*a, *b)], settles)[0]
+
+    def loop(self, level: int) -> "Loop":
+        self._at(level)
+        self.open()
+        return Loop(self, level + 1)
+
+    def yields(self, value: Any) -> Any:
+        if self.forks:
+            refuse(
+                "the number of items that this generator yields would be encrypted",
+                "yield a neutral value instead, as in `yield x if keep else 0`",
+            )
+        return value
+
+
+def _fold(exits: list[_Exit], merged: Callable[..., list[Any]], settles: bool) -> list[Any]:
+    """The values of the first exit that is taken."""
+    values, facts = exits[-1].values, exits[-1].facts
+    for early in reversed(exits[:-1]):
+        if isinstance(early.taken, bool):
+            values, facts = early.values, early.facts
+        else:
+            merge = Merge(early.taken, (early.facts, facts), settles and early is exits[0])
+            values, facts = merged(merge, early.values, values), current().facts
+    return values
+
+
+class Loop:
+    """A loop that `break`, `continue`, `return` or a failed test may end."""
+
+    def __init__(self, frame: Frame, level: int) -> None:
+        self._frame, self._level = frame, level
+        self._count = 0
+        self._bound: int | None = None
+
+    def over(self, items: Iterable[Any]) -> Iterator[Any]:
+        """Each step, the iterator's own included, runs only while control is in the loop."""
+        frame, iterator, ended = self._frame, iter(journal.consume(items)), object()
+        if iterator is items:
+            current().spent[id(items)] = items
+        item, certain = None, True
+        while item is not ended and (fork := frame.rest(self._level)).first:
+            certain &= isinstance(fork, PlainFork)
+            if (item := next(iterator, ended)) is not ended:
+                frame.open()
+                yield item
+                frame.close(self._level + 1)
+                self._count += 1
+            fork.second()
+            fork.join()
+        if certain:
+            current().spent.pop(id(items), None)
+
+    def repeat(self) -> Iterator[None]:
+        uncertain = 0
+        for _ in self.over(itertools.repeat(None)):
+            uncertain += len(self._frame.forks) > self._frame.scopes[self._level].depth
+            if self._bound is None and uncertain > limits.UNBOUNDED_ITERATIONS:
+                refuse(
+                    "only an encrypted condition ends this loop",
+                    "bound it, as in `while ls.bounded(8) and x > 1:`",
+                )
+            yield None
+
+    def test(self, value: Any) -> Any:
+        """At its bound the loop ends, and `simulate` checks that the test would have ended it."""
+        trace = current()
+        self._bound, trace.loop_bound = trace.loop_bound, None
+        if self._bound is None or self._count < self._bound:
+            return value
+        condition = truth(value)
+        if condition is True and not trace.sides:
+            raise ArgumentError(too_few_iterations(self._bound))
+        node = trace.graph.scalar(int(condition)) if isinstance(condition, bool) else condition
+        trace.promise(node, 0, 0, too_few_iterations(self._bound))
+        return False
+
+    def close(self) -> None:
+        self._frame.close(self._level)

@@ -1,0 +1,127 @@
+"""Python's logical operators and comparisons, on values that may be encrypted."""
+
+import functools
+import operator
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from lutsmith.numeric import NUMBERS
+from lutsmith.tracing import journal
+from lutsmith.tracing.arithmetic import logical_not
+from lutsmith.tracing.branching import as_value, choose, truth
+from lutsmith.tracing.drafts import is_encrypted, resolve
+from lutsmith.tracing.operators import ArrayLike
+from lutsmith.tracing.state import refuse
+from lutsmith.tracing.values import Traced
+
+Thunk = Callable[[], Any]
+
+
+def boolean(value: Any = False) -> Any:
+    return as_value(truth(value))
+
+
+def negation(value: Any) -> Any:
+    value = boolean(value)
+    return not value if isinstance(value, bool) else logical_not(value)
+
+
+def conditional(test: Any, then: Thunk, otherwise: Thunk) -> Any:
+    return choose(truth(test), then, otherwise)
+
+
+def conjunction(first: Any, *rest: Thunk) -> Any:
+    if not rest:
+        return first
+    return conditional(first, lambda: conjunction(rest[0](), *rest[1:]), lambda: first)
+
+
+def disjunction(first: Any, *rest: Thunk) -> Any:
+    if not rest:
+        return first
+    return conditional(first, lambda: first, lambda: disjunction(rest[0](), *rest[1:]))
+
+
+def any_of(tests: Iterable[Any]) -> Any:
+    found = []
+    for test in map(boolean, tests):
+        if test is True:
+            return True
+        found += [] if test is False else [test]
+    return np.any(np.stack(found)) if found else False
+
+
+_ends = operator.attrgetter("start", "stop", "step")
+
+
+def _equal(a: Any, b: Any) -> Any:
+    if not _are_sequences(a, b):
+        return a == b
+    pairs = zip(a, b, strict=False)
+    return len(a) == len(b) and negation(any_of(negation(_equal(x, y)) for x, y in pairs))
+
+
+def _are_sequences(a: Any, b: Any) -> bool:
+    """Whether they are two lists or two tuples, and Python's own comparison would branch."""
+    alike = isinstance(a, list | tuple) and isinstance(b, list if isinstance(a, list) else tuple)
+    return alike and is_encrypted((a, b))
+
+
+def ordered(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    """`relation(a, b)`, which on sequences is decided by the first items that differ."""
+    if not _are_sequences(a, b):
+        return relation(a, b)
+    result = relation(len(a), len(b))
+    for x, y in reversed(list(zip(a, b, strict=False))):
+        differs = functools.partial(ordered, relation, x, y)
+        result = choose(truth(_equal(x, y)), functools.partial(boolean, result), differs)
+    return result
+
+
+def contains(container: Any, item: Any) -> Any:
+    container = resolve(journal.consume(container))
+    if isinstance(container, np.ndarray | Traced):
+        return boolean(np.any(container == item))
+    if not is_encrypted((item, container)) and hasattr(container, "__contains__"):
+        return item in container
+    if isinstance(item, Traced) and not item.ndim and isinstance(container, Collection):
+        if isinstance(container, range) and item.kind != "fixed":
+            start, stop, step = _ends(container if container.step > 0 else container[::-1])
+            inside = (item >= start) & (item < stop)
+            return inside if step == 1 else inside & ((item - start) % step == 0)
+        if container and all(isinstance(option, NUMBERS) for option in container):
+            return np.isin(item, list(container))
+    return any_of(_equal(option, item) for option in container)
+
+
+def _identical(a: Any, b: Any) -> bool:
+    comparable = all(isinstance(x, (*NUMBERS, ArrayLike, np.ndarray)) for x in (a, b))
+    if a is not b and comparable:
+        for x in (a, b):
+            if isinstance(x, Traced) and (not x.ndim or x.storage.is_entangled):
+                refuse("`is` cannot tell whether encrypted values are the same object", "use ==")
+    return a is b
+
+
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "Eq": _equal,
+    "NotEq": lambda a, b: negation(_equal(a, b)) if _are_sequences(a, b) else a != b,
+    "Lt": functools.partial(ordered, operator.lt),
+    "LtE": functools.partial(ordered, operator.le),
+    "Gt": functools.partial(ordered, operator.gt),
+    "GtE": functools.partial(ordered, operator.ge),
+    "Is": _identical,
+    "IsNot": lambda a, b: not _identical(a, b),
+    "In": lambda item, container: contains(container, item),
+    "NotIn": lambda item, container: negation(contains(container, item)),
+}
+
+
+def compare(names: Sequence[str], left: Any, right: Any, *rest: Thunk) -> Any:
+    """A chain of comparisons, whose operators are named as in the ast module."""
+    result = _COMPARISONS[names[0]](left, right)
+    if not rest:
+        return result
+    return conjunction(result, lambda: compare(names[1:], right, rest[0](), *rest[1:]))

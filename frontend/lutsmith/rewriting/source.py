@@ -1,0 +1,133 @@
+"""Finds the syntax tree of a function, and compiles a tree to stand in for it."""
+
+import __future__
+
+import ast
+import copy
+import dis
+import functools
+import linecache
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+from lutsmith import limits
+from lutsmith.errors import CompileError, Location
+
+HOOKS = "__lutsmith__"
+"""The free variable through which rewritten code reaches the hooks."""
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_NAMED = {*dis.hasconst, *dis.hasname, *dis.haslocal, *dis.hasfree, *dis.hascompare}
+_OPERATORS = ("BINARY_", "INPLACE_", "UNARY_", "IS_OP", "CONTAINS_OP")
+
+
+@dataclass(frozen=True)
+class Definition:
+    node: ast.FunctionDef | ast.Lambda
+    owner: str | None
+    """The class around it, whose name goes into those of private attributes."""
+
+    def function(self) -> ast.FunctionDef:
+        """A copy of just the parameters and the body; defaults are evaluated already."""
+        node = copy.deepcopy(self.node)
+        body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
+        function: Any = ast.parse("def __function__(): pass").body[0]
+        function.args, function.body = node.args, body
+        node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+        for parameter in ast.walk(node.args):
+            if isinstance(parameter, ast.arg):
+                parameter.annotation = None
+        result: ast.FunctionDef = ast.copy_location(function, node)
+        return result
+
+    def compile(self, function: ast.FunctionDef, like: CodeType) -> CodeType:
+        """Compiles the function with the free variables of `like`, and the hooks."""
+        scope: Any = ast.parse(f"def scope({', '.join((*like.co_freevars, HOOKS))}): pass")
+        scope.body[0].body = [function]
+        if self.owner:
+            inner, scope = scope, ast.parse(f"class {self.owner}: pass")
+            scope.body[0].body = inner.body
+        flags = like.co_flags & __future__.annotations.compiler_flag
+        with warnings.catch_warnings(record=True):  # Python has shown them once already.
+            tree = ast.fix_missing_locations(scope)
+            code: CodeType = compile(tree, like.co_filename, "exec", flags, dont_inherit=True)
+        while code.co_name != function.name:
+            code = next(value for value in code.co_consts if isinstance(value, CodeType))
+        return code.replace(co_name=like.co_name)
+
+
+@functools.lru_cache(maxsize=32)
+def _definitions(text: str) -> dict[int, list[Definition]]:
+    """The functions of a file, by their first line."""
+    try:
+        with warnings.catch_warnings(record=True):
+            pending: list[tuple[ast.AST, str | None]] = [(ast.parse(text), None)]
+    except (SyntaxError, ValueError):
+        return {}
+    found = defaultdict(list)
+    for node, owner in pending:
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            first = [*getattr(node, "decorator_list", []), node][0]
+            found[first.lineno].append(Definition(node, owner))
+        owner = node.name if isinstance(node, ast.ClassDef) else owner
+        pending += [(child, owner) for child in ast.iter_child_nodes(node)]
+    return dict(found)
+
+
+def _essence(code: CodeType) -> Iterator[Any]:
+    """What the code computes, without what depends on the scope that it was compiled in."""
+    yield code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    for step in dis.get_instructions(code):
+        if isinstance(step.argval, CodeType):
+            yield from _essence(step.argval)
+        elif step.opname.startswith(_OPERATORS):
+            yield step.opname, step.arg
+        elif step.opcode in dis.hasconst:
+            if not (isinstance(step.argval, str) and "<locals>" in step.argval):
+                yield type(step.argval), step.argval
+        elif step.opcode in _NAMED:
+            yield from step.argval if isinstance(step.argval, tuple) else [step.argval]
+        elif "_IF_" in step.opname:
+            yield step.opname
+
+
+def _check_nesting(definition: Definition, file: str) -> None:
+    level: list[ast.AST] = [definition.node]
+    for _ in range(limits.SOURCE_NESTING):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise CompileError(
+            f"the function's source nests more than {limits.SOURCE_NESTING} deep",
+            "split long expressions and chains of elif, or use a table",
+            Location(file, definition.node.lineno),
+        )
+
+
+def find_definition(code: CodeType, namespace: dict[str, Any]) -> Definition | None:
+    """Compares code, since lambdas share lines, and a file may have changed since its import."""
+    linecache.checkcache(code.co_filename)
+    text = "".join(linecache.getlines(code.co_filename, namespace))
+    instrumented = any(name.startswith("@py_") for name in code.co_varnames)  # By pytest.
+    for definition in _definitions(text).get(code.co_firstlineno, []):
+        if getattr(definition.node, "name", "<lambda>") == code.co_name:
+            _check_nesting(definition, code.co_filename)
+            try:
+                compiled = definition.compile(definition.function(), code)
+            except SyntaxError:
+                continue
+            if instrumented or list(_essence(compiled)) == list(_essence(code)):
+                return definition
+    return None
+
+
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """The node and what is inside it, but not inside its nested functions and classes."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+            pending += ast.iter_child_nodes(node)

@@ -1,0 +1,188 @@
+"""Traces the circuits of a .flow file."""
+
+import functools
+from collections import ChainMap
+from collections.abc import Callable, MutableMapping
+from typing import Any
+
+import numpy as np
+
+from lutsmith.errors import CompileError, Error
+from lutsmith.numeric import exact_array
+from lutsmith.rewriting import logic, places
+from lutsmith.text import library
+from lutsmith.text.syntax import Circuit, Definition, Program, Tree
+from lutsmith.tracing.arithmetic import where
+from lutsmith.tracing.drafts import is_encrypted, resolve
+from lutsmith.tracing.function import Function, conform, trace_function
+from lutsmith.tracing.indexing import sequence_index
+from lutsmith.tracing.operands import operand
+from lutsmith.tracing.state import Trace, current, refuse
+from lutsmith.types import Type
+
+_CHAINS = ("bit_or", "bit_xor", "bit_and", "shift", "sum", "product", "power")
+
+
+def _exactly(function: Callable[..., Any], *operands: Any) -> Any:
+    """Applies an operator. Constant tensors use Python's integers, so that they cannot wrap."""
+    if is_encrypted(operands):
+        return function(*operands)
+    return function(*(o.astype(object) if isinstance(o, np.ndarray) else o for o in operands))
+
+
+class _Scope:
+    """Evaluates expressions. Each method is named after a rule of the grammar."""
+
+    def __init__(self, program: Program, names: MutableMapping[str, Any]) -> None:
+        self._program, self.names = program, names
+
+    def define(self, definition: Definition) -> None:
+        value, count = self.value(definition.value), len(definition.names)
+        values = value if isinstance(value, tuple) else (value,)
+        if len(values) != count:
+            self._program.fail(definition.names[0], f"{len(values)} values are given {count} names")
+        self.names.update(zip(definition.names, values, strict=True))
+
+    def value(self, tree: Tree) -> Any:
+        trace = current()
+        outer, trace.location = trace.location, self._program.locate(tree)
+        rule = self._chain if tree.data in _CHAINS else getattr(self, f"_{tree.data}")
+        value = resolve(rule(*tree.children))
+        trace.location = outer
+        if isinstance(value, np.ndarray | np.generic):
+            return exact_array(value) if value.ndim else value.item()
+        return value
+
+    def type(self, tree: Tree) -> Type:
+        if not isinstance(found := self.value(tree), Type):
+            self._program.fail(tree, "this is not a type", "write one such as uint8 or int4[2, 3]")
+        return found
+
+    def _later(self, tree: Tree) -> Callable[[], Any]:
+        return functools.partial(self.value, tree)
+
+    def _name(self, name: str) -> Any:
+        return self.names[name]
+
+    def _number(self, text: str) -> int | float:
+        try:
+            based = text[:2].lower() in ("0x", "0o", "0b")
+            whole = based or text.replace("_", "").isdigit()
+            return int(text, 0 if based else 10) if whole else float(text)
+        except ValueError:
+            refuse(f"syntax error: {text[:40]} is not a number")
+
+    def _string(self, text: str) -> str:
+        return text[1:-1]
+
+    def _array(self, *items: Tree) -> Any:
+        return operand(list(map(self.value, items)))
+
+    def _slice(self, *ends: Tree | None) -> slice:
+        return slice(*(end and self.value(end) for end in ends))
+
+    def _subscript(self, container: Tree, *indices: Tree) -> Any:
+        values = (sequence_index(self.value(index)) for index in indices)
+        key = tuple(int(value) if isinstance(value, bool) else value for value in values)
+        return places.read(self.value(container), [key if len(key) > 1 else key[0]])
+
+    def _call(self, function: Tree, *arguments: Any) -> Any:
+        positional = [self.value(item) for item in arguments if item.data != "keyword"]
+        keywords = (item.children for item in arguments if item.data == "keyword")
+        if not callable(found := self.value(function)):
+            refuse("this is not a function or a circuit", "read a table or a tensor with [ ]")
+        return found(*positional, **{str(name): self.value(value) for name, value in keywords})
+
+    def _unary(self, symbol: str, value: Tree) -> Any:
+        return library.UNARY[symbol](self.value(value))
+
+    def _chain(self, first: Tree, *rest: Any) -> Any:
+        result = self.value(first)
+        for symbol, value in zip(rest[::2], rest[1::2], strict=True):
+            result = _exactly(library.BINARY[symbol], result, self.value(value))
+        return result
+
+    def _comparison(self, first: Tree, *rest: Any) -> Any:
+        def from_operand(left: Any, symbol: str, right: Tree, *more: Any) -> Any:
+            holds = library.BINARY[symbol](left, value := self.value(right))
+            return self._both(holds, lambda: from_operand(value, *more)) if more else holds
+
+        return from_operand(self.value(first), *rest)
+
+    def _choice(self, test: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        """A scalar test guards the sides. A tensor chooses element by element."""
+        if np.ndim(test):
+            return where(test, then(), otherwise())
+        return logic.conditional(test, then, otherwise)
+
+    def _both(self, first: Any, second: Callable[[], Any]) -> Any:
+        return self._choice(first, second, lambda: first)
+
+    def _conditional(self, test: Tree, then: Tree, otherwise: Tree) -> Any:
+        return self._choice(self.value(test), self._later(then), self._later(otherwise))
+
+    def _conjunction(self, first: Tree, *rest: Tree) -> Any:
+        return functools.reduce(self._both, map(self._later, rest), self.value(first))
+
+    def _disjunction(self, first: Tree, *rest: Tree) -> Any:
+        def either(a: Any, b: Callable[[], Any]) -> Any:
+            return self._choice(a, lambda: a, b)
+
+        return functools.reduce(either, map(self._later, rest), self.value(first))
+
+    def _negation_of(self, tree: Tree) -> Any:
+        value = self.value(tree)
+        return np.logical_not(value) if np.ndim(value) else logic.negation(value)
+
+
+def _global_scope(program: Program) -> _Scope:
+    scope = _Scope(program, dict(library.NAMES))
+    for name, circuit in program.circuits.items():
+        scope.names[name] = functools.partial(_apply, program, scope, circuit)
+    for table in program.tables:
+        scope.define(table)
+    return scope
+
+
+def _apply(program: Program, outer: _Scope, circuit: Circuit, /, *arguments: Any) -> Any:
+    """A call puts the circuit's definitions in place."""
+    if len(arguments) != len(circuit.inputs):
+        refuse(f"{circuit.name} takes {len(circuit.inputs)} arguments, not {len(arguments)}")
+    scope = _Scope(program, ChainMap({}, outer.names))
+    for (name, type), value in zip(circuit.inputs, arguments, strict=True):
+        conformed = conform(value, outer.type(type), f"the argument {name}")
+        scope.names[name] = conformed if is_encrypted(value) else value
+    for definition in circuit.definitions:
+        scope.define(definition)
+    results = tuple(scope.names[name] for name, _ in circuit.outputs)
+    return results if len(results) > 1 else results[0]
+
+
+def _trace(program: Program, circuit: Circuit) -> Function:
+    location = program.locate(circuit.name)
+    scratch = Trace(location, 0)
+
+    def declared() -> tuple[dict[str, Type], tuple[Type | None, ...]]:
+        scope = _global_scope(program)
+        inputs = {str(name): scope.type(type) for name, type in circuit.inputs}
+        return inputs, tuple(type and scope.type(type) for _, type in circuit.outputs)
+
+    try:
+        inputs, outputs = scratch.run(declared)
+    except CompileError:
+        raise
+    except (Error, ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise CompileError(str(error), "", scratch.location) from None
+
+    def body(*arguments: Any) -> Any:
+        return _apply(program, _global_scope(program), circuit, *arguments)
+
+    returns = outputs if len(outputs) > 1 else outputs[0]
+    return trace_function(str(circuit.name), body, inputs, returns, location)
+
+
+def trace_flow(text: str, file: str) -> tuple[list[Function], str | None]:
+    """All the circuits, and the name of the one that no other calls, if there is just one."""
+    program = Program(text, file, library.NAMES)
+    functions = [_trace(program, circuit) for circuit in program.circuits.values()]
+    return functions, program.roots[0] if len(program.roots) == 1 else None

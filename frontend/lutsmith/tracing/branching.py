@@ -1,0 +1,145 @@
+"""Runs both sides of an encrypted condition, and merges what they did."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from lutsmith.tracing import journal
+from lutsmith.tracing.arithmetic import nonzero
+from lutsmith.tracing.drafts import Draft
+from lutsmith.tracing.graph import Node
+from lutsmith.tracing.memory import Storage
+from lutsmith.tracing.merging import Merge, parts
+from lutsmith.tracing.state import Side, current, refuse
+from lutsmith.tracing.values import Traced
+
+Condition: TypeAlias = bool | Node
+_Change: TypeAlias = tuple[Any, list[Any]]
+"""An object, and its state after each side."""
+
+
+def truth(value: Any) -> Condition:
+    """Python's `bool(value)`: plain if the ranges or the open conditions decide it."""
+    if type(value) is bool:
+        return value
+    if type(value) is Draft:
+        value = value.value
+    if type(value) is not Traced:
+        return bool(value)
+    if value.size != 1:
+        refuse("the truth value of an array is ambiguous", "use np.any, np.all or np.where")
+    return decide(nonzero(value).node())
+
+
+def decide(condition: Condition) -> Condition:
+    if not isinstance(condition, bool):
+        for holds in (True, False):
+            if not current().facts.given(condition, holds).possible:
+                return not holds
+    return condition
+
+
+def as_value(condition: Condition) -> Any:
+    return condition if isinstance(condition, bool) else Traced.of(condition, (), "boolean")
+
+
+def either(condition: Condition, a: Condition, b: Condition) -> Condition:
+    """`a if condition else b`."""
+    if isinstance(condition, bool) or a is b:
+        return a if condition else b
+    if a is True and b is False:
+        return condition
+    graph = current().graph
+    if a is False and b is True:
+        return graph.binary("sub", graph.scalar(1), condition)
+    x, y = (graph.scalar(int(side)) if isinstance(side, bool) else side for side in (a, b))
+    return graph.select(condition, x, y)
+
+
+class Branch:
+    """Opens the true side; `switch` opens the false one, and `close` merges changed objects."""
+
+    def __init__(self, condition: Node) -> None:
+        self.condition = condition
+        self._trace = trace = current()
+        self._outer = trace.facts
+        self._facts = trace.facts.given(condition, True), trace.facts.given(condition, False)
+        self._changes: dict[int, _Change] = {}
+        self._open(True)
+
+    def switch(self) -> None:
+        self._undo()
+        self._open(False)
+
+    def close(self) -> Merge:
+        """Returns the merge, for the values that the caller holds."""
+        self._undo()
+        merge = Merge(self.condition, self._facts, not self._trace.sides)
+        for place, (a, b) in _inside_out(self._changes):
+            journal.save(place)
+            journal.restore(place, merge.states(place, a, b))
+        self._changes.clear()
+        if not self._trace.sides:
+            self._trace.births.clear()
+        return merge
+
+    def _open(self, holds: bool) -> None:
+        trace = self._trace
+        self._side = Side(self.condition, holds, next(trace.clock), trace.locate())
+        trace.sides.append(self._side)
+        trace.facts = self._facts[not holds]
+
+    def _undo(self) -> None:
+        check_closed(self._side)
+        self._trace.sides.pop()
+        self._trace.facts = self._outer
+        for key, (place, before) in self._side.saved.items():
+            _, states = self._changes.setdefault(key, (place, [before, before]))
+            states[not self._side.holds] = journal.snapshot(place)
+            journal.restore(place, before)
+        self._side.saved.clear()
+
+
+def _inside_out(changes: dict[int, _Change]) -> list[_Change]:
+    """Puts each object before those that hold it, since they may choose between it and another."""
+    ordered = [change for change in changes.values() if isinstance(change[0], Storage)]
+    if len(changes) - len(ordered) <= 1:
+        return sorted(changes.values(), key=lambda change: not isinstance(change[0], Storage))
+    seen = {id(place) for place, _ in ordered}
+
+    def visit(value: Any) -> None:
+        if id(value) not in seen:
+            seen.add(id(value))
+            change = changes.get(id(value))
+            for part in change[1] if change else parts(value):
+                visit(part)
+            ordered.extend([change] if change else [])
+
+    for place, _ in changes.values():
+        visit(place)
+    return ordered
+
+
+def check_closed(innermost: Side | None) -> None:
+    """A side is still open only if an exception left it, and something caught that."""
+    sides = current().sides
+    if sides and sides[-1] is not innermost:
+        refuse(
+            "an exception was raised and caught under the encrypted condition on line"
+            f" {sides[-1].location.line}",
+            "use if and else instead of the exception",
+        )
+
+
+def choose(condition: Condition, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+    """`then() if condition else otherwise()`."""
+    if isinstance(condition, bool):
+        return then() if condition else otherwise()
+    branch = Branch(condition)
+    a = then()
+    branch.switch()
+    b = otherwise()
+    return branch.close().values(a, b)
+
+
+def select(condition: Condition, a: Any, b: Any) -> Any:
+    return choose(condition, lambda: a, lambda: b)

@@ -1,0 +1,42 @@
+"""Finds the line of the user's source that is running."""
+
+import functools
+import inspect
+import itertools
+import os
+from types import CodeType
+
+import numpy as np
+
+from lutsmith import errors
+from lutsmith.errors import Location
+
+_LIBRARIES = tuple(os.path.dirname(str(module.__file__)) + os.sep for module in (errors, np))
+
+
+@functools.lru_cache(maxsize=1024)
+def is_library(file: str) -> bool:
+    """Whether the file is part of Lutsmith, NumPy or Python itself."""
+    standard = file.startswith(os.path.dirname(os.__file__) + os.sep) and "-packages" not in file
+    return standard or file.startswith((*_LIBRARIES, "<frozen "))
+
+
+@functools.lru_cache(maxsize=4096)
+def _column(code: CodeType, offset: int) -> int:
+    positions = getattr(code, "co_positions", tuple)()  # Python 3.10 records no columns.
+    position = next(itertools.islice(positions, offset // 2, None), None)
+    return 0 if position is None or position[2] is None else int(position[2]) + 1
+
+
+def locate(code: CodeType, line: int, offset: int) -> Location:
+    return Location(code.co_filename, line, _column(code, offset))
+
+
+def caller(boundary: CodeType | None = None) -> Location | None:
+    """The innermost place in the user's code, looking no further out than `boundary`."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not boundary:
+        if not is_library(frame.f_code.co_filename):
+            return locate(frame.f_code, frame.f_lineno, frame.f_lasti)
+        frame = frame.f_back
+    return None

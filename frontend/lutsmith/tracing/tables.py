@@ -1,0 +1,148 @@
+"""Public tables, private tables, and functions made into tables."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from lutsmith import limits
+from lutsmith.errors import CompileError
+from lutsmith.numeric import NUMBERS, Array, compact, exact_array, scaled
+from lutsmith.tracing.arithmetic import add, elementwise, multiply
+from lutsmith.tracing.graph import Node
+from lutsmith.tracing.intervals import LARGEST
+from lutsmith.tracing.operands import USE_FIXED, common_type, kind_of, quantize
+from lutsmith.tracing.state import current, refuse
+from lutsmith.tracing.values import Traced
+
+
+def _check_entries(count: int, suggestion: str) -> None:
+    if count > limits.TABLE_ENTRIES:
+        entries = f"{count:,}" if count < 10**15 else f"about 2^{count.bit_length() - 1}"
+        refuse(f"this table has {entries} entries; the limit is 2^24", suggestion)
+
+
+def _lookup(nodes: Sequence[Node], tables: Array, origins: list[int], **attributes: Any) -> Node:
+    starts = compact(np.array(origins, dtype=object))
+    interval = int(tables.min()), int(tables.max())
+    return current().graph.add(
+        "lookup", nodes, nodes[0].size, interval, tables=tables, origins=starts, **attributes
+    )
+
+
+def read_public(tables: Array, numbers: Array, indices: list[Traced]) -> Traced:
+    """`tables[numbers, *indices]`, elementwise, where negative indices count from the end."""
+    _check_entries(math.prod(tables.shape[1:]), "split it into smaller tables")
+    kind, bits = common_type([tables])
+    integers = quantize(tables, bits) if kind == "fixed" else compact(tables).copy()
+
+    def emit(*nodes: Node) -> Node:
+        entries, origins = integers, []
+        for axis, node in enumerate(nodes, 1):
+            size = entries.shape[axis]
+            origins.append(min(max(node.interval[0], -size), 0))
+            if origins[-1]:
+                end = min(max(node.interval[1] + 1, 0), size)
+                _check_entries(
+                    entries[0].size // size * (end - origins[-1]), "use an unsigned index"
+                )
+                entries = entries.take(np.arange(origins[-1], end), axis)
+        used, renumbered = np.unique(numbers.ravel(), return_inverse=True)
+        if used.size < len(entries):
+            entries = entries[used]
+        return _lookup(nodes, entries, origins, numbers=renumbered if used.size > 1 else None)
+
+    return elementwise(emit, indices, kind, bits)
+
+
+def position(index: Traced, size: int) -> Traced:
+    """The index in [0, size). Where it may be out of range, the compiler refuses the lookup."""
+    low, high = index.node().interval
+    if low >= 0 and high < size:
+        return index
+    return read_public(np.arange(size)[None], np.zeros(index.shape, int), [index])
+
+
+def read_private(tables: Traced, numbers: Array, indices: list[Traced]) -> Traced:
+    """As `read_public`, for encrypted tables."""
+    sizes = tables.shape[1:]
+    _check_entries(math.prod(sizes), "split it into smaller tables")
+    flat = indices[0]
+    if len(indices) > 1 or flat.node().interval[0] < 0:
+        flat = position(flat, sizes[0])
+    for index, size in zip(indices[1:], sizes[1:], strict=True):
+        flat = add(multiply(flat, size), position(index, size))
+    used, rows = np.unique(numbers.ravel(), return_inverse=True)
+    entries = tables.arranged(tables.ids[used]).node()
+    attributes = {"length": math.prod(sizes), "rows": rows if used.size > 1 else None}
+
+    def emit(node: Node) -> Node:
+        graph = current().graph
+        return graph.add("pick", (entries, node), node.size, entries.interval, **attributes)
+
+    return elementwise(emit, [flat], tables.kind, tables.fraction_bits)
+
+
+def _domain(value: Traced, node: Node) -> Sequence[Any]:
+    integers = range(node.interval[0], node.interval[1] + 1)
+    if value.kind == "fixed":
+        return [math.ldexp(integer, -value.fraction_bits) for integer in integers]
+    return list(map(bool, integers)) if value.kind == "boolean" else integers
+
+
+def _evaluate(function: Callable[..., Any], point: tuple[Any, ...]) -> Any:
+    """The function's number at the point, or why there is none."""
+    try:
+        result = function(*point)
+    except CompileError:
+        raise
+    except Exception as error:
+        return f"raises {type(error).__name__}: {error}"
+    if type(result) is not int:
+        if isinstance(result, np.ndarray | np.generic) and not result.ndim:
+            result = result.item()
+        if isinstance(result, Traced):
+            refuse(
+                "a tabulated function uses an encrypted value that is not one of its arguments",
+                "pass that value too, with ls.multivariate",
+            )
+        if not isinstance(result, NUMBERS):
+            return f"returns a {type(result).__name__}, not a number"
+    if abs(result) < LARGEST:
+        return result
+    return f"is {result}" if isinstance(result, float) else f"exceeds {limits.VALUE_BITS} bits"
+
+
+def tabulate(function: Callable[..., Any], arguments: list[Traced]) -> Traced:
+    """Applies a Python function of scalars, by calling it on every value they may have."""
+    name = getattr(function, "__name__", "the function")
+    shape = np.broadcast_shapes(*(value.shape for value in arguments))
+    if not math.prod(shape):
+        return arguments[0].arranged(np.zeros(shape, np.int64))
+    nodes = [value.node(shape) for value in arguments]
+    sizes = [node.interval[1] - node.interval[0] + 1 for node in nodes]
+    _check_entries(math.prod(sizes), f"narrow the arguments of {name}, as with ls.assume or >>")
+    domains = list(map(_domain, arguments, nodes))
+    with np.errstate(all="ignore"):
+        results = [_evaluate(function, point) for point in itertools.product(*domains)]
+
+    undefined = [entry for entry, result in enumerate(results) if type(result) is str]
+    attributes = {}
+    if undefined:
+        # The last failure is the nearest to the defined entries when they start with a gap.
+        entry = undefined[-1] if undefined[0] == 0 else undefined[0]
+        at = (domain[i] for domain, i in zip(domains, np.unravel_index(entry, sizes), strict=True))
+        reason = f"{name}({', '.join(map(str, at))}) {results[entry]}"
+        attributes = {"undefined": np.array(undefined), "reason": reason}
+        filler = next((result for result in results if type(result) is not str), 0)
+        results = [filler if type(result) is str else result for result in results]
+
+    values = exact_array(results)
+    bits = max(value.fraction_bits for value in arguments) if kind_of(values) == "fixed" else 0
+    if values.dtype.kind == "f" and not bits and np.any(values != np.floor(values)):
+        refuse(f"{name} gives floats, but its arguments are integers", USE_FIXED)
+    tables = scaled(values, bits, np.floor).reshape(1, *sizes)
+    node = _lookup(nodes, tables, [node.interval[0] for node in nodes], **attributes)
+    return Traced.of(node, shape, kind_of(values), bits)
