@@ -99,11 +99,10 @@ ElementRanges TableRanges::of(fhe::LookupOp op, OperandFacts indices) {
           }};
 }
 
-std::optional<SmallVector<Integer>> reachesUndefined(fhe::LookupOp op,
-                                                     OperandFacts indices) {
+bool reachesUndefined(fhe::LookupOp op, OperandFacts indices) {
   std::optional<Integers> undefined = op.getUndefined();
   if (!undefined)
-    return std::nullopt;
+    return false;
   Reach reach(op, indices);
 
   // Indices can skip entries inside their box.
@@ -125,13 +124,12 @@ std::optional<SmallVector<Integer>> reachesUndefined(fhe::LookupOp op,
   auto positions =
       std::views::iota(int64_t{0}, undefined->size()) |
       std::views::transform([&](int64_t i) { return undefined->int64At(i); });
-  std::optional<SmallVector<Integer>> found;
+  bool found = false;
   for (Box box : reach.boxes)
     reach.forEachRun(box, [&](int64_t first, int64_t length) {
       for (auto at = std::ranges::lower_bound(positions, first);
            !found && at != positions.end() && *at < first + length; ++at)
-        if (!isSkipped(*at))
-          found = reach.layout.indicesAt(*at);
+        found = !isSkipped(*at);
     });
   return found;
 }

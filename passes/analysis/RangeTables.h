@@ -16,8 +16,7 @@ private:
       scanned;
 };
 
-/// Indices at which `op` can read an undefined entry, if there are any.
-std::optional<llvm::SmallVector<Integer>>
-reachesUndefined(fhe::LookupOp op, OperandFacts indices);
+/// Whether `op` can read an undefined entry.
+bool reachesUndefined(fhe::LookupOp op, OperandFacts indices);
 
 } // namespace lutsmith

@@ -1,7 +1,5 @@
 #include "passes/simplify/Refusals.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 using namespace mlir;
 using namespace lutsmith::fhe;
 
@@ -45,14 +43,11 @@ LogicalResult checkLookup(LookupOp op, OperandFacts indices) {
   for (auto [axis, index] : llvm::enumerate(indices))
     if (failed(checkIndex(op, index->hull(), op.getDomain(axis))))
       return failure();
-  std::optional<SmallVector<Integer>> at = reachesUndefined(op, indices);
-  if (!at)
+  if (!reachesUndefined(op, indices))
     return success();
-  std::string arguments = llvm::join(
-      llvm::map_range(*at, [](const Integer &x) { return describe(x); }), ", ");
   return refuse(op.getLoc(),
-                "the function may be called with " + arguments +
-                    ", where it is undefined: " + *op.getReason(),
+                "the function may be called where it is undefined: " +
+                    *op.getReason(),
                 "exclude that case with `if`, `min` or `max`, or make the "
                 "function return a value for it");
 }

@@ -55,6 +55,12 @@ Value clamp(Value x, const Range &range, RangedBuilder &build) {
   return x;
 }
 
+bool isAlwaysMet(NarrowOp guard) {
+  const Range &input = rangeOf(guard.getInput());
+  return guard.getLow().value_or(input.low) <= input.low &&
+         guard.getHigh().value_or(input.high) >= input.high;
+}
+
 /// Sweeps a function with each guard taken as the identity.
 class Relaxation {
 public:
@@ -75,17 +81,19 @@ public:
 
 private:
   bool isGuarded(Operation *op) const {
-    return isa<NarrowOp, NonzeroOp>(op) ||
-           (!isa<SettleOp>(op) && llvm::any_of(op->getOperands(), [&](Value x) {
-             return whenTaken.contains(x);
-           }));
+    if (isa<SettleOp>(op))
+      return false;
+    return llvm::any_of(op->getOperands(),
+                        [&](Value x) { return whenTaken.contains(x); }) ||
+           isa<NonzeroOp>(op) ||
+           (isa<NarrowOp>(op) && !isAlwaysMet(cast<NarrowOp>(op)));
   }
 
   /// Repairs change what a branch computes when it is not taken, which could
   /// falsify an assumption about a guarded value. So those go with the guards.
   bool isDropped(Operation *op) const {
-    return isa<NarrowOp, NonzeroOp, AssumeOp>(op) &&
-           whenTaken.contains(op->getResult(0));
+    return isa<NarrowOp, NonzeroOp>(op) ||
+           (isa<AssumeOp>(op) && whenTaken.contains(op->getResult(0)));
   }
 
   LogicalResult visit(Operation *op) {

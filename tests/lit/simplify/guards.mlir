@@ -16,6 +16,15 @@ func.func @settled_range_becomes_a_fact(%a: !fhe.int<1 x [0, 255]>, %b: !fhe.int
   return %4 : !fhe.int<1>
 }
 
+// CHECK-LABEL: @guard_that_is_always_met
+// CHECK-NEXT: %[[A:.*]] = fhe.assume %arg0 [0, 9]
+// CHECK-NEXT: return %[[A]]
+func.func @guard_that_is_always_met(%x: !fhe.int<1 x [0, 255]>) -> !fhe.int<1> {
+  %0 = fhe.narrow %x [0, ?] : (!fhe.int<1 x [0, 255]>) -> !fhe.int<1>
+  %1 = fhe.assume %0 [0, 9] : (!fhe.int<1>) -> !fhe.int<1>
+  return %1 : !fhe.int<1>
+}
+
 // CHECK-LABEL: @division_needs_no_guard
 // CHECK-NEXT: fhe.floordiv %arg1, %arg2
 func.func @division_needs_no_guard(%c: !fhe.int<1 x [0, 1]>, %a: !fhe.int<1 x [0, 255]>, %d: !fhe.int<1 x [-8, 7]>)

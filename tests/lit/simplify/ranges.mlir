@@ -24,6 +24,18 @@ func.func @wide_square(%x: !fhe.int<1 x [-2147483648, 2147483647]>) -> !fhe.int<
   return %0 : !fhe.int<1>
 }
 
+// CHECK-LABEL: @square_written_twice
+// CHECK-SAME: -> !fhe.int<1 x [0, 18446744065119617025]>
+func.func @square_written_twice(%a: !fhe.int<1 x [0, 4294967295]>, %b: !fhe.int<1 x [0, 4294967295]>)
+    -> !fhe.int<1> {
+  %0 = fhe.sub %a, %b
+      : (!fhe.int<1 x [0, 4294967295]>, !fhe.int<1 x [0, 4294967295]>) -> !fhe.int<1>
+  %1 = fhe.sub %a, %b
+      : (!fhe.int<1 x [0, 4294967295]>, !fhe.int<1 x [0, 4294967295]>) -> !fhe.int<1>
+  %2 = fhe.mul %0, %1 : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+  return %2 : !fhe.int<1>
+}
+
 // CHECK-LABEL: @wide_difference_with_itself
 // CHECK-SAME: -> !fhe.int<1 x [0, 0]>
 func.func @wide_difference_with_itself(%x: !fhe.int<1 x [-2147483648, 2147483647]>)

@@ -9,6 +9,15 @@ func.func @zero_divisor(%a: !fhe.int<1 x [0, 255]>, %b: !fhe.int<1 x [-3, 3]>) -
 
 // -----
 
+func.func @unused_result(%a: !fhe.int<1 x [0, 255]>) -> !fhe.int<1 x [0, 255]> {
+  // expected-error @below {{the divisor may be zero}}
+  // expected-note @below {{max(b, 1)}}
+  %0 = fhe.mod %a, %a : (!fhe.int<1 x [0, 255]>, !fhe.int<1 x [0, 255]>) -> !fhe.int<1>
+  return %a : !fhe.int<1 x [0, 255]>
+}
+
+// -----
+
 func.func @negative_count(%a: !fhe.int<1 x [0, 255]>, %n: !fhe.int<1 x [-1, 3]>) -> !fhe.int<1> {
   // expected-error @below {{the shift count may be negative}}
   // expected-note @below {{max(n, 0)}}
@@ -38,7 +47,7 @@ func.func @private_index(%i: !fhe.int<1 x [-1, 1]>, %v: !fhe.int<2 x [0, 3]>) ->
 // -----
 
 func.func @undefined_entry(%i: !fhe.int<1 x [-1, 1]>) -> !fhe.int<1> {
-  // expected-error @below {{called with 0, where it is undefined: division by zero}}
+  // expected-error @below {{called where it is undefined: division by zero}}
   // expected-note @below {{exclude that case}}
   %0 = fhe.lookup %i tables dense<[[-6, 0, 6]]> : tensor<1x3xsi8> origins dense<-1> : tensor<1xsi8> undefined dense<[1]> : tensor<1xsi8> because "division by zero"
       : (!fhe.int<1 x [-1, 1]>) -> !fhe.int<1>
