@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Integers: TypeAlias = NDArray[np.int64] | list[int]
-"""One-dimensional. Either form is accepted; results are a list only if their range exceeds int64."""
+"""One-dimensional. Either form is accepted; a result is a list only if its range exceeds int64."""
 
 _NumberKind: TypeAlias = Literal["integer", "boolean", "fixed"]
 
@@ -118,7 +118,8 @@ class SecretKey:
     @property
     def parameters(self) -> Parameters: ...
     def make_evaluation_keys(self, progress: _Progress | None = None) -> EvaluationKeys: ...
-    def decrypt(self, value: Value) -> _Integers: ...
+    def decrypt(self, value: Value) -> _Integers:
+        """Raises ``ValueError`` at an argument that holds only the bits its function reads."""
 
 @final
 class ClientProgram:

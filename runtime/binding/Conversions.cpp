@@ -1,5 +1,6 @@
 #include "runtime/binding/Conversions.h"
 
+#include "runtime/binding/Gil.h"
 #include "runtime/format/Errors.h"
 
 #include <nanobind/ndarray.h>
@@ -122,16 +123,6 @@ nb::bytes toPython(const format::Contents &contents) {
   auto *start = reinterpret_cast<uint8_t *>(PyBytes_AsString(file.ptr()));
   withoutGil([&] { contents.write({start, size}); });
   return file;
-}
-
-Monitor toMonitor(nb::handle progress) {
-  return [progress](double fraction) {
-    nb::gil_scoped_acquire acquire;
-    if (PyErr_CheckSignals() != 0)
-      throw nb::python_error();
-    if (!progress.is_none())
-      progress(fraction);
-  };
 }
 
 } // namespace lutsmith::binding

@@ -1,7 +1,6 @@
 // Between Python's objects and the runtime's.
 #pragma once
 
-#include "runtime/client/Team.h"
 #include "runtime/format/File.h"
 #include "runtime/format/Integers.h"
 #include "runtime/model/Parameters.h"
@@ -27,15 +26,6 @@ nb::bytes toPython(const format::Contents &contents);
 
 inline format::Bytes toBytes(const nb::bytes &data) {
   return {static_cast<const uint8_t *>(data.data()), data.size()};
-}
-
-/// Runs Python's signal handlers, so that Ctrl-C cancels, and then calls
-/// `progress` unless that is None. The caller keeps `progress` alive.
-Monitor toMonitor(nb::handle progress);
-
-template <class Work> auto withoutGil(Work work) {
-  nb::gil_scoped_release release;
-  return work();
 }
 
 } // namespace lutsmith::binding

@@ -1,5 +1,6 @@
 // lutsmith._runtime. frontend/lutsmith/_runtime.pyi documents it.
 #include "runtime/binding/Conversions.h"
+#include "runtime/binding/Gil.h"
 #include "runtime/client/SecretKey.h"
 #include "runtime/executor/Server.h"
 #include "runtime/format/Errors.h"
@@ -9,6 +10,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <openssl/crypto.h>
 
 #include <random>
 
@@ -97,8 +99,8 @@ void bindDescriptions(nb::module_ &module) {
 }
 
 EvaluationKeys makeEvaluationKeys(const SecretKey &key, nb::handle progress) {
-  return withoutGil(
-      [&] { return key.makeEvaluationKeys(toMonitor(progress)); });
+  WithoutGil released;
+  return key.makeEvaluationKeys(released.monitor(progress));
 }
 
 nb::object decrypt(const SecretKey &key, const Value &value) {
@@ -142,9 +144,8 @@ std::vector<Value> runProgram(const Program &program, size_t function,
       arguments.emplace_back(nb::cast<const Value *>(object));
     else
       arguments.emplace_back(toIntegers(object));
-  return withoutGil([&] {
-    return run(program, function, arguments, keys, toMonitor(progress));
-  });
+  WithoutGil released;
+  return run(program, function, arguments, keys, released.monitor(progress));
 }
 
 nb::list simulateProgram(const Program &program, size_t function,
@@ -157,11 +158,12 @@ nb::list simulateProgram(const Program &program, size_t function,
     seed.reset();
   else if (!seed)
     seed = std::random_device()();
-  Monitor monitor = toMonitor(nb::none());
+  auto simulateWithoutGil = [&] {
+    WithoutGil released;
+    return simulate(program, function, arguments, seed, released.monitor());
+  };
   nb::list results;
-  for (const Integers &result : withoutGil([&] {
-         return simulate(program, function, arguments, seed, monitor);
-       }))
+  for (const Integers &result : simulateWithoutGil())
     results.append(toPython(result));
   return results;
 }
@@ -195,6 +197,8 @@ NB_MODULE(_runtime, module) {
   using namespace lutsmith::binding;
   // Objects that a daemon thread or a traceback holds at exit are no leak.
   nb::set_leak_warnings(false);
+  // A daemon thread may still be using libcrypto at exit.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   nb::register_exception_translator(translate);
   module.def("simd", [] { return lutsmith::simd::activeKernels().name; });
   bindDescriptions(module);

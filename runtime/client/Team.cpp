@@ -29,7 +29,7 @@ Pool *sharedPool = new Pool;
                    });
 
 Pool poolOf(uint32_t workers) {
-  // Joining an old pool may wait for work that wants the mutex.
+  // Joining the old pool's threads takes time, so it follows the unlock.
   Pool old;
   std::lock_guard lock(poolMutex);
   if (!*sharedPool || (*sharedPool)->num_workers() != workers)

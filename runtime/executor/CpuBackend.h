@@ -34,7 +34,7 @@ private:
 /// Team::forEach, where the monitor may run another program.
 crypto::Workspace &threadWorkspace();
 
-/// A Ggsw lane, whose memory is only ever used as doubles.
+/// While it holds a Ggsw, a lane is used only as doubles.
 inline crypto::Ggsw asGgsw(std::span<uint64_t> lane) {
   return {reinterpret_cast<double *>(lane.data()), lane.size()};
 }

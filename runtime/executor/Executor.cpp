@@ -73,15 +73,29 @@ private:
     return RotationKind{bootstrap->key(), bootstrap->extension_log()};
   }
 
+  Buffer allocate(const format::BufferType &type, uint32_t firstLane,
+                  uint32_t lanes) {
+    size_t laneWords = backend.laneWords(type);
+    if (auto found = spare.extract(laneWords * lanes))
+      return {std::move(found.mapped()), laneWords, firstLane};
+    return backend.allocate(type, firstLane, lanes);
+  }
+
+  void release(Buffer buffer) {
+    liveBytes -= bytesOf(buffer);
+    // An argument's memory may be a value's, or another argument's.
+    if (buffer.storage.use_count() == 1)
+      spare.emplace(buffer.storage->size(), std::move(buffer.storage));
+  }
+
   void allocateResults(const Slice &slice) {
     for (uint32_t index : slice.operation->writes) {
       const format::BufferType &type = function.buffers[index];
       if (buffers[index].storage)
         continue;
-      buffers[index] =
-          schedule.local[index]
-              ? backend.allocate(type, slice.first, slice.end - slice.first)
-              : backend.allocate(type, 0, type.lanes);
+      buffers[index] = schedule.local[index] ? allocate(type, slice.first,
+                                                        slice.end - slice.first)
+                                             : allocate(type, 0, type.lanes);
       liveBytes += bytesOf(buffers[index]);
       requireMemory(liveBytes, "the program's ciphertexts");
     }
@@ -160,12 +174,13 @@ private:
       else
         addPieces(slice);
     }
+    spare.clear();
     for (auto &[kind, pool] : pools)
       addChunks(kind, pool);
     performTasks();
     for (uint32_t index : batch.dying)
       if (schedule.local[index] || tile + 1 == tiles)
-        liveBytes -= bytesOf(std::exchange(buffers[index], {}));
+        release(std::exchange(buffers[index], {}));
   }
 
   const format::Function &function;
@@ -174,6 +189,8 @@ private:
   Team &team;
   const Schedule schedule;
   std::vector<Task> tasks;
+  /// What the last batch released, by size. Fresh pages cost as much as a copy.
+  std::multimap<size_t, Ciphertexts> spare;
   uint64_t liveBytes = 0;
 };
 
