@@ -22,9 +22,9 @@ from lutsmith.types import Type, boolean, clear, fixed, integer, sint, uint
 
 __all__ = [
     "ArgumentError", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys", "FormatError",
-    "KeyMismatchError", "LookupTable", "Parameters", "SecretKey", "Server", "Stats", "Type", "Value",
-    "approximate_shift", "assume", "boolean", "bounded", "clear", "compile", "conv", "fixed",
-    "integer", "load", "max_pool", "multivariate", "prefer", "simd", "sint", "strategies",
+    "KeyMismatchError", "LookupTable", "Parameters", "SecretKey", "Server", "Stats", "Type",
+    "Value", "approximate_shift", "assume", "boolean", "bounded", "clear", "compile", "conv",
+    "fixed", "integer", "load", "max_pool", "multivariate", "prefer", "simd", "sint", "strategies",
     "sum_pool", "uint", "univariate",
 ]  # fmt: skip
 

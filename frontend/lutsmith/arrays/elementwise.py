@@ -99,7 +99,7 @@ def _sign(value: Any) -> Traced:
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    result = np.copy(traced(a))
+    result = traced(a).copy()
     for limit, bound in ((ops.maximum, (a_min, min)), (ops.minimum, (a_max, max))):
         for end in bound:
             if end is not None and not (isinstance(end, float) and math.isinf(end)):

@@ -35,7 +35,8 @@ def _windows(x: Any, kernel: list[int], stride: Sizes, padding: Sizes, mode: Any
     padded = np.pad(x, margins, mode) if np.any(margins) else x
     if np.any(np.greater(kernel, padded.shape[-count:])):
         raise ArgumentError(f"the kernel {kernel} is larger than the input {padded.shape}")
-    windows = sliding_window_view(padded, kernel, tuple(range(-count, 0)))  # type: ignore[call-overload,unused-ignore]
+    axes: Any = tuple(range(-count, 0))
+    windows: Any = sliding_window_view(padded, kernel, axes)
     steps = [slice(None, None, step) for step in _per_axis("stride", stride, count, 1)]
     return windows[(..., *steps, *[slice(None)] * count)]
 

@@ -12,7 +12,6 @@ from lutsmith.tracing.casts import astype
 from lutsmith.tracing.operands import operand, traced
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import position
-from lutsmith.tracing.values import Traced
 
 _Binary = Callable[[Any, Any], Any]
 _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor)
@@ -52,7 +51,7 @@ def _scan(function: _Binary, rows: Any) -> Any:
     return np.concatenate([rows[..., :1], odd, even], -1)[..., np.argsort(places)]
 
 
-def _prepared(ufunc: np.ufunc, a: Any) -> Traced:
+def _prepared(ufunc: np.ufunc, a: Any) -> Any:
     a = traced(a)
     if ufunc in _LOGICAL:
         return ops.nonzero(a)
@@ -95,7 +94,9 @@ def _accumulating(ufunc: np.ufunc, function: _Binary, default: int | None) -> Ca
         a = _prepared(ufunc, a)
         rows = a.ravel() if axis is None else np.moveaxis(a, axis, -1)
         if ufunc is np.add and (count := rows.shape[-1]) <= _TRIANGLE:
-            result = weighted_sum(rows[..., None, :], np.tri(count, dtype=int), 1, a.fraction_bits)
+            result: Any = weighted_sum(
+                rows[..., None, :], np.tri(count, dtype=int), 1, a.fraction_bits
+            )
         else:
             result = _scan(function, rows)
         return _typed(np.moveaxis(result, -1, axis or 0), dtype)
@@ -139,7 +140,7 @@ def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:
     def rows(values: Any) -> Any:
         if not values.shape[-1]:
             refuse("an empty array has no largest or smallest element")
-        places = traced(np.broadcast_to(np.arange(values.shape[-1]), values.shape))
+        places: Any = traced(np.broadcast_to(np.arange(values.shape[-1]), values.shape))
         while (count := values.shape[-1]) > 1:
             end = count - count % 2
             first, second = values[..., :end:2], values[..., 1::2]
@@ -152,7 +153,8 @@ def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:
 
 
 def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
-    rows: Any = np.moveaxis(traced(a), axis, -1)
+    a = traced(a)
+    rows = np.moveaxis(a, axis, -1)
     difference = ops.bitwise_xor if rows.kind == "boolean" else ops.subtract
     for _ in range(n):
         rows = difference(rows[..., 1:], rows[..., :-1])

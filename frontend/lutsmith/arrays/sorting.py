@@ -40,7 +40,7 @@ def _argsort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = N
     rows = a.ravel() if axis is None else np.moveaxis(a, axis, -1)
     count = rows.shape[-1]
     room = 1 << (count - 1).bit_length()
-    places = ops.minimum(sort(rows * room + np.arange(count)) % room, count - 1)
+    places: Any = ops.minimum(sort(rows * room + np.arange(count)) % room, count - 1)
     return np.moveaxis(places, -1, axis or 0)
 
 

@@ -40,7 +40,7 @@ def _at(ufunc: np.ufunc, a: Traced, indices: Any, *operands: Any) -> None:
         return
     spread = np.broadcast_arrays(*keys)
     shape = spread[0].shape + a.shape[len(keys) :]
-    values = [np.broadcast_to(traced(value), shape) for value in operands]
+    values: list[Any] = [np.broadcast_to(traced(value), shape) for value in operands]
     for at in np.ndindex(spread[0].shape):
         key = tuple(part[at] for part in spread)
         write_array(a, key, ufunc(read_array(a, key), *(value[at] for value in values)))

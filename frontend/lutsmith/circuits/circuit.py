@@ -4,7 +4,7 @@ import copy
 import json
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from lutsmith import _runtime
 from lutsmith.circuits.halves import Client, Server
@@ -14,6 +14,8 @@ from lutsmith.circuits.stored import PathLike, read_file
 from lutsmith.errors import ArgumentError, Error, FormatError
 from lutsmith.tracing.evaluation import evaluate
 from lutsmith.tracing.function import Function
+
+_T = TypeVar("_T")
 
 
 class Circuit:
@@ -100,22 +102,22 @@ class Circuit:
         client = self._client
         return [client._function] if client._name else list(client._functions.values())
 
-    def _from_report(self, read: Callable[[Any, _runtime.ClientProgram], Any]) -> Any:
+    def _from_report(
+        self, read: Callable[[Any, _runtime.ClientProgram, list[Signature]], _T]
+    ) -> _T:
         try:
-            return read(json.loads(self._program.report), self._program.client)
+            return read(json.loads(self._program.report), self._program.client, self._chosen())
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise FormatError(f"the program's report is missing or damaged: {error!r}") from None
 
     @property
     def stats(self) -> Stats:
         """The costs of one run; of each function in turn, if none is chosen."""
-        found: Stats = self._from_report(lambda *both: gather(*both, self._chosen()))
-        return found
+        return self._from_report(gather)
 
     def __str__(self) -> str:
         """The plan, by source line."""
-        plans = self._from_report(lambda *both: [describe(*both, f) for f in self._chosen()])
-        return "\n\n".join(plans)
+        return self._from_report(describe)
 
     def __repr__(self) -> str:
         return f"<Circuit {'; '.join(map(str, self._chosen()))}>"

@@ -37,7 +37,7 @@ class _Half:
         if self._name is None:
             names = list(self._functions)
             raise ArgumentError(
-                f"the program has the functions {', '.join(names)}; choose one, as in [{names[0]!r}]"
+                f"choose one of the functions {', '.join(names)}, as in circuit[{names[0]!r}]"
             )
         return self._functions[self._name]
 

@@ -101,8 +101,12 @@ def _rows(lines: list[dict[str, Any]]) -> Iterator[list[str]]:
         ]
 
 
-def describe(report: dict[str, Any], program: _runtime.ClientProgram, function: Signature) -> str:
-    """The plan of a function, by source line."""
+def describe(report: Any, program: _runtime.ClientProgram, functions: list[Signature]) -> str:
+    """The plan of each function, by source line."""
+    return "\n\n".join(_plan(report, program, function) for function in functions)
+
+
+def _plan(report: Any, program: _runtime.ClientProgram, function: Signature) -> str:
     rows = list(_rows(report["functions"][function.name]["lines"]))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = [

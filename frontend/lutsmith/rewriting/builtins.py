@@ -104,11 +104,11 @@ def _search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
     return logic.boolean(found)
 
 
-def _any(iterable: Iterable[Any], /) -> Any:
+def _any(iterable: Any, /) -> Any:
     return np.any(iterable) if _is_vector(resolve(iterable)) else _search(iterable, logic.boolean)
 
 
-def _all(iterable: Iterable[Any], /) -> Any:
+def _all(iterable: Any, /) -> Any:
     if _is_vector(resolve(iterable)):
         return np.all(iterable)
     return logic.negation(_search(iterable, logic.negation))

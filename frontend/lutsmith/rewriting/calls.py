@@ -138,8 +138,10 @@ def _python(function: Any) -> _Function | None:
     if type(function) is MethodType:
         inner = _python(function.__func__)
         return inner and MethodType(inner, function.__self__)
-    if type(function) is type and function.__new__ is object.__new__:
-        return functools.partial(_instantiate, function) if _python(function.__init__) else None  # type: ignore[misc]
+    if type(function) is type:
+        new, initialize = (getattr(function, name) for name in ("__new__", "__init__"))
+        ordinary = new is object.__new__ and _python(initialize)
+        return functools.partial(_instantiate, function) if ordinary else None
     if isinstance(method := getattr(type(function), "__call__", None), FunctionType):  # noqa: B004
         return _python(MethodType(method, function))
     return None
@@ -164,7 +166,7 @@ def _library(function: Any) -> _Function | None:
         return functools.partial(
             call, {"empty": np.zeros, "empty_like": np.zeros_like}.get(name, function)
         )
-    if not isinstance(function, Hashable):
+    if type(function).__hash__ is None:
         return None
     if function in (min, max, sorted):
         return functools.partial(_calling_back, builtins.SUBSTITUTES[function])
@@ -177,9 +179,9 @@ def _library(function: Any) -> _Function | None:
     return function if function in _READS_CALLER else builtins.SUBSTITUTES.get(function)
 
 
-def callee(function: Any) -> _Function:
+def callee(function: Any) -> Any:
     if function is len or function is range:
-        return function  # type: ignore[no-any-return]
+        return function
     if isinstance(function, functools.partial):
         return functools.partial(callee(function.func), *function.args, **function.keywords)
     if known := _python(function) or _library(function):
@@ -188,7 +190,7 @@ def callee(function: Any) -> _Function:
         "__name__", ""
     ).startswith("lutsmith.")
     if own or not callable(function):
-        return function  # type: ignore[no-any-return]
+        return function
     if current().sides:
         _check_pure(function)
     return functools.partial(_native, function)

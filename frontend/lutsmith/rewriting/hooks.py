@@ -5,19 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from lutsmith.rewriting.calls import callee
+from lutsmith.rewriting.frames import Frame
 from lutsmith.rewriting.logic import (
     boolean,
+    compare,
+    conditional,
+    conjunction,
+    disjunction,
+    negation,
 )
+from lutsmith.rewriting.places import Place, augment, owner
 from lutsmith.tracing import journal
 from lutsmith.tracing.branching import truth
 from lutsmith.tracing.drafts import adopt, is_encrypted
-from lutsmith.tracing.journal import born
+from lutsmith.tracing.journal import born, consume
 from lutsmith.tracing.state import current, refuse
 
 __all__ = [
-    *("Frame", "Place", "augment", "boolean", "born", "callee", "compare", "conditional"),
-    *("conjunction", "consume", "disjunction", "negation", "owner"),
-]
+    "Frame", "Place", "augment", "callee", "compare", "conditional", "conjunction", "consume",
+    "disjunction", "negation", "owner",
+]  # fmt: skip
 
 KEY = np.s_
 """`KEY[...]` is what stands in the brackets."""

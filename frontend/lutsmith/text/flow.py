@@ -165,7 +165,7 @@ def _trace(program: Program, circuit: Circuit) -> Function:
     def declared() -> tuple[dict[str, Type], tuple[Type | None, ...]]:
         scope = _global_scope(program)
         inputs = {str(name): scope.type(type) for name, type in circuit.inputs}
-        return inputs, tuple(type and scope.type(type) for _, type in circuit.outputs)
+        return inputs, tuple(scope.type(type) if type else None for _, type in circuit.outputs)
 
     try:
         inputs, outputs = scratch.run(declared)

@@ -34,9 +34,9 @@ def _parser() -> lark.Lark:
     return lark.Lark.open("flow.lark", rel_to=__file__, parser="lalr", propagate_positions=True)
 
 
-def _uses(*trees: Tree | None) -> list[lark.Token]:
+def _uses(*trees: Any) -> list[lark.Token]:
     found = (part for tree in trees if tree for part in tree.iter_subtrees_topdown())
-    return [part.children[0] for part in found if part.data == "name"]  # type: ignore[misc]
+    return [part.children[0] for part in found if part.data == "name"]
 
 
 def _expected(names: Iterable[str]) -> str:

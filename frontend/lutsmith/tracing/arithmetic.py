@@ -9,7 +9,6 @@ import numpy as np
 
 from lutsmith.numeric import Array, compact
 from lutsmith.tracing.graph import Node
-from lutsmith.tracing.intervals import LARGEST
 from lutsmith.tracing.operands import (
     USE_FIXED,
     check_size,
@@ -139,7 +138,8 @@ def absolute(value: Any) -> Traced:
             return node
         zero = graph.constant(np.zeros(node.size, int))
         largest = graph.binary("max", node, graph.binary("sub", zero, node))
-        return graph.identity("assume", largest, (0, max(-low, high)), low=0, high=LARGEST)
+        largest.interval = 0, max(-low, high)
+        return largest
 
     return elementwise(emit, [value], counting_kind(value), value.fraction_bits)
 

@@ -78,9 +78,10 @@ def cast(value: Any, target: types.Type) -> Any:
     return _wrap(value, target).retyped(target.kind, target.fraction_bits)
 
 
-def astype(value: Any, dtype: Any) -> Traced:
+def astype(array: Any, dtype: Any) -> Traced:
     """A copy. Narrow integer dtypes wrap as in NumPy; int64 stands for Python's integers."""
-    value, wanted = traced(value), np.dtype(value.dtype if dtype is None else dtype)
+    value = traced(array)
+    wanted = np.dtype(value.dtype if dtype is None else dtype)
     if wanted == np.int64:
         return trunc(value)
     if wanted.kind == "f":

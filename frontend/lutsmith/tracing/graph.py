@@ -92,7 +92,7 @@ class Graph:
     def binary(self, name: str, a: Node, b: Node) -> Node:
         interval = intervals.BINARY[name](a.interval, b.interval)
         if name == "mul" and a.number == b.number:
-            interval = intervals.square(a.interval)
+            b, interval = a, intervals.square(a.interval)
         node = self.add(name, (a, b), a.size, interval)
         if node.size == 1:
             node.number = self.number(name, a.number, b.number)

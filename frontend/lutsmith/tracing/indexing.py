@@ -121,7 +121,7 @@ def sequence_index(index: Any) -> Any:
     return index.retyped("integer") if is_mask(index) else index
 
 
-def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> Any:
+def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> tuple[Any, list[Any]]:
     """`items[keys[0]][keys[1]]...` as far as one table reaches; returns the keys left, too."""
     keys = [sequence_index(key) for key in keys]
     items = list(items)

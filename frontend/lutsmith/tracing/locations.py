@@ -5,6 +5,7 @@ import inspect
 import itertools
 import os
 from types import CodeType
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def is_library(file: str) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _column(code: CodeType, offset: int) -> int:
-    positions = getattr(code, "co_positions", tuple)()  # Python 3.10 records no columns.
+    positions: Any = getattr(code, "co_positions", tuple)()  # Python 3.10 records no columns.
     position = next(itertools.islice(positions, offset // 2, None), None)
     return 0 if position is None or position[2] is None else int(position[2]) + 1
 

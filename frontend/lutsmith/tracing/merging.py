@@ -127,8 +127,8 @@ class Merge:
         if type(place) is CellType:
             return self.variables("", a, b)
         if isinstance(place, Storage):
-            merged = self._numbers([Traced.new(ids, place.kind, bits) for ids, bits in (a, b)])
-            return merged.ids, merged.fraction_bits
+            array = self._numbers([Traced.new(ids, place.kind, bits) for ids, bits in (a, b)])
+            return array.ids, array.fraction_bits
         if isinstance(place, set) and set(a) == set(b):
             return a
         if isinstance(place, set) or _form(a) != _form(b):

@@ -133,7 +133,10 @@ def tabulate(function: Callable[..., Any], arguments: list[Traced]) -> Traced:
     if undefined:
         # The last failure is the nearest to the defined entries when they start with a gap.
         entry = undefined[-1] if undefined[0] == 0 else undefined[0]
-        at = (domain[i] for domain, i in zip(domains, np.unravel_index(entry, sizes), strict=True))
+        at = (
+            domain[int(i)]
+            for domain, i in zip(domains, np.unravel_index(entry, sizes), strict=True)
+        )
         reason = f"{name}({', '.join(map(str, at))}) {results[entry]}"
         attributes = {"undefined": np.array(undefined), "reason": reason}
         filler = next((result for result in results if type(result) is not str), 0)
