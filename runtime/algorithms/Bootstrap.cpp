@@ -111,16 +111,20 @@ private:
     finish(rotation, current);
   }
 
-  /// out = the key's bit ? X^shift · source : base. It is one of `shares` steps
-  /// that fetch the matrix of the bit `upcoming` between them.
+  /// out = the key's bit ? X^shift · source : base. It is step `index` of
+  /// `count` by this bit, the first few of which fetch the matrix of the bit
+  /// `upcoming`.
   void step(Word *out, const Word *base, const Word *source, size_t shift,
-            size_t bit, size_t upcoming, size_t share, size_t shares) const {
-    transform.multiply(simd::Product<Word>{shape, matrices + bit * matrixSize,
-                                           out, base, source, base, shift,
-                                           matrices + upcoming * matrixSize +
-                                               matrixSize / shares * share,
-                                           matrixSize / shares},
-                       scratch);
+            size_t bit, size_t upcoming, size_t index, size_t count) const {
+    simd::Product<Word> product{
+        shape, matrices + bit * matrixSize, out, base, source, base, shift};
+    size_t fetchers = std::min<size_t>(count, 4);
+    if (index < fetchers) {
+      product.upcomingSize = matrixSize / fetchers;
+      product.upcoming =
+          matrices + upcoming * matrixSize + index * product.upcomingSize;
+    }
+    transform.multiply(product, scratch);
   }
 
   /// One part of X^-body times the table.

@@ -6,14 +6,11 @@
 namespace lutsmith::crypto {
 namespace {
 
-/// The rows of the key that every input visits before the next are read.
-constexpr size_t tileRows = 32;
-
 /// A balanced digit, recoded as in runtime/simd/Decomposition.h.
-int32_t digitOf(uint64_t word, uint32_t baseLog, size_t level) {
+uint32_t digitOf(uint64_t word, uint32_t baseLog, size_t level) {
   int64_t field =
       static_cast<int64_t>(word << (baseLog * level)) >> (63 - baseLog);
-  return static_cast<int32_t>((field + 1) >> 1);
+  return static_cast<uint32_t>((field + 1) >> 1);
 }
 
 } // namespace
@@ -30,21 +27,24 @@ void keySwitch(std::span<uint32_t> out, std::span<const ConstLwe> inputs,
     out[job * size + small.dimension] =
         static_cast<uint32_t>((inputs[job][dimension] + (1u << 31)) >> 32);
 
+  // Every input visits a few rows while they are in the cache, and fetches one
+  // of the next few.
   const uint32_t *keyRows = keys.bootstrap[key].keySwitch.data();
-  for (size_t begin = 0; begin < dimension; begin += tileRows / levels) {
-    size_t end = std::min(dimension, begin + tileRows / levels);
+  size_t rowCount = dimension * levels;
+  for (size_t begin = 0; begin < rowCount; begin += simd::maxRows) {
+    size_t end = std::min(rowCount, begin + simd::maxRows);
     for (size_t job = 0; job < inputs.size(); ++job) {
-      const uint32_t *rows[tileRows];
-      int32_t digits[tileRows];
-      size_t count = 0;
-      for (size_t word = begin; word < end; ++word)
-        for (size_t level = 0; level < levels; ++level) {
-          rows[count] = keyRows + (word * levels + level) * size;
-          digits[count] = digitOf(inputs[job][word], baseLog, level);
-          count += digits[count] != 0;
-        }
-      keys.transform.kernels().subtractRows(&out[job * size], rows, digits,
-                                            count, size);
+      simd::WeightedRows tile;
+      for (uint32_t row = begin; row < end; ++row) {
+        uint32_t digit =
+            digitOf(inputs[job][row / levels], baseLog, row % levels);
+        tile.rows[tile.count] = keyRows + row * size;
+        tile.weights[tile.count] = digit;
+        tile.count += digit != 0;
+      }
+      size_t upcoming = end + job * simd::maxRows / inputs.size();
+      tile.upcoming = keyRows + std::min(upcoming, rowCount - 1) * size;
+      keys.transform.kernels().subtractRows(&out[job * size], tile, size);
     }
   }
 }

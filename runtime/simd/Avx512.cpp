@@ -17,7 +17,7 @@ struct Avx512 {
   static V fma(V a, V b, V c) { return _mm512_fmadd_pd(a, b, c); }
   static V fnma(V a, V b, V c) { return _mm512_fnmadd_pd(a, b, c); }
   static V fraction(V x) {
-    return _mm512_reduce_pd(x, _MM_FROUND_TO_NEAREST_INT);
+    return x - _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT);
   }
   static V fromDigits(const int32_t *digits) {
     return _mm512_cvtepi32_pd(load<Vector<long long, 4>>(digits));

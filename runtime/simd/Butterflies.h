@@ -44,37 +44,26 @@ LUTSMITH_INLINE void crossScaled(Complex<Isa> &a, Complex<Isa> &b,
   a = {Isa::fma(scale, c.re, a.re), Isa::fma(scale, c.im, a.im)};
 }
 
-/// The powers of w for a node of the tree, alike in every lane.
+/// The powers 1 to Radix - 1 of w for a node of the tree, alike in every lane.
 template <class Isa, int Radix> struct NodeRoots {
-  const double *powers;
+  Complex<Isa> powers[Radix - 1];
 
-  LUTSMITH_INLINE NodeRoots(const Roots &roots, size_t node)
-      : powers(roots.ofNodes + 16 * node) {}
-  LUTSMITH_INLINE Complex<Isa> operator[](int power) const {
-    const double *root = powers + 16 / Radix * power;
-    return {broadcast<Isa>(root[0]), broadcast<Isa>(root[1])};
+  LUTSMITH_INLINE NodeRoots(const Roots &roots, size_t node) {
+    LUTSMITH_UNROLL
+    for (int power = 1; power < Radix; ++power) {
+      const double *root = roots.ofNodes + 16 * node + 16 / Radix * power;
+      powers[power - 1] = {broadcast<Isa>(root[0]), broadcast<Isa>(root[1])};
+    }
   }
 };
 
-/// The powers of w for each child of a leaf, one in each lane.
-template <class Isa> struct LaneRoots {
-  const Complex<Isa> *powers;
-
-  LUTSMITH_INLINE LaneRoots(const Roots &roots, size_t leaf)
-      : powers(reinterpret_cast<const Complex<Isa> *>(roots.ofLanes) +
-               leaf * (Isa::lanes - 1)) {}
-  LUTSMITH_INLINE Complex<Isa> operator[](int power) const {
-    return powers[power - 1];
-  }
-};
-
-template <int Radix, class Isa, class Powers>
-LUTSMITH_INLINE void split(Complex<Isa> *x, const Powers &w) {
+template <int Radix, class Isa>
+LUTSMITH_INLINE void split(Complex<Isa> *x, const Complex<Isa> *powers) {
   LUTSMITH_UNROLL
   for (int i = 0; i < Radix / 2; ++i) {
     if (i > 0)
-      x[i] = times(x[i], w[i]);
-    x[i + Radix / 2] = times(x[i + Radix / 2], w[i + Radix / 2]);
+      x[i] = times(x[i], powers[i - 1]);
+    x[i + Radix / 2] = times(x[i + Radix / 2], powers[i + Radix / 2 - 1]);
     cross(x[i], x[i + Radix / 2]);
   }
   if constexpr (Radix == 4) {
@@ -92,8 +81,8 @@ LUTSMITH_INLINE void split(Complex<Isa> *x, const Powers &w) {
 }
 
 /// The inverse of split, times the radix.
-template <int Radix, class Isa, class Powers>
-LUTSMITH_INLINE void merge(Complex<Isa> *x, const Powers &w) {
+template <int Radix, class Isa>
+LUTSMITH_INLINE void merge(Complex<Isa> *x, const Complex<Isa> *powers) {
   if constexpr (Radix == 2) {
     cross(x[0], x[1]);
   } else if constexpr (Radix == 4) {
@@ -111,7 +100,7 @@ LUTSMITH_INLINE void merge(Complex<Isa> *x, const Powers &w) {
   }
   LUTSMITH_UNROLL
   for (int i = 1; i < Radix; ++i)
-    x[i] = timesConjugate(x[i], w[i]);
+    x[i] = timesConjugate(x[i], powers[i - 1]);
 }
 
 } // namespace

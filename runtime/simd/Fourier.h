@@ -15,6 +15,8 @@ struct Prefetcher {
   size_t step = 0;
 
   template <int Count> LUTSMITH_INLINE void advance() {
+    if (step == 0)
+      return;
     LUTSMITH_UNROLL
     for (int i = 0; i < Count; ++i, next += step)
       __builtin_prefetch(next, 0, 2);
@@ -47,10 +49,6 @@ template <class Isa, int Radix, bool Forward, class Read, class Write>
 LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
                           Prefetcher &shared, Read read, Write write) {
   NodeRoots<Isa, Radix> w(roots, node);
-  Complex<Isa> powers[Radix];
-  LUTSMITH_UNROLL
-  for (int i = 1; i < Radix; ++i)
-    powers[i] = w[i];
   Prefetcher prefetcher = shared;
   for (size_t column = 0; column < stride; ++column) {
     Complex<Isa> x[Radix];
@@ -58,9 +56,9 @@ LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
     for (int i = 0; i < Radix; ++i)
       x[i] = read(column + i * stride);
     if constexpr (Forward)
-      split<Radix>(x, powers);
+      split<Radix>(x, w.powers);
     else
-      merge<Radix>(x, powers);
+      merge<Radix>(x, w.powers);
     LUTSMITH_UNROLL
     for (int i = 0; i < Radix; ++i)
       write(column + i * stride, x[i]);
@@ -69,33 +67,44 @@ LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
   shared = prefetcher;
 }
 
-template <class Isa>
-LUTSMITH_INLINE void splitLeaf(Complex<Isa> *out, const Complex<Isa> *in,
-                               NodeRoots<Isa, Isa::lanes> ofNode,
-                               LaneRoots<Isa> ofLanes) {
-  Complex<Isa> x[Isa::lanes];
-  LUTSMITH_UNROLL
-  for (int i = 0; i < Isa::lanes; ++i)
-    x[i] = {in[i].re, in[i].im};
-  split<Isa::lanes>(x, ofNode);
-  transpose(x);
-  split<Isa::lanes>(x, ofLanes);
-  LUTSMITH_UNROLL
-  for (int i = 0; i < Isa::lanes; ++i)
-    out[i].re = x[i].re, out[i].im = x[i].im;
-}
+/// Two butterflies with a transposition between, so that the second works
+/// across what were the lanes.
+template <class Isa> class Leaf {
+public:
+  LUTSMITH_INLINE Leaf(const Roots &roots, size_t index)
+      : ofNode(roots, roots.polynomialSize / (2 * lanes * lanes) + index),
+        ofLanes(reinterpret_cast<const Complex<Isa> *>(roots.ofLanes) +
+                index * (lanes - 1)) {}
 
-template <class Isa>
-LUTSMITH_INLINE void mergeLeaf(Complex<Isa> *out, Complex<Isa> *x,
-                               NodeRoots<Isa, Isa::lanes> ofNode,
-                               LaneRoots<Isa> ofLanes) {
-  merge<Isa::lanes>(x, ofLanes);
-  transpose(x);
-  merge<Isa::lanes>(x, ofNode);
-  LUTSMITH_UNROLL
-  for (int i = 0; i < Isa::lanes; ++i)
-    out[i].re = x[i].re, out[i].im = x[i].im;
-}
+  LUTSMITH_INLINE void forward(Complex<Isa> *out,
+                               const Complex<Isa> *in) const {
+    Complex<Isa> x[lanes];
+    copy(x, in);
+    split<lanes>(x, ofNode.powers);
+    transpose(x);
+    split<lanes>(x, ofLanes);
+    copy(out, x);
+  }
+
+  LUTSMITH_INLINE void backward(Complex<Isa> *out, Complex<Isa> *x) const {
+    merge<lanes>(x, ofLanes);
+    transpose(x);
+    merge<lanes>(x, ofNode.powers);
+    copy(out, x);
+  }
+
+private:
+  static constexpr int lanes = Isa::lanes;
+
+  LUTSMITH_INLINE static void copy(Complex<Isa> *to, const Complex<Isa> *from) {
+    LUTSMITH_UNROLL
+    for (int i = 0; i < lanes; ++i)
+      to[i].re = from[i].re, to[i].im = from[i].im;
+  }
+
+  NodeRoots<Isa, lanes> ofNode;
+  const Complex<Isa> *ofLanes;
+};
 
 /// Several spectra on their way through the tree. `rows` of them go down, and
 /// `columns` come back up in the same memory.

@@ -43,6 +43,17 @@ template <class Word> struct Product {
   size_t upcomingSize = 0;
 };
 
+/// About as many rows of a key switch as fit the first-level cache.
+inline constexpr size_t maxRows = 6;
+
+struct WeightedRows {
+  size_t count = 0;
+  const uint32_t *rows[maxRows] = {};
+  uint32_t weights[maxRows] = {};
+  /// A row to fetch into the cache meanwhile.
+  const uint32_t *upcoming = nullptr;
+};
+
 /// Matrices and scratch start at multiples of 64 bytes; nothing else needs to.
 struct Kernels {
   const char *name;
@@ -62,8 +73,7 @@ struct Kernels {
   void (*multiplyAdd)(uint64_t *sum, const uint64_t *term, uint64_t weight,
                       size_t size);
   /// sum -= weights[i] · rows[i], for each i. `size` is a multiple of 16.
-  void (*subtractRows)(uint32_t *sum, const uint32_t *const *rows,
-                       const int32_t *weights, size_t count, size_t size);
+  void (*subtractRows)(uint32_t *sum, const WeightedRows &, size_t size);
 };
 
 /// Spectra in scratch lie this many doubles more than N apart, so that they do

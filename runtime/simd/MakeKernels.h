@@ -17,33 +17,24 @@ void multiplyAdd(uint64_t *sum, const uint64_t *term, uint64_t weight,
     sum[i] += term[i] * weight;
 }
 
-template <class Isa, int Count>
-LUTSMITH_INLINE void subtractGroup(uint32_t *sum, const uint32_t *const *rows,
-                                   const int32_t *weights, size_t size) {
+template <class Isa, size_t Count = maxRows>
+void subtractRows(uint32_t *sum, const WeightedRows &rows, size_t size) {
+  if constexpr (Count > 0)
+    if (rows.count < Count)
+      return subtractRows<Isa, Count - 1>(sum, rows, size);
   using V = Words<Isa, uint32_t>;
-  const uint32_t *row[Count];
-  V weight[Count];
-  LUTSMITH_UNROLL
-  for (int r = 0; r < Count; ++r)
-    row[r] = rows[r], weight[r] = V{} + static_cast<uint32_t>(weights[r]);
-  for (size_t i = 0; i < size; i += 2 * Isa::lanes) {
-    V words = load<V>(sum + i);
+  WeightedRows local = rows; // Which the stores below cannot alias.
+  for (size_t line = 0; line < size; line += 16) {
+    __builtin_prefetch(local.upcoming + line, 0, 2);
     LUTSMITH_UNROLL
-    for (int r = 0; r < Count; ++r)
-      words -= weight[r] * load<V>(row[r] + i);
-    store(sum + i, words);
+    for (size_t i = 0; i < 16; i += 2 * Isa::lanes) {
+      V words = load<V>(sum + line + i);
+      LUTSMITH_UNROLL
+      for (size_t r = 0; r != Count; ++r)
+        words -= local.weights[r] * load<V>(local.rows[r] + line + i);
+      store(sum + line + i, words);
+    }
   }
-}
-
-template <class Isa>
-void subtractRows(uint32_t *sum, const uint32_t *const *rows,
-                  const int32_t *weights, size_t count, size_t size) {
-  constexpr int group = 4;
-  size_t r = 0;
-  for (; r + group <= count; r += group)
-    subtractGroup<Isa, group>(sum, rows + r, weights + r, size);
-  for (; r < count; ++r)
-    subtractGroup<Isa, 1>(sum, rows + r, weights + r, size);
 }
 
 template <class Isa> constexpr Kernels makeKernels(const char *name) {

@@ -27,9 +27,9 @@ void setEntry(const Roots &roots, Shape shape, double *matrix, size_t row,
   auto visit = [&](size_t first, size_t count) {
     for (size_t leaf = first; leaf < first + count; ++leaf) {
       size_t entry = (leaf * shape.outputs + column) * rows + row;
-      splitLeaf<Isa>(reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes,
-                     walk.spectrum(0) + leaf * lanes,
-                     {roots, walk.leaves() + leaf}, {roots, leaf});
+      Leaf<Isa>(roots, leaf)
+          .forward(reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes,
+                   walk.spectrum(0) + leaf * lanes);
     }
   };
   walk.descend(1, walk.vectors(), visit);
@@ -48,18 +48,17 @@ template <class Isa> struct LeafProduct {
     const Complex<Isa> *entry =
         matrix + first * local.columns * local.rows * lanes;
     for (size_t leaf = first; leaf < first + count; ++leaf) {
-      NodeRoots<Isa, lanes> ofNode(local.roots, local.leaves() + leaf);
-      LaneRoots<Isa> ofLanes(local.roots, leaf);
+      Leaf<Isa> butterflies(local.roots, leaf);
       for (size_t row = 0; row < local.rows; ++row) {
-        splitLeaf(factors + row * lanes, local.spectrum(row) + leaf * lanes,
-                  ofNode, ofLanes);
+        butterflies.forward(factors + row * lanes,
+                            local.spectrum(row) + leaf * lanes);
         local.prefetcher.template advance<lanes>();
       }
       for (size_t column = 0; column < local.columns; ++column) {
         Complex<Isa> sums[lanes];
         sumProducts(sums, entry, local.rows, local.prefetcher);
         entry += local.rows * lanes;
-        mergeLeaf(local.spectrum(column) + leaf * lanes, sums, ofNode, ofLanes);
+        butterflies.backward(local.spectrum(column) + leaf * lanes, sums);
         local.prefetcher.template advance<lanes>();
       }
     }
@@ -91,8 +90,7 @@ Prefetcher pace(const Walk<Isa> &walk, const double *upcoming, size_t size) {
   size_t fetches = walk.vectors() * (passes * (walk.rows + walk.columns) +
                                      (walk.rows - 1) * walk.columns);
   size_t step = (size * sizeof(double) + fetches - 1) / fetches;
-  return {reinterpret_cast<const char *>(size ? upcoming : walk.spectra),
-          step < 64 ? step : 64};
+  return {reinterpret_cast<const char *>(upcoming), step < 64 ? step : 64};
 }
 
 /// out = base + the fraction of `turns`.

@@ -3,18 +3,13 @@
 #define SIMDE_NO_NATIVE
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/fnmadd.h>
+#include <simde/x86/avx512/roundscale.h>
 
 #include <cmath>
 #include <cstdint>
 
-// SIMDe lacks these three. They follow Intel's description.
+// SIMDe lacks these two. They follow Intel's description.
 namespace {
-
-simde__m512d _mm512_reduce_pd(simde__m512d x, int) {
-  for (int lane = 0; lane < 8; ++lane)
-    x[lane] -= std::nearbyint(x[lane]);
-  return x;
-}
 
 template <class Packed> simde__m512d _mm512_cvtepi32_pd(Packed packed) {
   simde__m512d result;

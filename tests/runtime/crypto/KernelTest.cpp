@@ -203,20 +203,19 @@ TEST_P(Kernel, MultiplyAddsWordsOfAnyLengthAndAlignment) {
 
 TEST_P(Kernel, SubtractsAnyNumberOfRows) {
   constexpr size_t size = 48;
-  Words draws = randomWords(size * 20);
+  Words draws = randomWords(size * simd::maxRows);
   std::vector<uint32_t> words(draws.begin(), draws.end());
-  std::vector<uint32_t> expected(size, 7);
-  std::vector<const uint32_t *> rows;
-  std::vector<int32_t> weights;
-  for (size_t count = 0; count < 20; ++count) {
-    std::vector<uint32_t> sum(size, 7);
-    GetParam()->subtractRows(sum.data(), rows.data(), weights.data(), count,
-                             size);
+  for (size_t count = 0; count <= simd::maxRows; ++count) {
+    std::vector<uint32_t> sum(size, 7), expected = sum;
+    simd::WeightedRows rows{.count = count, .upcoming = words.data()};
+    for (size_t r = 0; r < count; ++r) {
+      rows.rows[r] = &words[r * size];
+      rows.weights[r] = static_cast<uint32_t>(draws[r] >> 32);
+      for (size_t i = 0; i < size; ++i)
+        expected[i] -= rows.weights[r] * rows.rows[r][i];
+    }
+    GetParam()->subtractRows(sum.data(), rows, size);
     EXPECT_EQ(sum, expected);
-    rows.push_back(&words[count * size]);
-    weights.push_back(static_cast<int32_t>(draws[count] >> 32));
-    for (size_t i = 0; i < size; ++i)
-      expected[i] -= static_cast<uint32_t>(weights.back()) * rows.back()[i];
   }
 }
 
