@@ -99,7 +99,9 @@ def assume(x: Any, low: Any, high: Any) -> Any:
         trace.promise(node, low, high, message)
         interval = max(low, node.interval[0]), min(high, node.interval[1])
         if interval[0] > interval[1]:
-            refuse("the value can never be in the range that ls.assume promises")
+            if not trace.sides or low > high:
+                refuse("the value can never be in the range that ls.assume promises")
+            interval = low, high  # The promise is then that this path is not taken.
         name = "narrow" if trace.sides else "assume"
         return trace.graph.identity(name, node, interval, low=low, high=high)
 

@@ -143,7 +143,7 @@ def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:
         places: Any = traced(np.broadcast_to(np.arange(values.shape[-1]), values.shape))
         while (count := values.shape[-1]) > 1:
             end = count - count % 2
-            first, second = values[..., :end:2], values[..., 1::2]
+            first, second = values[..., :end:2].gathered(), values[..., 1::2].gathered()
             winners = ops.where(beats(second, first), places[..., 1::2], places[..., :end:2])
             places = np.concatenate([winners, places[..., end:]], -1)
             values = np.concatenate([best(first, second), values[..., end:]], -1)

@@ -29,7 +29,7 @@ def sort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None)
     a = traced(a)
     rows = a.flatten() if axis is None else np.moveaxis(a.copy(), axis, -1)
     for lower, upper in network(rows.shape[-1]):
-        x, y = rows[..., lower], rows[..., upper]
+        x, y = rows[..., lower].gathered(), rows[..., upper].gathered()
         rows.ids[..., lower], rows.ids[..., upper] = ops.minimum(x, y).ids, ops.maximum(x, y).ids
     return np.moveaxis(rows, -1, axis or 0)
 

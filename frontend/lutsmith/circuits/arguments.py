@@ -119,7 +119,10 @@ def trace(name: str, function: Callable[..., Any], given: Sequence[Any], inputse
     def body(*values: Any) -> Any:
         known = dict(zip(found, values, strict=True))
         keywords = {p.name for p in parameters if p.kind is _P.KEYWORD_ONLY}
-        positional = [known.get(p.name, p.default) for p in parameters if p.name not in keywords]
+        last = max(
+            (i for i, p in enumerate(parameters) if p.name in known.keys() - keywords), default=-1
+        )
+        positional = [known.get(p.name, p.default) for p in parameters[: last + 1]]
         return callee(function)(*positional, **{key: known[key] for key in keywords & known.keys()})
 
     returns = _evaluated(signature.return_annotation, function, location)

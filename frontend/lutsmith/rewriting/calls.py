@@ -7,6 +7,7 @@ condition only if it is known to change nothing that the journal does not see.
 import copy
 import dataclasses
 import functools
+import inspect
 import itertools
 import math
 import operator
@@ -35,6 +36,7 @@ _HIGHER_ORDER = {
     *(map, filter, functools.reduce, itertools.accumulate, itertools.starmap),
     *(itertools.takewhile, itertools.dropwhile, itertools.filterfalse, itertools.groupby),
 }
+_OVERLOADED = {math.floor, math.ceil, math.trunc, math.prod}
 _CONSTRUCTORS = {list, dict, set, bytearray, copy.copy, copy.deepcopy, dataclasses.replace}
 _PURE_MODULES = {
     *("builtins", "math", "cmath", "operator", "_operator", "itertools", "functools", "_functools"),
@@ -66,7 +68,7 @@ def _check_pure(function: Any) -> None:
     if hasattr(function, "__objclass__"):
         pure = issubclass(function.__objclass__, _IMMUTABLE)
     elif owner is None or isinstance(owner, ModuleType | type) or _package(function) == "lutsmith":
-        pure = _package(function) in _PURE_MODULES or hasattr(function, "cache_info")
+        pure = _package(function) in _PURE_MODULES
         pure &= not isinstance(function, Hashable) or function not in _IMPURE
     else:
         pure = isinstance(owner, _IMMUTABLE) or journal.is_fresh(owner)
@@ -111,9 +113,9 @@ def _calling_back(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _native(function, *map(wrapped, args), **{k: wrapped(v) for k, v in kwargs.items()})
 
 
-def _mathematical(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if is_encrypted(args) and function not in (math.floor, math.ceil, math.trunc, math.prod):
-        return multivariate(function)(*args)
+def _unless_encrypted(function: Any, traced: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if is_encrypted((*args, *kwargs.values())):
+        return traced(*args, **kwargs)
     return _native(function, *args, **kwargs)
 
 
@@ -134,7 +136,10 @@ def _container_method(method: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _python(function: Any) -> _Function | None:
     """The rewritten form of a user's function, method, class or callable object."""
     if type(function) is FunctionType:
-        return None if is_library(function.__code__.co_filename) else rewritten(function)
+        own = None if is_library(function.__code__.co_filename) else rewritten(function)
+        if own and inspect.isgeneratorfunction(own):
+            return lambda *args, **kwargs: journal.born(own(*args, **kwargs))
+        return own
     if type(function) is MethodType:
         inner = _python(function.__func__)
         return inner and MethodType(inner, function.__self__)
@@ -160,7 +165,9 @@ def _library(function: Any) -> _Function | None:
     if isinstance(owner, list | tuple | dict | set) and not isinstance(function, MethodType):
         return functools.partial(_container_method, function)
     if isinstance(function, np.vectorize):
-        return multivariate(function.pyfunc)
+        return functools.partial(_unless_encrypted, function, multivariate(function.pyfunc))
+    if hasattr(type(function), "cache_info"):
+        return functools.partial(_unless_encrypted, function, callee(function.__wrapped__))
     if _package(function) == "numpy" and not name.startswith(_IMPURE_NUMPY):
         # What an empty array holds would have to become constants.
         return functools.partial(
@@ -174,8 +181,8 @@ def _library(function: Any) -> _Function | None:
         return functools.partial(_constructing, function)
     if function in _HIGHER_ORDER:
         return functools.partial(_calling_back, function)
-    if _package(function) == "math":
-        return functools.partial(_mathematical, function)
+    if _package(function) == "math" and function not in _OVERLOADED:
+        return functools.partial(_unless_encrypted, function, multivariate(function))
     return function if function in _READS_CALLER else builtins.SUBSTITUTES.get(function)
 
 

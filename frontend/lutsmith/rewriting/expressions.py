@@ -90,7 +90,9 @@ class ExpressionRewriter(ast.NodeTransformer):
         return hook("negation", self.test(inner))
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
-        return hook("made", self.generic_visit(node))
+        return hook(
+            "operate", type(node.op).__name__, self.visit(node.left), self.visit(node.right)
+        )
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         names = tuple(type(operator).__name__ for operator in node.ops)
@@ -117,9 +119,8 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         owner = self.visit(node.value)
-        if not isinstance(node.ctx, ast.Load):
-            owner = hook("owner", owner, node.attr)
-        return ast.Attribute(owner, node.attr, node.ctx)
+        access = "reading" if isinstance(node.ctx, ast.Load) else "writing"
+        return ast.Attribute(hook(access, owner, node.attr), node.attr, node.ctx)
 
     def visit_Call(self, node: ast.Call) -> Any:
         name = getattr(node.func, "id", None)

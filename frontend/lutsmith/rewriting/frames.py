@@ -87,6 +87,7 @@ class Fork:
         pairs = list(zip(staying, others, strict=True))
         merged = {pair: either(merge.condition, *pair) for pair in dict.fromkeys(pairs)}
         frame.staying = [merged[pair] for pair in pairs]
+        frame.departures += frame.staying[-1] is not True
         if others[-1] is False:
             frame.assign(variables)
         elif staying[-1] is not False:
@@ -101,6 +102,8 @@ class Frame:
         """For each level, whether control has not left that scope."""
         self.scopes = [_Scope(0)]
         self.forks: list[Fork] = []
+        self.departures = 0
+        """How many encrypted forks have ended with a path that left early."""
         for cell in shared.__closure__ or ():
             journal.born(cell)
 
@@ -176,6 +179,14 @@ class Frame:
         self.open()
         return Loop(self, level + 1)
 
+    def finishing(self, departures: int) -> None:
+        """Starts a finally clause, which cannot see the variables of the paths that left."""
+        if departures != self.departures:
+            refuse(
+                "an encrypted condition decides where this try statement is left",
+                "move return, break and continue out of it, or do without finally",
+            )
+
     def yields(self, value: Any) -> Any:
         if self.forks:
             refuse(
@@ -208,11 +219,8 @@ class Loop:
     def over(self, items: Iterable[Any]) -> Iterator[Any]:
         """Each step, the iterator's own included, runs only while control is in the loop."""
         frame, iterator, ended = self._frame, iter(journal.consume(items)), object()
-        if iterator is items:
-            current().spent[id(items)] = items
-        item, certain = None, True
+        item = None
         while item is not ended and (fork := frame.rest(self._level)).first:
-            certain &= isinstance(fork, PlainFork)
             if (item := next(iterator, ended)) is not ended:
                 frame.open()
                 yield item
@@ -220,12 +228,12 @@ class Loop:
                 self._count += 1
             fork.second()
             fork.join()
-        if certain:
-            current().spent.pop(id(items), None)
+            if frame.scopes[self._level].exits or not isinstance(frame.staying[-1], bool):
+                current().spent[id(iterator)] = iterator
 
     def repeat(self) -> Iterator[None]:
         uncertain = 0
-        for _ in self.over(itertools.repeat(None)):
+        for _ in self.over(journal.born(itertools.repeat(None))):
             uncertain += len(self._frame.forks) > self._frame.scopes[self._level].depth
             if self._bound is None and uncertain > limits.UNBOUNDED_ITERATIONS:
                 refuse(

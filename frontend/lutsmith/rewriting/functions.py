@@ -2,6 +2,8 @@
 
 import importlib
 import inspect
+import os
+import threading
 import weakref
 from types import CellType, CodeType, FunctionType
 
@@ -13,6 +15,12 @@ _ASYNCHRONOUS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 # Keyed by identity, since code objects from different files can compare equal.
 _REWRITTEN: dict[int, CodeType | None] = {}
+
+# Python 3.11's parser keeps its depth in a global. A fork waits, so no child finds this held.
+_LOCK = threading.Lock()
+os.register_at_fork(
+    before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
+)
 
 
 def _rewrite_code(function: FunctionType) -> CodeType | None:
@@ -32,7 +40,8 @@ def rewritten(function: FunctionType) -> FunctionType | None:
     """The function with the same globals, closure and defaults, or None if it has no source."""
     original = function.__code__
     if id(original) not in _REWRITTEN:
-        _REWRITTEN[id(original)] = _rewrite_code(function)
+        with _LOCK:
+            _REWRITTEN[id(original)] = _rewrite_code(function)
         weakref.finalize(original, _REWRITTEN.pop, id(original), None)
     if not (code := _REWRITTEN[id(original)]):
         return None

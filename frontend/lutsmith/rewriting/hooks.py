@@ -15,27 +15,21 @@ from lutsmith.rewriting.logic import (
     disjunction,
     negation,
 )
-from lutsmith.rewriting.places import Place, augment, owner
+from lutsmith.rewriting.objects import augment, operate, reading, writing
+from lutsmith.rewriting.places import Place
 from lutsmith.tracing import journal
 from lutsmith.tracing.branching import truth
-from lutsmith.tracing.drafts import adopt, is_encrypted
+from lutsmith.tracing.drafts import is_encrypted
 from lutsmith.tracing.journal import born, consume
 from lutsmith.tracing.state import current, refuse
 
 __all__ = [
-    "Frame", "Place", "augment", "callee", "compare", "conditional", "conjunction", "consume",
-    "disjunction", "negation", "owner",
+    "Frame", "Place", "augment", "born", "callee", "compare", "conditional", "conjunction",
+    "consume", "disjunction", "negation", "operate", "reading", "writing",
 ]  # fmt: skip
 
 KEY = np.s_
 """`KEY[...]` is what stands in the brackets."""
-
-
-def made(value: Any) -> Any:
-    """The result of a binary operator, which is new."""
-    if type(value) is np.ndarray and value.base is None:
-        return adopt(value, ())
-    return born(value) if type(value) is list else value
 
 
 def rebinding(variables: Callable[[], Any]) -> None:

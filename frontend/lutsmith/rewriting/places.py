@@ -1,17 +1,13 @@
-"""Reads and changes subscripts and attributes, where the key or the condition may be encrypted."""
+"""Reads and changes subscripts, where the key or the condition may be encrypted."""
 
 import collections
 import functools
-import inspect
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from lutsmith.helpers import LookupTable
-from lutsmith.numeric import NUMBERS
-from lutsmith.rewriting.calls import callee
+from lutsmith.rewriting.objects import OPERATORS, augment, changing, own_method
 from lutsmith.tracing import journal, tables
 from lutsmith.tracing.assignment import update_masked, write_array
 from lutsmith.tracing.branching import choose, truth
@@ -24,67 +20,11 @@ from lutsmith.tracing.indexing import (
     read_sequence,
     sequence_index,
 )
-from lutsmith.tracing.journal import MOVE_OUT
-from lutsmith.tracing.operators import ArrayLike, apply
+from lutsmith.tracing.operators import ArrayLike
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
 
 _ARRAYS = (ArrayLike, np.ndarray)
-_IMMUTABLE = (*NUMBERS, str, bytes, tuple, frozenset)
-
-# By their names in the ast module: the in-place operator, and NumPy's function.
-_OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], np.ufunc]] = {
-    "Add": (operator.iadd, np.add),
-    "Sub": (operator.isub, np.subtract),
-    "Mult": (operator.imul, np.multiply),
-    "MatMult": (operator.imatmul, np.matmul),
-    "Div": (operator.itruediv, np.true_divide),
-    "FloorDiv": (operator.ifloordiv, np.floor_divide),
-    "Mod": (operator.imod, np.remainder),
-    "Pow": (operator.ipow, np.power),
-    "LShift": (operator.ilshift, np.left_shift),
-    "RShift": (operator.irshift, np.right_shift),
-    "BitAnd": (operator.iand, np.bitwise_and),
-    "BitOr": (operator.ior, np.bitwise_or),
-    "BitXor": (operator.ixor, np.bitwise_xor),
-}
-
-
-def _changing(container: Any) -> None:
-    if isinstance(container, list | dict | set):
-        journal.will_change(container)
-    elif not journal.is_fresh(container):
-        refuse(f"a {type(container).__name__} is changed under an encrypted condition", MOVE_OUT)
-
-
-def augment(name: str, target: Any, value: Any) -> Any:
-    """`target += value`, and its like."""
-    in_place, ufunc = _OPERATORS[name]
-    if isinstance(target, np.ndarray):
-        return apply(ufunc, target, value, out=target)
-    if not isinstance(target, (*_IMMUTABLE, ArrayLike)):
-        if inspect.isfunction(own := getattr(type(target), f"__{in_place.__name__}__", None)):
-            return callee(own)(target, value)
-        if own:
-            _changing(target)
-    return in_place(target, value)
-
-
-def owner(instance: Any, name: str) -> Any:
-    """Comes before an attribute is assigned."""
-    kind = type(instance)
-    ordinary = kind.__setattr__ is object.__setattr__ and hasattr(instance, "__dict__")  # type: ignore[comparison-overlap,unused-ignore]
-    if ordinary and not inspect.isdatadescriptor(inspect.getattr_static(kind, name, None)):
-        journal.will_change(vars(instance))
-    elif not journal.is_fresh(instance) or isinstance(instance, _ARRAYS):
-        refuse(f"the attribute {name} of a {kind.__name__} cannot be assigned here", MOVE_OUT)
-    return instance
-
-
-def _own_method(container: Any, name: str) -> Any:
-    method = getattr(type(container), name, None)
-    own = inspect.isfunction(method) and not isinstance(container, (*_ARRAYS, LookupTable, Mapping))
-    return callee(method) if own else None
 
 
 def _check_slices(key: Any) -> None:
@@ -118,7 +58,7 @@ def _step(container: Any, keys: list[Any]) -> tuple[Any, list[Any]]:
     if isinstance(container, _ARRAYS):
         key, rest = _joined(keys)
         return read_array(container, key), rest
-    if method := _own_method(container, "__getitem__"):
+    if method := own_method(container, "__getitem__"):
         return method(container, key), rest
     if is_encrypted(key := resolve(key)) and isinstance(container, Sequence | Mapping):
         if isinstance(container, Mapping):
@@ -165,10 +105,10 @@ def write(container: Any, keys: list[Any], value: Any) -> None:
         return _write_each(container, keys, value)
     if rest:
         return write(read(container, [key]), rest, value)
-    if method := _own_method(container, "__setitem__"):
+    if method := own_method(container, "__setitem__"):
         method(container, key, value)
     else:
-        _changing(container)
+        changing(container)
         container[key] = value
 
 
@@ -196,12 +136,12 @@ class Place:
 
     def __delitem__(self, key: Any) -> None:
         container = read(self._container, self._keys)
-        _changing(container)
+        changing(container)
         del container[key]
 
     def updating(self, key: Any, name: str) -> Callable[[Any], None]:
         """`container[key] += value`, in two steps because Python reads before it evaluates."""
-        container, keys, ufunc = self._container, [*self._keys, key], _OPERATORS[name][1]
+        container, keys, ufunc = self._container, [*self._keys, key], OPERATORS[name][1]
         if is_mask(resolve(key)) and isinstance(container, _ARRAYS) and not self._keys:
             return functools.partial(update_masked, container, resolve(key), ufunc)
         old = read(container, keys)

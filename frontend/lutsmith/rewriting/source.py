@@ -3,11 +3,9 @@
 import __future__
 
 import ast
-import copy
 import dis
 import functools
 import linecache
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,6 +23,15 @@ _NAMED = {*dis.hasconst, *dis.hasname, *dis.haslocal, *dis.hasfree, *dis.hascomp
 _OPERATORS = ("BINARY_", "INPLACE_", "UNARY_", "IS_OP", "CONTAINS_OP")
 
 
+def _copy(node: Any) -> Any:
+    """`copy.deepcopy` recurses three times as deep."""
+    if isinstance(node, list):
+        return list(map(_copy, node))
+    if not isinstance(node, ast.AST):
+        return node
+    return type(node)(**dict(zip(vars(node), map(_copy, vars(node).values()), strict=True)))
+
+
 @dataclass(frozen=True)
 class Definition:
     node: ast.FunctionDef | ast.Lambda
@@ -33,7 +40,7 @@ class Definition:
 
     def function(self) -> ast.FunctionDef:
         """A copy of just the parameters and the body; defaults are evaluated already."""
-        node = copy.deepcopy(self.node)
+        node = _copy(self.node)
         body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
         function: Any = ast.parse("def __function__(): pass").body[0]
         function.args, function.body = node.args, body
@@ -52,9 +59,8 @@ class Definition:
             inner, scope = scope, ast.parse(f"class {self.owner}: pass")
             scope.body[0].body = inner.body
         flags = like.co_flags & __future__.annotations.compiler_flag
-        with warnings.catch_warnings(record=True):  # Python has shown them once already.
-            tree = ast.fix_missing_locations(scope)
-            code: CodeType = compile(tree, like.co_filename, "exec", flags, dont_inherit=True)
+        tree = ast.fix_missing_locations(scope)
+        code: CodeType = compile(tree, like.co_filename, "exec", flags, dont_inherit=True)
         while code.co_name != function.name:
             code = next(value for value in code.co_consts if isinstance(value, CodeType))
         return code.replace(co_name=like.co_name)
@@ -64,8 +70,7 @@ class Definition:
 def _definitions(text: str) -> dict[int, list[Definition]]:
     """The functions of a file, by their first line."""
     try:
-        with warnings.catch_warnings(record=True):
-            pending: list[tuple[ast.AST, str | None]] = [(ast.parse(text), None)]
+        pending: list[tuple[ast.AST, str | None]] = [(ast.parse(text), None)]
     except (SyntaxError, ValueError):
         return {}
     found = defaultdict(list)

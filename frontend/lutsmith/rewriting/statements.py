@@ -231,14 +231,21 @@ class _Rewriter:
         # Python runs a finally clause after a jump, but a fork inside it would find no control.
         forking = (ast.If, ast.For, ast.While, ast.Match, ast.Return, ast.Break, ast.Continue)
         final = (part for statement in node.finalbody for part in own_nodes(statement))
-        if _jumps(node) and any(isinstance(part, forking) for part in final):
+        if (leaves := _jumps(node)) and any(isinstance(part, forking) for part in final):
             raise UnsupportedSyntaxError
         jumps, orelse = _jumps(*node.body), self.block(node.orelse)
         node.body, node.orelse = self.block(node.body), self.rest(orelse) if jumps else orelse
         for handler in node.handlers:
             handler.body = self.block(handler.body)
         node.finalbody = self.block(node.finalbody)
-        return [node]
+        if not (leaves and node.finalbody):
+            return [node]
+        name = self.temporary()
+        node.finalbody.insert(0, ast.Expr(_frame("finishing", load(name))))
+        return [
+            ast.Assign([_store(name)], ast.Attribute(load(FRAME), "departures", ast.Load())),
+            node,
+        ]
 
     rewrite_TryStar = rewrite_Try
 

@@ -52,6 +52,7 @@ class Graph:
         self._starts = [0]
         self._numbers: dict[Hashable, int] = {}
         self._scalars: dict[int, Node] = {}
+        self._tables: dict[Hashable, Array] = {}
         self.scalar(0)
 
     def add(
@@ -88,6 +89,13 @@ class Graph:
             return self.scalar(int(values[0]))
         interval = int(values.min()), int(values.max())
         return self.add("constant", (), values.size, interval, values=values.copy())
+
+    def table(self, values: Array) -> Array:
+        """One unchanging copy for all the lookups in equal tables."""
+        key = values.shape, tuple(values.flat) if values.dtype == object else values.tobytes()
+        if key not in self._tables:
+            self._tables[key] = values.copy()
+        return self._tables[key]
 
     def binary(self, name: str, a: Node, b: Node) -> Node:
         interval = intervals.BINARY[name](a.interval, b.interval)

@@ -6,7 +6,7 @@ from lutsmith.tracing.graph import Graph, Node
 from lutsmith.tracing.intervals import LARGEST
 
 # A loop with an early exit builds a condition of any length; its latest terms matter most.
-_TERMS = 48
+_TERMS = 128
 _IDENTITIES = ("narrow", "nonzero", "settle", "assume")
 
 
@@ -37,8 +37,14 @@ class Facts:
         self._graph = graph
         self._known = known
         self._guarded: dict[int, Node] = {}
+        self._latest: dict[Node, list[Facts]] = {}
 
     def given(self, condition: Node, holds: bool) -> "Facts":
+        if condition not in self._latest:
+            self._latest = {condition: [self._derive(condition, side) for side in (False, True)]}
+        return self._latest[condition][holds]
+
+    def _derive(self, condition: Node, holds: bool) -> "Facts":
         facts = Facts(self._graph, dict(self._known))
         claims = [(condition, _TRUE if holds else _FALSE)]
         for node, fact in claims:

@@ -1,13 +1,12 @@
 """Python's and NumPy's protocols, for the values that stand in for arrays during a trace."""
 
 import math
+import numbers
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-
-from lutsmith.numeric import NUMBERS
 
 _Method = Callable[..., Any]
 
@@ -26,7 +25,7 @@ def _binary(function: np.ufunc, reflected: bool = False) -> _Method:
     def method(self: "ArrayLike", other: Any) -> Any:
         # A number does not broadcast against a list: `[0] * n` repeats it.
         sequence = self.ndim and isinstance(other, list | tuple | range)
-        if not (sequence or isinstance(other, (*NUMBERS, ArrayLike, np.ndarray))):
+        if not (sequence or isinstance(other, (numbers.Number, np.generic, ArrayLike, np.ndarray))):
             return NotImplemented
         return apply(function, other, self) if reflected else apply(function, self, other)
 

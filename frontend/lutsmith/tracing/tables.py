@@ -27,16 +27,16 @@ def _check_entries(count: int, suggestion: str) -> None:
 def _lookup(nodes: Sequence[Node], tables: Array, origins: list[int], **attributes: Any) -> Node:
     starts = compact(np.array(origins, dtype=object))
     interval = int(tables.min()), int(tables.max())
-    return current().graph.add(
-        "lookup", nodes, nodes[0].size, interval, tables=tables, origins=starts, **attributes
-    )
+    graph = current().graph
+    attributes |= {"tables": graph.table(tables), "origins": starts}
+    return graph.add("lookup", nodes, nodes[0].size, interval, **attributes)
 
 
 def read_public(tables: Array, numbers: Array, indices: list[Traced]) -> Traced:
     """`tables[numbers, *indices]`, elementwise, where negative indices count from the end."""
     _check_entries(math.prod(tables.shape[1:]), "split it into smaller tables")
     kind, bits = common_type([tables])
-    integers = quantize(tables, bits) if kind == "fixed" else compact(tables).copy()
+    integers = quantize(tables, bits) if kind == "fixed" else compact(tables)
 
     def emit(*nodes: Node) -> Node:
         entries, origins = integers, []

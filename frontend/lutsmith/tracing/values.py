@@ -79,6 +79,12 @@ class Traced(ArrayLike):
         scalar = trace.facts.element(ids.item())
         return trace.graph.gather(scalar, np.zeros(shape, int).ravel()) if shape else scalar
 
+    def gathered(self) -> "Traced":
+        """A copy that several operations can take without gathering it again."""
+        if not self.size:
+            return self
+        return Traced.of(self.node(), self.shape, self.kind, self.fraction_bits)
+
     def __repr__(self) -> str:
         return f"<encrypted {self.kind}{list(self.shape) if self.shape else ''}>"
 

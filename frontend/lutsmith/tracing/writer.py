@@ -1,7 +1,7 @@
 """Writes traced functions as MLIR text in the fhe dialect."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,7 @@ class _Writer:
     def __init__(self) -> None:
         self.resources: dict[bytes, str] = {}
         self.locations: dict[Location, str] = {}
+        self.arrays: dict[int, str] = {}
         self.types: dict[Node, str] = {}
 
     def location(self, location: Location) -> str:
@@ -82,7 +83,9 @@ class _Writer:
 
     def attribute(self, value: Any) -> str:
         if isinstance(value, np.ndarray):
-            return self.integers(value)
+            if id(value) not in self.arrays:  # Lookups share their tables.
+                self.arrays[id(value)] = self.integers(value)
+            return self.arrays[id(value)]
         return quoted(value) if isinstance(value, str) else str(value)
 
     def operation(self, node: Node) -> str:
@@ -136,7 +139,7 @@ class _Writer:
             yield "{-# dialect_resources: {builtin: {" + ",\n".join(blobs) + "}} #-}"
 
 
-def write_module(functions: Iterable[Function]) -> str:
+def write_module(functions: list[Function]) -> str:
     writer = _Writer()
     lines = [line for function in functions for line in writer.function(function)]
     return "\n".join([*lines, *writer.definitions(), ""])

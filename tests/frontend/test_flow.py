@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from oracle import agrees, refused
+
+CLAMP = Path(__file__).parents[2] / "examples" / "clamp.flow"
+
+
+@pytest.fixture
+def flow(tmp_path):
+    def write(text):
+        (tmp_path / "program.flow").write_bytes(text.encode())
+        return tmp_path / "program.flow"
+
+    return write
+
+
+def clamp(x, limit):
+    return min(x, limit), x > limit, (min(x, limit) % 4) ** 2
+
+
+def test_the_example():
+    agrees(CLAMP, like=clamp)
+
+
+def test_as_windows_saves_it(flow):
+    text = CLAMP.read_text().replace("\n", "\r\n").replace("  ", "\t")
+    agrees(flow("\ufeff" + text), like=clamp)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "a + b * 2 - -a ** 2",
+        "a | b ^ 3 & a << 1 + 1 >> 1",
+        "a // 3 % 2 + 0x1F + 1_000 + 2 ** 3 ** 2",
+        "0 <= a < b != 3",
+        "not a or b and 12 // b",
+        "abs(a) + min(a, b, 1) + ~b",
+    ],
+)
+def test_operators_are_pythons(flow, expression):
+    source = flow(f"circuit f(a: int4, b: uint3) -> y {{ y = {expression} }}")
+    agrees(source, like=eval(f"lambda a, b: {expression}"))
+
+
+def test_tensors_tables_and_calls(flow):
+    source = flow("""
+        circuit main(x: int3[2, 2], w: clear(int2[2])) -> (best: uint1, rows, picked) {
+          low, high = ends(reshape(x, [4]))
+          rows   = if x > 0 then x @ weights else low
+          best   = argmax(sum(rows * w, axis=1))
+          picked = [weights[best, high % 2], x[1:, ::-1][0, 0], uint2(high)]
+        }
+        circuit ends(v: int3[4]) -> (low, high) { low = min(v); high = sort(v)[-1] }
+        table weights = [[1, -2], [3, base]]
+        table base = 2 * 2
+    """)
+
+    def expected(x, w):
+        weights = np.array([[1, -2], [3, 4]])
+        rows = np.where(x > 0, x @ weights, x.min())
+        best = np.argmax(np.sum(rows * w, axis=1))
+        return best, rows, [weights[best, x.max() % 2], x[1, 1], x.max() % 4]
+
+    agrees(source, like=expected)
+
+
+def test_fixed_point_and_guards(flow):
+    source = flow("circuit f(x: fixed(3, 2)) -> y { y = if x > 0 then 1.5 / x else x * .5 }")
+    agrees(source, like=lambda x: 6 // x / 4 if x > 0 else x / 2)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "line", "column"),
+    [
+        ("y = x +\n* 2", "syntax error: unexpected '\\*'", 3, 1),
+        ("y = x $ 2", "unexpected character '\\$'", 2, 7),
+        ("y = 12ab", "12ab is not a number", 2, 5),
+        ("y = x + z", "'z' is not defined", 2, 9),
+        ("z = x", "the result 'y' is not defined", 1, 24),
+        ("y = x\n  y = 2", "'y' is defined twice; first on line 2", 3, 3),
+        ("x = 1 y = x", "'x' is defined twice", 2, 1),
+        ("y = z + 1\nz = y", "cycle y -> z -> y", 2, 1),
+        ("y = f(x)", "cycle f -> f", 1, 9),
+        ("y = 1 + 7 // x", "divisor", 2, 9),
+        ("y = x / 2", "gives a float", 2, 5),
+        ("y, z = x", "1 values are given 2 names", 2, 1),
+        ("y = x + 9 ** 9 ** 9", "more than 1024 bits", 2, 9),
+        ("y = " + "-" * 5000 + "x", "nests more than", 2, 202),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_errors_point_at_line_and_column(flow, body, cause, line, column):
+    error = refused(cause, flow(f"circuit f(x: uint4) -> y {{\n{body}\n}}"))
+    assert (error.line, error.column) == (line, column)
+
+
+def test_bad_files(flow, tmp_path):
+    refused("has no circuit", flow("# nothing\n"))
+    refused("end of file", flow("circuit f(x: uint4) -> y {"))
+    refused("must be from 1 to 256", flow("circuit f(x: uint(300)) -> x {}"))
+    refused("not a type", flow("circuit f(x: 4) -> x {}"))
+    refused("cannot read", tmp_path / "missing.flow")
+    flow("").write_text("circuit f(x: uint4) -> x {}", encoding="utf-16")
+    refused("not UTF-8", tmp_path / "program.flow")
