@@ -151,6 +151,11 @@ Value simplifySelect(SelectOp op, RangedBuilder &build) {
     return condition;
   if (pointOf(x) == 0 && pointOf(y) == 1)
     return build.logicalNot(condition);
+  // Python's `and` and `or`, in the form whose chains can be balanced.
+  if (isBoolean(x) && pointOf(y) == 0)
+    return build.binary(Operator::And, condition, x);
+  if (pointOf(x) == 1 && isBoolean(y))
+    return build.binary(Operator::Or, condition, y);
   return selectByComparison(op, build);
 }
 

@@ -100,6 +100,17 @@ func.func @select_of_a_nearby_constant(%x: !fhe.int<1 x [0, 4294967295]>) -> !fh
   return %1 : !fhe.int<1>
 }
 
+// CHECK-LABEL: @select_of_conditions
+// CHECK-NEXT: fhe.and %arg0, %arg1
+// CHECK-NEXT: return
+func.func @select_of_conditions(%a: !fhe.int<1 x [0, 1]>, %b: !fhe.int<1 x [0, 1]>)
+    -> !fhe.int<1> {
+  %c = fhe.constant dense<0> : tensor<1xsi8> -> !fhe.int<1>
+  %0 = fhe.select %a, %b, %c
+      : (!fhe.int<1 x [0, 1]>, !fhe.int<1 x [0, 1]>, !fhe.int<1>) -> !fhe.int<1>
+  return %0 : !fhe.int<1>
+}
+
 // CHECK-LABEL: @needless_assumption
 // CHECK-NEXT: return %arg0
 func.func @needless_assumption(%x: !fhe.int<1 x [0, 3]>) -> !fhe.int<1> {
