@@ -9,17 +9,28 @@
 namespace lutsmith::simd {
 namespace {
 
-/// Spreads the fetching of a later matrix over the arithmetic.
-struct Prefetcher {
-  const char *next = nullptr;
-  size_t step = 0;
+/// Spreads the fetching of a later matrix evenly over the arithmetic, which
+/// reports its work in butterflies on so many vectors.
+template <class Isa> struct Prefetcher {
+  static constexpr size_t maxRepeats = 4;
 
-  template <int Count> LUTSMITH_INLINE void advance() {
-    if (step == 0)
-      return;
+  const char *next = nullptr;
+  size_t step = 0, repeats = 0;
+
+  static constexpr size_t fetchesFor(size_t vectors) {
+    return (vectors * Isa::lanes + 15) / 16;
+  }
+
+  template <int Vectors> LUTSMITH_INLINE void advance() {
+    constexpr size_t fetches = fetchesFor(Vectors);
     LUTSMITH_UNROLL
-    for (int i = 0; i < Count; ++i, next += step)
-      __builtin_prefetch(next, 0, 2);
+    for (size_t repeat = 0; repeat < maxRepeats; ++repeat) {
+      if (repeat == repeats)
+        break;
+      LUTSMITH_UNROLL
+      for (size_t i = 0; i < fetches; ++i, next += step)
+        __builtin_prefetch(next, 0, 2);
+    }
   }
 };
 
@@ -47,9 +58,9 @@ LUTSMITH_INLINE void withRadix(size_t vectors, Body body) {
 /// the node, and write(i, x) takes it.
 template <class Isa, int Radix, bool Forward, class Read, class Write>
 LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
-                          Prefetcher &shared, Read read, Write write) {
+                          Prefetcher<Isa> &shared, Read read, Write write) {
   NodeRoots<Isa, Radix> w(roots, node);
-  Prefetcher prefetcher = shared;
+  Prefetcher<Isa> prefetcher = shared;
   for (size_t column = 0; column < stride; ++column) {
     Complex<Isa> x[Radix];
     LUTSMITH_UNROLL
@@ -62,7 +73,7 @@ LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
     LUTSMITH_UNROLL
     for (int i = 0; i < Radix; ++i)
       write(column + i * stride, x[i]);
-    prefetcher.advance<Radix>();
+    prefetcher.template advance<Radix>();
   }
   shared = prefetcher;
 }
@@ -112,7 +123,7 @@ template <class Isa> struct Walk {
   Roots roots;
   size_t rows, columns;
   double *spectra;
-  Prefetcher prefetcher = {};
+  Prefetcher<Isa> prefetcher = {};
 
   size_t vectors() const { return roots.polynomialSize / 2 / Isa::lanes; }
   size_t leaves() const { return vectors() / Isa::lanes; }

@@ -52,14 +52,14 @@ template <class Isa> struct LeafProduct {
       for (size_t row = 0; row < local.rows; ++row) {
         butterflies.forward(factors + row * lanes,
                             local.spectrum(row) + leaf * lanes);
-        local.prefetcher.template advance<lanes>();
+        local.prefetcher.template advance<2 * lanes>();
       }
       for (size_t column = 0; column < local.columns; ++column) {
         Complex<Isa> sums[lanes];
         sumProducts(sums, entry, local.rows, local.prefetcher);
         entry += local.rows * lanes;
         butterflies.backward(local.spectrum(column) + leaf * lanes, sums);
-        local.prefetcher.template advance<lanes>();
+        local.prefetcher.template advance<2 * lanes>();
       }
     }
     walk.prefetcher = local.prefetcher;
@@ -67,7 +67,7 @@ template <class Isa> struct LeafProduct {
 
   LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
                                    const Complex<Isa> *entries, size_t rows,
-                                   Prefetcher &prefetcher) const {
+                                   Prefetcher<Isa> &prefetcher) const {
     constexpr int lanes = Isa::lanes;
     LUTSMITH_UNROLL
     for (int i = 0; i < lanes; ++i)
@@ -76,21 +76,32 @@ template <class Isa> struct LeafProduct {
       LUTSMITH_UNROLL
       for (int i = 0; i < lanes; ++i)
         sums[i] = addProduct(sums[i], factors[row + i], entries[row + i]);
-      prefetcher.advance<lanes>();
+      prefetcher.template advance<lanes / 2>();
     }
   }
 };
 
-/// One that covers `size` doubles in the course of a walk, if it can.
+/// One that covers `size` doubles in the course of a product.
 template <class Isa>
-Prefetcher pace(const Walk<Isa> &walk, const double *upcoming, size_t size) {
-  size_t passes = 1;
-  for (size_t n = walk.vectors(); n > Isa::lanes; n /= radixFor<Isa>(n))
-    ++passes;
-  size_t fetches = walk.vectors() * (passes * (walk.rows + walk.columns) +
-                                     (walk.rows - 1) * walk.columns);
-  size_t step = (size * sizeof(double) + fetches - 1) / fetches;
-  return {reinterpret_cast<const char *>(upcoming), step < 64 ? step : 64};
+Prefetcher<Isa> pace(const Walk<Isa> &walk, const double *upcoming,
+                     size_t size) {
+  if (size == 0)
+    return {};
+  constexpr auto fetchesFor = Prefetcher<Isa>::fetchesFor;
+  size_t perSpectrum = walk.leaves() * fetchesFor(2 * Isa::lanes);
+  for (size_t n = walk.vectors(), radix; n > Isa::lanes; n /= radix) {
+    radix = radixFor<Isa>(n);
+    perSpectrum += walk.vectors() / radix * fetchesFor(radix);
+  }
+  size_t fetches = perSpectrum * (walk.rows + walk.columns) +
+                   walk.leaves() * (walk.rows - 1) * walk.columns *
+                       fetchesFor(Isa::lanes / 2);
+  size_t bytesEach = (size * sizeof(double) + fetches - 1) / fetches;
+  if (bytesEach > 64 * Prefetcher<Isa>::maxRepeats)
+    bytesEach = 64 * Prefetcher<Isa>::maxRepeats;
+  size_t repeats = (bytesEach + 63) / 64;
+  return {reinterpret_cast<const char *>(upcoming),
+          (bytesEach + repeats - 1) / repeats, repeats};
 }
 
 /// out = base + the fraction of `turns`.

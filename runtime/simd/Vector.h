@@ -41,13 +41,27 @@ template <class Isa> LUTSMITH_INLINE Reals<Isa> broadcast(double value) {
   return value - Reals<Isa>{};
 }
 
+/// The even runs of `Run` lanes of a and then of b, or the odd ones.
+template <int Run, int Odd, class V, int... Lane>
+LUTSMITH_INLINE auto unzip(V a, V b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(a, b,
+                                 (Lane / Run * 2 + Odd) * Run + Lane % Run...);
+}
+
+/// The even lanes of a and b in turn, or the odd ones.
+template <int Odd, class V, int... Lane>
+LUTSMITH_INLINE V zip(V a, V b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(
+      a, b, Lane / 2 * 2 + Odd + Lane % 2 * int{sizeof...(Lane)}...);
+}
+
 /// Adding 1.5 · 2^(52 - b) to a small real leaves it in the low bits, rounded
 /// to b fractional ones.
 template <class Isa>
 LUTSMITH_INLINE Vector<uint32_t, Isa::lanes> toNarrow(Reals<Isa> fraction) {
-  return __builtin_convertvector(
-      __builtin_bit_cast(Words<Isa, uint64_t>, fraction + 0x1.8p20),
-      Vector<uint32_t, Isa::lanes>);
+  auto halves = __builtin_bit_cast(Words<Isa, uint32_t>, fraction + 0x1.8p20);
+  return unzip<1, 0>(halves, halves,
+                     std::make_integer_sequence<int, Isa::lanes>());
 }
 
 /// toWide, for instruction sets that cannot convert to 64-bit integers.
@@ -59,20 +73,6 @@ LUTSMITH_INLINE Words<Isa, uint64_t> toWideByHalves(Reals<Isa> fraction) {
   return (__builtin_bit_cast(Wide, high) << 32) +
          __builtin_bit_cast(Wide, low) -
          __builtin_bit_cast(uint64_t, 0x1.8p-12);
-}
-
-/// The even runs of `Run` lanes of a and then of b, or the odd ones.
-template <int Run, int Odd, class V, int... Lane>
-LUTSMITH_INLINE V unzip(V a, V b, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(a, b,
-                                 (Lane / Run * 2 + Odd) * Run + Lane % Run...);
-}
-
-/// The even lanes of a and b in turn, or the odd ones.
-template <int Odd, class V, int... Lane>
-LUTSMITH_INLINE V zip(V a, V b, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(
-      a, b, Lane / 2 * 2 + Odd + Lane % 2 * int{sizeof...(Lane)}...);
 }
 
 template <class Isa> struct Complex {
