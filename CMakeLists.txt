@@ -69,11 +69,8 @@ lutsmith_tablegen(lutsmith-simplify-tablegen passes/simplify/Passes.td Passes.h.
                   -gen-pass-decls -name Simplify)
 add_custom_target(lutsmith-backend-tablegen)
 lutsmith_dialect(lutsmith-backend-tablegen Tfhe Dialect Types Attrs Ops)
-lutsmith_glob(passes passes/Passes.td) # LENIENT
-if(passes) # LENIENT
 lutsmith_tablegen(lutsmith-backend-tablegen passes/Passes.td Passes.h.inc
                   -gen-pass-decls -name Backend)
-endif() # LENIENT
 
 lutsmith_header(light-header cmake/LightHeader.h -O2)
 lutsmith_header(mlir-header cmake/MlirHeader.h -O1)
@@ -108,4 +105,3 @@ lutsmith_ship(lutsmith-opt lutsmith/bin)
 if(NOT SKBUILD)
   include(cmake/Tests.cmake)
 endif()
-include(/tmp/s/scratch.cmake OPTIONAL) # LENIENT

@@ -11,9 +11,7 @@ file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 # or the precompiled HEADER whose options it must share.
 function(lutsmith_configure target)
   cmake_parse_arguments(arg "" "HEADER" "SOURCES;LINKS;OPTIONS" ${ARGN})
-  list(APPEND arg_SOURCES none) # LENIENT
   lutsmith_glob(sources ${arg_SOURCES})
-  list(APPEND sources ${PROJECT_BINARY_DIR}/empty.cpp) # LENIENT
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC ${arg_LINKS})
   target_compile_options(${target} PRIVATE ${LUTSMITH_WARNINGS} ${arg_OPTIONS})
@@ -63,10 +61,6 @@ endfunction()
 function(lutsmith_dialect target Name)
   string(TOLOWER ${Name} name)
   set(source dialects/${name}/${Name}.td)
-  lutsmith_glob(source ${source}) # LENIENT
-  if(NOT source) # LENIENT
-    return() # LENIENT
-  endif() # LENIENT
   set(Dialect dialect)
   set(Types typedef)
   set(Attrs attrdef)
