@@ -12,7 +12,7 @@ namespace {
 
 using namespace nb::literals;
 
-Integers fromList(const nb::list &numbers) {
+WideIntegers fromList(const nb::list &numbers) {
   size_t bits = 0;
   for (nb::handle number : numbers) {
     if (!nb::isinstance<nb::int_>(number))
@@ -23,7 +23,7 @@ Integers fromList(const nb::list &numbers) {
   if (bits / 64 >= maxIntegerWords)
     fail<std::invalid_argument>("an integer of ", bits,
                                 " bits is outside the range of every type");
-  Integers integers{static_cast<uint32_t>(bits / 64 + 1), {}};
+  WideIntegers integers{static_cast<uint32_t>(bits / 64 + 1), {}};
   integers.data.resize(numbers.size() * integers.wordsEach);
   for (size_t i = 0; i < integers.size(); ++i) {
     std::span words = integers[i];
@@ -67,7 +67,7 @@ nb::dict toPython(model::Boundary boundary) {
 
 } // namespace
 
-Integers toIntegers(nb::handle numbers) {
+WideIntegers toIntegers(nb::handle numbers) {
   if (nb::isinstance<nb::list>(numbers))
     return fromList(nb::borrow<nb::list>(numbers));
   nb::ndarray<const int64_t, nb::ndim<1>, nb::device::cpu> array;
@@ -75,7 +75,7 @@ Integers toIntegers(nb::handle numbers) {
     fail<std::invalid_argument>(
         "expected a one-dimensional int64 array or a list of int, not ",
         nb::inst_name(numbers).c_str());
-  Integers integers{1, std::vector<uint64_t>(array.size())};
+  WideIntegers integers{1, std::vector<uint64_t>(array.size())};
   for (size_t i = 0; i < array.size(); ++i)
     integers.data[i] = array(i);
   return integers;
@@ -87,7 +87,7 @@ nb::object toPython(IntegerView integer) {
                           "little", "signed"_a = true);
 }
 
-nb::object toPython(const Integers &integers) {
+nb::object toPython(const WideIntegers &integers) {
   if (integers.wordsEach == 1)
     return nb::ndarray<nb::numpy, int64_t, nb::ndim<1>>(
                const_cast<uint64_t *>(integers.data.data()), {integers.size()})

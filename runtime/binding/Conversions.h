@@ -12,10 +12,10 @@ namespace lutsmith::binding {
 namespace nb = nanobind;
 
 /// From a one-dimensional int64 array or a list of int.
-Integers toIntegers(nb::handle numbers);
+WideIntegers toIntegers(nb::handle numbers);
 
 /// To an int64 array if each integer is one word, and else to a list of int.
-nb::object toPython(const Integers &integers);
+nb::object toPython(const WideIntegers &integers);
 
 nb::object toPython(IntegerView integer);
 

@@ -109,7 +109,7 @@ nb::object decrypt(const SecretKey &key, const Value &value) {
 
 Value encrypt(const ClientProgram &program, const SecretKey &key,
               size_t function, size_t argument, nb::handle numbers) {
-  Integers integers = toIntegers(numbers);
+  WideIntegers integers = toIntegers(numbers);
   return withoutGil(
       [&] { return key.encrypt(program, function, argument, integers); });
 }
@@ -151,7 +151,7 @@ std::vector<Value> runProgram(const Program &program, size_t function,
 nb::list simulateProgram(const Program &program, size_t function,
                          const std::vector<nb::object> &objects, bool noise,
                          std::optional<uint64_t> seed) {
-  std::vector<Integers> arguments;
+  std::vector<WideIntegers> arguments;
   for (const nb::object &object : objects)
     arguments.push_back(toIntegers(object));
   if (!noise)
@@ -163,7 +163,7 @@ nb::list simulateProgram(const Program &program, size_t function,
     return simulate(program, function, arguments, seed, released.monitor());
   };
   nb::list results;
-  for (const Integers &result : simulateWithoutGil())
+  for (const WideIntegers &result : simulateWithoutGil())
     results.append(toPython(result));
   return results;
 }

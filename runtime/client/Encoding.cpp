@@ -42,13 +42,13 @@ uint32_t bitsHeld(std::vector<Limb> limbs) {
 
 /// How many bits tell the integers of the range apart.
 uint32_t bitsNeeded(const Layout &layout) {
-  Integer span(layout.wordsEach() + 1);
+  WideInteger span(layout.wordsEach() + 1);
   addShifted(span, layout.high, 0);
   subtract(span, layout.low);
   return magnitudeBits(span);
 }
 
-Integers zerosFor(const Layout &layout) {
+WideIntegers zerosFor(const Layout &layout) {
   size_t words = size_t{layout.elementCount()} * layout.wordsEach();
   requireMemory(words * sizeof(uint64_t), "the decrypted value");
   return {layout.wordsEach(), std::vector<uint64_t>(words)};
@@ -57,7 +57,7 @@ Integers zerosFor(const Layout &layout) {
 } // namespace
 
 std::vector<uint64_t> encodeArgument(const format::Port &port,
-                                     const Integers &integers) {
+                                     const WideIntegers &integers) {
   const Layout &layout = port.layout;
   size_t count = layout.elementCount();
   if (integers.size() != count)
@@ -79,14 +79,14 @@ std::vector<uint64_t> encodeArgument(const format::Port &port,
   return phases;
 }
 
-Integers decodeArgument(const Layout &layout,
-                        std::span<const uint64_t> phases) {
+WideIntegers decodeArgument(const Layout &layout,
+                            std::span<const uint64_t> phases) {
   uint32_t needed = bitsNeeded(layout);
   if (bitsHeld(layout.limbs) < needed)
     fail<std::invalid_argument>(
         "this argument cannot be decrypted: it holds only the bits that its "
         "function reads");
-  Integers integers = zerosFor(layout);
+  WideIntegers integers = zerosFor(layout);
   for (size_t i = 0; i < integers.size(); ++i) {
     for (size_t l = 0; l < layout.limbs.size(); ++l) {
       const Limb &limb = layout.limbs[l];
@@ -104,12 +104,13 @@ Integers decodeArgument(const Layout &layout,
 }
 
 // The result fits in its words, so arithmetic modulo their width is exact.
-Integers decodeResult(const Layout &layout, std::span<const uint64_t> phases) {
-  Integers integers = zerosFor(layout);
-  Integer least(integers.wordsEach);
+WideIntegers decodeResult(const Layout &layout,
+                          std::span<const uint64_t> phases) {
+  WideIntegers integers = zerosFor(layout);
+  WideInteger least(integers.wordsEach);
   addShifted(least, layout.offset, 0);
   for (const Limb &limb : layout.limbs)
-    addShifted(least, Integer{static_cast<uint64_t>(limb.low)}, limb.shift);
+    addShifted(least, WideInteger{static_cast<uint64_t>(limb.low)}, limb.shift);
 
   for (size_t i = 0; i < integers.size(); ++i) {
     std::ranges::copy(least, integers[i].begin());

@@ -24,13 +24,13 @@ inline uint64_t messageAbove(int64_t low, uint64_t phase, uint32_t precision) {
 /// Throws std::invalid_argument, naming the port, if the number of integers is
 /// wrong or one is out of its range.
 std::vector<uint64_t> encodeArgument(const format::Port &port,
-                                     const Integers &integers);
+                                     const WideIntegers &integers);
 
 /// Throws std::invalid_argument if the limbs leave out some of the bits.
-Integers decodeArgument(const format::Layout &layout,
-                        std::span<const uint64_t> phases);
+WideIntegers decodeArgument(const format::Layout &layout,
+                            std::span<const uint64_t> phases);
 
-Integers decodeResult(const format::Layout &layout,
-                      std::span<const uint64_t> phases);
+WideIntegers decodeResult(const format::Layout &layout,
+                          std::span<const uint64_t> phases);
 
 } // namespace lutsmith

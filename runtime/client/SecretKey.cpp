@@ -29,7 +29,7 @@ EvaluationKeys SecretKey::makeEvaluationKeys(const Monitor &monitor) const {
 }
 
 Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
-                         size_t argument, const Integers &integers) const {
+                         size_t argument, const WideIntegers &integers) const {
   requireParameters(parameters(), program.parameters, "the secret key");
   const format::Port &port = program.argument(function, argument);
   if (port.clear)
@@ -39,7 +39,7 @@ Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
           crypto::encrypt(secret, encodeArgument(port, integers))};
 }
 
-Integers SecretKey::decrypt(const Value &value) const {
+WideIntegers SecretKey::decrypt(const Value &value) const {
   value.requireKeySet(identity, parameters().ring, "the value",
                       "the secret key");
   const format::Layout &layout = value.layout;

@@ -21,10 +21,10 @@ public:
   /// Throws KeyMismatchError if the program has other parameters, and
   /// std::invalid_argument if the integers are not of the argument's type.
   Value encrypt(const format::ClientProgram &program, size_t function,
-                size_t argument, const Integers &integers) const;
+                size_t argument, const WideIntegers &integers) const;
 
   /// Throws KeyMismatchError at a value of another key set.
-  Integers decrypt(const Value &value) const;
+  WideIntegers decrypt(const Value &value) const;
 
   /// Throws FormatError.
   static SecretKey deserialize(format::Bytes file);

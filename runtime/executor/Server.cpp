@@ -67,8 +67,8 @@ Value resultValue(const Port &port, const Buffers &buffers,
           std::move(limbs)};
 }
 
-Integers simulatedResult(const Port &port, size_t index, const Buffers &buffers,
-                         bool isNoisy) {
+WideIntegers simulatedResult(const Port &port, size_t index,
+                             const Buffers &buffers, bool isNoisy) {
   std::vector<uint64_t> phases;
   for (size_t limb = 0; limb < port.buffers.size(); ++limb)
     for (uint64_t phase : *buffers[port.buffers[limb]].storage) {
@@ -101,8 +101,8 @@ std::vector<Value> run(const format::Program &program, size_t function,
   Buffers buffers(body.buffers.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     if (const Port &port = signature.arguments[i]; port.clear)
-      placePhases(encodeArgument(port, std::get<Integers>(arguments[i])), port,
-                  backend, buffers);
+      placePhases(encodeArgument(port, std::get<WideIntegers>(arguments[i])),
+                  port, backend, buffers);
     else
       placeValue(*std::get<const Value *>(arguments[i]), port, backend, team,
                  buffers);
@@ -114,10 +114,11 @@ std::vector<Value> run(const format::Program &program, size_t function,
   return results;
 }
 
-std::vector<Integers> simulate(const format::Program &program, size_t function,
-                               std::span<const Integers> arguments,
-                               std::optional<uint64_t> noiseSeed,
-                               const Monitor &monitor) {
+std::vector<WideIntegers> simulate(const format::Program &program,
+                                   size_t function,
+                                   std::span<const WideIntegers> arguments,
+                                   std::optional<uint64_t> noiseSeed,
+                                   const Monitor &monitor) {
   const Signature &signature = program.client().function(function);
   requireCount(signature, arguments.size());
 
@@ -137,7 +138,7 @@ std::vector<Integers> simulate(const format::Program &program, size_t function,
   }
   execute(body, signature.results, buffers, backend, team);
 
-  std::vector<Integers> results;
+  std::vector<WideIntegers> results;
   for (const Port &port : signature.results)
     results.push_back(
         simulatedResult(port, results.size(), buffers, backend.isNoisy()));

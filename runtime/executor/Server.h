@@ -8,7 +8,7 @@
 namespace lutsmith {
 
 /// Integers for a clear argument; a value for any other.
-using Argument = std::variant<Integers, const Value *>;
+using Argument = std::variant<WideIntegers, const Value *>;
 
 /// Throws KeyMismatchError if the program, the keys and the values do not
 /// belong together, and std::invalid_argument at any other bad argument.
@@ -18,9 +18,10 @@ std::vector<Value> run(const format::Program &program, size_t function,
 
 /// Runs without encryption. With a seed, it draws noise from the model. Without
 /// one, it throws std::runtime_error at a phase off the centre of its box.
-std::vector<Integers> simulate(const format::Program &program, size_t function,
-                               std::span<const Integers> arguments,
-                               std::optional<uint64_t> noiseSeed = {},
-                               const Monitor &monitor = {});
+std::vector<WideIntegers> simulate(const format::Program &program,
+                                   size_t function,
+                                   std::span<const WideIntegers> arguments,
+                                   std::optional<uint64_t> noiseSeed = {},
+                                   const Monitor &monitor = {});
 
 } // namespace lutsmith

@@ -47,7 +47,7 @@ void wrapInto(std::span<uint64_t> value, IntegerView low, uint32_t bits) {
   addShifted(value, low, 0);
 }
 
-Integer parseDecimal(const std::string &text) {
+WideInteger parseDecimal(const std::string &text) {
   constexpr size_t digitsPerWord = 20;
   require(text.size() <= maxIntegerWords * digitsPerWord, "an integer has ",
           text.size(), " digits, which is too wide");
@@ -56,7 +56,7 @@ Integer parseDecimal(const std::string &text) {
   BigNumber number(parsed, BN_free);
   require(length > 0 && length == text.size(), "'", text,
           "' is not a decimal integer");
-  Integer value(maxIntegerWords);
+  WideInteger value(maxIntegerWords);
   require(BN_signed_bn2lebin(parsed, reinterpret_cast<uint8_t *>(value.data()),
                              value.size() * sizeof(uint64_t)) > 0,
           "the integer ", text, " is too wide");

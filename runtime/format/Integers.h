@@ -10,13 +10,13 @@ namespace lutsmith {
 
 /// Never empty. The last word's top bit repeats for ever.
 using IntegerView = std::span<const uint64_t>;
-using Integer = std::vector<uint64_t>;
+using WideInteger = std::vector<uint64_t>;
 
 /// Holds 1024 bits and a sign.
 inline constexpr uint32_t maxIntegerWords = 17;
 
 /// A flat tensor of integers. With one word each, `data` is an array of int64.
-struct Integers {
+struct WideIntegers {
   uint32_t wordsEach = 1;
   std::vector<uint64_t> data;
 
@@ -27,7 +27,7 @@ struct Integers {
   std::span<uint64_t> operator[](size_t i) {
     return {&data[i * wordsEach], wordsEach};
   }
-  bool operator==(const Integers &) const = default;
+  bool operator==(const WideIntegers &) const = default;
 };
 
 inline bool isNegative(IntegerView value) { return value.back() >> 63; }
@@ -70,7 +70,7 @@ void subtract(std::span<uint64_t> difference, IntegerView term);
 void wrapInto(std::span<uint64_t> value, IntegerView low, uint32_t bits);
 
 /// In the fewest words. Throws FormatError at bad text or past maxIntegerWords.
-Integer parseDecimal(const std::string &text);
+WideInteger parseDecimal(const std::string &text);
 
 std::string decimal(IntegerView value);
 

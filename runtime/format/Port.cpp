@@ -97,7 +97,7 @@ void requireBoundaryDigits(const Layout &layout, model::Boundary boundary) {
   require(layout.limbs.size() >= digits, "a composable value in ",
           layout.rangeText(), " needs ", digits, " digits, and has ",
           layout.limbs.size());
-  require(layout.offset == Integer{0}, "a composable value has an offset");
+  require(layout.offset == WideInteger{0}, "a composable value has an offset");
   for (size_t i = 0; i < layout.limbs.size(); ++i)
     require(layout.limbs[i].shift == i * boundary.digitBits &&
                 layout.limbs[i].precision == boundary.precision,

@@ -22,10 +22,10 @@ struct Layout {
   std::vector<uint32_t> shape;
   schema::NumberKind kind = schema::NumberKind::Integer;
   uint32_t fractionBits = 0;
-  Integer low{0};
-  Integer high{0};
+  WideInteger low{0};
+  WideInteger high{0};
   std::vector<Limb> limbs;
-  Integer offset{0};
+  WideInteger offset{0};
   uint32_t wrapBits = 0;
 
   uint32_t elementCount() const;

@@ -17,7 +17,7 @@ schema::PortT &addPort(std::vector<std::unique_ptr<schema::PortT>> &ports,
   return port;
 }
 
-Numbers numbersOf(const Integers &integers) {
+Numbers numbersOf(const WideIntegers &integers) {
   return {integers.data.begin(), integers.data.end()};
 }
 
@@ -47,7 +47,7 @@ const KeySet &keysFor(const model::Parameters &parameters) {
   return made.emplace_back(std::move(secret), std::move(evaluation));
 }
 
-Integers integersOf(const Numbers &numbers) {
+WideIntegers integersOf(const Numbers &numbers) {
   return {1, {numbers.begin(), numbers.end()}};
 }
 
@@ -192,11 +192,11 @@ std::unique_ptr<schema::ViewT> view(uint32_t buffer,
 std::vector<Numbers> simulated(const format::Program &program,
                                const std::vector<Numbers> &arguments,
                                std::optional<uint64_t> noiseSeed) {
-  std::vector<Integers> given;
+  std::vector<WideIntegers> given;
   for (const Numbers &argument : arguments)
     given.push_back(integersOf(argument));
   std::vector<Numbers> results;
-  for (const Integers &result : simulate(program, 0, given, noiseSeed))
+  for (const WideIntegers &result : simulate(program, 0, given, noiseSeed))
     results.push_back(numbersOf(result));
   return results;
 }

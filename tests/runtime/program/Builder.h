@@ -29,7 +29,7 @@ struct KeySet {
 /// Made once for each parameter set.
 [[gnu::no_dangling]] const KeySet &keysFor(const model::Parameters &parameters);
 
-Integers integersOf(const Numbers &numbers);
+WideIntegers integersOf(const Numbers &numbers);
 /// 0, 1, ..., wrapping at `modulus`.
 Numbers counting(size_t count, int64_t modulus);
 std::vector<uint64_t> phasesOf(const Numbers &messages, uint32_t precision);

@@ -15,8 +15,8 @@ format::Port portOf(const std::string &low, const std::string &high,
   return port;
 }
 
-Integers scalar(const std::string &text) {
-  Integer value = parseDecimal(text);
+WideIntegers scalar(const std::string &text) {
+  WideInteger value = parseDecimal(text);
   return {static_cast<uint32_t>(value.size()), value};
 }
 
@@ -25,11 +25,11 @@ std::vector<uint64_t> encode(const format::Port &port,
   return encodeArgument(port, scalar(text));
 }
 
-TEST(Integers, ParseIntoTheFewestWords) {
-  EXPECT_EQ(parseDecimal("-9223372036854775808"), Integer{1ull << 63});
-  EXPECT_EQ(parseDecimal("9223372036854775808"), (Integer{1ull << 63, 0}));
-  EXPECT_EQ(parseDecimal("-" + twoTo255), (Integer{0, 0, 0, 1ull << 63}));
-  EXPECT_EQ(decimal(Integer{0, 0, 0, 1ull << 63, 0}), twoTo255);
+TEST(WideIntegers, ParseIntoTheFewestWords) {
+  EXPECT_EQ(parseDecimal("-9223372036854775808"), WideInteger{1ull << 63});
+  EXPECT_EQ(parseDecimal("9223372036854775808"), (WideInteger{1ull << 63, 0}));
+  EXPECT_EQ(parseDecimal("-" + twoTo255), (WideInteger{0, 0, 0, 1ull << 63}));
+  EXPECT_EQ(decimal(WideInteger{0, 0, 0, 1ull << 63, 0}), twoTo255);
   for (std::string text : {"", "-", "1e3", "0x10", " 1"})
     EXPECT_THAT([&] { parseDecimal(text); },
                 refusedWith<FormatError>("not a decimal"));
