@@ -91,12 +91,16 @@ list(FILTER planner EXCLUDE REGEX "(Pass|Ir)\\.cpp$")
 list(FILTER planner_ir INCLUDE REGEX "(Pass|Ir)\\.cpp$")
 lutsmith_library(lutsmith-planner OBJECT HEADER light-header
   SOURCES ${planner} LINKS lutsmith-integers lutsmith-model)
+# GCC sees uninitialised members in every move of a std::variant.
+target_compile_options(lutsmith-planner PRIVATE
+                       -Wno-maybe-uninitialized -Wno-missing-field-initializers)
 
 lutsmith_library(lutsmith-backend OBJECT HEADER mlir-header
   SOURCES dialects/tfhe/*.cpp passes/analysis/Noise*.cpp passes/emit/*.cpp
           ${planner_ir}
   LINKS lutsmith-format)
 add_dependencies(lutsmith-backend lutsmith-backend-tablegen)
+target_compile_options(lutsmith-backend PRIVATE -Wno-missing-field-initializers)
 
 lutsmith_executable(lutsmith-opt HEADER mlir-header SOURCES passes/lutsmith-opt.cpp
   LINKS lutsmith-fhe lutsmith-planner lutsmith-backend MLIROptLib)

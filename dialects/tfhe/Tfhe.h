@@ -1,0 +1,67 @@
+#pragma once
+
+#include "runtime/model/Noise.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "dialects/tfhe/TfheDialect.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "dialects/tfhe/TfheTypes.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "dialects/tfhe/TfheAttrs.h.inc"
+
+#define GET_OP_CLASSES
+#include "dialects/tfhe/TfheOps.h.inc"
+
+namespace lutsmith::tfhe {
+
+/// On a function: arrays of PortAttr.
+constexpr llvm::StringLiteral argumentsAttrName = "tfhe.arguments";
+constexpr llvm::StringLiteral resultsAttrName = "tfhe.results";
+/// On a function: [location, name, elements] for each site that a strategy
+/// lowered. On a bootstrap: the names of the strategies that shaped it.
+constexpr llvm::StringLiteral strategiesAttrName = "tfhe.strategies";
+/// On any op of a function.
+constexpr llvm::StringLiteral stepAttrName = "tfhe.step";
+
+uint32_t lanesOf(mlir::Type type);
+inline uint32_t lanesOf(mlir::Value value) { return lanesOf(value.getType()); }
+inline bool isPlain(mlir::Value value) {
+  return llvm::isa<PlainType>(value.getType());
+}
+/// Whether `op` is a bootstrap of either kind, on a ciphertext.
+bool rotates(mlir::Operation *op);
+
+/// The taps of one result, from an op's `taps`.
+llvm::SmallVector<model::Tap> tapsOf(mlir::ArrayAttr taps, size_t result);
+mlir::Attribute tapsAttr(mlir::MLIRContext *context,
+                         llvm::ArrayRef<model::Tap> taps);
+
+/// The limbs of the ports in a function's attribute, in order.
+llvm::SmallVector<LimbAttr> limbsOf(mlir::Operation *function,
+                                    llvm::StringRef attributeName);
+
+/// A module's keys, in order.
+struct Keys {
+  RingKeyOp ring;
+  llvm::SmallVector<SmallKeyOp> small;
+
+  /// Reports a module that does not have one ring key.
+  static mlir::FailureOr<Keys> of(mlir::ModuleOp module);
+  uint32_t indexOf(llvm::StringRef name) const;
+  /// With a variance of 0 until the parameters are chosen.
+  std::optional<model::Boundary> boundary() const;
+  /// Reports a key whose parameters have not been chosen.
+  mlir::FailureOr<model::Parameters> parameters() const;
+  void setParameters(const model::Parameters &parameters) const;
+};
+
+} // namespace lutsmith::tfhe

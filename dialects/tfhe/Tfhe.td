@@ -1,0 +1,270 @@
+#ifndef LUTSMITH_DIALECTS_TFHE
+#define LUTSMITH_DIALECTS_TFHE
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Tfhe_Dialect : Dialect {
+  let name = "tfhe";
+  let cppNamespace = "::lutsmith::tfhe";
+  let summary = "How a program computes: ciphertexts, keys and the runtime's ops";
+  let description = [{
+    A value holds one ciphertext in each lane. Each op is one operation of the
+    runtime, and runtime/format/program.fbs defines what it computes. No op
+    depends on the parameters, so the same module can be priced under any.
+
+    One ring key serves the whole module, so types need not name a key: only
+    bootstraps pass through another.
+
+    A function has a ciphertext argument for each limb of each port in its
+    `tfhe.arguments`, and returns one for each limb in its `tfhe.results`.
+    `--schedule` gives each op a `tfhe.step`.
+  }];
+  let useDefaultTypePrinterParser = 1;
+  let useDefaultAttributePrinterParser = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Types and attributes
+//===----------------------------------------------------------------------===//
+
+class Tfhe_Type<string name, string typeMnemonic, string meaning>
+    : TypeDef<Tfhe_Dialect, name> {
+  let mnemonic = typeMnemonic;
+  let summary = meaning;
+  let parameters = (ins "uint32_t":$lanes);
+  let assemblyFormat = "`<` $lanes `>`";
+}
+
+def Tfhe_Plain : Tfhe_Type<"Plain", "plain", "phases that the server knows">;
+def Tfhe_Lwe : Tfhe_Type<"Lwe", "lwe", "LWE ciphertexts">;
+def Tfhe_Glwe : Tfhe_Type<"Glwe", "glwe", "GLWE ciphertexts">;
+def Tfhe_Ggsw : Tfhe_Type<"Ggsw", "ggsw", "selectors">;
+def Tfhe_Phases : AnyTypeOf<[Tfhe_Plain, Tfhe_Lwe]>;
+
+def Tfhe_Gadget : AttrDef<Tfhe_Dialect, "Gadget"> {
+  let mnemonic = "gadget";
+  let summary = "a decomposition: bits a digit, and digits";
+  let parameters = (ins "uint32_t":$baseLog, "uint32_t":$levels);
+  let assemblyFormat = "`<` $baseLog `,` $levels `>`";
+}
+
+def Tfhe_Limb : AttrDef<Tfhe_Dialect, "Limb"> {
+  let mnemonic = "limb";
+  let summary = "one ciphertext of a port";
+  let parameters = (ins "uint32_t":$shift, "uint32_t":$width,
+                        "uint32_t":$precision);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Tfhe_Port : AttrDef<Tfhe_Dialect, "Port"> {
+  let mnemonic = "port";
+  let summary = "an argument or a result, as the user sees it";
+  let description = [{
+    `user` has the `fhe.name`, `fhe.shape`, `fhe.kind`, `fhe.fraction_bits` and
+    `fhe.clear` that the fhe function gave it. Wide integers are decimal text.
+  }];
+  let parameters = (ins "::mlir::DictionaryAttr":$user,
+                        StringRefParameter<>:$low, StringRefParameter<>:$high,
+                        "::mlir::ArrayAttr":$limbs,
+                        DefaultValuedParameter<"::mlir::StringAttr",
+                                               "::mlir::StringAttr()">:$offset,
+                        DefaultValuedParameter<"uint32_t", "0">:$wrapBits);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+//===----------------------------------------------------------------------===//
+// Keys
+//===----------------------------------------------------------------------===//
+
+def Tfhe_RingKeyOp : Op<Tfhe_Dialect, "ring_key"> {
+  let summary = "The GLWE key, and the keys that act on it";
+  let description = [{
+    A module has one. The planner sets the boundary's digits, if the program is
+    composable, and `--select-parameters` sets the rest.
+
+    ```mlir
+    tfhe.ring_key {glwe_dimension = 1 : i32, polynomial_size = 2048 : i32}
+    ```
+  }];
+  let arguments = (ins OptionalAttr<I32Attr>:$glwe_dimension,
+                       OptionalAttr<I32Attr>:$polynomial_size,
+                       OptionalAttr<Tfhe_Gadget>:$trace,
+                       OptionalAttr<Tfhe_Gadget>:$selector,
+                       OptionalAttr<Tfhe_Gadget>:$scheme_switch,
+                       OptionalAttr<I32Attr>:$boundary_bits,
+                       OptionalAttr<I32Attr>:$boundary_precision,
+                       OptionalAttr<F64Attr>:$boundary_variance);
+  let assemblyFormat = "attr-dict";
+}
+
+def Tfhe_SmallKeyOp : Op<Tfhe_Dialect, "small_key", [Symbol]> {
+  let summary = "A short LWE key, with its key switch and its bootstrap key";
+  let description = [{
+    ```mlir
+    tfhe.small_key @key0 {dimension = 840 : i32, key_switch = #tfhe.gadget<3, 5>,
+                          rotation = #tfhe.gadget<23, 1>}
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       OptionalAttr<I32Attr>:$dimension,
+                       OptionalAttr<Tfhe_Gadget>:$key_switch,
+                       OptionalAttr<Tfhe_Gadget>:$rotation);
+  let assemblyFormat = "$sym_name attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
+// Operations
+//===----------------------------------------------------------------------===//
+
+class Tfhe_Op<string mnemonic, string syntax, list<Trait> traits = []>
+    : Op<Tfhe_Dialect, mnemonic, !listconcat([Pure], traits)> {
+  let assemblyFormat =
+      syntax # " attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
+}
+
+// For each result, its taps as (box, slot, weight).
+def Tfhe_Taps : TypedArrayAttrBase<DenseI64ArrayAttr, "lists of taps">;
+// For each operand, the lanes that are read; empty for all of them in order.
+def Tfhe_Views : TypedArrayAttrBase<DenseI32ArrayAttr, "lists of lanes">;
+
+def Tfhe_CombineOp : Tfhe_Op<"combine",
+    "`(` $inputs `)` `weights` $weights `bias` $bias"> {
+  let summary = "A weighted sum, lane by lane";
+  let description = [{
+    ```mlir
+    %0 = tfhe.combine(%a, %b) weights [4, 1] bias [0]
+        : (!tfhe.lwe<8>, !tfhe.lwe<8>) -> !tfhe.lwe<8>
+    ```
+  }];
+  let arguments = (ins Variadic<Tfhe_Phases>:$inputs, DenseI64ArrayAttr:$weights,
+                       DenseI64ArrayAttr:$bias);
+  let results = (outs Tfhe_Phases:$result);
+  let hasCanonicalizeMethod = 1;
+}
+
+def Tfhe_MapOp : Tfhe_Op<"map",
+    "$inputs (`starts` $starts^)? `columns` $columns `weights` $weights"> {
+  let summary = "A sparse matrix times the concatenated inputs";
+  let description = [{
+    ```mlir
+    %0 = tfhe.map %a starts [0, 2] columns [0, 1] weights [1, -1]
+        : (!tfhe.lwe<2>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Variadic<Tfhe_Phases>:$inputs,
+                       OptionalAttr<DenseI32ArrayAttr>:$starts,
+                       DenseI32ArrayAttr:$columns, DenseI64ArrayAttr:$weights);
+  let results = (outs Tfhe_Phases:$result);
+  let hasCanonicalizeMethod = 1;
+}
+
+def Tfhe_ScaleOp : Tfhe_Op<"scale", "$input `by` $factor"> {
+  let summary = "The product by a message that the server knows";
+  let description = [{
+    The factor's message lies in [`low`, `high`], whose worst case the noise
+    analysis takes.
+
+    ```mlir
+    %0 = tfhe.scale %a by %w {precision = 4 : i32, low = -8, high = 7}
+        : (!tfhe.lwe<3>, !tfhe.plain<3>) -> !tfhe.lwe<3>
+    ```
+  }];
+  let arguments = (ins Tfhe_Phases:$input, Tfhe_Plain:$factor,
+                       I32Attr:$precision, I64Attr:$low, I64Attr:$high);
+  let results = (outs Tfhe_Phases:$result);
+}
+
+def Tfhe_BootstrapOp : Tfhe_Op<"bootstrap", [{
+    $input (`through` $key^)? (`table` $encrypted_table^)?
+    `precision` $precision (`tables` $tables^)? `taps` $taps}],
+    [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Key switch, blind rotation and extraction";
+  let description = [{
+    `extension` bounds log2 of the ring's extension, and `--select-parameters`
+    narrows it to one value. `table_of_lane` picks from `tables`, or from the
+    lanes of the encrypted table. A plain input needs no key.
+
+    ```mlir
+    %0 = tfhe.bootstrap %a through @key0 precision 2
+        tables [0, 4611686018427387904] taps [array<i64: 0, 0, 1>]
+        : (!tfhe.lwe<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Phases:$input, Optional<Tfhe_Glwe>:$encrypted_table,
+                       OptionalAttr<FlatSymbolRefAttr>:$key, I32Attr:$precision,
+                       DefaultValuedOptionalAttr<I32Attr, "0">:$interleave_log,
+                       OptionalAttr<DenseI32ArrayAttr>:$extension,
+                       OptionalAttr<DenseI64ArrayAttr>:$tables,
+                       OptionalAttr<DenseI32ArrayAttr>:$table_of_lane,
+                       Tfhe_Taps:$taps, UnitAttr:$approximate);
+  let results = (outs Variadic<Tfhe_Phases>:$results);
+}
+
+def Tfhe_CircuitBootstrapOp : Tfhe_Op<"circuit_bootstrap",
+    "$input `through` $key `precision` $precision `taps` $taps",
+    [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Selectors, all from one blind rotation";
+  let description = [{
+    ```mlir
+    %0 = tfhe.circuit_bootstrap %a through @key0 precision 1
+        taps [array<i64: 0, 0, -1>] : (!tfhe.lwe<1>) -> !tfhe.ggsw<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Lwe:$input, FlatSymbolRefAttr:$key,
+                       I32Attr:$precision, Tfhe_Taps:$taps);
+  let results = (outs Variadic<Tfhe_Ggsw>:$results);
+}
+
+def Tfhe_PackOp : Tfhe_Op<"pack",
+    "$inputs `count_log` $count_log (`columns` $columns^)?"> {
+  let summary = "LWE ciphertexts as the coefficients of a polynomial";
+  let description = [{
+    ```mlir
+    %0 = tfhe.pack %a, %b count_log 1 {fill}
+        : (!tfhe.lwe<1>, !tfhe.lwe<1>) -> !tfhe.glwe<1>
+    ```
+  }];
+  let arguments = (ins Variadic<Tfhe_Lwe>:$inputs, I32Attr:$count_log,
+                       OptionalAttr<DenseI32ArrayAttr>:$columns, UnitAttr:$fill);
+  let results = (outs Tfhe_Glwe:$result);
+}
+
+def Tfhe_NetworkOp : Tfhe_Op<"network",
+    "`(` $selectors `)` (`leaves` `(` $leaves^ `)`)?",
+    [AttrSizedOperandSegments]> {
+  let summary = "A decision diagram of CMuxes";
+  let description = [{
+    An edge is five integers: node, rotation, position, begin and length. A CMux
+    is a selector and two edges; a readout is an edge and a position. `views` has
+    the selectors' lanes, then the leaves'.
+
+    ```mlir
+    %0 = tfhe.network(%s) {views = [array<i32>], slots = 1 : i32,
+        precision = 1 : i32, values = array<i16: 0, 1>,
+        cmuxes = array<i32: 0, -1, 0, 0, 0, 1, -1, 0, 0, 1, 1>,
+        readouts = array<i32: 0, 0, 0, 0, 0, 0>} : (!tfhe.ggsw<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Variadic<Tfhe_Ggsw>:$selectors,
+                       Variadic<Tfhe_Glwe>:$leaves, Tfhe_Views:$views,
+                       I32Attr:$slots, DenseI32ArrayAttr:$cmuxes,
+                       DenseI32ArrayAttr:$readouts, I32Attr:$precision,
+                       DenseI16ArrayAttr:$values,
+                       OptionalAttr<DenseI32ArrayAttr>:$begin_of_lane);
+  let results = (outs Variadic<Tfhe_Lwe>:$results);
+  let extraClassDeclaration = [{
+    static constexpr size_t edgeSize = 5, cmuxSize = 1 + 2 * edgeSize,
+                            readoutSize = edgeSize + 1;
+    size_t getCmuxCount() { return getCmuxes().size() / cmuxSize; }
+    /// Of operand `index`; empty if the lanes correspond.
+    llvm::ArrayRef<int32_t> getView(size_t index) {
+      return llvm::cast<mlir::DenseI32ArrayAttr>(getViews()[index]);
+    }
+  }];
+}
+
+#endif // LUTSMITH_DIALECTS_TFHE

@@ -1,0 +1,80 @@
+// Key declarations to and from the model's parameters.
+#include "dialects/tfhe/Tfhe.h"
+
+using namespace mlir;
+
+namespace lutsmith::tfhe {
+
+static model::Gadget gadgetOf(GadgetAttr attribute) {
+  return {attribute.getBaseLog(), attribute.getLevels()};
+}
+
+FailureOr<Keys> Keys::of(ModuleOp module) {
+  auto rings = module.getOps<RingKeyOp>();
+  if (!llvm::hasSingleElement(rings))
+    return module.emitError("needs one tfhe.ring_key, and has ")
+           << std::distance(rings.begin(), rings.end());
+  return Keys{*rings.begin(), llvm::to_vector(module.getOps<SmallKeyOp>())};
+}
+
+uint32_t Keys::indexOf(StringRef name) const {
+  auto named = [&](SmallKeyOp key) { return key.getSymName() == name; };
+  return llvm::find_if(small, named) - small.begin();
+}
+
+std::optional<model::Boundary> Keys::boundary() const {
+  RingKeyOp key = ring;
+  if (!key.getBoundaryBits() || !key.getBoundaryPrecision())
+    return std::nullopt;
+  auto variance = key.getBoundaryVariance();
+  return model::Boundary{*key.getBoundaryBits(), *key.getBoundaryPrecision(),
+                         variance ? variance->convertToDouble() : 0};
+}
+
+FailureOr<model::Parameters> Keys::parameters() const {
+  constexpr StringLiteral unset = "has no parameters; run --select-parameters";
+  RingKeyOp key = ring;
+  model::Parameters result;
+  if (!key.getGlweDimension() || !key.getPolynomialSize() ||
+      (key.getSelector() && !(key.getTrace() && key.getSchemeSwitch())))
+    return key.emitOpError(unset);
+  result.ring = {*key.getGlweDimension(), *key.getPolynomialSize()};
+  if (key.getTrace())
+    result.trace = gadgetOf(*key.getTrace());
+  if (key.getSelector())
+    result.selectors = {gadgetOf(*key.getSelector()),
+                        gadgetOf(*key.getSchemeSwitch())};
+  result.boundary = boundary();
+  for (SmallKeyOp other : small) {
+    if (!other.getDimension() || !other.getKeySwitch() || !other.getRotation())
+      return other.emitOpError(unset);
+    result.smallKeys.push_back({*other.getDimension(),
+                                gadgetOf(*other.getKeySwitch()),
+                                gadgetOf(*other.getRotation())});
+  }
+  return result;
+}
+
+void Keys::setParameters(const model::Parameters &parameters) const {
+  RingKeyOp key = ring;
+  auto attribute = [&](model::Gadget gadget) {
+    return GadgetAttr::get(key.getContext(), gadget.baseLog, gadget.levels);
+  };
+  key.setGlweDimension(parameters.ring.glweDimension);
+  key.setPolynomialSize(parameters.ring.polynomialSize);
+  key.setTraceAttr(parameters.trace ? attribute(*parameters.trace) : nullptr);
+  const auto &selectors = parameters.selectors;
+  key.setSelectorAttr(selectors ? attribute(selectors->gadget) : nullptr);
+  key.setSchemeSwitchAttr(selectors ? attribute(selectors->schemeSwitch)
+                                    : nullptr);
+  if (parameters.boundary)
+    key.setBoundaryVariance(APFloat(parameters.boundary->variance));
+  for (auto [declared, chosen] : llvm::zip(small, parameters.smallKeys)) {
+    SmallKeyOp other = declared;
+    other.setDimension(chosen.dimension);
+    other.setKeySwitchAttr(attribute(chosen.keySwitch));
+    other.setRotationAttr(attribute(chosen.rotation));
+  }
+}
+
+} // namespace lutsmith::tfhe

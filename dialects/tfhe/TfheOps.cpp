@@ -1,0 +1,292 @@
+// Verifiers and canonicalisers.
+#include "dialects/tfhe/Tfhe.h"
+
+#include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace lutsmith::tfhe {
+
+uint32_t lanesOf(Type type) {
+  return TypeSwitch<Type, uint32_t>(type)
+      .Case<PlainType, LweType, GlweType, GgswType>(
+          [](auto known) { return known.getLanes(); });
+}
+
+bool rotates(Operation *op) {
+  return isa<BootstrapOp, CircuitBootstrapOp>(op) &&
+         !isPlain(op->getOperand(0));
+}
+
+SmallVector<model::Tap> tapsOf(ArrayAttr taps, size_t result) {
+  ArrayRef<int64_t> flat = cast<DenseI64ArrayAttr>(taps[result]);
+  SmallVector<model::Tap> list;
+  for (size_t i = 0; i + 2 < flat.size(); i += 3)
+    list.push_back({uint32_t(flat[i]), uint32_t(flat[i + 1]), flat[i + 2]});
+  return list;
+}
+
+Attribute tapsAttr(MLIRContext *context, ArrayRef<model::Tap> taps) {
+  SmallVector<int64_t> flat;
+  for (const model::Tap &tap : taps)
+    flat.append({tap.box, tap.slot, tap.weight});
+  return DenseI64ArrayAttr::get(context, flat);
+}
+
+SmallVector<LimbAttr> limbsOf(Operation *function, StringRef attributeName) {
+  SmallVector<LimbAttr> limbs;
+  if (auto ports = function->getAttrOfType<ArrayAttr>(attributeName))
+    for (auto port : ports.getAsRange<PortAttr>())
+      llvm::append_range(limbs, port.getLimbs().getAsRange<LimbAttr>());
+  return limbs;
+}
+
+static LogicalResult expectCount(Operation *op, StringRef what, size_t expected,
+                                 size_t actual) {
+  if (expected == actual)
+    return success();
+  return op->emitOpError() << "needs " << expected << " " << what << ", got "
+                           << actual;
+}
+
+static LogicalResult expectBelow(Operation *op, StringRef what,
+                                 ArrayRef<int32_t> indices, int64_t limit) {
+  for (int32_t index : indices)
+    if (index < 0 || index >= limit)
+      return op->emitOpError() << "has " << what << " " << index
+                               << ", outside [0, " << limit << ")";
+  return success();
+}
+
+static LogicalResult expectLanes(Operation *op, ValueRange values,
+                                 uint32_t lanes) {
+  for (Value value : values)
+    if (failed(expectCount(op, "lanes", lanes, lanesOf(value))))
+      return failure();
+  return success();
+}
+
+static LogicalResult expectNoDecryption(Operation *op) {
+  if (llvm::any_of(op->getResults(), isPlain) &&
+      !llvm::all_of(op->getOperands(), isPlain))
+    return op->emitOpError("cannot make a plain value of a ciphertext");
+  return success();
+}
+
+static int64_t totalLanes(ValueRange values) {
+  int64_t total = 0;
+  for (Value value : values)
+    total += lanesOf(value);
+  return total;
+}
+
+static LogicalResult verifyTaps(Operation *op, ArrayAttr taps,
+                                uint32_t precision, uint32_t interleaveLog) {
+  if (precision < 1 || precision > 16 || interleaveLog > 8)
+    return op->emitOpError(
+        "needs a precision from 1 to 16, and at most 256 slots");
+  if (failed(
+          expectCount(op, "lists of taps", op->getNumResults(), taps.size())))
+    return failure();
+  for (size_t result = 0; result < taps.size(); ++result)
+    for (const model::Tap &tap : tapsOf(taps, result))
+      if (tap.box >> (precision - 1) || tap.slot >> interleaveLog)
+        return op->emitOpError() << "has no slot " << tap.slot << " in box "
+                                 << tap.box << " to tap";
+  return expectLanes(op, op->getResults(), lanesOf(op->getOperand(0)));
+}
+
+static LogicalResult verifyKey(Operation *op, FlatSymbolRefAttr key,
+                               SymbolTableCollection &symbols) {
+  if (key && !symbols.lookupNearestSymbolFrom<SmallKeyOp>(op, key))
+    return op->emitOpError() << "uses " << key << ", which is no small key";
+  return success();
+}
+
+LogicalResult CombineOp::verify() {
+  uint32_t lanes = lanesOf(getResult());
+  return success(
+      succeeded(expectCount(*this, "weights", getInputs().size(),
+                            getWeights().size())) &&
+      (getBias().size() == 1 ||
+       succeeded(expectCount(*this, "biases", lanes, getBias().size()))) &&
+      succeeded(expectLanes(*this, getInputs(), lanes)) &&
+      succeeded(expectNoDecryption(*this)));
+}
+
+LogicalResult MapOp::verify() {
+  size_t entries = getColumns().size();
+  if (auto starts = getStarts();
+      starts &&
+      (starts->empty() || starts->front() != 0 ||
+       size_t(starts->back()) != entries || !llvm::is_sorted(*starts)))
+    return emitOpError("needs row starts that rise from 0 to ") << entries;
+  return success(
+      succeeded(expectCount(*this, "rows", lanesOf(getResult()),
+                            getStarts() ? getStarts()->size() - 1 : entries)) &&
+      (getWeights().size() == 1 ||
+       succeeded(
+           expectCount(*this, "weights", entries, getWeights().size()))) &&
+      succeeded(expectBelow(*this, "column", getColumns(),
+                            totalLanes(getInputs()))) &&
+      succeeded(expectNoDecryption(*this)));
+}
+
+LogicalResult ScaleOp::verify() {
+  return success(
+      succeeded(expectLanes(*this, getOperands(), lanesOf(getResult()))) &&
+      succeeded(expectNoDecryption(*this)));
+}
+
+LogicalResult BootstrapOp::verify() {
+  if (failed(
+          verifyTaps(*this, getTaps(), getPrecision(), getInterleaveLog())) ||
+      failed(expectNoDecryption(*this)))
+    return failure();
+  if (!getKey() && !isPlain(getInput()))
+    return emitOpError("needs a key for a ciphertext");
+  if (getTables().has_value() == bool(getEncryptedTable()))
+    return emitOpError("needs either clear tables or an encrypted one");
+  if (auto extension = getExtension();
+      extension && (extension->size() != 2 || (*extension)[0] < 0 ||
+                    (*extension)[0] > (*extension)[1] ||
+                    uint32_t((*extension)[1]) > model::maxExtensionLog))
+    return emitOpError("needs a least and a greatest extension, up to ")
+           << model::maxExtensionLog;
+
+  size_t size = size_t{1} << (getPrecision() - 1 + getInterleaveLog());
+  size_t count =
+      getTables() ? getTables()->size() / size : lanesOf(getEncryptedTable());
+  if (getTables() &&
+      failed(expectCount(*this, "entries", std::max<size_t>(count, 1) * size,
+                         getTables()->size())))
+    return failure();
+  if (!getTableOfLane())
+    return expectCount(*this, "tables", getTables() ? 1 : lanesOf(getInput()),
+                       count);
+  return success(
+      succeeded(expectCount(*this, "lanes", lanesOf(getInput()),
+                            getTableOfLane()->size())) &&
+      succeeded(expectBelow(*this, "table", *getTableOfLane(), count)));
+}
+
+LogicalResult BootstrapOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyKey(*this, getKeyAttr(), symbols);
+}
+
+LogicalResult CircuitBootstrapOp::verify() {
+  return verifyTaps(*this, getTaps(), getPrecision(), 0);
+}
+
+LogicalResult
+CircuitBootstrapOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyKey(*this, getKeyAttr(), symbols);
+}
+
+LogicalResult PackOp::verify() {
+  uint64_t lanes = lanesOf(getResult());
+  if (getCountLog() > 16 ||
+      (!getColumns() && getInputs().size() > 1u << getCountLog()))
+    return emitOpError("has more entries than fit");
+  if (!getColumns())
+    return expectLanes(*this, getInputs(), lanes);
+  return success(succeeded(expectCount(*this, "columns", lanes << getCountLog(),
+                                       getColumns()->size())) &&
+                 succeeded(expectBelow(*this, "column", *getColumns(),
+                                       totalLanes(getInputs()))));
+}
+
+LogicalResult NetworkOp::verify() {
+  if (getResults().empty())
+    return emitOpError("needs a readout");
+  uint32_t lanes = lanesOf(getResult(0));
+  if (failed(
+          expectCount(*this, "views", getNumOperands(), getViews().size())) ||
+      failed(expectCount(*this, "integers of readouts",
+                         getNumResults() * readoutSize,
+                         getReadouts().size())) ||
+      failed(expectCount(*this, "integers of CMuxes", getCmuxCount() * cmuxSize,
+                         getCmuxes().size())) ||
+      failed(expectLanes(*this, getResults(), lanes)))
+    return failure();
+  for (auto [index, operand] : llvm::enumerate(getOperands())) {
+    ArrayRef<int32_t> view = getView(index);
+    if (failed(expectCount(*this, "lanes", lanes,
+                           view.empty() ? lanesOf(operand) : view.size())) ||
+        failed(expectBelow(*this, "lane", view, lanesOf(operand))))
+      return failure();
+  }
+  // Nodes count from -1, which is zero.
+  int64_t nodes = getLeaves().size();
+  for (ArrayRef<int32_t> rest = getCmuxes(); !rest.empty();
+       rest = rest.drop_front(cmuxSize), ++nodes)
+    if (failed(
+            expectBelow(*this, "selector", rest[0], getSelectors().size())) ||
+        failed(expectBelow(*this, "edge to node - 1 =",
+                           {rest[1] + 1, rest[1 + edgeSize] + 1}, nodes + 1)))
+      return failure();
+  for (size_t i = 0; i < getReadouts().size(); i += readoutSize)
+    if (failed(expectBelow(*this, "readout of node - 1 =", getReadouts()[i] + 1,
+                           nodes + 1)))
+      return failure();
+  return success();
+}
+
+/// Removes an identity, and takes in any sum that only this one reads. That
+/// never adds terms.
+LogicalResult CombineOp::canonicalize(CombineOp op, PatternRewriter &rewriter) {
+  if (op.getBias().size() != 1)
+    return failure();
+  uint64_t bias = op.getBias()[0];
+  llvm::SmallMapVector<Value, uint64_t, 8> terms;
+  bool changed = false;
+  for (auto [input, weight] : llvm::zip(op.getInputs(), op.getWeights())) {
+    auto inner = input.getDefiningOp<CombineOp>();
+    // Long sums stay as they are, or a chain would take quadratic time.
+    if (!inner || !input.hasOneUse() || inner.getBias().size() != 1 ||
+        inner.getInputs().size() > 8) {
+      terms[input] += weight;
+      continue;
+    }
+    changed = true;
+    bias += uint64_t(inner.getBias()[0]) * weight;
+    for (auto [term, factor] : llvm::zip(inner.getInputs(), inner.getWeights()))
+      terms[term] += uint64_t(factor) * weight;
+  }
+  terms.remove_if([](const auto &term) { return term.second == 0; });
+
+  if (terms.size() == 1 && terms.front().second == 1 && bias == 0 &&
+      terms.front().first.getType() == op.getType()) {
+    rewriter.replaceOp(op, terms.front().first);
+    return success();
+  }
+  if (!changed && terms.size() == op.getInputs().size())
+    return failure();
+  rewriter.replaceOpWithNewOp<CombineOp>(
+      op, op.getType(), llvm::to_vector(llvm::make_first_range(terms)),
+      llvm::to_vector_of<int64_t>(llvm::make_second_range(terms)),
+      ArrayRef{int64_t(bias)});
+  return success();
+}
+
+/// Reads through a gather, which then need not be made.
+LogicalResult MapOp::canonicalize(MapOp op, PatternRewriter &rewriter) {
+  if (op.getInputs().size() != 1)
+    return failure();
+  auto inner = op.getInputs()[0].getDefiningOp<MapOp>();
+  if (!inner || inner.getStarts() ||
+      inner.getWeights() != ArrayRef<int64_t>{1} ||
+      inner.getInputs().size() > op.getColumns().size())
+    return failure();
+  auto columns = llvm::map_to_vector(
+      op.getColumns(), [&](int32_t lane) { return inner.getColumns()[lane]; });
+  rewriter.modifyOpInPlace(op, [&] {
+    op.getInputsMutable().assign(inner.getInputs());
+    op.setColumns(columns);
+  });
+  return success();
+}
+
+} // namespace lutsmith::tfhe

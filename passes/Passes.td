@@ -1,0 +1,62 @@
+include "mlir/Pass/PassBase.td"
+
+defvar threadsOption = Option<"threads", "threads", "unsigned", "8",
+                              "How many cores the plan should suit">;
+defvar failureOption =
+    Option<"log2FailureProbability", "log2-p-fail", "double", "-128",
+           "log2 of the bound for each bootstrap and each decryption">;
+defvar limitOptions = [
+  threadsOption, failureOption,
+  Option<"maxKeyBytes", "max-key-bytes", "uint64_t", "1073741824",
+         "Budget for the evaluation keys">,
+  Option<"compatibleWith", "compatible-with", "std::string", "",
+         "A composable program file whose keys this one must accept">
+];
+
+def PlanPass : Pass<"plan", "mlir::ModuleOp"> {
+  let summary = "Chooses a strategy for each fhe op, and lowers to tfhe";
+  let description = [{
+    Takes the output of `--fhe-prepare`. Trial plans are priced by what they
+    emit, each under parameters searched for it. The best few are lowered, and
+    the fastest under the exact noise analysis is kept.
+  }];
+  let options = limitOptions # [
+    Option<"composable", "composable", "bool", "false",
+           "Whether results must serve as arguments">,
+    ListOption<"preferred", "prefer", "std::string",
+               "Strategies to use wherever they apply">,
+    ListOption<"forbidden", "forbid", "std::string", "Strategies never to use">,
+    Option<"maxInputBytes", "max-input-bytes", "uint64_t", "16777216",
+           "Budget for the encrypted arguments of a call">
+  ];
+  let dependentDialects = ["lutsmith::tfhe::TfheDialect"];
+}
+
+def SchedulePass : Pass<"schedule", "mlir::func::FuncOp"> {
+  let summary = "Orders tfhe ops into steps that can be batched";
+  let description = [{
+    Rotations that have equally many before them form one step. The cheap ops
+    between two such steps follow in the order of their dependences.
+  }];
+}
+
+def SelectParametersPass : Pass<"select-parameters", "mlir::ModuleOp"> {
+  let summary = "Gives the keys the fastest parameters that the noise allows";
+  let options = limitOptions;
+}
+
+def CheckNoisePass : Pass<"check-noise", "mlir::ModuleOp"> {
+  let summary = "Refuses a program that is insecure or breaks its noise bound";
+  let description = [{
+    Recomputes the noise at every bootstrap and every result, from the module
+    as it stands. It shares the formulas with the search, and none of its logic.
+  }];
+  let options = [failureOption];
+}
+
+def EmitProgramPass : Pass<"emit-program", "mlir::ModuleOp"> {
+  let summary = "Writes a scheduled tfhe module as a program file";
+  let options = [
+    threadsOption, Option<"output", "output", "std::string", "", "The file">
+  ];
+}

@@ -1,0 +1,151 @@
+#include "passes/analysis/NoiseAnalysis.h"
+
+#include "passes/analysis/NoisePropagation.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace lutsmith::tfhe;
+
+namespace lutsmith::noise {
+
+using parameters::Demand;
+using parameters::RotationKind;
+using parameters::Tally;
+
+RotationKind kindOf(Operation *rotation, const Keys &keys) {
+  if (auto op = dyn_cast<CircuitBootstrapOp>(rotation))
+    return {.key = keys.indexOf(op.getKey()),
+            .precision = op.getPrecision(),
+            .makesSelectors = true};
+  auto op = cast<BootstrapOp>(rotation);
+  RotationKind kind{keys.indexOf(*op.getKey()), op.getPrecision(),
+                    op.getInterleaveLog()};
+  if (auto extension = op.getExtension()) {
+    kind.minExtensionLog = (*extension)[0];
+    kind.maxExtensionLog = (*extension)[1];
+  }
+  return kind;
+}
+
+DenseMap<Operation *, uint32_t> rotationLevels(func::FuncOp function) {
+  DenseMap<Operation *, uint32_t> levels;
+  for (Operation &op : function.front()) {
+    uint32_t level = 0;
+    for (Value operand : op.getOperands())
+      level = std::max(level, levels.lookup(operand.getDefiningOp()));
+    levels[&op] = level + rotates(&op);
+  }
+  return levels;
+}
+
+static LogicalResult verifyFunction(func::FuncOp function) {
+  if (function.isExternal())
+    return function.emitOpError("has no body");
+  for (Operation &op : function.front().without_terminator())
+    if (!isa<TfheDialect>(op.getDialect()))
+      return op.emitOpError("is not in the tfhe dialect; run --plan");
+  for (auto [name, values] :
+       {std::pair(argumentsAttrName, function.getNumArguments()),
+        std::pair(resultsAttrName, function.getNumResults())})
+    if (size_t limbs = limbsOf(function, name).size();
+        limbs != values && function->hasAttr(name))
+      return function.emitOpError() << "has " << values << " values for "
+                                    << limbs << " limbs in " << name;
+  return success();
+}
+
+FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
+  FailureOr<Keys> keys = Keys::of(module);
+  if (failed(keys))
+    return failure();
+  if (keys->small.size() > parameters::maxSmallKeys)
+    return module.emitError("has ")
+           << keys->small.size() << " small keys, and the limit is "
+           << parameters::maxSmallKeys;
+  NoiseAnalysis analysis;
+  analysis.keys = *keys;
+  for (auto [index, function] :
+       llvm::enumerate(module.getOps<func::FuncOp>())) {
+    if (failed(verifyFunction(function)))
+      return failure();
+    propagateNoise(function, *keys, analysis.checkpoints);
+    for (auto [op, level] : rotationLevels(function))
+      analysis.levels[op] = uint64_t(index) << 32 | level;
+    for (Operation &op : function.front())
+      analysis.ops.push_back(&op);
+  }
+  return analysis;
+}
+
+void NoiseAnalysis::count(Tally &tally, Operation *op) const {
+  if (op->getNumResults() == 0 || isPlain(op->getResult(0)))
+    return;
+  uint64_t level = levels.lookup(op), lanes = lanesOf(op->getResult(0));
+  if (rotates(op))
+    tally.addRotations(level, kindOf(op, keys), lanes);
+  TypeSwitch<Operation *>(op)
+      .Case<CombineOp, ScaleOp>(
+          [&](auto) { tally.addLinearTerms(lanes * op->getNumOperands()); })
+      .Case([&](MapOp map) { tally.addLinearTerms(map.getColumns().size()); })
+      .Case([&](BootstrapOp bootstrap) {
+        for (size_t i = 0; i < op->getNumResults(); ++i)
+          tally.addLinearTerms(lanes * tapsOf(bootstrap.getTaps(), i).size());
+      })
+      .Case([&](CircuitBootstrapOp) {
+        tally.addSelectors(level, lanes * op->getNumResults());
+      })
+      .Case([&](PackOp pack) {
+        tally.addPackings(level, lanes, pack.getCountLog(), pack.getFill());
+      })
+      .Case([&](NetworkOp network) {
+        tally.addNetworks(level, lanes, network.getCmuxCount(),
+                          network.getSlots());
+      });
+}
+
+Demand NoiseAnalysis::work(ArrayRef<Operation *> some, unsigned threads) const {
+  Tally tally(threads);
+  for (Operation *op : some)
+    count(tally, op);
+  return tally.finish();
+}
+
+Demand NoiseAnalysis::demand(unsigned threads) const {
+  Tally tally(threads);
+  for (Operation *op : ops)
+    count(tally, op);
+  bool isComposable = keys.boundary().has_value();
+  for (const Checkpoint &checkpoint : checkpoints)
+    for (const auto &[noise, origin] : checkpoint.noise.all())
+      if (checkpoint.kind)
+        tally.requireAtRotation(*checkpoint.kind, noise, origin);
+      else
+        tally.requireAtResult(noise, checkpoint.precision, isComposable,
+                              origin);
+  return tally.finish();
+}
+
+std::vector<double> NoiseAnalysis::log2FailureProbabilities(
+    const model::Parameters &parameters) const {
+  parameters::Noise sources = sourceVariances(demand(1), parameters);
+  std::vector<double> result;
+  for (const Checkpoint &checkpoint : checkpoints) {
+    double variance = checkpoint.noise.worst(sources).first;
+    if (checkpoint.kind)
+      variance += switchingVariance(*checkpoint.kind, parameters,
+                                    checkpoint.kind->minExtensionLog);
+    result.push_back(
+        model::log2FailureProbability(variance, checkpoint.precision));
+  }
+  return result;
+}
+
+Location NoiseAnalysis::locationOf(uint32_t index) const {
+  if (index >= checkpoints.size())
+    return keys.ring->getLoc();
+  const Checkpoint &checkpoint = checkpoints[index];
+  return checkpoint.kind ? checkpoint.op->getLoc() : checkpoint.value.getLoc();
+}
+
+} // namespace lutsmith::noise

@@ -1,0 +1,55 @@
+// The noise wherever a tfhe module can fail, and the work that it does.
+#pragma once
+
+#include "dialects/tfhe/Tfhe.h"
+#include "passes/parameters/Choice.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace lutsmith::noise {
+
+/// The input of a rotation, or a limb of a result.
+struct Checkpoint {
+  mlir::Operation *op;
+  mlir::Value value;
+  uint32_t precision;
+  /// None for a result.
+  std::optional<parameters::RotationKind> kind;
+  /// Of the noisiest lanes.
+  parameters::Requirements noise;
+};
+
+class NoiseAnalysis {
+public:
+  /// Reports a module whose keys or ports do not match its functions.
+  static mlir::FailureOr<NoiseAnalysis> of(mlir::ModuleOp module);
+
+  tfhe::Keys keys;
+  std::vector<Checkpoint> checkpoints;
+
+  /// A requirement's origin is the index of its checkpoint.
+  parameters::Demand demand(unsigned threads) const;
+  /// Of some of a function's ops, with no requirements.
+  parameters::Demand work(llvm::ArrayRef<mlir::Operation *> ops,
+                          unsigned threads) const;
+  /// For each checkpoint, log2 of the probability that its worst lane fails.
+  std::vector<double>
+  log2FailureProbabilities(const model::Parameters &parameters) const;
+  mlir::Location locationOf(uint32_t checkpoint) const;
+
+private:
+  void count(parameters::Tally &tally, mlir::Operation *op) const;
+
+  /// Ops of different functions have different levels.
+  llvm::DenseMap<mlir::Operation *, uint64_t> levels;
+  std::vector<mlir::Operation *> ops;
+};
+
+parameters::RotationKind kindOf(mlir::Operation *rotation,
+                                const tfhe::Keys &keys);
+
+/// How many rotations lie on the longest path through each op of a function.
+llvm::DenseMap<mlir::Operation *, uint32_t>
+rotationLevels(mlir::func::FuncOp function);
+
+} // namespace lutsmith::noise

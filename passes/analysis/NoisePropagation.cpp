@@ -1,0 +1,295 @@
+#include "passes/analysis/NoisePropagation.h"
+
+#include "passes/analysis/NoiseForm.h"
+
+#include "llvm/ADT/SmallBitVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace lutsmith::tfhe;
+
+namespace lutsmith::noise {
+namespace {
+
+/// The forms of a value's lanes.
+struct Lanes {
+  /// If `isUniform`, one form for all: lane i is that with its lanes moved by
+  /// i.
+  std::vector<Form> forms{Form()};
+  bool isUniform = true;
+  /// Of a selector: the gain of the extraction that it was made from.
+  model::Gain selectorGain;
+
+  const Form &form(uint32_t lane) const { return forms[isUniform ? 0 : lane]; }
+  uint32_t offset(uint32_t lane) const { return isUniform ? lane : 0; }
+};
+
+/// The lanes of several values, one after another.
+class Concatenation {
+public:
+  void append(const Lanes &lanes, uint32_t count) {
+    parts.push_back(&lanes);
+    starts.push_back(starts.back() + count);
+  }
+  std::pair<const Form &, uint32_t> operator[](uint32_t column) const {
+    size_t part = llvm::upper_bound(starts, column) - starts.begin() - 1;
+    uint32_t lane = column - starts[part];
+    return {parts[part]->form(lane), parts[part]->offset(lane)};
+  }
+
+private:
+  SmallVector<const Lanes *> parts;
+  SmallVector<uint32_t> starts{0};
+};
+
+class Propagation {
+public:
+  Propagation(const Keys &keys, std::vector<Checkpoint> &checkpoints)
+      : keys(keys), checkpoints(checkpoints) {}
+
+  void run(func::FuncOp function) {
+    for (Value argument : function.getArguments())
+      define(argument,
+             {{isPlain(argument) ? Form()
+               : keys.boundary() ? Form::ofBoundary()
+                                 : newOutput(Noise::of(parameters::Fresh))}});
+    for (Operation &op : function.front()) {
+      TypeSwitch<Operation *>(&op)
+          .Case<CombineOp, MapOp, ScaleOp, BootstrapOp, CircuitBootstrapOp,
+                PackOp, NetworkOp, func::ReturnOp>([&](auto op) { visit(op); });
+      for (Value operand : op.getOperands())
+        if (--values.at(operand.getImpl()).readers == 0)
+          values.erase(operand.getImpl());
+    }
+  }
+
+private:
+  const Lanes &operator[](Value value) const {
+    return values.at(value.getImpl()).lanes;
+  }
+
+  void define(Value value, Lanes lanes) {
+    values[value.getImpl()] = {std::move(lanes), value.getNumUses()};
+  }
+
+  Form newOutput(const Noise &unit) {
+    origins.push_back({unit});
+    return Form::ofOutput(origins.size() - 1, 0);
+  }
+
+  bool allUniform(ValueRange operands) const {
+    return llvm::all_of(operands,
+                        [&](Value v) { return (*this)[v].isUniform; });
+  }
+
+  Concatenation concatenate(ValueRange operands) const {
+    Concatenation all;
+    for (Value operand : operands)
+      all.append((*this)[operand], lanesOf(operand));
+    return all;
+  }
+
+  /// A uniform value needs only the form of lane 0.
+  Lanes makeLanes(uint32_t count, bool isUniform,
+                  function_ref<void(Form &, uint32_t lane)> fill) const {
+    // Memory stays linear in the lanes, at the price of some slack.
+    size_t longest = std::clamp<size_t>((size_t{1} << 22) / count, 8, 1 << 10);
+    Lanes result{std::vector<Form>(isUniform ? 1 : count), isUniform, {}};
+    for (auto [lane, form] : llvm::enumerate(result.forms)) {
+      fill(form, lane);
+      form.normalise();
+      if (form.size() > longest)
+        form.forgetOrigins(origins);
+    }
+    return result;
+  }
+
+  void check(Operation *op, Value value, uint32_t precision,
+             std::optional<parameters::RotationKind> kind) {
+    Checkpoint checkpoint{op, value, precision, kind, {}};
+    for (const Form &form : (*this)[value].forms)
+      checkpoint.noise.add(form.variance(origins), checkpoints.size());
+    checkpoints.push_back(std::move(checkpoint));
+  }
+
+  void visit(CombineOp op) {
+    auto fill = [&](Form &sum, uint32_t lane) {
+      for (auto [input, weight] : llvm::zip(op.getInputs(), op.getWeights()))
+        sum.add((*this)[input].form(lane), weight, (*this)[input].offset(lane));
+    };
+    define(op, makeLanes(lanesOf(op), allUniform(op.getInputs()), fill));
+  }
+
+  void visit(MapOp op) {
+    Concatenation inputs = concatenate(op.getInputs());
+    auto starts = op.getStarts();
+    ArrayRef<int32_t> columns = op.getColumns();
+    ArrayRef<int64_t> weights = op.getWeights();
+    auto fill = [&](Form &sum, uint32_t lane) {
+      for (uint32_t i = starts ? (*starts)[lane] : lane,
+                    end = starts ? (*starts)[lane + 1] : lane + 1;
+           i < end; ++i) {
+        auto [form, offset] = inputs[columns[i]];
+        sum.add(form, weights[weights.size() == 1 ? 0 : i], offset);
+      }
+    };
+    define(op, isPlain(op) ? Lanes() : makeLanes(lanesOf(op), false, fill));
+  }
+
+  void visit(ScaleOp op) {
+    Lanes result = (*this)[op.getInput()];
+    double size = std::max(std::abs(double(int64_t(op.getLow()))),
+                           std::abs(double(int64_t(op.getHigh()))));
+    for (Form &form : result.forms)
+      form.scaleByUnknown(size, origins);
+    define(op, std::move(result));
+  }
+
+  void visit(BootstrapOp op) {
+    if (!rotates(op)) {
+      for (Value result : op.getResults())
+        define(result, {});
+      return;
+    }
+    parameters::RotationKind kind = kindOf(op, keys);
+    check(op, op.getInput(), kind.precision, kind);
+    origins.push_back({{}, 1u << (kind.precision - 1), kind.key});
+    Value table = op.getEncryptedTable();
+    auto view = op.getTableOfLane();
+    for (auto [index, result] : llvm::enumerate(op.getResults())) {
+      SmallVector<model::Tap> taps = tapsOf(op.getTaps(), index);
+      Form rotated = Form::ofTaps(origins.size() - 1, taps);
+      auto fill = [&](Form &sum, uint32_t lane) {
+        sum.add(rotated, 1, lane);
+        if (!table)
+          return;
+        const Lanes &entries = (*this)[table];
+        uint32_t row = view ? (*view)[lane] : lane;
+        for (const model::Tap &tap : taps)
+          sum.add(entries.form(row), tap.weight, entries.offset(row));
+      };
+      define(result, makeLanes(lanesOf(result),
+                               !table || (!view && allUniform(table)), fill));
+    }
+  }
+
+  void visit(CircuitBootstrapOp op) {
+    check(op, op.getInput(), op.getPrecision(), kindOf(op, keys));
+    for (auto [index, result] : llvm::enumerate(op.getResults())) {
+      SmallVector<model::Tap> taps = tapsOf(op.getTaps(), index);
+      llvm::sort(taps);
+      define(result, {.selectorGain = model::extractionGain(
+                          taps, 1u << (op.getPrecision() - 1))});
+    }
+  }
+
+  /// The form of a polynomial bounds whichever entry is read from it.
+  void visit(PackOp op) {
+    Concatenation inputs = concatenate(op.getInputs());
+    Form packing = newOutput(Noise::of(parameters::Packing));
+    packing.scaleByUnknown(1, origins);
+    auto columns = op.getColumns();
+    uint32_t count = 1u << op.getCountLog();
+    auto fill = [&](Form &any, uint32_t lane) {
+      if (columns)
+        for (int32_t column : columns->slice(size_t(lane) * count, count)) {
+          auto [form, offset] = inputs[column];
+          any.either(form, offset, origins);
+        }
+      else
+        for (Value input : op.getInputs())
+          any.either((*this)[input].form(lane), (*this)[input].offset(lane),
+                     origins);
+      any.add(packing, 1, lane);
+    };
+    define(op, makeLanes(lanesOf(op), !columns && allUniform(op.getInputs()),
+                         fill));
+  }
+
+  /// The longest path, and how often a path may meet one selector.
+  static std::pair<uint32_t, uint32_t> pathsOf(NetworkOp op) {
+    constexpr size_t falseNode = 1, trueNode = 1 + NetworkOp::edgeSize;
+    size_t leaves = op.getLeaves().size(), selectors = op.getSelectors().size();
+    // Which selectors lie below each node; entry 0 is the node -1.
+    std::vector<llvm::SmallBitVector> below(leaves + 1,
+                                            llvm::SmallBitVector(selectors));
+    std::vector<uint32_t> depths(leaves + 1);
+    bool repeats = false;
+    for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
+         cmux = cmux.drop_front(NetworkOp::cmuxSize)) {
+      size_t a = cmux[falseNode] + 1, b = cmux[trueNode] + 1;
+      depths.push_back(std::max(depths[a], depths[b]) + 1);
+      below.push_back(below[a] | below[b]);
+      repeats |= below.back().test(cmux[0]);
+      below.back().set(cmux[0]);
+    }
+    uint32_t depth = *llvm::max_element(depths);
+    return {depth, repeats ? depth : std::min(depth, aliasesOf(op))};
+  }
+
+  /// The most operands that are one and the same selector, in any lane.
+  static uint32_t aliasesOf(NetworkOp op) {
+    DenseMap<Value, SmallVector<ArrayRef<int32_t>>> viewsOfValue;
+    for (auto [index, selector] : llvm::enumerate(op.getSelectors()))
+      viewsOfValue[selector].push_back(op.getView(index));
+    uint32_t most = 1;
+    for (const auto &[value, views] : viewsOfValue)
+      for (uint32_t lane = 0;
+           views.size() > 1 && lane < lanesOf(op.getResult(0)); ++lane) {
+        llvm::SmallDenseMap<int32_t, uint32_t> counts;
+        for (ArrayRef<int32_t> view : views)
+          most = std::max(most, ++counts[view.empty() ? lane : view[lane]]);
+      }
+    return most;
+  }
+
+  void visit(NetworkOp op) {
+    model::Gain gain;
+    for (Value selector : op.getSelectors()) {
+      model::Gain own = (*this)[selector].selectorGain;
+      gain = {std::max(gain.white, own.white),
+              std::max(gain.coloured, own.coloured)};
+    }
+    auto [depth, reuse] = pathsOf(op);
+    origins.push_back({Noise::ofNetwork(depth, reuse, gain)});
+    for (auto [output, result] : llvm::enumerate(op.getResults())) {
+      Form own = Form::ofOutput(origins.size() - 1, output);
+      auto fill = [&](Form &sum, uint32_t lane) {
+        for (auto [index, leaf] : llvm::enumerate(op.getLeaves())) {
+          ArrayRef<int32_t> view = op.getView(op.getSelectors().size() + index);
+          uint32_t row = view.empty() ? lane : view[lane];
+          sum.either((*this)[leaf].form(row), (*this)[leaf].offset(row),
+                     origins);
+        }
+        sum.add(own, 1, lane);
+      };
+      define(result, makeLanes(lanesOf(result), op.getLeaves().empty(), fill));
+    }
+  }
+
+  void visit(func::ReturnOp op) {
+    for (auto [value, limb] : llvm::zip(
+             op.getOperands(), limbsOf(op->getParentOp(), resultsAttrName)))
+      check(op, value, limb.getPrecision(), std::nullopt);
+  }
+
+  struct Live {
+    Lanes lanes;
+    unsigned readers;
+  };
+
+  const Keys &keys;
+  std::vector<Checkpoint> &checkpoints;
+  std::vector<Origin> origins;
+  /// Its entries stay in place as it grows.
+  std::unordered_map<void *, Live> values;
+};
+
+} // namespace
+
+void propagateNoise(func::FuncOp function, const Keys &keys,
+                    std::vector<Checkpoint> &checkpoints) {
+  Propagation(keys, checkpoints).run(function);
+}
+
+} // namespace lutsmith::noise

@@ -1,0 +1,12 @@
+// Carries noise forms through the ops of a function.
+#pragma once
+
+#include "passes/analysis/NoiseAnalysis.h"
+
+namespace lutsmith::noise {
+
+/// Appends the function's checkpoints.
+void propagateNoise(mlir::func::FuncOp function, const tfhe::Keys &keys,
+                    std::vector<Checkpoint> &checkpoints);
+
+} // namespace lutsmith::noise

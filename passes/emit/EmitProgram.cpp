@@ -1,0 +1,288 @@
+#include "dialects/fhe/Fhe.h"
+#include "passes/Passes.h"
+#include "passes/emit/Report.h"
+#include "runtime/format/Parameters.h"
+#include "runtime/format/Program.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/Error.h"
+
+using namespace mlir;
+using namespace lutsmith::tfhe;
+
+namespace lutsmith {
+
+#define GEN_PASS_DEF_EMITPROGRAMPASS
+#include "passes/Passes.h.inc"
+
+namespace {
+
+template <class To, class From>
+void copy(std::vector<To> &to, ArrayRef<From> from) {
+  to.assign(from.begin(), from.end());
+}
+
+template <class To, class From>
+void copy(std::vector<To> &to, std::optional<ArrayRef<From>> from) {
+  copy(to, from.value_or(ArrayRef<From>()));
+}
+
+schema::Edge edgeOf(ArrayRef<int32_t> edge) {
+  return schema::Edge(edge[0], edge[1], edge[2], edge[3], edge[4]);
+}
+
+class FunctionWriter {
+public:
+  FunctionWriter(const Keys &keys, schema::FunctionT &target)
+      : keys(keys), target(target) {}
+
+  LogicalResult write(func::FuncOp function) {
+    target.name = function.getName();
+    for (Value argument : function.getArguments())
+      declare(argument);
+    for (Operation &op : function.front().without_terminator()) {
+      auto step = op.getAttrOfType<IntegerAttr>(stepAttrName);
+      if (!step)
+        return op.emitOpError("has no step; run --schedule");
+      for (Value result : op.getResults())
+        declare(result);
+      auto &operation = *target.operations.emplace_back(
+          std::make_unique<schema::OperationT>());
+      operation.step = step.getInt();
+      TypeSwitch<Operation *>(&op)
+          .Case<CombineOp, MapOp, ScaleOp, BootstrapOp, CircuitBootstrapOp,
+                PackOp, NetworkOp>(
+              [&](auto known) { operation.action.Set(actionOf(known)); });
+    }
+
+    auto arguments = function->getAttrOfType<ArrayAttr>(argumentsAttrName);
+    auto results = function->getAttrOfType<ArrayAttr>(resultsAttrName);
+    auto structure =
+        function->getAttrOfType<StringAttr>(fhe::structureAttrName);
+    if (!arguments || !results || !structure)
+      return function.emitOpError("has no ports; run --plan");
+    target.structure = structure.str();
+    writePorts(target.arguments, arguments, function.getArguments());
+    writePorts(target.results, results,
+               function.front().getTerminator()->getOperands());
+    return success();
+  }
+
+private:
+  void declare(Value value) {
+    using enum schema::BufferKind;
+    Type type = value.getType();
+    buffers[value] = target.buffers.size();
+    target.buffers.emplace_back(isa<PlainType>(type)  ? Plain
+                                : isa<LweType>(type)  ? Lwe
+                                : isa<GlweType>(type) ? Glwe
+                                                      : Ggsw,
+                                lanesOf(value));
+  }
+
+  std::vector<uint32_t> buffersOf(ValueRange values) {
+    std::vector<uint32_t> result;
+    for (Value value : values)
+      result.push_back(buffers[value]);
+    return result;
+  }
+
+  void writePorts(std::vector<std::unique_ptr<schema::PortT>> &ports,
+                  ArrayAttr given, ValueRange values) {
+    for (auto attribute : given.getAsRange<PortAttr>()) {
+      schema::PortT &port =
+          *ports.emplace_back(std::make_unique<schema::PortT>());
+      DictionaryAttr user = attribute.getUser();
+      if (auto name = user.getAs<StringAttr>(fhe::nameAttrName))
+        port.name = name.str();
+      if (auto shape = user.getAs<DenseI64ArrayAttr>(fhe::shapeAttrName))
+        copy(port.shape, shape.asArrayRef());
+      if (auto kind = user.getAs<StringAttr>(fhe::kindAttrName))
+        port.kind = llvm::StringSwitch<schema::NumberKind>(kind)
+                        .Case("boolean", schema::NumberKind::Boolean)
+                        .Case("fixed", schema::NumberKind::Fixed)
+                        .Default(schema::NumberKind::Integer);
+      if (auto bits = user.getAs<IntegerAttr>(fhe::fractionBitsAttrName))
+        port.fraction_bits = bits.getValue().getZExtValue();
+      port.clear = user.contains(fhe::clearAttrName);
+      port.low = attribute.getLow();
+      port.high = attribute.getHigh();
+      if (attribute.getOffset())
+        port.offset = attribute.getOffset().str();
+      port.wrap_bits = attribute.getWrapBits();
+      for (auto limb : attribute.getLimbs().getAsRange<LimbAttr>()) {
+        port.limbs.emplace_back(buffers[values.front()], limb.getShift(),
+                                limb.getWidth(), limb.getPrecision(), 0);
+        values = values.drop_front();
+      }
+    }
+  }
+
+  std::unique_ptr<schema::ViewT> viewOf(Value value, ArrayRef<int32_t> lanes) {
+    auto view = std::make_unique<schema::ViewT>();
+    view->buffer = buffers[value];
+    copy(view->lanes, lanes);
+    return view;
+  }
+
+  std::vector<std::unique_ptr<schema::ExtractionT>>
+  extractionsOf(Operation *op, ArrayAttr taps) {
+    std::vector<std::unique_ptr<schema::ExtractionT>> all;
+    for (auto [index, result] : llvm::enumerate(op->getResults())) {
+      auto &extraction =
+          *all.emplace_back(std::make_unique<schema::ExtractionT>());
+      for (const model::Tap &tap : tapsOf(taps, index))
+        extraction.taps.emplace_back(tap.box, tap.slot, tap.weight);
+      extraction.result = buffers[result];
+    }
+    return all;
+  }
+
+  schema::CombineT actionOf(CombineOp op) {
+    schema::CombineT action;
+    action.operands = buffersOf(op.getInputs());
+    copy(action.weights, op.getWeights());
+    copy(action.bias, op.getBias());
+    action.result = buffers[op];
+    return action;
+  }
+
+  schema::MapT actionOf(MapOp op) {
+    schema::MapT action;
+    action.operands = buffersOf(op.getInputs());
+    copy(action.row_starts, op.getStarts());
+    copy(action.columns, op.getColumns());
+    copy(action.weights, op.getWeights());
+    action.result = buffers[op];
+    return action;
+  }
+
+  schema::ScaleT actionOf(ScaleOp op) {
+    schema::ScaleT action;
+    action.operand = buffers[op.getInput()];
+    action.factor = buffers[op.getFactor()];
+    action.precision = op.getPrecision();
+    action.low = op.getLow();
+    action.result = buffers[op];
+    return action;
+  }
+
+  schema::BootstrapT actionOf(BootstrapOp op) {
+    schema::BootstrapT action;
+    action.operand = buffers[op.getInput()];
+    action.key = op.getKey() ? keys.indexOf(*op.getKey()) : 0;
+    action.precision = op.getPrecision();
+    action.interleave_log = op.getInterleaveLog();
+    action.extension_log = op.getExtension() ? op.getExtension()->front() : 0;
+    action.approximate = op.getApproximate();
+    copy(action.tables, op.getTables());
+    if (Value table = op.getEncryptedTable())
+      action.encrypted_table =
+          viewOf(table, op.getTableOfLane().value_or(ArrayRef<int32_t>()));
+    else
+      copy(action.table_of_lane, op.getTableOfLane());
+    action.extractions = extractionsOf(op, op.getTaps());
+    return action;
+  }
+
+  schema::CircuitBootstrapT actionOf(CircuitBootstrapOp op) {
+    schema::CircuitBootstrapT action;
+    action.operand = buffers[op.getInput()];
+    action.key = keys.indexOf(op.getKey());
+    action.precision = op.getPrecision();
+    action.extractions = extractionsOf(op, op.getTaps());
+    return action;
+  }
+
+  schema::PackingT actionOf(PackOp op) {
+    schema::PackingT action;
+    action.operands = buffersOf(op.getInputs());
+    action.count_log = op.getCountLog();
+    copy(action.columns, op.getColumns());
+    action.fill = op.getFill();
+    action.result = buffers[op];
+    return action;
+  }
+
+  schema::NetworkT actionOf(NetworkOp op) {
+    constexpr size_t edge = NetworkOp::edgeSize;
+    schema::NetworkT action;
+    for (auto [index, operand] : llvm::enumerate(op.getOperands()))
+      (index < op.getSelectors().size() ? action.selectors : action.leaves)
+          .push_back(viewOf(operand, op.getView(index)));
+    action.slots = op.getSlots();
+    for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
+         cmux = cmux.drop_front(NetworkOp::cmuxSize))
+      action.cmuxes.emplace_back(cmux[0], edgeOf(cmux.drop_front(1)),
+                                 edgeOf(cmux.drop_front(1 + edge)));
+    for (auto [index, result] : llvm::enumerate(op.getResults())) {
+      auto readout =
+          op.getReadouts().drop_front(index * NetworkOp::readoutSize);
+      action.readouts.emplace_back(edgeOf(readout), readout[edge],
+                                   buffers[result]);
+    }
+    action.precision = op.getPrecision();
+    copy(action.values, op.getValues());
+    copy(action.begin_of_lane, op.getBeginOfLane());
+    return action;
+  }
+
+  const Keys &keys;
+  schema::FunctionT &target;
+  DenseMap<Value, uint32_t> buffers;
+};
+
+struct EmitProgram : impl::EmitProgramPassBase<EmitProgram> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(emit()))
+      signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+
+  LogicalResult emit() {
+    ModuleOp module = getOperation();
+    auto analysis = noise::NoiseAnalysis::of(module);
+    if (failed(analysis))
+      return failure();
+    FailureOr<model::Parameters> parameters = analysis->keys.parameters();
+    if (failed(parameters))
+      return failure();
+
+    schema::ProgramT program;
+    program.parameters = format::toSchema(*parameters);
+    program.report = reportOn(module, *analysis, *parameters,
+                              std::max(1u, threads.getValue()));
+    for (auto function : module.getOps<func::FuncOp>()) {
+      program.functions.push_back(std::make_unique<schema::FunctionT>());
+      if (failed(FunctionWriter(analysis->keys, *program.functions.back())
+                     .write(function)))
+        return failure();
+    }
+    flatbuffers::FlatBufferBuilder builder;
+    builder.Finish(schema::Program::Pack(builder, &program));
+    program = {};
+    try {
+      // Nothing is written that the runtime would not load.
+      format::Program loaded(format::sealProgram(builder.GetBufferSpan()));
+      return write(loaded.file());
+    } catch (const std::runtime_error &error) {
+      return module.emitError(error.what());
+    }
+  }
+
+  LogicalResult write(format::Bytes file) {
+    llvm::Error error = llvm::writeToOutput(output, [&](raw_ostream &stream) {
+      stream.write(reinterpret_cast<const char *>(file.data()), file.size());
+      return llvm::Error::success();
+    });
+    if (error)
+      return getOperation().emitError(toString(std::move(error)));
+    return success();
+  }
+};
+
+} // namespace
+} // namespace lutsmith

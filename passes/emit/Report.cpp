@@ -1,0 +1,151 @@
+#include "passes/emit/Report.h"
+
+#include "runtime/model/Security.h"
+
+#include "llvm/Support/JSON.h"
+
+using namespace mlir;
+namespace json = llvm::json;
+
+namespace lutsmith {
+namespace {
+
+/// A function, or one of its source lines.
+struct Part {
+  std::vector<Operation *> ops;
+  std::map<std::string, int64_t> strategies;
+};
+
+using Line = std::pair<std::string, unsigned>;
+
+Line lineOf(Location location) {
+  auto found = location->findInstanceOf<FileLineColLoc>();
+  return found ? Line(found.getFilename().str(), found.getLine()) : Line();
+}
+
+json::Value logOrNull(double value) {
+  return std::isfinite(value) ? json::Value(value) : nullptr;
+}
+
+SmallVector<StringRef> strategiesOf(tfhe::BootstrapOp op) {
+  SmallVector<StringRef> names;
+  if (auto given = op->getAttrOfType<ArrayAttr>(tfhe::strategiesAttrName))
+    llvm::append_range(names, given.getAsValueRange<StringAttr>());
+  if (op.getExtension())
+    names.push_back("extended-pbs");
+  else if (op.getNumResults() == 1 && op.getTables() &&
+           !llvm::is_contained(names, "mvb"))
+    names.push_back("pbs");
+  return names;
+}
+
+class Reporter {
+public:
+  Reporter(const noise::NoiseAnalysis &analysis,
+           const model::Parameters &parameters, unsigned threads)
+      : analysis(analysis), parameters(parameters), threads(threads),
+        logs(analysis.log2FailureProbabilities(parameters)) {}
+
+  double worstLog() const {
+    return logs.empty() ? -INFINITY : *llvm::max_element(logs);
+  }
+
+  json::Object describe(func::FuncOp function) const {
+    Part whole;
+    std::map<Line, Part> lines;
+    auto note = [&](Location location, StringRef name, int64_t count) {
+      whole.strategies[name.str()] += count;
+      lines[lineOf(location)].strategies[name.str()] += count;
+    };
+    if (auto sites =
+            function->getAttrOfType<ArrayAttr>(tfhe::strategiesAttrName))
+      for (auto site : sites.getAsRange<ArrayAttr>())
+        note(cast<LocationAttr>(site[0]), cast<StringAttr>(site[1]),
+             cast<IntegerAttr>(site[2]).getInt());
+    for (Operation &op : function.front().without_terminator()) {
+      whole.ops.push_back(&op);
+      lines[lineOf(op.getLoc())].ops.push_back(&op);
+      if (auto bootstrap = dyn_cast<tfhe::BootstrapOp>(op);
+          bootstrap && tfhe::rotates(&op))
+        for (StringRef name : strategiesOf(bootstrap))
+          note(op.getLoc(), name, tfhe::lanesOf(bootstrap.getInput()));
+    }
+
+    json::Object result = describe(whole);
+    result["wall_seconds"] =
+        1e-9 * timeOf(analysis.work(whole.ops, threads)).wall;
+    addFailureProbabilities(result, function);
+    json::Array entries;
+    for (const auto &[line, part] : lines) {
+      json::Object entry = describe(part);
+      entry["file"] = json::fixUTF8(line.first);
+      entry["line"] = line.second;
+      entries.push_back(std::move(entry));
+    }
+    result["lines"] = std::move(entries);
+    return result;
+  }
+
+private:
+  parameters::Time timeOf(const parameters::Demand &demand) const {
+    parameters::Choice choice{parameters, {}};
+    for (const parameters::Load &load : demand.loads)
+      choice.extensionLogs.push_back(load.kind.minExtensionLog);
+    return parameters::timeOf(demand, choice);
+  }
+
+  json::Object describe(const Part &part) const {
+    parameters::Demand demand = analysis.work(part.ops, 1);
+    int64_t rotations = 0;
+    for (const parameters::Load &load : demand.loads)
+      rotations += std::llround(load.items.total);
+    json::Object strategies;
+    for (const auto &[name, count] : part.strategies)
+      strategies[name] = count;
+    return json::Object{{"blind_rotations", rotations},
+                        {"key_switches", rotations},
+                        {"cmuxes", int64_t(demand.cmuxes.total)},
+                        {"strategies", std::move(strategies)},
+                        {"seconds", 1e-9 * timeOf(demand).total}};
+  }
+
+  void addFailureProbabilities(json::Object &result,
+                               func::FuncOp function) const {
+    // The sum is kept relative to the worst, which a double could not hold.
+    double worst = -INFINITY, sum = 0;
+    for (auto [checkpoint, log] : llvm::zip(analysis.checkpoints, logs))
+      if (checkpoint.op->getParentOp() == function && std::isfinite(log)) {
+        double next = std::max(worst, log);
+        sum = sum * std::exp2(worst - next) +
+              tfhe::lanesOf(checkpoint.value) * std::exp2(log - next);
+        worst = next;
+      }
+    result["log2_p_fail"] = logOrNull(worst);
+    result["log2_p_fail_total"] =
+        logOrNull(std::min(worst + std::log2(sum), 0.0));
+  }
+
+  const noise::NoiseAnalysis &analysis;
+  const model::Parameters &parameters;
+  unsigned threads;
+  std::vector<double> logs;
+};
+
+} // namespace
+
+std::string reportOn(ModuleOp module, const noise::NoiseAnalysis &analysis,
+                     const model::Parameters &parameters, unsigned threads) {
+  Reporter reporter(analysis, parameters, threads);
+  json::Object functions;
+  for (auto function : module.getOps<func::FuncOp>())
+    functions[json::fixUTF8(function.getName())] = reporter.describe(function);
+  std::string text;
+  llvm::raw_string_ostream(text) << json::Value(
+      json::Object{{"log2_p_fail", logOrNull(reporter.worstLog())},
+                   {"security_bits", model::securityBits},
+                   {"threads", threads},
+                   {"functions", std::move(functions)}});
+  return text;
+}
+
+} // namespace lutsmith

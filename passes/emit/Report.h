@@ -1,0 +1,13 @@
+// The compiler's account of a finished program, for `stats` and `print`.
+#pragma once
+
+#include "passes/analysis/NoiseAnalysis.h"
+
+namespace lutsmith {
+
+/// As JSON; docs/formats.md has its fields.
+std::string reportOn(mlir::ModuleOp module,
+                     const noise::NoiseAnalysis &analysis,
+                     const model::Parameters &parameters, unsigned threads);
+
+} // namespace lutsmith

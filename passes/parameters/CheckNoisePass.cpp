@@ -1,0 +1,73 @@
+#include "passes/Passes.h"
+#include "passes/analysis/NoiseAnalysis.h"
+
+#include <format>
+
+using namespace mlir;
+
+namespace lutsmith {
+
+#define GEN_PASS_DEF_CHECKNOISEPASS
+#include "passes/Passes.h.inc"
+
+namespace {
+
+struct CheckNoise : impl::CheckNoisePassBase<CheckNoise> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    auto analysis = noise::NoiseAnalysis::of(getOperation());
+    if (failed(analysis))
+      return signalPassFailure();
+    FailureOr<model::Parameters> chosen = analysis->keys.parameters();
+    if (failed(chosen) || failed(checkKeys(*analysis, *chosen)) ||
+        failed(checkBounds(*analysis, *chosen)))
+      signalPassFailure();
+  }
+
+  LogicalResult checkKeys(const noise::NoiseAnalysis &analysis,
+                          const model::Parameters &chosen) {
+    tfhe::RingKeyOp ring = analysis.keys.ring;
+    try {
+      model::checkParameters(chosen);
+    } catch (const std::exception &error) {
+      return ring.emitError(error.what());
+    }
+    parameters::Demand demand = analysis.demand(1);
+    if ((demand.packings.total && !chosen.trace) ||
+        (demand.selectors.total && !chosen.selectors))
+      return ring.emitOpError("lacks a key that the program uses");
+    if (demand.minPolynomialSize > chosen.ring.polynomialSize)
+      return ring.emitOpError("needs a polynomial size of at least ")
+             << demand.minPolynomialSize;
+    return success();
+  }
+
+  LogicalResult checkBounds(const noise::NoiseAnalysis &analysis,
+                            const model::Parameters &chosen) {
+    parameters::Noise sources = sourceVariances(analysis.demand(1), chosen);
+    std::vector<double> logs = analysis.log2FailureProbabilities(chosen);
+    for (auto [index, checkpoint] : llvm::enumerate(analysis.checkpoints)) {
+      Location location = analysis.locationOf(index);
+      if (!(logs[index] <= log2FailureProbability))
+        return emitError(
+            location,
+            std::format("this fails with probability 2^{:.1f}, and the bound "
+                        "is 2^{:g}",
+                        logs[index], log2FailureProbability.getValue()));
+      double variance = checkpoint.noise.worst(sources).first;
+      if (chosen.boundary && !checkpoint.kind &&
+          variance > chosen.boundary->variance)
+        return emitError(
+            location,
+            std::format("this result has the variance 2^{:.1f}, and arguments "
+                        "may have 2^{:.1f}",
+                        std::log2(variance),
+                        std::log2(chosen.boundary->variance)));
+    }
+    return success();
+  }
+};
+
+} // namespace
+} // namespace lutsmith

@@ -1,0 +1,111 @@
+#include "passes/parameters/Choice.h"
+
+#include "runtime/model/Cost.h"
+
+#include <bit>
+#include <cmath>
+
+namespace lutsmith::parameters {
+
+static Time times(Work work, int64_t nanoseconds) {
+  // A century, which keeps sums of these from overflowing.
+  constexpr double longest = 3e17;
+  return {int64_t(std::min(work.wall * nanoseconds, longest)),
+          int64_t(std::min(work.total * nanoseconds, longest))};
+}
+
+Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
+                uint32_t extensionLog) {
+  model::Cost switching =
+      model::keySwitchCost(ring, key.dimension, key.keySwitch);
+  model::Cost rotating =
+      model::rotationCost(ring, key.dimension, key.rotation, extensionLog);
+  Time time = times(load.items, switching.perItem + rotating.perItem);
+  return time += times(load.passes, switching.perPass + rotating.perPass);
+}
+
+Time timeOfRest(const Demand &demand, const model::Parameters &parameters) {
+  model::Ring ring = parameters.ring;
+  Time time = times(demand.linearTerms, model::linearTermCost(ring));
+  if (parameters.trace) {
+    int64_t step = model::automorphismCost(ring, *parameters.trace);
+    time += times(demand.merges, step);
+    time +=
+        times(demand.packings, step * std::countr_zero(ring.polynomialSize));
+  }
+  if (const auto &selectors = parameters.selectors) {
+    time += times(demand.selectors,
+                  model::selectorCost(ring, *parameters.trace, *selectors));
+    time += times(demand.cmuxes, model::cmuxCost(ring, selectors->gadget));
+  }
+  return time;
+}
+
+Time timeOf(const Demand &demand, const Choice &choice) {
+  const model::Parameters &parameters = choice.parameters;
+  Time time = timeOfRest(demand, parameters);
+  for (size_t i = 0; i < demand.loads.size(); ++i) {
+    const Load &load = demand.loads[i];
+    time +=
+        timeOfLoad(load, parameters.ring, parameters.smallKeys[load.kind.key],
+                   choice.extensionLogs[i]);
+  }
+  return time;
+}
+
+Noise sourceVariances(const Demand &demand,
+                      const model::Parameters &parameters) {
+  model::Ring ring = parameters.ring;
+  Noise variances = Noise::of(Fresh, model::freshVariance(ring));
+  for (size_t i = 0; i < parameters.smallKeys.size(); ++i) {
+    const model::SmallKey &key = parameters.smallKeys[i];
+    auto rotated = model::rotationVariance(ring, key.dimension, key.rotation);
+    variances[RotationWhite + i] = rotated.white;
+    variances[RotationColoured + i] = rotated.coloured;
+  }
+  if (parameters.trace && demand.packings.total)
+    variances[Packing] = model::packingVariance(
+        ring, *parameters.trace,
+        std::min<uint32_t>(demand.packedBoxesLog,
+                           std::countr_zero(ring.polynomialSize)));
+  if (parameters.selectors) {
+    auto cmux =
+        model::cmuxVariance(ring, *parameters.trace, *parameters.selectors);
+    variances[SelectorKeys] = cmux.keys;
+    variances[CmuxRounding] = cmux.rounding;
+    for (const Load &load : demand.loads)
+      if (load.kind.makesSelectors)
+        for (auto [from, to] : {std::pair(RotationWhite, SelectorWhite),
+                                std::pair(RotationColoured, SelectorColoured)})
+          variances[to] = std::max(
+              variances[to], cmux.perRotated * variances[from + load.kind.key]);
+  }
+  if (parameters.boundary)
+    variances[Boundary] =
+        parameters.boundary->variance
+            ? parameters.boundary->variance
+            : std::max(variances[Fresh],
+                       demand.boundary.worst(variances).first);
+  return variances;
+}
+
+uint32_t resolutionLog(RotationKind kind, const model::Parameters &parameters,
+                       uint32_t extensionLog) {
+  uint32_t interleaveLog =
+      kind.makesSelectors
+          ? std::bit_width(parameters.selectors->gadget.levels - 1)
+          : kind.interleaveLog;
+  return std::bit_width(parameters.ring.polynomialSize) + extensionLog -
+         interleaveLog;
+}
+
+double switchingVariance(RotationKind kind, const model::Parameters &parameters,
+                         uint32_t extensionLog) {
+  const model::SmallKey &key = parameters.smallKeys[kind.key];
+  return model::keySwitchVariance(parameters.ring, key.dimension,
+                                  key.keySwitch) +
+         model::modulusSwitchVariance(
+             key.dimension, resolutionLog(kind, parameters, extensionLog));
+}
+
+} // namespace lutsmith::parameters

@@ -1,0 +1,48 @@
+// Parameters for a Demand, and what they make of its time and its noise.
+#pragma once
+
+#include "passes/parameters/Demand.h"
+
+#include <limits>
+
+namespace lutsmith::parameters {
+
+/// Whole nanoseconds, so that comparisons are the same on every machine.
+struct Time {
+  int64_t wall = 0, total = 0;
+
+  static constexpr Time never() {
+    return {std::numeric_limits<int64_t>::max(), 0};
+  }
+  auto operator<=>(const Time &) const = default;
+  Time &operator+=(Time other) {
+    return *this = {wall + other.wall, total + other.total};
+  }
+};
+
+struct Choice {
+  model::Parameters parameters;
+  /// For each of the demand's loads.
+  std::vector<uint32_t> extensionLogs;
+};
+
+Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
+                uint32_t extensionLog);
+/// Of everything but the loads.
+Time timeOfRest(const Demand &demand, const model::Parameters &parameters);
+Time timeOf(const Demand &demand, const Choice &choice);
+
+/// The variance of each Source. If the parameters leave the boundary's at 0, it
+/// is that of the noisiest result.
+Noise sourceVariances(const Demand &demand,
+                      const model::Parameters &parameters);
+
+/// log2 of the steps a turn that a rotation of this kind rounds its input to.
+uint32_t resolutionLog(RotationKind kind, const model::Parameters &parameters,
+                       uint32_t extensionLog);
+
+/// What the key switch and the modulus switch add to a rotation's input.
+double switchingVariance(RotationKind kind, const model::Parameters &parameters,
+                         uint32_t extensionLog);
+
+} // namespace lutsmith::parameters

@@ -1,0 +1,167 @@
+#include "passes/parameters/Demand.h"
+
+#include "runtime/model/Cost.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lutsmith::parameters {
+
+Noise Noise::of(unsigned source, double coefficient) {
+  Noise noise;
+  noise[source] = coefficient;
+  return noise;
+}
+
+Noise Noise::ofRotation(unsigned key, model::Gain gain) {
+  Noise noise = of(RotationWhite + key, gain.white);
+  noise[RotationColoured + key] = gain.coloured;
+  return noise;
+}
+
+Noise Noise::ofNetwork(uint32_t depth, uint32_t reuse, model::Gain selectors) {
+  double charge = model::cmuxTailCharge(depth, reuse);
+  Noise noise = of(CmuxRounding, depth);
+  noise[SelectorKeys] = charge;
+  noise[SelectorWhite] = charge * selectors.white;
+  noise[SelectorColoured] = charge * selectors.coloured;
+  return noise;
+}
+
+void Noise::add(const Noise &other, double factor) {
+  for (unsigned i = 0; i < SourceCount; ++i)
+    (*this)[i] += other[i] * factor;
+}
+
+void Noise::raiseTo(const Noise &other) {
+  for (unsigned i = 0; i < SourceCount; ++i)
+    (*this)[i] = std::max((*this)[i], other[i]);
+}
+
+double Noise::variance(const Noise &sources) const {
+  return std::inner_product(begin(), end(), sources.begin(), 0.0);
+}
+
+bool Noise::covers(const Noise &other) const {
+  return std::ranges::equal(*this, other, std::greater_equal());
+}
+
+void Requirements::add(const Noise &noise, uint32_t origin) {
+  constexpr size_t maxKept = 12;
+  if (std::ranges::any_of(kept, [&](const Requirement &old) {
+        return old.noise.covers(noise);
+      }))
+    return;
+  std::erase_if(
+      kept, [&](const Requirement &old) { return noise.covers(old.noise); });
+  if (kept.size() < maxKept)
+    return kept.push_back({noise, origin});
+  // Merging is safe, and costs least with the nearest.
+  auto distance = [&](const Requirement &old) {
+    double sum = 0;
+    for (unsigned i = 0; i < SourceCount; ++i)
+      if (noise[i] != old.noise[i])
+        sum += std::abs(noise[i] - old.noise[i]) / (noise[i] + old.noise[i]);
+    return sum;
+  };
+  std::ranges::min_element(kept, {}, distance)->noise.raiseTo(noise);
+}
+
+std::pair<double, uint32_t> Requirements::worst(const Noise &sources) const {
+  std::pair<double, uint32_t> result{0, kept.empty() ? 0 : kept[0].origin};
+  for (const Requirement &requirement : kept)
+    if (double variance = requirement.noise.variance(sources);
+        variance > result.first)
+      result = {variance, requirement.origin};
+  return result;
+}
+
+void Tally::addRotations(uint64_t level, RotationKind kind, uint32_t lanes) {
+  rotationsByLevelAndKey[{level, kind.key}][kind] += lanes;
+  demand.minPolynomialSize =
+      std::max(demand.minPolynomialSize, 1u << (kind.precision - 1));
+}
+
+void Tally::addSelectors(uint64_t level, uint64_t count) {
+  selectors[level].count += count;
+  selectors[level].total += count;
+}
+
+void Tally::addNetworks(uint64_t level, uint32_t lanes, uint64_t count,
+                        uint32_t slots) {
+  cmuxes[level].count += lanes;
+  cmuxes[level].total += double(lanes) * count;
+  demand.minPolynomialSize = std::max(demand.minPolynomialSize, slots);
+}
+
+void Tally::addPackings(uint64_t level, uint32_t lanes, unsigned countLog,
+                        bool fills) {
+  packings[level].count += lanes;
+  packings[level].total += lanes;
+  merges[level].count += lanes;
+  merges[level].total += lanes * (std::ldexp(1, countLog) - 1 - countLog);
+  demand.minPolynomialSize = std::max(demand.minPolynomialSize, 1u << countLog);
+  if (fills)
+    demand.packedBoxesLog = std::min(demand.packedBoxesLog, countLog);
+}
+
+void Tally::addLinearTerms(uint64_t count) {
+  demand.linearTerms.total += count;
+  // Small maps are not worth handing to other threads.
+  demand.linearTerms.wall +=
+      std::max<double>(std::min<uint64_t>(count, 16), double(count) / threads);
+}
+
+void Tally::requireAtRotation(RotationKind kind, const Noise &noise,
+                              uint32_t origin) {
+  loads[kind].inputs.add(noise, origin);
+}
+
+void Tally::requireAtResult(Noise noise, unsigned precision, bool isComposable,
+                            uint32_t origin) {
+  if (isComposable) {
+    // An argument that is passed straight on is within the bound already.
+    if (!Noise::of(Boundary).covers(noise))
+      demand.boundary.add(noise, origin);
+    noise = Noise::of(Boundary);
+  }
+  Noise scaled;
+  scaled.add(noise, std::ldexp(1, 2 * precision));
+  demand.decryptions.add(scaled, origin);
+}
+
+void Tally::addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const {
+  for (const auto &[level, jobs] : levels) {
+    work.total += jobs.total;
+    work.wall += jobs.total / jobs.count * std::ceil(jobs.count / threads);
+  }
+}
+
+Demand Tally::finish() {
+  for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey) {
+    double batch = 0;
+    for (const auto &[kind, lanes] : kinds)
+      batch += lanes;
+    double perThread = std::ceil(batch / threads);
+    for (const auto &[kind, lanes] : kinds) {
+      Load &load = loads[kind];
+      double share = lanes / batch;
+      load.items.total += lanes;
+      load.items.wall += share * perThread;
+      load.passes.total += share * std::ceil(batch / model::chunkSize);
+      load.passes.wall += share * std::ceil(perThread / model::chunkSize);
+    }
+  }
+  for (auto &[kind, load] : loads) {
+    load.kind = kind;
+    demand.loads.push_back(std::move(load));
+  }
+  addJobs(demand.selectors, selectors);
+  addJobs(demand.cmuxes, cmuxes);
+  addJobs(demand.packings, packings);
+  addJobs(demand.merges, merges);
+  return std::move(demand);
+}
+
+} // namespace lutsmith::parameters

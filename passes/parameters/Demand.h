@@ -1,0 +1,148 @@
+// What a program asks of its parameters: noise to tolerate, and work to do.
+// The planner estimates it for each trial; the noise analysis derives it
+// exactly.
+#pragma once
+
+#include "runtime/model/Noise.h"
+
+#include <array>
+#include <map>
+#include <vector>
+
+namespace lutsmith::parameters {
+
+inline constexpr unsigned maxSmallKeys = 3;
+
+/// Independent kinds of noise, whose variances the parameters decide.
+enum Source : unsigned {
+  Fresh,
+  /// Of a composable argument.
+  Boundary,
+  Packing,
+  /// What CMuxes add: the rotations behind their selectors, the trace and
+  /// scheme-switch keys, and the rounding of the decomposition.
+  SelectorWhite,
+  SelectorColoured,
+  SelectorKeys,
+  CmuxRounding,
+  RotationWhite,
+  RotationColoured = RotationWhite + maxSmallKeys,
+  SourceCount = RotationColoured + maxSmallKeys,
+};
+
+/// A variance as a linear form over the sources; also the sources' variances.
+struct Noise : std::array<double, SourceCount> {
+  Noise() { fill(0); }
+  static Noise of(unsigned source, double coefficient = 1);
+  static Noise ofRotation(unsigned key, model::Gain gain);
+  /// Of a path through a network; see model::cmuxTailCharge.
+  static Noise ofNetwork(uint32_t depth, uint32_t reuse, model::Gain selectors);
+
+  void add(const Noise &other, double factor = 1);
+  void raiseTo(const Noise &other);
+  double variance(const Noise &sources) const;
+  bool covers(const Noise &other) const;
+};
+
+/// Noise at some place in the program, which `origin` names for messages.
+struct Requirement {
+  Noise noise;
+  uint32_t origin;
+
+  bool operator==(const Requirement &other) const {
+    return noise == other.noise;
+  }
+};
+
+/// Keeps only what no other requirement covers, and only a few of those.
+class Requirements {
+public:
+  void add(const Noise &noise, uint32_t origin);
+  /// The greatest variance, and where it arises.
+  std::pair<double, uint32_t> worst(const Noise &sources) const;
+  const std::vector<Requirement> &all() const { return kept; }
+  bool operator==(const Requirements &) const = default;
+
+private:
+  std::vector<Requirement> kept;
+};
+
+/// How many times something is done: in all, and by the busiest thread.
+struct Work {
+  double total = 0, wall = 0;
+
+  bool operator==(const Work &) const = default;
+};
+
+struct RotationKind {
+  uint32_t key = 0;
+  uint32_t precision = 0;
+  uint32_t interleaveLog = 0;
+  uint32_t minExtensionLog = 0, maxExtensionLog = 0;
+  /// A circuit bootstrap, whose θ follows from the selectors' gadget.
+  bool makesSelectors = false;
+
+  auto operator<=>(const RotationKind &) const = default;
+};
+
+struct Load {
+  RotationKind kind;
+  Requirements inputs;
+  /// Ciphertexts, and passes over the keys.
+  Work items, passes;
+
+  bool operator==(const Load &) const = default;
+};
+
+struct Demand {
+  std::vector<Load> loads;
+  /// Scaled to precision 0.
+  Requirements decryptions;
+  /// Composable results, which set the variance that arguments are charged.
+  Requirements boundary;
+  /// A packing takes `merges` automorphisms, and log2 N more.
+  Work selectors, cmuxes, packings, merges, linearTerms;
+  uint32_t minPolynomialSize = 0;
+  /// Of the fewest boxes that a packing fills.
+  uint32_t packedBoxesLog = 32;
+
+  bool operator==(const Demand &) const = default;
+};
+
+/// Collects a Demand. Work at one level is done together, on all threads.
+class Tally {
+public:
+  explicit Tally(unsigned threads) : threads(threads) {}
+
+  void addRotations(uint64_t level, RotationKind kind, uint32_t lanes);
+  void addSelectors(uint64_t level, uint64_t count);
+  void addNetworks(uint64_t level, uint32_t lanes, uint64_t cmuxes,
+                   uint32_t slots);
+  void addPackings(uint64_t level, uint32_t lanes, unsigned countLog,
+                   bool fills);
+  void addLinearTerms(uint64_t count);
+
+  void requireAtRotation(RotationKind kind, const Noise &noise,
+                         uint32_t origin);
+  /// For a result, in `isComposable` programs one that may be fed back.
+  void requireAtResult(Noise noise, unsigned precision, bool isComposable,
+                       uint32_t origin);
+
+  Demand finish();
+
+private:
+  /// Jobs that threads cannot share, of differing sizes.
+  struct Jobs {
+    double count = 0, total = 0;
+  };
+  void addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const;
+
+  unsigned threads;
+  Demand demand;
+  std::map<RotationKind, Load> loads;
+  std::map<std::pair<uint64_t, uint32_t>, std::map<RotationKind, uint64_t>>
+      rotationsByLevelAndKey;
+  std::map<uint64_t, Jobs> selectors, cmuxes, packings, merges;
+};
+
+} // namespace lutsmith::parameters

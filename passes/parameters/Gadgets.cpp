@@ -1,0 +1,78 @@
+#include "passes/parameters/Gadgets.h"
+
+#include "runtime/model/Noise.h"
+#include "runtime/model/Security.h"
+
+#include <cmath>
+#include <map>
+#include <memory>
+
+namespace lutsmith::parameters {
+
+using model::Gadget;
+
+/// Of the gadgets with these levels and at most `maxBits` bits.
+template <class Variance>
+static Gadget quietest(uint32_t levels, uint32_t maxBits, Variance variance) {
+  Gadget best{1, levels};
+  double least = variance(best);
+  for (uint32_t base = 2; base <= model::maxBaseLog && base * levels <= maxBits;
+       ++base)
+    if (double next = variance({base, levels}); next < least) {
+      least = next;
+      best.baseLog = base;
+    }
+  return best;
+}
+
+/// One gadget for each number of levels, and each limit on its bits, for as
+/// long as the noise keeps falling.
+template <class Variance>
+static std::vector<Gadget> ladder(std::initializer_list<uint32_t> maxBits,
+                                  Variance variance) {
+  std::vector<Gadget> result;
+  for (uint32_t levels = 1; levels <= maxLevels; ++levels)
+    for (uint32_t bits : maxBits)
+      if (Gadget next = quietest(levels, bits, variance);
+          result.empty() || variance(next) < 0.7 * variance(result.back()))
+        result.push_back(next);
+  return result;
+}
+
+Gadgets::Gadgets(model::Ring ring) : ring(ring) {
+  constexpr Gadget anyGadget{4, 4};
+  // Within 32 bits, the accumulator is narrow and the rotation faster.
+  rotations = ladder({32, 63}, [&](Gadget gadget) {
+    return model::rotationVariance(ring, 1, gadget).total();
+  });
+  constexpr Gadget fine{6, 8};
+  traces = ladder({63}, [&](Gadget gadget) {
+    return model::cmuxVariance(ring, gadget, {anyGadget, fine}).keys;
+  });
+  schemeSwitches = ladder({63}, [&](Gadget gadget) {
+    return model::cmuxVariance(ring, traces.back(), {anyGadget, gadget}).keys;
+  });
+}
+
+Gadgets &Gadgets::of(model::Ring ring) {
+  thread_local std::map<model::Ring, std::unique_ptr<Gadgets>> cache;
+  auto &entry = cache[ring];
+  if (!entry)
+    entry.reset(new Gadgets(ring));
+  return *entry;
+}
+
+Gadgets::KeySwitch Gadgets::findKeySwitch(uint32_t dimension,
+                                          uint32_t levels) const {
+  auto variance = [&](Gadget gadget) {
+    return model::keySwitchVariance(ring, dimension, gadget);
+  };
+  // The variance has one minimum.
+  Gadget gadget{1, levels};
+  while (gadget.bits() + levels <= model::smallModulusLog &&
+         variance({gadget.baseLog + 1, levels}) < variance(gadget))
+    ++gadget.baseLog;
+  return {gadget, variance(gadget)};
+}
+
+} // namespace lutsmith::parameters

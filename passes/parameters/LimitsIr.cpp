@@ -1,0 +1,43 @@
+#include "passes/parameters/LimitsIr.h"
+
+#include "runtime/format/Program.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace mlir;
+
+namespace lutsmith::parameters {
+
+FailureOr<Limits> limitsOf(Location location, double log2FailureProbability,
+                           uint64_t maxKeyBytes, StringRef compatibleWith) {
+  if (!(log2FailureProbability <= -1 && log2FailureProbability >= -4096))
+    return emitError(location, "the failure probability must lie between "
+                               "2^-4096 and 1/2");
+  Limits limits{log2FailureProbability, maxKeyBytes, std::nullopt};
+  if (compatibleWith.empty())
+    return limits;
+  auto file = llvm::MemoryBuffer::getFile(compatibleWith);
+  if (!file)
+    return emitError(location, "cannot read ")
+           << compatibleWith << ": " << file.getError().message();
+  try {
+    StringRef bytes = (*file)->getBuffer();
+    limits.pinned =
+        format::Program({bytes.begin(), bytes.end()}).client().parameters;
+  } catch (const std::runtime_error &error) {
+    return emitError(location) << compatibleWith << ": " << error.what();
+  }
+  if (!limits.pinned->boundary ||
+      limits.pinned->smallKeys.size() > maxSmallKeys)
+    return reject(location, "the compatible circuit is not composable",
+                  "compile it with composable=True");
+  return limits;
+}
+
+LogicalResult reject(Location location, StringRef cause, StringRef advice) {
+  InFlightDiagnostic error = emitError(location, cause);
+  error.attachNote(location) << advice;
+  return error;
+}
+
+} // namespace lutsmith::parameters

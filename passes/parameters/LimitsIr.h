@@ -1,0 +1,19 @@
+// What the passes that search for parameters share.
+#pragma once
+
+#include "passes/parameters/Search.h"
+
+#include "mlir/IR/Diagnostics.h"
+
+namespace lutsmith::parameters {
+
+/// `compatibleWith` is the path of a composable program, or empty.
+mlir::FailureOr<Limits> limitsOf(mlir::Location location,
+                                 double log2FailureProbability,
+                                 uint64_t maxKeyBytes,
+                                 llvm::StringRef compatibleWith);
+
+mlir::LogicalResult reject(mlir::Location location, llvm::StringRef cause,
+                           llvm::StringRef advice);
+
+} // namespace lutsmith::parameters

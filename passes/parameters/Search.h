@@ -1,0 +1,41 @@
+// The fastest secure parameters that meet a Demand.
+#pragma once
+
+#include "passes/parameters/Choice.h"
+
+#include <variant>
+
+namespace lutsmith::parameters {
+
+struct Limits {
+  double log2FailureProbability = -128;
+  uint64_t maxKeyBytes = uint64_t{1} << 30;
+  /// Of the keys that exist already. Then only extensions are left to choose.
+  std::optional<model::Parameters> pinned;
+};
+
+struct Solution {
+  Choice choice;
+  Time time;
+};
+
+struct Failure {
+  enum Cause { TooSlow, TooNoisy, KeysTooLarge } cause = TooNoisy;
+  /// The requirement that is hardest to meet.
+  uint32_t origin = 0;
+  /// The smallest keys that would have done.
+  uint64_t keyBytes = 0;
+};
+
+/// Gives up on anything no faster than `toBeat`. `boundary`, for a composable
+/// program, gets its variance from the search.
+std::variant<Solution, Failure> search(const Demand &demand,
+                                       const Limits &limits,
+                                       std::optional<model::Boundary> boundary,
+                                       Time toBeat = Time::never());
+
+/// The cause of a failure, and the option that would lift it.
+std::pair<std::string, std::string> explain(const Failure &failure,
+                                            const Limits &limits);
+
+} // namespace lutsmith::parameters

@@ -1,0 +1,121 @@
+// The builder's operations on polynomials: encrypted tables and networks.
+#include "passes/plan/Builder.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace lutsmith::plan {
+
+static void inherit(Node &node, const Node &source) {
+  node.limit = std::min(node.limit, source.limit);
+  node.depth = std::max(node.depth, source.depth);
+  node.gain = std::max(node.gain, source.gain);
+  node.inherited = std::max(node.inherited, source.inherited);
+}
+
+NodeId Builder::pack(Packing packing, uint32_t lanes) {
+  Node node{packing, (*this)[packing.operands[0]].range, lanes};
+  for (NodeId id : packing.operands) {
+    inherit(node, (*this)[id]);
+    node.range = node.range.hull((*this)[id].range);
+  }
+  auto hash = llvm::hash_combine_range(packing.operands);
+  return intern(hash, std::move(node), [&](const Node &old, const Node &) {
+    auto *other = old.as<Packing>();
+    return other && other->operands == packing.operands &&
+           other->columns == packing.columns && other->fills == packing.fills &&
+           other->countLog == packing.countLog;
+  });
+}
+
+NodeId Builder::pack(const Wire &entries, uint32_t lanesOfEntries,
+                     unsigned countLog, const MatrixRef &columns, bool fills) {
+  // With a padding bit, what is read from the table can be refreshed.
+  Wire padded = widen(entries, entries.range.bits() + 1);
+  NodeId id =
+      pack({{materialise(padded, lanesOfEntries)}, countLog, columns, fills},
+           columns->rows() >> countLog);
+  Interval &range = netlist.nodes[id].range;
+  range = range.within(entries.range);
+  return id;
+}
+
+Wire Builder::blend(const Wire &index, llvm::ArrayRef<Wire> entries) {
+  if (llvm::all_equal(entries))
+    return entries.front();
+  if (llvm::all_of(entries, [](const Wire &x) { return x.isConstant(); }))
+    return lookup(index, [&](int64_t i) {
+      return entries[i - index.range.low].constant;
+    });
+  Interval range = entries.front().range;
+  for (const Wire &entry : entries)
+    range = range.hull(entry.range);
+  uint32_t lanes = lanesOf(index);
+  Packing packing{{}, index.range.bits(), nullptr, /*fills=*/true};
+  for (const Wire &entry : entries)
+    packing.operands.push_back(
+        materialise(widen(entry, range.bits() + 1), lanes));
+  NodeId table = pack(std::move(packing), lanes);
+  netlist.nodes[table].range = (*this)[table].range.within(range);
+  return blend(index, table, nullptr);
+}
+
+Wire Builder::blend(const Wire &index, NodeId table, const MatrixRef &view) {
+  uint32_t lanes = lanesOf(index);
+  unsigned precision = (*this)[table].as<Packing>()->countLog + 1;
+  Blend blend{materialise(widen(index - index.range.low, precision), lanes),
+              table, view};
+  Node node{blend, (*this)[table].range, lanes};
+  inherit(node, (*this)[table]);
+  node.depth = std::max(node.depth, (*this)[blend.index].depth) + 1;
+  node.gain += 1;
+  auto hash = llvm::hash_combine(blend.index, table);
+  NodeId id = intern(hash, std::move(node), [&](const Node &old, const Node &) {
+    auto *other = old.as<Blend>();
+    return other && other->index == blend.index && other->table == table &&
+           other->view == view;
+  });
+  return {id, (*this)[id].range};
+}
+
+std::vector<View> Builder::selectors(const Wire &x, uint32_t lanes,
+                                     unsigned bits) {
+  Selectors made{materialise(widen(x, bits), lanes), bits};
+  Node node{made, {0, 1}, lanes};
+  node.depth = (*this)[made.input].depth + 1;
+  auto hash = llvm::hash_combine(made.input, bits);
+  NodeId id = intern(hash, std::move(node), [&](const Node &old, const Node &) {
+    auto *other = old.as<Selectors>();
+    return other && other->input == made.input && other->bits == bits;
+  });
+  std::vector<View> views;
+  for (unsigned bit = 0; bit < bits; ++bit)
+    views.push_back({id, bit, nullptr});
+  return views;
+}
+
+NodeId Builder::network(Network network, uint32_t lanes) {
+  Node node{network, {}, lanes};
+  for (const View &leaf : network.leaves)
+    inherit(node, (*this)[leaf.node]);
+  for (const View &selector : network.selectors)
+    node.depth = std::max(node.depth, (*this)[selector.node].depth);
+  node.gain += 1;
+  return append(std::move(node));
+}
+
+Wire Builder::readout(NodeId network, unsigned output, Interval range) {
+  if (range.size() == 1)
+    return range.low;
+  if (range.bits() >= maxNetworkPrecision)
+    throw Unsuitable("a value is too wide for one coefficient of a network");
+  Node node{Readout{network, output}, range, (*this)[network].lanes};
+  // A bit can be refreshed as it is; more bits want padding for it.
+  unsigned refreshable = range.size() == 2 ? 1 : range.bits() + 1;
+  node.limit = range.size() > capacity()
+                   ? maxNetworkPrecision
+                   : std::max(refreshable, profile[Knob::ReadoutPrecision]);
+  inherit(node, (*this)[network]);
+  return {append(std::move(node)), range};
+}
+
+} // namespace lutsmith::plan

@@ -1,0 +1,90 @@
+// The fhe functions as the planner sees them: a site for each op, free of MLIR.
+#pragma once
+
+#include "dialects/fhe/Integers.h"
+#include "dialects/fhe/Operator.h"
+#include "passes/plan/Netlist.h"
+
+#include <deque>
+#include <string>
+
+namespace lutsmith::plan {
+
+/// dialects/fhe/Fhe.td has their meanings.
+enum class Kind : uint8_t {
+  Argument,
+  Constant,
+  Binary,
+  Select,
+  Linear,
+  Unpack,
+  Pack,
+  ApproximateShift,
+  Lookup,
+  Pick,
+  Gather,
+  Concat,
+  Assume,
+};
+
+struct Site {
+  SiteId id = 0;
+  uint32_t function = 0;
+  Kind kind = Kind::Argument;
+  Operator op = Operator::Add;
+  llvm::SmallVector<const Site *, 2> operands;
+  Range range;
+  uint32_t lanes = 0;
+  /// Whether the server knows the value.
+  bool clear = false;
+  /// The strategy that the user asked for here, if any.
+  std::string preferred;
+
+  /// Of a constant, or a lookup's tables.
+  Integers data;
+  /// Of a lookup: the indices that have an entry, on each axis. A pick has one.
+  llvm::SmallVector<Range, 1> axes;
+  /// The table of each lane of a lookup.
+  std::optional<Integers> numbers;
+  /// Of a gather or a linear op. A pick gathers its rows with it.
+  MatrixRef matrix;
+  /// One for an unpack or an approximate shift, one an operand for a pack.
+  llvm::SmallVector<unsigned, 1> shifts;
+  /// Of an unpack; 0 for all the bits.
+  unsigned width = 0;
+
+  // Filled in by Graph::analyse.
+  unsigned uses = 0;
+  /// Whether a reader needs more than the limbs, whose carries may be waiting.
+  bool needsDigits = false;
+  /// Whether its readers see half of its lanes or more.
+  bool isMostlyRead = false;
+  /// No reader depends on the bits from here on.
+  unsigned demandedBits = 0;
+
+  bool is(Operator other) const { return kind == Kind::Binary && op == other; }
+  /// The same known integer in every lane.
+  bool isPoint() const { return range.isPoint(); }
+  /// Whether each lane is an exact function of the same lane of the operands.
+  bool isElementwise() const;
+  /// Whether this only sums its operands, with public weights.
+  bool isLinear() const;
+  /// Of an elementwise site.
+  Integer evaluate(llvm::ArrayRef<Integer> operands, uint32_t lane) const;
+};
+
+struct Graph {
+  struct Output {
+    const Site *site;
+    /// What the user declared, or else what was proven.
+    Range declared;
+  };
+
+  /// Each after its operands; the functions follow one another.
+  std::deque<Site> sites;
+  std::vector<Output> outputs;
+
+  void analyse();
+};
+
+} // namespace lutsmith::plan

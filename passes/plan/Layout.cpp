@@ -1,0 +1,172 @@
+#include "passes/plan/Layout.h"
+
+#include "passes/plan/Lowering.h"
+
+namespace lutsmith::plan {
+
+/// The keys that a profile names; the third is for circuit bootstraps.
+static constexpr unsigned narrowKey = 1;
+/// Leaves a phase a few bits below its message.
+static constexpr int maxPrecision = 56;
+
+Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
+    : netlist(std::move(given)), precisions(netlist.nodes.size()),
+      profile(profile) {
+  for (const Result &result : netlist.results)
+    for (const ResultLimb &limb : result.limbs)
+      demand(limb.node, limb.precision);
+  for (NodeId id = netlist.nodes.size(); id-- > 0;)
+    if (precisions[id])
+      propagate(id);
+  shareRotations();
+  numberKeys(keepsKeys);
+}
+
+void Layout::demand(NodeId id, int precision) {
+  if (precision <= 0)
+    return;
+  const Node &node = (*this)[id];
+  assert(unsigned(precision) <= node.limit &&
+         "the builder widens what it reads");
+  if (precision > maxPrecision)
+    throw Refusal{node.site, "a value is too wide for one ciphertext"};
+  if (node.as<Input>() && node.limit < unlimited)
+    precision = node.limit;
+  precisions[id] = std::max<unsigned>(precisions[id], precision);
+}
+
+void Layout::propagate(NodeId id) {
+  int precision = precisions[id];
+  const Node &node = (*this)[id];
+  if (auto *sum = node.as<Sum>()) {
+    for (auto [operand, weight] : sum->input.terms)
+      demand(operand,
+             precision + sum->dropped - std::countr_zero(uint64_t(weight)));
+  } else if (auto *map = node.as<Map>()) {
+    for (NodeId operand : map->operands)
+      demand(operand, precision);
+  } else if (auto *product = node.as<Product>()) {
+    demand(product->operand, precision);
+    demand(product->factor, (*this)[product->factor].range.bits());
+  } else if (auto *lookup = node.as<Lookup>()) {
+    demand(lookup->input, lookup->precision + lookup->roundedBits);
+  } else if (auto *packing = node.as<Packing>()) {
+    for (NodeId operand : packing->operands)
+      demand(operand, precision);
+  } else if (auto *blend = node.as<Blend>()) {
+    demand(blend->table, precision);
+    demand(blend->index, (*this)[blend->table].as<Packing>()->countLog + 1);
+  } else if (auto *selectors = node.as<Selectors>()) {
+    demand(selectors->input, selectors->bits);
+  } else if (auto *network = node.as<Network>()) {
+    for (const View &selector : network->selectors)
+      precisions[selector.node] |= 1u << selector.output;
+    for (const View &leaf : network->leaves)
+      demand(leaf.node, precision);
+    std::ranges::reverse(readouts[id]);
+  } else if (auto *readout = node.as<Readout>()) {
+    demand(readout->network, precision);
+    readouts[readout->network].push_back(id);
+  }
+}
+
+void Layout::shareRotations() {
+  using Key =
+      std::tuple<NodeId, int64_t, int64_t, unsigned, const void *, NodeId>;
+  std::map<Key, size_t> indices;
+  std::vector<Bundle> bundles;
+  for (auto [id, node] : llvm::enumerate(netlist.nodes)) {
+    auto *lookup = node.as<Lookup>();
+    if (!lookup || !precisions[id])
+      continue;
+    // Reading a known value costs nothing, and a rough one must be read once.
+    bool staysAlone = node.plain || lookup->roundedBits;
+    Key key{lookup->input,
+            lookup->domain.low,
+            lookup->domain.high,
+            lookup->methods,
+            lookup->stack.tableOfLane.get(),
+            staysAlone ? id : 0};
+    auto [entry, isNew] = indices.emplace(key, bundles.size());
+    if (isNew)
+      bundles.push_back(
+          {profile, node.plain ? Pbs : lookup->methods, {}, rotations});
+    bundles[entry->second].readings.push_back(
+        {NodeId(id), lookup, precisions[id]});
+  }
+
+  for (Bundle &bundle : bundles) {
+    for (const Strategy *strategy : allStrategies())
+      if (!bundle.readings.empty() && strategy->method() & bundle.methods)
+        strategy->rotate(bundle);
+    if (!bundle.readings.empty())
+      throw Refusal{(*this)[bundle.readings[0].node].site,
+                    "no strategy that is allowed can bootstrap this"};
+  }
+  for (auto [i, rotation] : llvm::enumerate(rotations))
+    for (auto [j, output] : llvm::enumerate(rotation.outputs))
+      placeOfLookup[output.reading.node] = {i, j};
+}
+
+unsigned Layout::nominalKey(unsigned precision, bool makesSelectors) const {
+  if (makesSelectors)
+    return profile[Knob::SelectorKey];
+  return precision <= profile[Knob::NarrowPrecision] ? narrowKey
+                                                     : profile[Knob::LookupKey];
+}
+
+void Layout::numberKeys(bool keepsKeys) {
+  std::array<bool, parameters::maxSmallKeys> used{};
+  for (const Rotation &rotation : rotations)
+    if (!(*this)[rotation.lookup().input].plain)
+      used[kindOf(rotation).key] = true;
+  for (auto [node, precision] : llvm::zip(netlist.nodes, precisions))
+    if (precision && (node.as<Blend>() || node.as<Selectors>()))
+      used[kindOf(node).key] = true;
+  for (unsigned key = 0; key < used.size(); ++key)
+    if (used[key]) {
+      keyNumbers[key] = keepsKeys ? key : keyCount;
+      keyCount = keyNumbers[key] + 1;
+    }
+}
+
+parameters::RotationKind Layout::kindOf(const Rotation &rotation) const {
+  unsigned methods = rotation.lookup().methods;
+  unsigned key = nominalKey(rotation.precision + rotation.interleaveLog, false);
+  parameters::RotationKind kind{keyNumbers[key], rotation.precision,
+                                rotation.interleaveLog};
+  // Interleaved slots would fall into separate accumulators, and gain nothing.
+  if (methods & ExtendedPbs && !rotation.interleaveLog) {
+    kind.maxExtensionLog = model::maxExtensionLog;
+    kind.minExtensionLog = rotation.sharing.empty() && !(methods & Pbs);
+  }
+  return kind;
+}
+
+parameters::RotationKind Layout::kindOf(const Node &node) const {
+  auto *selectors = node.as<Selectors>();
+  unsigned precision =
+      selectors ? selectors->bits
+                : (*this)[node.as<Blend>()->table].as<Packing>()->countLog + 1;
+  return {.key = keyNumbers[nominalKey(precision, selectors)],
+          .precision = precision,
+          .makesSelectors = selectors != nullptr};
+}
+
+std::vector<DiagramSource::Output> Layout::outputsOf(NodeId network) const {
+  std::vector<DiagramSource::Output> outputs;
+  for (NodeId id : readouts.find(network)->second)
+    outputs.push_back({(*this)[id].as<Readout>()->output,
+                       precisions[network] - precisions[id]});
+  return outputs;
+}
+
+int64_t Layout::factor(Term term, unsigned precision) const {
+  // Only the weight modulo 2^precision counts, and the smallest is the
+  // quietest.
+  int64_t weight = llvm::SignExtend64(term.weight, precision);
+  int excess = int(precisions[term.node]) - int(precision);
+  return excess >= 0 ? weight << excess : weight >> -excess;
+}
+
+} // namespace lutsmith::plan

@@ -1,0 +1,56 @@
+// Writes the nodes of a netlist as tfhe ops.
+#pragma once
+
+#include "dialects/tfhe/Tfhe.h"
+#include "passes/plan/Layout.h"
+
+namespace lutsmith::plan {
+
+std::string smallKeyName(unsigned index);
+
+class NetlistWriter {
+public:
+  NetlistWriter(const Layout &layout, llvm::ArrayRef<mlir::Location> locations,
+                mlir::OpBuilder &builder);
+
+  /// Gives an Input the argument that the client encrypts for it.
+  void bind(NodeId input, mlir::Value argument);
+  /// Any other node that is read, after those that it reads.
+  void write(NodeId id);
+  /// A ciphertext of the node's message at `precision`.
+  mlir::Value ciphertext(NodeId id, unsigned precision);
+  mlir::Type typeOf(const Node &node) const;
+
+private:
+  /// The node's phase is the value's plus the bias, which its readers add.
+  struct Biased {
+    mlir::Value value;
+    uint64_t bias = 0;
+  };
+
+  mlir::Value at(NodeId id, unsigned precision, mlir::Type type = {});
+  void write(NodeId, const Input &) {}
+  void write(NodeId id, const Constant &constant);
+  void write(NodeId id, const Sum &sum);
+  void write(NodeId id, const Map &map);
+  void write(NodeId id, const Product &product);
+  void write(NodeId id, const Lookup &lookup);
+  void write(NodeId id, const Packing &packing);
+  void write(NodeId id, const Blend &blend);
+  void write(NodeId id, const Selectors &selectors);
+  void write(NodeId id, const Network &network);
+  void write(NodeId, const Readout &) {}
+  mlir::DenseI32ArrayAttr indices(llvm::ArrayRef<uint32_t> list);
+  mlir::FlatSymbolRefAttr keyOf(parameters::RotationKind kind);
+
+  const Layout &layout;
+  llvm::ArrayRef<mlir::Location> locations;
+  mlir::OpBuilder &builder;
+  mlir::Location location;
+  std::vector<Biased> values;
+  llvm::DenseMap<std::pair<NodeId, unsigned>, mlir::Value> selectorValues;
+  llvm::DenseMap<std::tuple<NodeId, unsigned, mlir::Type>, mlir::Value>
+      rescaled;
+};
+
+} // namespace lutsmith::plan

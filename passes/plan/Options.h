@@ -1,0 +1,18 @@
+// What the user asks of a plan.
+#pragma once
+
+#include "passes/parameters/Search.h"
+
+#include <string>
+
+namespace lutsmith::plan {
+
+struct Options {
+  unsigned threads = 8;
+  bool composable = false;
+  std::vector<std::string> preferred, forbidden;
+  uint64_t maxInputBytes = uint64_t{1} << 24;
+  parameters::Limits limits;
+};
+
+} // namespace lutsmith::plan

@@ -1,0 +1,130 @@
+#include "passes/Passes.h"
+#include "passes/analysis/NoiseAnalysis.h"
+#include "passes/parameters/LimitsIr.h"
+#include "passes/plan/ModuleIr.h"
+#include "passes/plan/Planner.h"
+
+using namespace mlir;
+
+namespace lutsmith {
+
+#define GEN_PASS_DEF_PLANPASS
+#include "passes/Passes.h.inc"
+
+namespace {
+
+using namespace plan;
+using parameters::reject;
+
+/// How many plans may get the exact analysis while none has passed it.
+constexpr size_t maxFinalists = 24;
+
+LogicalResult checkNames(Location location, const Options &options,
+                         const Source &source) {
+  auto check = [](Location where, const std::string &name) {
+    if (findStrategy(name))
+      return success();
+    std::string known;
+    for (const Strategy *strategy : allStrategies())
+      known += (known.empty() ? "" : ", ") + std::string(strategy->name());
+    return reject(where, "there is no strategy '" + name + "'",
+                  "choose from " + known);
+  };
+  for (const std::string &name :
+       llvm::concat<const std::string>(options.preferred, options.forbidden))
+    if (failed(check(location, name)))
+      return failure();
+  for (const Site &site : source.graph.sites)
+    if (!site.preferred.empty() &&
+        failed(check(source.locations[site.id], site.preferred)))
+      return failure();
+  for (const std::string &name : options.preferred)
+    if (llvm::is_contained(options.forbidden, name))
+      return reject(location, "'" + name + "' is both preferred and forbidden",
+                    "leave it out of one list");
+  return success();
+}
+
+/// The estimate may have flattered a plan. So plans are lowered in its order
+/// until none could beat the best so far by its exact noise.
+OwningOpRef<ModuleOp> lowerBest(const Source &source,
+                                const Catalogue &catalogue,
+                                ArrayRef<PricedPlan> plans) {
+  const Options &options = catalogue.options;
+  OwningOpRef<ModuleOp> best;
+  parameters::Time time = parameters::Time::never();
+  std::function<void()> report;
+  for (auto [rank, priced] : llvm::enumerate(plans.take_front(maxFinalists))) {
+    if (best && (rank >= 3 || priced.time.wall >= time.wall - time.wall / 50))
+      break;
+    try {
+      OwningOpRef<ModuleOp> module =
+          writeModule(source, catalogue, priced.plan);
+      noise::NoiseAnalysis analysis = *noise::NoiseAnalysis::of(*module);
+      auto outcome =
+          parameters::search(analysis.demand(options.threads), options.limits,
+                             analysis.keys.boundary(), time);
+      if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
+        time = solution->time;
+        best = std::move(module);
+      } else if (!report) {
+        const auto &failure = std::get<parameters::Failure>(outcome);
+        report = [location = analysis.locationOf(failure.origin),
+                  reason = explain(failure, options.limits)] {
+          (void)reject(location, reason.first, reason.second);
+        };
+      }
+    } catch (const Refusal &refusal) {
+      report = [&source, refusal] {
+        emitError(source.locations[refusal.site], refusal.cause);
+      };
+    }
+  }
+  if (!best)
+    report();
+  return best;
+}
+
+struct Planning : impl::PlanPassBase<Planning> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(run(getOperation())))
+      signalPassFailure();
+  }
+
+  LogicalResult run(ModuleOp module) {
+    Source source;
+    if (failed(readModule(module, source)))
+      return failure();
+    Location location = source.functions.front().getLoc();
+    auto limits = parameters::limitsOf(location, log2FailureProbability,
+                                       maxKeyBytes, compatibleWith);
+    if (failed(limits))
+      return failure();
+    Options options{std::max(1u, threads.getValue()),
+                    composable || limits->pinned,
+                    {preferred.begin(), preferred.end()},
+                    {forbidden.begin(), forbidden.end()},
+                    maxInputBytes,
+                    *limits};
+    if (failed(checkNames(location, options, source)))
+      return failure();
+
+    Catalogue catalogue(source.graph, options);
+    auto outcome = findPlans(catalogue);
+    if (auto *rejection = std::get_if<Rejection>(&outcome))
+      return reject(rejection->site ? source.locations[*rejection->site]
+                                    : location,
+                    rejection->cause, rejection->advice);
+    OwningOpRef<ModuleOp> lowered =
+        lowerBest(source, catalogue, std::get<0>(outcome));
+    if (!lowered)
+      return failure();
+    module.getBodyRegion().takeBody(lowered->getBodyRegion());
+    return success();
+  }
+};
+
+} // namespace
+} // namespace lutsmith

@@ -1,0 +1,308 @@
+// Greedy plans under a few profiles, then descent from the best of them. Every
+// trial is emitted whole and priced with parameters searched for it.
+#include "passes/plan/Planner.h"
+
+#include "passes/plan/Price.h"
+#include "passes/plan/Starts.h"
+
+#include <format>
+#include <set>
+
+namespace lutsmith::plan {
+
+using parameters::Failure;
+using parameters::Time;
+
+std::optional<model::Boundary> boundaryOf(const Netlist &netlist) {
+  if (!netlist.boundaryBits)
+    return std::nullopt;
+  return model::Boundary{netlist.boundaryBits, netlist.boundaryPrecision};
+}
+
+std::string_view reportedName(const Candidate &candidate) {
+  return candidate.strategy && !candidate.strategy->method()
+             ? candidate.strategy->name()
+             : "";
+}
+
+namespace {
+
+/// In nodes emitted, so that the search ends at the same plan on any machine.
+constexpr uint64_t startingBudget = 600'000, descentBudget = 1'200'000;
+/// What a trial costs however small it is.
+constexpr uint64_t effortPerTrial = 400;
+constexpr size_t descents = 4;
+/// A seeded ciphertext, and the header of a value.
+constexpr uint64_t bytesPerCiphertext = 8, bytesPerArgument = 512;
+
+struct Score {
+  /// Preferred strategies that the plan does not use.
+  size_t missing = SIZE_MAX;
+  Time time = Time::never();
+
+  auto operator<=>(const Score &) const = default;
+  bool isFeasible() const { return time != Time::never(); }
+};
+
+struct Trial {
+  Plan plan;
+  Score score;
+};
+
+class Planner {
+public:
+  explicit Planner(const Catalogue &catalogue)
+      : catalogue(catalogue), options(catalogue.options),
+        wanted(options.preferred.begin(), options.preferred.end()) {
+    for (const Site &site : catalogue.graph.sites)
+      if (!site.preferred.empty())
+        wanted.insert(site.preferred);
+  }
+
+  std::variant<std::vector<PricedPlan>, Rejection> run() {
+    for (const Site &site : catalogue.graph.sites)
+      if (catalogue.candidates[site.id].empty())
+        return Rejection{site.id, "every strategy for this is forbidden",
+                         "forbid fewer strategies"};
+    start();
+    if (found.empty())
+      return rejection;
+    uint64_t budget = effort;
+    std::vector<Trial> starts = fastest(descents);
+    for (auto [i, trial] : llvm::enumerate(starts)) {
+      // The best start gets half of the budget, and the others what is left.
+      budget += descentBudget >> std::min(i + 1, descents - 1);
+      if (trial.score.time.wall / 3 <= starts[0].score.time.wall)
+        descend(trial, budget);
+    }
+
+    std::vector<PricedPlan> result;
+    for (const Trial &trial : fastest(found.size()))
+      if (trial.score.missing == 0)
+        result.push_back({trial.plan, trial.score.time});
+    if (!result.empty())
+      return result;
+    if (rejectionRank > 0)
+      return rejection;
+    return Rejection{std::nullopt,
+                     std::format("the preferred strategy '{}' applies nowhere "
+                                 "in this program",
+                                 unusedBy(fastest(1)[0].plan)),
+                     "leave it out of prefer"};
+  }
+
+private:
+  std::vector<Trial> fastest(size_t count) {
+    std::ranges::stable_sort(found, {}, &Trial::score);
+    std::vector<Trial> result;
+    for (const Trial &trial : found)
+      if (result.size() < count &&
+          (result.empty() || result.back().score != trial.score))
+        result.push_back(trial);
+    return result;
+  }
+
+  void start() {
+    std::vector<const Strategy *> favourites{nullptr};
+    for (std::string_view name :
+         {"wopbs", "automaton", "accumulate", "xor-add"})
+      if (const Strategy *strategy = findStrategy(name))
+        favourites.push_back(strategy);
+    Score best;
+    for (const Profile &profile : startingProfiles(catalogue)) {
+      if (effort > startingBudget && best.missing == 0)
+        break;
+      Greedy greedy(catalogue, profile);
+      effort += greedy.effort;
+      for (const Strategy *favourite : favourites) {
+        Plan plan = greedy.plan(favourite);
+        // Far slower starts do not catch up.
+        Score bound = best;
+        if (best.isFeasible())
+          bound.time.wall = std::min(best.time.wall, INT64_MAX / 4) * 3;
+        best = std::min(best, attempt(plan, bound));
+        if (effort > 4 * startingBudget && best.missing == 0)
+          break;
+      }
+    }
+  }
+
+  void descend(Trial trial, uint64_t budget) {
+    auto moveTo = [&](Plan plan) {
+      Score score = effort < budget ? attempt(plan, trial.score) : Score();
+      if (score >= trial.score)
+        return false;
+      trial = {std::move(plan), score};
+      return true;
+    };
+    for (bool improved = true; improved && effort < budget;) {
+      improved = false;
+      for (unsigned k = 0; k < knobCount; ++k)
+        if (trial.plan.profile.wasRead(Knob(k)))
+          for (unsigned setting : settingsOf(Knob(k), catalogue))
+            for (const Profile &next :
+                 turn(trial.plan.profile, Knob(k), setting))
+              improved |= moveTo({next, trial.plan.choices});
+      for (uint32_t family : neededFamilies(trial.plan))
+        for (size_t choice = 0;
+             choice <
+             catalogue.candidates[catalogue.families[family]->id].size();
+             ++choice) {
+          Plan plan{trial.plan.profile.unread(), trial.plan.choices};
+          plan.choices[family] = choice;
+          improved |= moveTo(std::move(plan));
+        }
+    }
+  }
+
+  /// A change of digits may keep the boundary's precision or its headroom.
+  std::vector<Profile> turn(const Profile &profile, Knob knob,
+                            unsigned setting) const {
+    std::vector<Profile> result{profile.with(knob, setting)};
+    unsigned precision = profile[Knob::DigitBits] + profile[Knob::Headroom];
+    if (knob == Knob::DigitBits && options.composable &&
+        !options.limits.pinned) {
+      if (setting <= precision)
+        result.push_back(result[0].with(Knob::Headroom, precision - setting));
+      if (profile.wasRead(Knob::SelectorBits) && setting <= 4)
+        result.push_back(result[0].with(Knob::SelectorBits, setting));
+    }
+    return result;
+  }
+
+  std::vector<uint32_t> neededFamilies(const Plan &plan) const {
+    std::vector<bool> needed = neededSites(catalogue, plan);
+    std::map<uint32_t, uint64_t> lanes;
+    for (const Site &site : catalogue.graph.sites)
+      if (needed[site.id] && catalogue.candidates[site.id].size() > 1)
+        lanes[catalogue.familyOf[site.id]] += site.lanes * spanBits(site.range);
+    std::vector<uint32_t> families;
+    for (auto [family, weight] : lanes)
+      families.push_back(family);
+    // The largest first, in case the budget runs out.
+    std::ranges::stable_sort(families, std::greater(),
+                             [&](uint32_t family) { return lanes[family]; });
+    return families;
+  }
+
+  /// The plan's score if it beats `bound`, and else an infeasible one.
+  Score attempt(const Plan &plan, Score bound) {
+    // Descents that meet have the same future.
+    if (!tried.emplace(plan.profile.settings(), plan.choices).second)
+      return {};
+    effort += effortPerTrial + catalogue.graph.sites.size();
+    try {
+      Layout layout = layOut(plan);
+      effort += layout.netlist.nodes.size();
+      size_t missing = unused(plan, layout).size();
+      if (missing > bound.missing || !fitsInputBudget(layout, missing))
+        return {};
+      auto outcome = parameters::search(
+          estimateDemand(layout, options.threads), options.limits,
+          boundaryOf(layout.netlist),
+          missing < bound.missing ? Time::never() : bound.time);
+      if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
+        found.push_back({plan, {missing, solution->time}});
+        return found.back().score;
+      }
+      if (missing == 0)
+        note(std::get<Failure>(outcome));
+    } catch (const Refusal &refusal) {
+      note(0, {refusal.site, refusal.cause,
+               "allow more strategies, or narrow the values"});
+    }
+    return {};
+  }
+
+  Layout layOut(const Plan &plan) const {
+    return {lower(catalogue, plan), plan.profile,
+            options.limits.pinned.has_value()};
+  }
+
+  bool fitsInputBudget(const Layout &layout, size_t missing) {
+    std::map<uint32_t, uint64_t> bytesOfFunction;
+    for (auto [node, precision] :
+         llvm::zip(layout.netlist.nodes, layout.precisions))
+      if (node.as<Input>() && !node.plain &&
+          (precision || layout.netlist.boundaryBits))
+        bytesOfFunction[catalogue.graph.sites[node.site].function] +=
+            bytesPerCiphertext * node.lanes;
+    for (const Site &site : catalogue.graph.sites)
+      if (site.kind == Kind::Argument && !site.clear)
+        bytesOfFunction[site.function] += bytesPerArgument;
+    for (auto [function, bytes] : bytesOfFunction)
+      if (bytes > options.maxInputBytes) {
+        if (missing == 0 && bytes < leastInputBytes)
+          note(2,
+               {std::nullopt,
+                std::format("the arguments need {} bytes, and the limit is {}",
+                            leastInputBytes = bytes, options.maxInputBytes),
+                std::format("pass max_input_bytes={} or more", bytes)});
+        return false;
+      }
+    return true;
+  }
+
+  std::set<std::string_view> unused(const Plan &plan,
+                                    const Layout &layout) const {
+    std::set<std::string_view> names = wanted;
+    if (names.empty())
+      return names;
+    std::vector<bool> needed = neededSites(catalogue, plan);
+    for (SiteId site = 0; site < needed.size(); ++site)
+      if (needed[site])
+        names.erase(reportedName(chosen(catalogue, plan, site)));
+    for (const Rotation &rotation : layout.rotations) {
+      if (layout[rotation.lookup().input].plain)
+        continue;
+      names.erase(!rotation.sharing.empty()                 ? rotation.sharing
+                  : layout.kindOf(rotation).minExtensionLog ? "extended-pbs"
+                                                            : "pbs");
+    }
+    return names;
+  }
+
+  std::string_view unusedBy(const Plan &plan) const {
+    return *unused(plan, layOut(plan)).begin();
+  }
+
+  void note(const Failure &failure) {
+    if (failure.cause == Failure::TooSlow)
+      return;
+    bool isBudget = failure.cause == Failure::KeysTooLarge;
+    if (isBudget && failure.keyBytes >= leastKeyBytes)
+      return;
+    if (isBudget)
+      leastKeyBytes = failure.keyBytes;
+    auto [cause, advice] = parameters::explain(failure, options.limits);
+    note(isBudget ? 3 : 1, {failure.origin, cause, advice});
+  }
+
+  /// Keeps the reason of the trial that came closest.
+  void note(int rank, Rejection reason) {
+    if (rank >= rejectionRank) {
+      rejectionRank = rank;
+      rejection = std::move(reason);
+    }
+  }
+
+  const Catalogue &catalogue;
+  const Options &options;
+  std::set<std::string_view> wanted;
+  std::set<std::pair<std::array<uint8_t, knobCount>, std::vector<uint8_t>>>
+      tried;
+  std::vector<Trial> found;
+  uint64_t effort = 0;
+  Rejection rejection;
+  int rejectionRank = -1;
+  uint64_t leastKeyBytes = UINT64_MAX, leastInputBytes = UINT64_MAX;
+};
+
+} // namespace
+
+std::variant<std::vector<PricedPlan>, Rejection>
+findPlans(const Catalogue &catalogue) {
+  return Planner(catalogue).run();
+}
+
+} // namespace lutsmith::plan

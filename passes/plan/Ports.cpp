@@ -1,0 +1,113 @@
+#include "passes/plan/Ports.h"
+
+namespace lutsmith::plan {
+
+unsigned boundaryDigits(const Range &range, unsigned digitBits) {
+  bool isSigned = range.low < 0;
+  unsigned magnitudeBits = range.width() - isSigned;
+  return std::max(1u, llvm::divideCeil(magnitudeBits, digitBits)) + isSigned;
+}
+
+/// The client encrypts whichever fields are asked for.
+static Ref freshArgument(Builder &builder, const Site &site) {
+  auto make = [&builder, &site](Field field) {
+    uint64_t base =
+        field.width ? 0 : shiftRight(site.range.low, field.shift).lowWord();
+    return builder.input({site.id, field.shift, field.width, base},
+                         field.rangeIn(site.range), site.lanes, site.clear);
+  };
+  return fromFields(builder, std::move(make), site.range, site.lanes);
+}
+
+static Ref composableArgument(Builder &builder, const Site &site) {
+  unsigned width = builder.netlist.boundaryBits;
+  bool isSigned = site.range.low < 0;
+  Digits digits;
+  auto next = [&] {
+    Field field{digits.topShift(), width};
+    return builder.input({site.id, field.shift, width, 0},
+                         field.rangeIn(site.range), site.lanes, false);
+  };
+  for (unsigned i = isSigned; i < boundaryDigits(site.range, width); ++i)
+    digits.append(next(), width);
+  if (isSigned)
+    digits.top = builder.lookup(
+        next(), [&](int64_t fill) { return -(fill >> (width - 1)); });
+  return fromDigits(builder, std::move(digits), site.range, site.lanes);
+}
+
+Ref lowerArgument(Builder &builder, const Site &site) {
+  return builder.netlist.boundaryBits && !site.clear
+             ? composableArgument(builder, site)
+             : freshArgument(builder, site);
+}
+
+/// A result that is fed back must not be noisier than the argument that it
+/// replaces. So it holds no noise of an argument, unless it is one.
+static Wire fitForFeedback(Builder &builder, const Wire &digit) {
+  bool inherits = false, isArgument = false;
+  for (auto [id, weight] : digit.terms) {
+    const Node &node = builder[id];
+    inherits |= node.inherited > 0;
+    isArgument = digit.terms.size() == 1 && std::abs(weight) == 1 &&
+                 node.inherited == 1 && node.gain == 1;
+  }
+  unsigned precision = builder.netlist.boundaryPrecision;
+  bool refreshes = builder.profile[Knob::RefreshResults];
+  if (builder.isPlain(digit))
+    return digit;
+  if (refreshes || (inherits && !isArgument) ||
+      builder.limit(digit) < precision)
+    return builder.refresh(digit);
+  return digit;
+}
+
+static Result composableResult(Encoded &value, const Range &declared) {
+  Builder &builder = value.builder;
+  unsigned width = builder.netlist.boundaryBits;
+  unsigned count = boundaryDigits(declared, width);
+  Result result{{}, 0, declared.low < 0 ? count * width : 0};
+  for (unsigned shift = 0; shift < count * width; shift += width) {
+    Wire digit = fitForFeedback(builder, value.field({shift, width}));
+    result.limbs.push_back({builder.materialise(digit, value.lanes), shift,
+                            builder.netlist.boundaryPrecision});
+  }
+  return result;
+}
+
+/// The client adds the limbs up, so carries and a final wrap are left to it.
+static Result finalResult(Ref value) {
+  Builder &builder = value->builder;
+  Result result;
+  if (auto unreduced = value->unreduced())
+    std::tie(value, result.wrapBits) = *unreduced;
+  unsigned bits = builder.profile[Knob::ResultBits];
+  Number number(value->range.low);
+  if (value->isSliced() && spanBits(value->range) <= bits)
+    number.add(value->word(), 0);
+  else
+    number = value->number();
+  number.merge(builder, int64_t{1} << bits, bits);
+
+  result.offset = number.constant;
+  for (const Limb &limb : number.limbs) {
+    unsigned precision = limb.wire.range.bits();
+    if (result.wrapBits)
+      precision = std::min(
+          precision, result.wrapBits - std::min(result.wrapBits, limb.shift));
+    if (precision)
+      result.limbs.push_back(
+          {builder.materialise(builder.widen(limb.wire, precision),
+                               value->lanes),
+           limb.shift, precision});
+  }
+  return result;
+}
+
+Result lowerResult(const Ref &value, const Range &declared) {
+  return value->builder.netlist.boundaryBits
+             ? composableResult(*value, declared)
+             : finalResult(value);
+}
+
+} // namespace lutsmith::plan

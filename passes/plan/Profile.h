@@ -1,0 +1,82 @@
+// The choices that hold for a whole plan, rather than for one site.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <stdexcept>
+
+namespace lutsmith::plan {
+
+enum class Knob {
+  /// Strategies keep the tables that they invent to 2^this entries.
+  LookupBits,
+  /// Of the digits of wide values, and of the composable boundary.
+  DigitBits,
+  /// Precision that a boundary digit has to spare, for carries and padding.
+  Headroom,
+  /// How many selectors one circuit bootstrap makes.
+  SelectorBits,
+  /// log2 of how many coefficients a network may count on.
+  SlotsLog,
+  /// MVB takes the tables whose factor has a squared norm below 2^this.
+  FactorLog,
+  /// ManyLUT interleaves tables while precision + θ is at most this.
+  InterleavedPrecision,
+  /// A Carry: how carries are propagated where no site asked for it.
+  Carry,
+  /// A wire is refreshed when its noise passes 2^this times its size.
+  GainLog,
+  /// What a network gives at a finer precision than this is refreshed.
+  ReadoutPrecision,
+  /// Limbs of a result are merged into ciphertexts of up to this many bits.
+  ResultBits,
+  /// Whether every composable result comes straight from a plain bootstrap.
+  RefreshResults,
+  /// Lookups of at most this precision get a shorter key of their own.
+  NarrowPrecision,
+  /// The small keys of all other lookups, and of circuit bootstraps.
+  LookupKey,
+  SelectorKey,
+};
+inline constexpr unsigned knobCount = unsigned(Knob::SelectorKey) + 1;
+
+enum class Carry {
+  /// A table gives each digit and its carry.
+  Tables,
+  /// A sign gives each carry, with no padding bit; the digit is what is left.
+  Signs,
+  /// Carries come from a parallel prefix, in logarithmic depth.
+  Prefix,
+};
+
+/// Remembers which knobs were read: turning any other cannot change the plan.
+class Profile {
+public:
+  unsigned operator[](Knob knob) const {
+    read.set(unsigned(knob));
+    return values[unsigned(knob)];
+  }
+  Profile unread() const {
+    Profile result;
+    result.values = values;
+    return result;
+  }
+  Profile with(Knob knob, unsigned value) const {
+    Profile result = unread();
+    result.values[unsigned(knob)] = value;
+    return result;
+  }
+  bool wasRead(Knob knob) const { return read[unsigned(knob)]; }
+  const auto &settings() const { return values; }
+
+private:
+  std::array<uint8_t, knobCount> values{};
+  mutable std::bitset<knobCount> read;
+};
+
+/// Thrown where the choices of a trial plan do not go together.
+struct Unsuitable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace lutsmith::plan

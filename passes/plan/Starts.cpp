@@ -1,0 +1,176 @@
+#include "passes/plan/Starts.h"
+
+#include "passes/plan/Lowering.h"
+#include "passes/plan/Price.h"
+
+#include <cmath>
+#include <ranges>
+
+namespace lutsmith::plan {
+
+std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
+  const auto &pinned = catalogue.options.limits.pinned;
+  auto pinnedKeys = [&] {
+    unsigned count = std::max<unsigned>(pinned->smallKeys.size(), 1);
+    auto all = llvm::seq(count);
+    return std::vector<unsigned>(all.begin(), all.end());
+  };
+  using Settings = std::vector<unsigned>;
+  switch (knob) {
+  case Knob::LookupBits:
+    return {2, 3, 4, 5, 6};
+  case Knob::DigitBits:
+    return pinned ? Settings{pinned->boundary->digitBits}
+                  : Settings{1, 2, 3, 4, 5, 6};
+  case Knob::Headroom:
+    return pinned ? Settings{pinned->boundary->precision -
+                             pinned->boundary->digitBits}
+                  : Settings{0, 1, 2, 3, 4};
+  case Knob::SelectorBits:
+    return {1, 2, 3, 4};
+  case Knob::SlotsLog:
+    return {9, 10, 11};
+  case Knob::FactorLog:
+    return {0, 4, 7, 10, 30};
+  case Knob::InterleavedPrecision:
+    return {0, 4, 5, 6};
+  case Knob::Carry: {
+    Settings allowed, preferred;
+    for (const Strategy *strategy : allStrategies())
+      if (strategy->carry() && !catalogue.forbids(strategy->name()))
+        (llvm::is_contained(catalogue.options.preferred, strategy->name())
+             ? preferred
+             : allowed)
+            .push_back(unsigned(*strategy->carry()));
+    return !preferred.empty() ? preferred
+           : !allowed.empty() ? allowed
+                              : Settings{unsigned(Carry::Tables)};
+  }
+  case Knob::GainLog:
+    return {0, 3, 8, 14};
+  case Knob::ReadoutPrecision:
+    return {1, 3, maxNetworkPrecision};
+  case Knob::ResultBits:
+    return {1, 4, 8, maxWordBits};
+  case Knob::RefreshResults:
+    return {0, 1};
+  case Knob::NarrowPrecision:
+    return pinned ? Settings{0} : Settings{0, 2, 3, 4, 5, 6};
+  case Knob::LookupKey:
+    return pinned ? pinnedKeys() : Settings{0};
+  case Knob::SelectorKey:
+    return pinned ? pinnedKeys() : Settings{2, 0};
+  }
+  llvm_unreachable("unknown knob");
+}
+
+/// The nearest setting that is allowed.
+static Profile set(const Profile &profile, Knob knob, unsigned wanted,
+                   const Catalogue &catalogue) {
+  std::vector<unsigned> settings = settingsOf(knob, catalogue);
+  return profile.with(knob, *std::ranges::min_element(settings, {}, [&](int s) {
+                        return std::abs(s - int(wanted));
+                      }));
+}
+
+std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
+  struct Start {
+    unsigned lookupBits, digitBits, headroom, selectorBits, factorLog;
+    Carry carry;
+  };
+  std::vector<Start> starts = {
+      {4, 2, 3, 2, 7, Carry::Tables}, {4, 3, 0, 3, 7, Carry::Tables},
+      {4, 3, 2, 3, 7, Carry::Tables}, {2, 1, 0, 1, 4, Carry::Tables},
+      {4, 4, 1, 2, 7, Carry::Signs},  {3, 2, 0, 2, 7, Carry::Tables},
+      {2, 1, 2, 1, 4, Carry::Tables}, {4, 2, 3, 1, 0, Carry::Prefix}};
+  // Small arguments may be single digits.
+  unsigned widest = 0;
+  for (const Site &site : catalogue.graph.sites)
+    if (site.kind == Kind::Argument && !site.clear)
+      widest = std::max(widest, site.range.width());
+  if (widest <= 6 && widest != 4)
+    starts.push_back({widest, widest, 1, 2, 7, Carry::Tables});
+
+  std::vector<Profile> profiles;
+  for (const Start &start : starts) {
+    Profile profile;
+    for (auto [knob, wanted] : std::initializer_list<std::pair<Knob, unsigned>>{
+             {Knob::LookupBits, start.lookupBits},
+             {Knob::DigitBits, start.digitBits},
+             {Knob::Headroom, start.headroom},
+             {Knob::SelectorBits, start.selectorBits},
+             {Knob::SlotsLog, 10},
+             {Knob::FactorLog, start.factorLog},
+             {Knob::InterleavedPrecision, start.lookupBits + 1},
+             {Knob::Carry, unsigned(start.carry)},
+             {Knob::GainLog, start.factorLog ? 3 : 0},
+             {Knob::ReadoutPrecision, start.factorLog ? 16 : 1},
+             {Knob::ResultBits, start.digitBits > 2 ? 4 : 1},
+             {Knob::SelectorKey, 2}})
+      profile = set(profile, knob, wanted, catalogue);
+    profiles.push_back(profile);
+  }
+  if (catalogue.options.limits.pinned)
+    for (Knob knob : {Knob::LookupKey, Knob::SelectorKey, Knob::RefreshResults})
+      for (const Profile &profile : std::vector(profiles))
+        for (unsigned setting : settingsOf(knob, catalogue))
+          if (setting != profile.settings()[unsigned(knob)])
+            profiles.push_back(profile.with(knob, setting));
+  return profiles;
+}
+
+Greedy::Greedy(const Catalogue &catalogue, const Profile &profile)
+    : catalogue(catalogue), profile(profile) {
+  for (const Site *site : catalogue.families) {
+    const std::vector<Candidate> &candidates = catalogue.candidates[site->id];
+    std::vector<double> &row = prices.emplace_back(candidates.size());
+    if (candidates.size() == 1 && !candidates[0].strategy)
+      continue;
+    for (auto [candidate, price] : llvm::zip(candidates, row)) {
+      price = INFINITY;
+      try {
+        Layout layout(lowerAlone(*site, candidate, profile), profile, false);
+        effort += layout.netlist.nodes.size();
+        parameters::Time time =
+            nominalTime(estimateDemand(layout, catalogue.options.threads));
+        // One site seldom has all threads to itself.
+        price = time.wall + double(time.total) / catalogue.options.threads;
+      } catch (const Unsuitable &) {
+      } catch (const Refusal &) {
+      }
+    }
+  }
+}
+
+Plan Greedy::plan(const Strategy *favourite) const {
+  constexpr uint8_t undecided = 0xff;
+  Plan plan{profile.unread(), std::vector(prices.size(), undecided)};
+  // A site's price with its share of its inputs' prices, as in technology
+  // mapping. That shows what a table saves by fusing them.
+  std::vector<double> flows(catalogue.graph.sites.size());
+  for (const Site &site : catalogue.graph.sites) {
+    uint32_t family = catalogue.familyOf[site.id];
+    const std::vector<Candidate> &candidates = catalogue.candidates[site.id];
+    auto flow = [&](size_t index) {
+      double sum = std::min(prices[family][index], 1e18);
+      for (const Site *input : candidates[index].inputs(site))
+        sum += flows[input->id] / input->uses;
+      return sum;
+    };
+    auto rank = [&](size_t index) {
+      const Candidate &candidate = candidates[index];
+      bool isFavoured = favourite && candidate.strategy == favourite &&
+                        !(candidate.table && site.isLinear()) &&
+                        std::isfinite(prices[family][index]);
+      return std::pair(!isFavoured, flow(index));
+    };
+    uint8_t &choice = plan.choices[family];
+    if (choice == undecided)
+      choice = *std::ranges::min_element(
+          std::views::iota(size_t{0}, candidates.size()), {}, rank);
+    flows[site.id] = flow(choice);
+  }
+  return plan;
+}
+
+} // namespace lutsmith::plan

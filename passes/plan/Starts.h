@@ -1,0 +1,31 @@
+// The plans that the search sets out from.
+#pragma once
+
+#include "passes/plan/Catalogue.h"
+
+namespace lutsmith::plan {
+
+/// The settings that are worth trying for a knob.
+std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue);
+
+/// A short list, the likeliest first.
+std::vector<Profile> startingProfiles(const Catalogue &catalogue);
+
+/// Prices each family's candidates alone, once, and plans greedily from that.
+class Greedy {
+public:
+  Greedy(const Catalogue &catalogue, const Profile &profile);
+
+  /// Takes `favourite` wherever it applies, and else what looks cheapest.
+  Plan plan(const Strategy *favourite = nullptr) const;
+  /// How many nodes the pricing took.
+  uint64_t effort = 0;
+
+private:
+  const Catalogue &catalogue;
+  Profile profile;
+  /// Nanoseconds, indexed [family][candidate].
+  std::vector<std::vector<double>> prices;
+};
+
+} // namespace lutsmith::plan

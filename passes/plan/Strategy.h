@@ -1,0 +1,45 @@
+// A way of lowering sites. A strategy states no cost: what it emits is priced.
+#pragma once
+
+#include "passes/plan/Arithmetic.h"
+#include "passes/plan/Rotation.h"
+#include "passes/plan/Table.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+namespace lutsmith::plan {
+
+using Operands = llvm::ArrayRef<Ref>;
+
+class Strategy {
+public:
+  virtual ~Strategy() = default;
+  virtual std::string_view name() const = 0;
+
+  /// A strategy may lower a site from its operands...
+  virtual bool appliesTo(const Site &) const { return false; }
+  virtual Ref emit(const Site &, Operands) const { return nullptr; }
+
+  /// ...or from the inputs of a table that the site equals...
+  virtual bool appliesTo(const Table &) const { return false; }
+  virtual Ref emit(const Table &, Operands) const { return nullptr; }
+  /// Whether preferring the strategy should insist on it for this table. A
+  /// preference alone should not push a program past all parameters.
+  virtual bool suits(const Table &) const { return true; }
+  /// Whether the strategy could win unasked. Pricing it takes time too.
+  virtual bool competesFor(const Table &) const { return true; }
+
+  /// ...or give rotations to lookups, whichever strategy emitted them.
+  virtual unsigned method() const { return 0; }
+  virtual void rotate(Bundle &) const {}
+
+  /// The way of propagating carries that goes by this name, if any.
+  virtual std::optional<Carry> carry() const { return std::nullopt; }
+};
+
+/// Among equals the earlier wins, and it is the first to be offered a bundle.
+llvm::ArrayRef<const Strategy *> allStrategies();
+const Strategy *findStrategy(std::string_view name);
+
+} // namespace lutsmith::plan

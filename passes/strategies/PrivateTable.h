@@ -1,0 +1,25 @@
+// Where the entries of a pick's private table lie.
+#pragma once
+
+#include "passes/plan/Strategy.h"
+
+namespace lutsmith::plan {
+
+/// The lane of the entries that `row` holds for an index, which clamps.
+inline uint32_t laneOfEntry(const Site &pick, uint32_t row,
+                            const Integer &index) {
+  const Range &axis = pick.axes[0];
+  return row * int64_t(axis.size()) + int64_t(axis.clamp(index));
+}
+
+inline uint32_t rowCount(const Site &pick) {
+  return pick.operands[0]->lanes / int64_t(pick.axes[0].size());
+}
+
+/// The index whose low spanBits are `bits`.
+inline Integer indexWithBits(const Site &pick, uint64_t bits) {
+  const Range &range = pick.operands[1]->range;
+  return range.low + lowBits(Integer(bits) - range.low, spanBits(range));
+}
+
+} // namespace lutsmith::plan

@@ -1,0 +1,144 @@
+#include "passes/strategies/Sums.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace lutsmith::plan {
+
+std::vector<std::pair<Ref, Integer>> weightedOperands(const Site &site,
+                                                      Operands operands) {
+  if (site.is(Operator::Mul)) {
+    bool first = operands[0]->range.isPoint();
+    return {{operands[first], operands[!first]->range.low}};
+  }
+  if (site.kind != Kind::Pack)
+    return {{operands[0], 1}, {operands[1], site.is(Operator::Sub) ? -1 : 1}};
+  std::vector<std::pair<Ref, Integer>> result;
+  for (auto [operand, shift] : llvm::zip(operands, site.shifts))
+    result.emplace_back(operand, powerOfTwo(shift));
+  return result;
+}
+
+namespace {
+
+// Addresses that tell the derived matrices apart.
+constexpr char planeKey = 0, chunksKey = 0, chunkSumsKey = 0;
+
+MatrixRef ofOnes(std::vector<uint32_t> starts, std::vector<uint32_t> columns) {
+  std::vector<int64_t> ones(columns.size(), 1);
+  return std::make_shared<Matrix>(std::move(starts), std::move(columns),
+                                  std::move(ones));
+}
+
+/// Ones where the weight has this sign, and this bit in its magnitude. Null if
+/// that is nowhere.
+MatrixRef plane(const Matrix &matrix, unsigned bit, int sign) {
+  return matrix.derived({&planeKey, (int64_t(bit) + 1) * sign}, [&] {
+    std::vector<uint32_t> starts{0}, columns;
+    for (uint32_t row = 0; row < matrix.rows(); ++row) {
+      for (uint32_t i = matrix.starts[row]; i < matrix.starts[row + 1]; ++i)
+        if (__int128 w = __int128(matrix.weights[i]) * sign;
+            w > 0 && w >> bit & 1)
+          columns.push_back(matrix.columns[i]);
+      starts.push_back(columns.size());
+    }
+    return columns.empty() ? nullptr
+                           : ofOnes(std::move(starts), std::move(columns));
+  });
+}
+
+/// The rows of a matrix of ones, cut into rows of at most `length` entries.
+MatrixRef chunks(const Matrix &matrix, uint32_t length) {
+  return matrix.derived({&chunksKey, length}, [&] {
+    std::vector<uint32_t> starts{0};
+    for (uint32_t end : matrix.starts)
+      while (starts.back() < end)
+        starts.push_back(std::min(end, starts.back() + length));
+    return ofOnes(std::move(starts), matrix.columns);
+  });
+}
+
+/// Adds those chunks up again.
+MatrixRef chunkSums(const Matrix &matrix, uint32_t length) {
+  return matrix.derived({&chunkSumsKey, length}, [&] {
+    std::vector<uint32_t> starts{0};
+    for (uint32_t row = 0; row < matrix.rows(); ++row)
+      starts.push_back(starts.back() + llvm::divideCeil(matrix.starts[row + 1] -
+                                                            matrix.starts[row],
+                                                        length));
+    std::vector<uint32_t> columns(starts.back());
+    std::iota(columns.begin(), columns.end(), 0);
+    return ofOnes(std::move(starts), std::move(columns));
+  });
+}
+
+/// A matrix of ones times `value`. Long rows are summed as a tree, a tensor at
+/// each level, so the ops grow with the logarithm of their length.
+Ref sumRows(const MatrixRef &matrix, const Ref &value, Carry carry) {
+  Builder &builder = value->builder;
+  std::vector<Limb> limbs = value->number().withoutConstant();
+  int64_t largest = 1;
+  for (const Limb &limb : limbs)
+    largest = std::max(largest, limb.wire.range.hull({}).size() - 1);
+  // With several limbs, a column must leave room for the carry from below.
+  uint32_t length = std::max<int64_t>(
+      2, limbs.size() > 1 ? builder.capacity() / (largest + 1)
+                          : (builder.capacity() - 1) / largest);
+  if (matrix->longestRow > length) {
+    Ref partial = settle(sumRows(chunks(*matrix, length), value, carry), carry);
+    return sumRows(chunkSums(*matrix, length), partial, carry);
+  }
+  Number sum;
+  for (const Limb &limb : limbs)
+    sum.add(builder.map(matrix, limb.wire, value->lanes), limb.shift);
+  Interval entries = matrix->image({1, 1});
+  Range range =
+      hull({value->range.low * entries.low, value->range.high * entries.low},
+           {value->range.low * entries.high, value->range.high * entries.high});
+  return fromNumber(builder, std::move(sum), range, matrix->rows());
+}
+
+} // namespace
+
+Ref sumByColumns(const Site &site, Operands operands, Carry carry) {
+  Builder &builder = operands[0]->builder;
+  Number sum;
+  if (site.kind == Kind::Linear) {
+    Ref digits = fromDigits(builder, operands[0]->digits(), operands[0]->range,
+                            operands[0]->lanes);
+    for (unsigned bit = 0; std::ldexp(1, bit) <= site.matrix->absoluteSum;
+         ++bit)
+      for (int sign : {1, -1})
+        if (MatrixRef ones = plane(*site.matrix, bit, sign))
+          sum.add(sumRows(ones, digits, carry)->number(), sign, bit);
+  } else {
+    for (const auto &[operand, weight] : weightedOperands(site, operands))
+      addMultiple(sum, operand->number(), weight, builder.capacity() / 2);
+  }
+
+  // A chain of sums must not pile limbs up without end.
+  size_t tooMany = 8 * (spanBits(site.range) / builder.digitBits() + 1);
+  if (sum.limbs.size() > tooMany)
+    sum.merge(builder, builder.capacity() / 2, 1);
+  bool isPiled = sum.limbs.size() > tooMany;
+  Ref result = fromNumber(builder, std::move(sum), site.range, site.lanes);
+  return isPiled ? settle(result, carry) : result;
+}
+
+bool Adder::appliesTo(const Site &site) const {
+  return site.isLinear() || site.is(Operator::Less) || site.is(Operator::Min) ||
+         site.is(Operator::Max);
+}
+
+Ref Adder::emit(const Site &site, Operands operands) const {
+  if (site.isLinear())
+    return settle(sumByColumns(site, operands, *carry()), *carry());
+  const Ref &a = operands[0], &b = operands[1];
+  Wire less = isNegative(subtract(a, b), *carry());
+  if (site.is(Operator::Less))
+    return fromBit(a, less);
+  return site.is(Operator::Min) ? select(less, a, b, site.range)
+                                : select(less, b, a, site.range);
+}
+
+} // namespace lutsmith::plan
