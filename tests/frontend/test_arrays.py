@@ -16,7 +16,7 @@ CUBE = np.arange(64).reshape(4, 4, 4) * 11 % 29
 EXPRESSIONS = [
     lambda m, v: (m + v, v - m, m * v, m // (v + 1), m % -3, divmod(m, 5), -m, +m, abs(m), ~m),
     lambda m, v: (m & v, m | v, m ^ 5, m << v, m >> v, 2**v, m**3, m**v, v ** [0, 1, 2, 3]),
-    lambda m, v: (m < v, m <= 0, 1 > m, m >= v, m == v, m != [0, 1, 2, 3], ~(m > 0), np.sign(m)),
+    lambda m, v: (m < v, m <= 0, m > 1, m >= v, m == v, m != [0, 1, 2, 3], ~(m > 0), np.sign(m)),
     lambda m, v: (np.logical_and(m, v), np.logical_xor(m, 1), np.logical_not(m), np.gcd(m, v)),
     lambda m, v: (np.where(m, v, -1), np.where(W.T > 0, m, v), np.select([m > 3, m < 0], [v, 7])),
     lambda m, v: (np.clip(m, -2, v), m.clip(None, 1), np.maximum(m, 0), np.minimum(1, m)),

@@ -1,3 +1,4 @@
+import bisect
 import contextlib
 import itertools
 
@@ -23,7 +24,7 @@ def test_elif_and_chained_comparison(age, score):
 
 @case(S4, S4)
 def test_logic_gives_operands(a, b):
-    return a and b, a or b, a and b or 7, not a, (a > 0 and b) + 1, 0 or a, 0 and a
+    return a and b, a or b, (a and b) or 7, not a, (a > 0 and b) + 1, len([]) or a, len([]) and a
 
 
 @case(U3, U3[2])
@@ -228,6 +229,12 @@ def test_generators(v):
         sum(x for x in v if x > 3),
         all(7 // x > 1 for x in v if x),
     )
+
+
+@case(U3[4])
+def test_filters(v):
+    first = next((i for i, x in enumerate(v) if x > 5), -1)
+    return first, len([x for x in v if x > 2]), bisect.bisect([1, 3, 5], v[0])
 
 
 @case(U3[4])

@@ -308,3 +308,71 @@ def test_refuses_to_truncate_on_assignment(x):
     out = np.zeros(2, int)
     out[0] = x
     return out
+
+
+@case(U3[3])
+def test_a_list_may_grow_after_an_early_return(v):
+    doubled = []
+    for x in v:
+        if x == 7:
+            return 0
+        doubled.append(2 * x)
+    return sum(doubled)
+
+
+@refusal("size or the keys of a list", U3)
+def test_refuses_to_grow_a_list_that_an_early_return_keeps(x):
+    items = [1]
+    if x == 7:
+        return items
+    items.append(x)
+    return items
+
+
+@refusal("'k'", U3)
+def test_refuses_a_closure_over_the_variables_of_one_path(x):
+    def make():
+        def read():
+            return k
+
+        k = 1
+        if x > 3:
+            return read
+        k = 2
+        return read
+
+    return make()()
+
+
+@refusal("Depth.__enter__ may change", U3)
+def test_refuses_a_special_method_with_effects(x):
+    class Depth:
+        entries = 0
+
+        def __enter__(self):
+            self.entries += 1
+
+        def __exit__(self, *exception):
+            pass
+
+    depth = Depth()
+    if x > 3:
+        with depth:
+            x = 0
+    return depth.entries
+
+
+@refusal("size or the keys of a list", U3)
+def test_refuses_an_effect_in_a_callback(x):
+    log = []
+    if x > 3:
+        np.apply_along_axis(lambda row: log.append(1) or 0, 0, np.ones(2))
+    return len(log)
+
+
+@refusal("iterator has advanced", U3)
+def test_refuses_to_unpack_an_older_iterator(x):
+    numbers = iter([1, 2])
+    if x > 3:
+        x, _ = numbers
+    return x + sum(numbers)

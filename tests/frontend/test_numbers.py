@@ -58,7 +58,7 @@ def test_rounding(x):
 
 @case(F)
 def test_comparisons_with_floats_are_exact(x):
-    return x > 0.3, x <= -0.3, 0.01 < x, x == 0.3, x != 0.375, x < math.inf, x > 1
+    return x > 0.3, x <= -0.3, np.less(0.01, x), x == 0.3, x != 0.375, x < math.inf, x > 1
 
 
 @case(F[3], ls.uint2)

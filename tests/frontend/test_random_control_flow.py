@@ -17,6 +17,7 @@ import lutsmith as ls
 
 def f(a, b, v):
     c, items, array = 1, [a, 2, b], np.arange(3)
+    own = [b, 0, 1]
     def bump(x):
         nonlocal c
         if x > c:
@@ -25,8 +26,9 @@ def f(a, b, v):
         items[1] = x
         return 0
 """
-LEAVES = ["a", "b", "c", "v[0]", "v[2]", "items[1]", "array[2]", "0", "1", "3", "-2"]
+LEAVES = ["own[1]", "a", "b", "c", "v[0]", "v[2]", "items[1]", "array[2]", "0", "1", "3", "-2"]
 TARGETS = [
+    "own[E % 3]",
     "a",
     "b",
     "c",
@@ -103,7 +105,9 @@ class Generator:
 
     def source(self):
         body = [*self.block(3, False), *self.block(3, False)]
-        return "\n".join([HEADER, *body, "    return a + 16 * b + 256 * c, v, items, array"])
+        return "\n".join(
+            [HEADER, *body, "    return a + 16 * b + 256 * c + sum(own), v, items, array"]
+        )
 
 
 @pytest.mark.parametrize("seed", range(PROGRAMS))

@@ -8,6 +8,7 @@ import numpy as np
 
 from lutsmith.arrays import elementwise, products, reductions, shapes, sorting, updates
 from lutsmith.tracing import journal
+from lutsmith.tracing.arithmetic import scalar_binary
 from lutsmith.tracing.assignment import writable, write_array
 from lutsmith.tracing.drafts import adopt, is_encrypted, known_sheet, resolve
 from lutsmith.tracing.indexing import read_array
@@ -23,6 +24,21 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **shapes.FUNCTIONS,
     **sorting.FUNCTIONS,
 }
+
+# Long loops spend their time in these, which need no conversion or broadcasting.
+_INTEGER_OPS: dict[Any, str] = {
+    **{np.add: "add", np.subtract: "sub", np.multiply: "mul", np.floor_divide: "floordiv"},
+    **{np.remainder: "mod", np.left_shift: "shl", np.right_shift: "shr"},
+    **{np.bitwise_and: "and", np.bitwise_or: "or", np.bitwise_xor: "xor"},
+}
+
+
+def _are_integers(a: Any, b: Any) -> bool:
+    """Whether both are scalar integers, and one is encrypted."""
+    return (type(a) is Traced or type(b) is Traced) and all(
+        type(x) is int or (type(x) is Traced and x.kind == "integer" and not x.shape)
+        for x in (a, b)
+    )
 
 
 def call_plain(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -74,6 +90,8 @@ def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if function in _INTEGER_OPS and len(args) == 2 and not kwargs and _are_integers(*args):
+        return scalar_binary(_INTEGER_OPS[function], *args)
     if function is operator.getitem:
         return read_array(*args)
     if function is operator.setitem:

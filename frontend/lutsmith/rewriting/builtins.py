@@ -1,5 +1,6 @@
 """Python's builtins, for arguments that may be encrypted."""
 
+import bisect
 import functools
 import math
 import operator
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lutsmith import helpers
+from lutsmith.arrays.dispatch import call
 from lutsmith.arrays.elementwise import modular_power
 from lutsmith.arrays.sorting import network
 from lutsmith.numeric import NUMBERS
@@ -17,6 +19,7 @@ from lutsmith.tracing import casts, journal
 from lutsmith.tracing.arithmetic import maximum, minimum
 from lutsmith.tracing.branching import choose, select, truth
 from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
+from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.operands import terms
 from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced
@@ -42,7 +45,7 @@ def _extreme(native: Any, pairwise: Any, beats: Callable[[Any, Any], Any]) -> Ca
     def function(*args: Any, key: _Key = None, **default: Any) -> Any:
         if len(args) == 1 and not key and _is_vector(vector := resolve(args[0])):
             return getattr(vector, native.__name__)()
-        items = list(journal.consume(args[0]) if len(args) == 1 else args)
+        items = list(consume(args[0]) if len(args) == 1 else args)
         keys = list(map(key, items)) if key else items
         if not is_encrypted(keys):
             return (
@@ -63,11 +66,11 @@ def _extreme(native: Any, pairwise: Any, beats: Callable[[Any, Any], Any]) -> Ca
 def _sum(iterable: Iterable[Any], /, start: Any = 0) -> Any:
     if isinstance(array := resolve(iterable), Traced) and array.ndim:
         return start + array.sum(axis=0)
-    return sum(journal.consume(iterable), start)
+    return sum(consume(iterable), start)
 
 
 def _sorted(iterable: Iterable[Any], /, *, key: _Key = None, reverse: bool = False) -> list[Any]:
-    items = list(journal.consume(iterable))[:: -1 if reverse else 1]
+    items = list(consume(iterable))[:: -1 if reverse else 1]
     keys = list(map(key, items)) if key else items
     if not is_encrypted(keys):
         items = [items[place] for place in sorted(range(len(keys)), key=keys.__getitem__)]
@@ -89,7 +92,7 @@ def _search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
     if not isinstance(iterable, Iterator):
         return logic.any_of(map(test, iterable))
     trace, found, ended = current(), False, []
-    journal.consume(iterable)
+    consume(iterable)
 
     def advance() -> Any:
         for item in iterable:
@@ -102,6 +105,19 @@ def _search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
             trace.spent[id(iterable)] = iterable
         found = choose(known, lambda: True, advance)
     return logic.boolean(found)
+
+
+def first_of(pairs: Iterator[tuple[Any, Any]], default: Any) -> Any:
+    """`next` of a filtered generator, whose items come as (passes the filter, item or default)."""
+    result = journal.born([default])
+
+    def passes(pair: tuple[Any, Any]) -> Any:
+        journal.will_change(result)
+        kept, result[0] = pair
+        return kept
+
+    _search(pairs, passes)
+    return result[0]
 
 
 def _any(iterable: Any, /) -> Any:
@@ -126,6 +142,15 @@ def _converting(native: type, convert: Callable[[Traced], Traced]) -> Callable[.
 def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
     encrypted = mod is not None and is_encrypted((base, exp, mod))
     return modular_power(base, exp, mod) if encrypted else pow(base, exp, mod)
+
+
+def _bisecting(native: Any, side: str) -> Callable[..., Any]:
+    def function(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 2 and not kwargs and is_encrypted(args):
+            return call(np.searchsorted, *args, side=side)
+        return native(*args, **kwargs)
+
+    return function
 
 
 def _stand_in(value: Any) -> Any:
@@ -173,6 +198,10 @@ SUBSTITUTES: dict[Any, Callable[..., Any]] = {
     int: _converting(int, casts.trunc),
     float: _converting(float, lambda value: casts.astype(value, float)),
     pow: _pow,
+    len: lambda value: len(touch(value)),
+    hasattr: lambda value, name: hasattr(_stand_in(value), name),
+    bisect.bisect_left: _bisecting(bisect.bisect_left, "left"),
+    bisect.bisect_right: _bisecting(bisect.bisect_right, "right"),
     isinstance: lambda value, kinds: isinstance(_stand_in(value), kinds),
     type: lambda value, *rest: type(_stand_in(value), *rest),
     print: _print,

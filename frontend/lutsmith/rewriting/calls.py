@@ -25,6 +25,7 @@ from lutsmith.rewriting import builtins
 from lutsmith.rewriting.functions import rewritten
 from lutsmith.tracing import journal
 from lutsmith.tracing.drafts import Draft, adopt, is_encrypted
+from lutsmith.tracing.effects import consume
 from lutsmith.tracing.indexing import read_mapping
 from lutsmith.tracing.locations import is_library
 from lutsmith.tracing.state import current, refuse
@@ -43,7 +44,8 @@ _PURE_MODULES = {
     *("collections", "copy", "dataclasses", "fractions", "statistics", "typing", "lutsmith"),
 }
 _IMPURE = {
-    *(open, input, exec, eval, setattr, delattr, breakpoint, operator.setitem, operator.delitem),
+    *(open, input, exec, eval, setattr, delattr, breakpoint),
+    *(operator.setitem, operator.delitem, operator.methodcaller),
     *(
         getattr(operator, name)
         for name in dir(operator)
@@ -82,7 +84,7 @@ def _check_pure(function: Any) -> None:
 
 def _native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Calls code that is not rewritten, which sees plain arrays in place of drafts."""
-    values = [value.value if type(value) is Draft else journal.consume(value) for value in args]
+    values = [value.value if type(value) is Draft else consume(value) for value in args]
     result = function(*values, **kwargs)
     if isinstance(result, Iterator) and not any(result is value for value in args):
         return result if function is next or function is getattr else journal.born(result)
@@ -90,7 +92,7 @@ def _native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _constructing(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    result = function(*map(journal.consume, args), **kwargs)
+    result = function(*map(consume, args), **kwargs)
     if any(result is value for value in args):
         return result
     if hasattr(result, "__dict__"):
@@ -119,17 +121,32 @@ def _unless_encrypted(function: Any, traced: Any, /, *args: Any, **kwargs: Any) 
     return _native(function, *args, **kwargs)
 
 
+def _numpy(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Under an encrypted condition, what NumPy calls back must be rewritten too."""
+
+    def seen(value: Any) -> Any:
+        calls_back = type(value) is FunctionType and current().sides
+        return callee(value) if calls_back else consume(value)
+
+    return call(function, *map(seen, args), **{name: seen(v) for name, v in kwargs.items()})
+
+
 def _container_method(method: Any, /, *args: Any, **kwargs: Any) -> Any:
     owner, name = method.__self__, method.__name__
     if name == "sort":
         return _calling_back(builtins.sort_list, owner, **kwargs)
     if name == "count" and is_encrypted((owner, *args)):
         return builtins.count_items(owner, *args)
+    if name == "index" and is_encrypted((owner, *args)):
+        refuse(
+            "index raises if the item is missing, and an encrypted program cannot raise",
+            "use np.argmax(np.array(items) == item)",
+        )
     if name == "get" and is_encrypted(args[0]):
         return read_mapping(owner, *args, *[None] * (2 - len(args)))
     if name not in _READING_METHODS and not isinstance(owner, tuple):
         journal.will_change(owner)
-    result = method(*map(journal.consume, args) if name == "extend" else args, **kwargs)
+    result = method(*map(consume, args) if name == "extend" else args, **kwargs)
     return journal.born(result) if name == "copy" else result
 
 
@@ -171,7 +188,7 @@ def _library(function: Any) -> _Function | None:
     if _package(function) == "numpy" and not name.startswith(_IMPURE_NUMPY):
         # What an empty array holds would have to become constants.
         return functools.partial(
-            call, {"empty": np.zeros, "empty_like": np.zeros_like}.get(name, function)
+            _numpy, {"empty": np.zeros, "empty_like": np.zeros_like}.get(name, function)
         )
     if type(function).__hash__ is None:
         return None
@@ -187,7 +204,7 @@ def _library(function: Any) -> _Function | None:
 
 
 def callee(function: Any) -> Any:
-    if function is len or function is range:
+    if function is range:
         return function
     if isinstance(function, functools.partial):
         return functools.partial(callee(function.func), *function.args, **function.keywords)

@@ -1,11 +1,13 @@
 """Rewrites expressions into calls of the hooks."""
 
 import ast
-from typing import Any
+import copy
+from typing import Any, TypeGuard
 
 from lutsmith.rewriting.source import HOOKS, own_nodes
 
 FRAME = "__frame__"
+_KEPT = "__kept__"
 
 # What a filtered-out item counts as.
 _NEUTRAL = {"sum": 0, "any": False, "all": True}
@@ -84,7 +86,7 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
         if not isinstance(node.op, ast.Not):
-            return self.generic_visit(node)
+            return ast.UnaryOp(node.op, hook("touch", self.visit(node.operand)))
         if isinstance(inner := node.operand, ast.UnaryOp) and isinstance(inner.op, ast.Not):
             return hook("boolean", self.test(inner.operand))
         return hook("negation", self.test(inner))
@@ -126,28 +128,19 @@ class ExpressionRewriter(ast.NodeTransformer):
         name = getattr(node.func, "id", None)
         if name == "super" and not node.args and self._first_parameter:
             node.args = [load("__class__"), load(self._first_parameter)]
-        if name in _NEUTRAL and name not in self._shadowed and node.args:
-            self._keep_filtered(node.args[0], _NEUTRAL[name])
+        if name not in self._shadowed and node.args and _is_filtered(items := node.args[0]):
+            if name == "next" and _has_simple_default(node) and isinstance(items, ast.GeneratorExp):
+                _keep_filtered(items, copy.deepcopy(node.args[1]))
+                items.elt = ast.Tuple([load(_KEPT), items.elt], ast.Load())
+                return hook("first_of", *map(self.visit, node.args))
+            counts = name == "len" and isinstance(items.elt, ast.Name | ast.Constant)
+            if counts and isinstance(items, ast.ListComp) and "sum" not in self._shadowed:
+                name, node.func, items.elt = "sum", load("sum"), ast.Constant(1)
+            if name in _NEUTRAL:
+                _keep_filtered(items, ast.Constant(_NEUTRAL[name]))
         self.generic_visit(node)
         node.func = hook("callee", node.func)
         return node
-
-    def _keep_filtered(self, items: ast.expr, neutral: int) -> None:
-        """An item that an encrypted filter drops still takes its place, as the neutral one."""
-        if (
-            isinstance(items, ast.GeneratorExp | ast.ListComp)
-            and (last := items.generators[-1]).ifs
-        ):
-            test = ast.copy_location(ast.BoolOp(ast.And(), last.ifs), last.ifs[0])
-            if any(isinstance(part, ast.NamedExpr) for part in ast.walk(test)):
-                return
-            kept = ast.copy_location(_Kept(test), test)
-            last.ifs = []
-            items.generators.append(
-                ast.comprehension(ast.Name("__kept__", ast.Store()), kept, [], 0)
-            )
-            choice = ast.IfExp(load("__kept__"), items.elt, ast.Constant(neutral))
-            items.elt = ast.copy_location(choice, items.elt)
 
     def visit__Kept(self, node: "_Kept") -> Any:
         return hook("unless_false", self.test(node.test))
@@ -171,6 +164,17 @@ class ExpressionRewriter(ast.NodeTransformer):
     visit_List = visit_Dict = visit_Set = _display
     visit_ListComp = visit_DictComp = visit_SetComp = visit_GeneratorExp = _comprehension
 
+    def visit_withitem(self, node: ast.withitem) -> Any:
+        self.generic_visit(node)
+        node.context_expr = hook("touch", node.context_expr)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> Any:
+        self.generic_visit(node)
+        if any(isinstance(target, ast.Tuple | ast.List) for target in node.targets):
+            node.value = hook("consume", node.value)
+        return node
+
     def visit_Starred(self, node: ast.Starred) -> Any:
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load):
@@ -192,3 +196,25 @@ class _Kept(ast.expr):
     def __init__(self, test: ast.expr) -> None:
         super().__init__()
         self.test = test
+
+
+def _is_filtered(items: ast.expr) -> TypeGuard[ast.GeneratorExp | ast.ListComp]:
+    if not isinstance(items, ast.GeneratorExp | ast.ListComp):
+        return False
+    parts = [part for test in items.generators[-1].ifs for part in ast.walk(test)]
+    return bool(parts) and not any(isinstance(part, ast.NamedExpr) for part in parts)
+
+
+def _has_simple_default(call: ast.Call) -> bool:
+    """Whether the second argument is a number, which can be evaluated again for each item."""
+    default = call.args[-1].operand if isinstance(call.args[-1], ast.UnaryOp) else call.args[-1]
+    return len(call.args) == 2 and isinstance(getattr(default, "value", None), int)
+
+
+def _keep_filtered(items: ast.GeneratorExp | ast.ListComp, neutral: ast.expr) -> None:
+    """An item that an encrypted filter drops still takes its place, as the neutral one."""
+    last = items.generators[-1]
+    test = ast.copy_location(ast.BoolOp(ast.And(), last.ifs), last.ifs[0])
+    kept, last.ifs = ast.copy_location(_Kept(test), test), []
+    items.generators.append(ast.comprehension(ast.Name(_KEPT, ast.Store()), kept, [], 0))
+    items.elt = ast.copy_location(ast.IfExp(load(_KEPT), items.elt, neutral), test)

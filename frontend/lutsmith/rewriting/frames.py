@@ -14,10 +14,14 @@ from lutsmith.errors import ArgumentError
 from lutsmith.helpers import too_few_iterations
 from lutsmith.tracing import journal
 from lutsmith.tracing.branching import Branch, Condition, decide, either, truth
+from lutsmith.tracing.effects import consume
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.guards import Facts
+from lutsmith.tracing.journal import UNBOUND
 from lutsmith.tracing.merging import Merge
 from lutsmith.tracing.state import current, refuse
+
+_Cells = Callable[[], Any]
 
 
 @dataclass
@@ -73,6 +77,7 @@ class Fork:
     def second(self) -> bool:
         frame, (staying, variables) = self._frame, self._before
         self._first = frame.staying[: len(staying)], frame.variables()
+        self._private = frame.private_containers()
         self._branch.switch()
         self._holds = False
         frame.staying = [False if flag is self._branch.condition else flag for flag in staying]
@@ -83,7 +88,12 @@ class Fork:
     def join(self) -> None:
         frame, (staying, variables) = self._frame, self._first
         frame.forks.pop()
-        merge, others = self._branch.close(), frame.staying[: len(staying)]
+        others = frame.staying[: len(staying)]
+        if others[0] is False:
+            merge = self._branch.close(self._private, seen_if=True)
+        else:
+            unmerged = frame.private_containers() if staying[0] is False else []
+            merge = self._branch.close(unmerged, seen_if=False)
         pairs = list(zip(staying, others, strict=True))
         merged = {pair: either(merge.condition, *pair) for pair in dict.fromkeys(pairs)}
         frame.staying = [merged[pair] for pair in pairs]
@@ -96,12 +106,15 @@ class Fork:
 
 
 class Frame:
-    def __init__(self, variables: Callable[[], Any], shared: Callable[[], Any]) -> None:
+    def __init__(self, variables: _Cells, shared: _Cells, private: _Cells) -> None:
+        """`private` holds containers that nothing can see once the function has returned early."""
         self._names, self._cells = variables.__code__.co_freevars, variables.__closure__ or ()
         self.staying: list[Condition] = [True]
         """For each level, whether control has not left that scope."""
         self.scopes = [_Scope(0)]
         self.forks: list[Fork] = []
+        self._private = private.__closure__ or ()
+        self._returned: list[list[Any]] = []
         self.departures = 0
         """How many encrypted forks have ended with a path that left early."""
         for cell in shared.__closure__ or ():
@@ -113,6 +126,9 @@ class Frame:
     def assign(self, values: list[Any]) -> None:
         for cell, value in zip(self._cells, values, strict=True):
             journal.restore(cell, value)
+
+    def private_containers(self) -> list[Any]:
+        return list(map(journal.snapshot, self._private))
 
     def merged(self, merge: Merge, a: list[Any], b: list[Any]) -> list[Any]:
         return list(map(merge.variables, self._names, a, b))
@@ -148,6 +164,8 @@ class Frame:
             for fork in reversed(self.forks[scope.depth :]):
                 taken = fork.conjoin(taken) if fork.matters_to(target) else taken
             values = self.variables() if target else [result]
+            if not target and self.forks:
+                self._returned.append(self.variables())
             scope.exits.append(_Exit(taken, values, current().facts))
         self.staying[target:] = [False] * (level + 1 - target)
 
@@ -170,7 +188,11 @@ class Frame:
         self._at(0)
         if self.forks:
             refuse("an exception was raised and caught under an encrypted condition")
-        exits, self.scopes = self.scopes[0].exits, []
+        if self._returned:
+            # A closure may outlive the call, and must not see the variables of just one path.
+            columns = zip(*self._returned, strict=True)
+            self.assign([v if all(v is w for w in rest) else UNBOUND for v, *rest in columns])
+        exits, self.scopes, self._returned = self.scopes[0].exits, [], []
         settles = not current().sides
         return _fold(exits, lambda merge, a, b: [merge.values(*a, *b)], settles)[0]
 
@@ -218,7 +240,7 @@ class Loop:
 
     def over(self, items: Iterable[Any]) -> Iterator[Any]:
         """Each step, the iterator's own included, runs only while control is in the loop."""
-        frame, iterator, ended = self._frame, iter(journal.consume(items)), object()
+        frame, iterator, ended = self._frame, iter(consume(items)), object()
         item = None
         while item is not ended and (fork := frame.rest(self._level)).first:
             if (item := next(iterator, ended)) is not ended:

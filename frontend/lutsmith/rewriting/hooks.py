@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lutsmith.rewriting.builtins import first_of
 from lutsmith.rewriting.calls import callee
 from lutsmith.rewriting.frames import Frame
 from lutsmith.rewriting.logic import (
@@ -20,12 +21,13 @@ from lutsmith.rewriting.places import Place
 from lutsmith.tracing import journal
 from lutsmith.tracing.branching import truth
 from lutsmith.tracing.drafts import is_encrypted
-from lutsmith.tracing.journal import born, consume
+from lutsmith.tracing.effects import consume, touch
+from lutsmith.tracing.journal import born
 from lutsmith.tracing.state import current, refuse
 
 __all__ = [
     "Frame", "Place", "augment", "born", "callee", "compare", "conditional", "conjunction",
-    "consume", "disjunction", "negation", "operate", "reading", "writing",
+    "consume", "disjunction", "first_of", "negation", "operate", "reading", "touch", "writing",
 ]  # fmt: skip
 
 KEY = np.s_

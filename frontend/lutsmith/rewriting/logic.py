@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from lutsmith.numeric import NUMBERS
-from lutsmith.tracing import journal
 from lutsmith.tracing.arithmetic import logical_not
 from lutsmith.tracing.branching import as_value, choose, truth
 from lutsmith.tracing.drafts import is_encrypted, resolve
+from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.operators import ArrayLike
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
@@ -81,7 +81,7 @@ def ordered(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
 
 
 def contains(container: Any, item: Any) -> Any:
-    container = resolve(journal.consume(container))
+    container = resolve(consume(container))
     if isinstance(container, np.ndarray | Traced):
         return boolean(np.any(container == item))
     if not is_encrypted((item, container)) and hasattr(container, "__contains__"):
@@ -121,7 +121,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def compare(names: Sequence[str], left: Any, right: Any, *rest: Thunk) -> Any:
     """A chain of comparisons, whose operators are named as in the ast module."""
-    result = _COMPARISONS[names[0]](left, right)
+    result = _COMPARISONS[names[0]](touch(left), touch(right))
     if not rest:
         return result
     return conjunction(result, lambda: compare(names[1:], right, rest[0](), *rest[1:]))

@@ -10,6 +10,7 @@ import ast
 import itertools
 from typing import Any
 
+from lutsmith.rewriting.analysis import declared_names, may_jump, private_containers, stored_names
 from lutsmith.rewriting.expressions import (
     FRAME,
     ExpressionRewriter,
@@ -32,42 +33,6 @@ def _frame(name: str, *arguments: Any) -> ast.Call:
     return method(load(FRAME), name, *arguments)
 
 
-def _jumps(*statements: ast.AST) -> bool:
-    """Whether control may leave one of the statements other than through its end."""
-    for statement in statements:
-        if isinstance(statement, ast.Return | ast.Break | ast.Continue):
-            return True
-        if isinstance(statement, ast.For | ast.While):
-            returns = any(isinstance(node, ast.Return) for node in own_nodes(statement))
-            if returns or _jumps(*statement.orelse):
-                return True
-        elif not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            inside = (n for n in ast.iter_child_nodes(statement) if not isinstance(n, ast.expr))
-            if _jumps(*inside):
-                return True
-    return False
-
-
-def _stored(node: ast.AST) -> set[str]:
-    """The variables of the enclosing function that the node assigns or deletes."""
-    nodes = list(own_nodes(node))
-    targets = (n.target for n in nodes if isinstance(n, ast.comprehension))
-    inner = {id(part) for target in targets for part in ast.walk(target)}
-    names = set()
-    for part in nodes:
-        if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
-            names |= set() if id(part) in inner else {part.id}
-        elif isinstance(part, ast.alias):
-            names.add(part.asname or part.name.partition(".")[0])
-        elif isinstance(name := getattr(part, "name", None), str):
-            names.add(name)
-    return names
-
-
-def _declared(nodes: Any, kind: type[ast.Global | ast.Nonlocal]) -> set[str]:
-    return {name for node in nodes if isinstance(node, kind) for name in node.names}
-
-
 def _pattern_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
     """The test for a pattern that only compares values."""
     if isinstance(pattern, ast.MatchValue):
@@ -82,11 +47,11 @@ def _pattern_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
 class _Rewriter:
     def __init__(self, function: ast.FunctionDef, shadowed: set[str]) -> None:
         own = [node for statement in function.body for node in own_nodes(statement)]
-        self.variables = set[str]().union(*map(_stored, function.body))
-        self.globals = _declared(own, ast.Global)
-        self.outer = _declared(own, ast.Nonlocal)
+        self.variables = set[str]().union(*map(stored_names, function.body))
+        self.globals = declared_names(own, ast.Global)
+        self.outer = declared_names(own, ast.Nonlocal)
         # These can change where the frame does not see it, so they are journaled as objects are.
-        self.shared = _declared(ast.walk(function), ast.Nonlocal)
+        self.shared = declared_names(ast.walk(function), ast.Nonlocal)
         self.shared |= {node.target.id for node in own if isinstance(node, ast.NamedExpr)}
         parameters = [parameter.arg for parameter in function.args.posonlyargs + function.args.args]
         shadowed = shadowed | self.variables | set(parameters)
@@ -101,7 +66,7 @@ class _Rewriter:
     def block(self, statements: _Block) -> _Block:
         groups: list[_Block] = [[]]
         for statement in statements:
-            jumps = _jumps(statement)
+            jumps = may_jump(statement)
             groups[-1] += [ast.copy_location(s, statement) for s in self.statement(statement)]
             groups += [[]] if jumps else []
         return groups[0] + [part for group in groups[1:] for part in self.rest(group)]
@@ -120,7 +85,7 @@ class _Rewriter:
         return [ast.copy_location(part, body[0]) for part in fork]
 
     def statement(self, node: ast.stmt) -> _Block:
-        stored = _stored(node)
+        stored = stored_names(node)
         before: _Block = []
         if shared := sorted(stored & self.shared - self.globals):
             before.append(ast.Expr(hook("rebinding", cells(shared))))
@@ -195,7 +160,7 @@ class _Rewriter:
             stop = self.rewrite_Break(node)
             self.loops = outer
             test = method(load(name), "test", self.expressions.test(node.test))
-            jumps = _jumps(*node.orelse)
+            jumps = may_jump(*node.orelse)
             finish = self.block(node.orelse) + (self.rest(stop) if jumps else stop)
             body, orelse = self.fork(_frame("fork", self.level, test), body, finish), []
             self.level -= 2
@@ -216,7 +181,7 @@ class _Rewriter:
 
     def rewrite_For(self, node: ast.For) -> _Block:
         target, items = self.expressions.visit(node.target), self.expressions.visit(node.iter)
-        if not _jumps(*node.body):
+        if not may_jump(*node.body):
             body, orelse = self.block(node.body), self.block(node.orelse)
             return [ast.For(target, hook("consume", items), body, orelse)]
         name = self.temporary()
@@ -231,9 +196,9 @@ class _Rewriter:
         # Python runs a finally clause after a jump, but a fork inside it would find no control.
         forking = (ast.If, ast.For, ast.While, ast.Match, ast.Return, ast.Break, ast.Continue)
         final = (part for statement in node.finalbody for part in own_nodes(statement))
-        if (leaves := _jumps(node)) and any(isinstance(part, forking) for part in final):
+        if (leaves := may_jump(node)) and any(isinstance(part, forking) for part in final):
             raise UnsupportedSyntaxError
-        jumps, orelse = _jumps(*node.body), self.block(node.orelse)
+        jumps, orelse = may_jump(*node.body), self.block(node.orelse)
         node.body, node.orelse = self.block(node.body), self.rest(orelse) if jumps else orelse
         for handler in node.handlers:
             handler.body = self.block(handler.body)
@@ -273,7 +238,7 @@ class _Rewriter:
 
 def rewrite(function: ast.FunctionDef, shadowed: set[str]) -> ast.FunctionDef:
     """`shadowed` holds the names of builtins that mean something else around the function."""
-    rewriter = _Rewriter(function, shadowed)
+    rewriter, private = _Rewriter(function, shadowed), private_containers(function)
     ending = ast.copy_location(ast.Return(None), function)
     declarations: _Block = [
         kind(sorted(names))
@@ -285,9 +250,8 @@ def rewrite(function: ast.FunctionDef, shadowed: set[str]) -> ast.FunctionDef:
     if rewriter.expressions.bound_lazily & rewriter.globals:
         raise UnsupportedSyntaxError
     own = rewriter.variables - rewriter.globals - rewriter.outer
-    frame = hook(
-        "Frame", cells(sorted(own - rewriter.shared)), cells(sorted(own & rewriter.shared))
-    )
+    groups = own - rewriter.shared, own & rewriter.shared, private & (own - rewriter.shared)
+    frame = hook("Frame", *(cells(sorted(names)) for names in groups))
     # The targets of := that moved into lambdas must stay variables of this function.
     lazy: list[ast.expr] = [_store(name) for name in sorted(rewriter.expressions.bound_lazily)]
     never = ast.If(ast.Constant(False), [ast.Assign(lazy, ast.Constant(None))], [])

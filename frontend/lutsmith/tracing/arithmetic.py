@@ -55,6 +55,12 @@ def binary(name: str, a: Any, b: Any, kind: Kind = "integer", fraction_bits: int
     return elementwise(lambda x, y: graph.binary(name, x, y), operands, kind, fraction_bits)
 
 
+def scalar_binary(name: str, a: int | Traced, b: int | Traced) -> Traced:
+    graph = current().graph
+    x, y = (graph.scalar(value) if isinstance(value, int) else value.node() for value in (a, b))
+    return Traced.new(graph.binary(name, x, y).start)
+
+
 def counting_kind(*values: Traced) -> Kind:
     return "fixed" if any(value.kind == "fixed" for value in values) else "integer"
 

@@ -1,11 +1,12 @@
 """Runs both sides of an encrypted condition, and merges what they did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from lutsmith.tracing import journal
 from lutsmith.tracing.arithmetic import nonzero
 from lutsmith.tracing.drafts import Draft
+from lutsmith.tracing.effects import touch
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.memory import Storage
 from lutsmith.tracing.merging import Merge, parts
@@ -24,7 +25,7 @@ def truth(value: Any) -> Condition:
     if type(value) is Draft:
         value = value.value
     if type(value) is not Traced:
-        return bool(value)
+        return bool(touch(value))
     if value.size != 1:
         refuse("the truth value of an array is ambiguous", "use np.any, np.all or np.where")
     return decide(nonzero(value).node())
@@ -70,13 +71,19 @@ class Branch:
         self._undo()
         self._open(False)
 
-    def close(self) -> Merge:
-        """Returns the merge, for the values that the caller holds."""
+    def close(self, unmerged: Sequence[Any] = (), seen_if: bool = True) -> Merge:
+        """Returns the merge, for the values that the caller holds.
+
+        The `unmerged` objects are never looked at again unless the condition is `seen_if`.
+        """
         self._undo()
         merge = Merge(self.condition, self._facts, not self._trace.sides)
         for place, (a, b) in _inside_out(self._changes):
             journal.save(place)
-            journal.restore(place, merge.states(place, a, b))
+            if any(place is kept for kept in unmerged):
+                journal.restore(place, a if seen_if else b)
+            else:
+                journal.restore(place, merge.states(place, a, b))
         self._changes.clear()
         if not self._trace.sides:
             self._trace.births.clear()

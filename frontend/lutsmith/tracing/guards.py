@@ -1,6 +1,6 @@
 """What the open conditions imply about scalars, and the guards that tell the compiler."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lutsmith.tracing.graph import Graph, Node
 from lutsmith.tracing.intervals import LARGEST
@@ -10,8 +10,7 @@ _TERMS = 128
 _IDENTITIES = ("narrow", "nonzero", "settle", "assume")
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(NamedTuple):
     low: int = -LARGEST
     high: int = LARGEST
     nonzero: bool = False

@@ -144,6 +144,7 @@ def key_position(mapping: Mapping[Any, Any], key: Any, missing: int | None = Non
         wanted = point if several else point[0]
         return positions[wanted] if missing is None else positions.get(wanted, missing)
 
+    lookup.__name__ = "dict.__getitem__"
     return tables.tabulate(lookup, parts)
 
 

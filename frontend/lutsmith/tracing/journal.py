@@ -1,7 +1,6 @@
 """Records what one side of an encrypted branch changes, so that the other side starts afresh."""
 
 import sys
-from collections.abc import Iterator
 from types import CellType
 from typing import Any, TypeVar
 
@@ -103,15 +102,3 @@ def _check_unaliased(place: Any) -> None:
         )
     for key in group:
         trace.aliases.pop(key, None)
-
-
-def consume(iterable: T) -> T:
-    """Comes before iterating. Advancing an iterator is a change that cannot be undone."""
-    if isinstance(iterable, Iterator) and (
-        not is_fresh(iterable) or id(iterable) in current().spent
-    ):
-        refuse(
-            "how far this iterator has advanced would depend on an encrypted condition",
-            "make a list of it first",
-        )
-    return iterable

@@ -1,0 +1,57 @@
+"""Refuses changes that the journal would not see."""
+
+import dis
+import functools
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import TypeVar
+
+from lutsmith.tracing.journal import MOVE_OUT, is_fresh
+from lutsmith.tracing.locations import is_library
+from lutsmith.tracing.state import current, refuse
+
+T = TypeVar("T")
+
+# Python calls these itself, so they run as they were written.
+_IMPLICIT = """
+    enter exit iter next reversed contains len bool neg pos abs invert int index float
+    eq ne lt le gt ge hash getattr
+"""
+_STORES = {"STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "STORE_GLOBAL", "DELETE_SUBSCR"}
+_MUTATORS = {"append", "extend", "insert", "pop", "remove", "add", "update", "clear", "print"}
+
+
+def _changes_state(code: CodeType) -> bool:
+    return not _MUTATORS.isdisjoint(code.co_names) or any(
+        step.opname in _STORES or (step.opname == "STORE_DEREF" and step.argval in code.co_freevars)
+        for step in dis.get_instructions(code)
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _changing_method(kind: type) -> str | None:
+    for name in _IMPLICIT.split():
+        method = getattr(kind, f"__{name}__", None)
+        is_users = type(method) is FunctionType and not is_library(method.__code__.co_filename)
+        if is_users and _changes_state(method.__code__):  # type: ignore[union-attr]
+            return f"{kind.__name__}.__{name}__"
+    return None
+
+
+def touch(value: T) -> T:
+    """Comes before Python may call one of the value's special methods."""
+    if current().sides and (method := _changing_method(type(value))):  # type: ignore[arg-type]
+        refuse(f"{method} may change something under an encrypted condition", MOVE_OUT)
+    return value
+
+
+def consume(iterable: T) -> T:
+    """Comes before iterating. Advancing an iterator is a change that cannot be undone."""
+    if not isinstance(iterable, Iterator):
+        return touch(iterable)
+    if not is_fresh(iterable) or id(iterable) in current().spent:
+        refuse(
+            "how far this iterator has advanced would depend on an encrypted condition",
+            "make a list of it first",
+        )
+    return iterable
