@@ -9,7 +9,7 @@ namespace lutsmith::crypto {
 
 /// Calls piece(i) once for each i < count, in any order and on any threads, and
 /// returns when all have. It may throw to cancel, once no piece is running. A
-/// piece takes about a millisecond, and may throw std::bad_alloc.
+/// piece takes milliseconds at most, and may throw std::bad_alloc.
 using ParallelFor =
     std::function<void(size_t count, const std::function<void(size_t)> &piece)>;
 

@@ -15,7 +15,7 @@ int64_t columnsOf(Ring ring) { return ring.glweDimension + 1; }
 
 /// Of the transform of one polynomial.
 int64_t transformPicoseconds(Ring ring) {
-  return int64_t{56} * ring.polynomialSize *
+  return int64_t{55} * ring.polynomialSize *
          std::countr_zero(ring.polynomialSize);
 }
 
@@ -30,7 +30,7 @@ int64_t productCost(Ring ring, Gadget gadget, int64_t inputs,
   int64_t size = matrixSize(ring, gadget, inputs), bytes = 8 * size;
   int64_t perEntry = bytes <= 384 << 10 ? 80 : bytes <= 4 << 20 ? 150 : 450;
   int64_t transforms = inputs * gadget.levels + columnsOf(ring);
-  int64_t widening = wide ? 100 * columnsOf(ring) * ring.polynomialSize : 0;
+  int64_t widening = wide ? 130 * columnsOf(ring) * ring.polynomialSize : 0;
   return (transforms * transformPicoseconds(ring) + size * perEntry +
           widening) /
          1000;

@@ -22,11 +22,11 @@ struct Avx512 {
   static V fromDigits(const int32_t *digits) {
     return _mm512_cvtepi32_pd(load<Vector<long long, 4>>(digits));
   }
-  /// Half a turn overflows to 2^63, which is right.
-  static Vector<uint64_t, lanes> toWide(V x) {
-    return __builtin_bit_cast(Vector<uint64_t, lanes>,
-                              _mm512_cvtpd_epi64(x * 0x1p64));
+  static Vector<uint64_t, lanes> toIntegers(V x) {
+    return __builtin_bit_cast(Vector<uint64_t, lanes>, _mm512_cvtpd_epi64(x));
   }
+  /// Half a turn overflows to 2^63, which is right.
+  static Vector<uint64_t, lanes> toWide(V x) { return toIntegers(x * 0x1p64); }
 };
 
 } // namespace

@@ -104,14 +104,41 @@ Prefetcher<Isa> pace(const Walk<Isa> &walk, const double *upcoming,
           (bytesEach + repeats - 1) / repeats, repeats};
 }
 
-/// out = base + the fraction of `turns`.
-template <class Isa, class Word>
-LUTSMITH_INLINE void addTurns(Word *out, const Word *base, Reals<Isa> turns) {
-  auto words = load<Vector<Word, Isa::lanes>>(base);
-  if constexpr (sizeof(Word) == 4)
-    store(out, words + toNarrow<Isa>(Isa::fraction(turns)));
-  else
-    store(out, words + Isa::toWide(Isa::fraction(turns)));
+/// out = base + toWords(the coefficients, in turns), for each column.
+template <class Isa, class Word, class ToWords>
+void addColumns(Walk<Isa> &walk, Word *out, const Word *base, ToWords toWords) {
+  using V = Vector<Word, Isa::lanes>;
+  size_t size = walk.roots.polynomialSize;
+  for (size_t column = 0; column < walk.columns;
+       ++column, out += size, base += size)
+    walk.leave(column, [=](size_t i, Complex<Isa> x) {
+      size_t low = i * Isa::lanes, high = low + size / 2;
+      store(out + low, load<V>(base + low) + toWords(x.re));
+      store(out + high, load<V>(base + high) + toWords(x.im));
+    });
+}
+
+template <class Isa>
+void finish(Walk<Isa> &walk, const Product<uint64_t> &product) {
+  addColumns(walk, product.out, product.base,
+             [](Reals<Isa> x) { return Isa::toWide(Isa::fraction(x)); });
+}
+
+template <class Isa>
+void finish(Walk<Isa> &walk, const Product<uint32_t> &product) {
+  if constexpr (requires { Isa::toIntegers(Reals<Isa>{}); }) {
+    // Then 2^31 turns are over 30 standard deviations of a sum of products, so
+    // its whole turns fit above the word and need not be taken off.
+    size_t terms = walk.rows * walk.roots.polynomialSize;
+    if (terms <= uint64_t{1} << 59 >> 2 * product.shape.baseLog)
+      return addColumns(walk, product.out, product.base, [](Reals<Isa> x) {
+        return lowHalves<Isa>(Isa::toIntegers(x * 0x1p32));
+      });
+  }
+  // Adding 1.5 · 2^20 leaves 32 fractional bits at the bottom of a double.
+  addColumns(walk, product.out, product.base, [](Reals<Isa> x) {
+    return lowHalves<Isa>(Isa::fraction(x) + 0x1.8p20);
+  });
 }
 
 template <class Isa, class Word>
@@ -142,15 +169,7 @@ void multiply(const Roots &roots, const Product<Word> &product,
   LeafProduct<Isa> visit{
       walk, reinterpret_cast<const Complex<Isa> *>(product.matrix), factors};
   walk.descend(1, walk.vectors(), visit);
-
-  for (size_t column = 0; column < shape.outputs; ++column) {
-    Word *out = product.out + column * size;
-    const Word *base = product.base + column * size;
-    walk.leave(column, [=](size_t i, Complex<Isa> x) {
-      addTurns<Isa>(out + i * lanes, base + i * lanes, x.re);
-      addTurns<Isa>(out + half + i * lanes, base + half + i * lanes, x.im);
-    });
-  }
+  finish(walk, product);
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 //   fraction          x less the nearest integer
 //   fromDigits        reals from 32-bit integers in memory
 //   toWide            a fraction as a 64-bit phase
+//   toIntegers        optionally, reals rounded to 64-bit integers
 #pragma once
 
 #include <cstddef>
@@ -55,16 +56,16 @@ LUTSMITH_INLINE V zip(V a, V b, std::integer_sequence<int, Lane...>) {
       a, b, Lane / 2 * 2 + Odd + Lane % 2 * int{sizeof...(Lane)}...);
 }
 
-/// Adding 1.5 · 2^(52 - b) to a small real leaves it in the low bits, rounded
-/// to b fractional ones.
-template <class Isa>
-LUTSMITH_INLINE Vector<uint32_t, Isa::lanes> toNarrow(Reals<Isa> fraction) {
-  auto halves = __builtin_bit_cast(Words<Isa, uint32_t>, fraction + 0x1.8p20);
+/// The low 32 bits of each 64-bit lane.
+template <class Isa, class V>
+LUTSMITH_INLINE Vector<uint32_t, Isa::lanes> lowHalves(V lanes) {
+  auto halves = __builtin_bit_cast(Words<Isa, uint32_t>, lanes);
   return unzip<1, 0>(halves, halves,
                      std::make_integer_sequence<int, Isa::lanes>());
 }
 
-/// toWide, for instruction sets that cannot convert to 64-bit integers.
+/// toWide, for instruction sets without toIntegers. Adding 1.5 · 2^(52 - b) to
+/// a small real leaves it in the low bits, rounded to b fractional ones.
 template <class Isa>
 LUTSMITH_INLINE Words<Isa, uint64_t> toWideByHalves(Reals<Isa> fraction) {
   using Wide = Words<Isa, uint64_t>;

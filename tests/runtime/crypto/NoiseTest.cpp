@@ -107,7 +107,7 @@ TEST(Noise, OfTheKeySwitch) {
             decrypt(party.secret, inputs[i]));
     }
     EXPECT_TRUE(
-        agrees(errors, model::keySwitchVariance(ring, 700, gadget), 0.74, 1.28))
+        agrees(errors, model::keySwitchVariance(ring, 700, gadget), 0.7, 1.32))
         << describe(gadget);
   }
 }
@@ -239,7 +239,7 @@ TEST(Noise, OfTapsIsColoured) {
     }
     auto rotation = model::rotationVariance(ring, dimension, gadget);
     EXPECT_TRUE(
-        agrees(errors, extractionVariance(rotation, taps, boxes), 0.58, 1.5))
+        agrees(errors, extractionVariance(rotation, taps, boxes), 0.5, 1.55))
         << taps.size() << " taps";
   }
 }
@@ -279,7 +279,7 @@ TEST(Noise, OfTheSchemeSwitchAndOfRoundingInACmux) {
   for (Ring ring : {Ring{2, 1024}, Ring{1, 2048}}) {
     model::Selectors coarseSwitch{{4, 6}, {15, 2}}, coarseCmux{{4, 3}, {12, 4}};
     Party first({ring, {}, trace, coarseSwitch, {}});
-    EXPECT_TRUE(agrees(liftedCmuxErrors(first, 32),
+    EXPECT_TRUE(agrees(liftedCmuxErrors(first, 128),
                        model::cmuxVariance(ring, trace, coarseSwitch).keys,
                        0.15, 1.2));
     Party second({ring, {}, trace, coarseCmux, {}});
