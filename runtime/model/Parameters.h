@@ -63,6 +63,8 @@ struct Parameters {
   std::optional<Gadget> trace;
   std::optional<Selectors> selectors;
   std::optional<Boundary> boundary;
+  /// Whether arguments may be encrypted under a public key, which is noisier.
+  bool publicKey = false;
 
   bool operator==(const Parameters &) const = default;
 };
