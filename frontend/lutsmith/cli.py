@@ -34,6 +34,7 @@ Forbid = Annotated[list[str] | None, typer.Option(help="Never use this strategy.
 
 class Stage(str, enum.Enum):
     fhe = "fhe"
+    tfhe = "tfhe"
 
 
 @contextmanager
@@ -130,11 +131,11 @@ def compile_(
     if not (output or emit):
         raise typer.BadParameter("give -o PROGRAM")
     circuit = _compile(source, composable=composable, threads=threads, prefer=prefer, forbid=forbid)
-    if not output:
-        print(circuit.mlir, end="")
+    if emit and output:
+        write_file(output, circuit._dialects[emit.value]().encode())
     elif emit:
-        write_file(output, circuit.mlir.encode())
-    else:
+        print(circuit._dialects[emit.value](), end="")
+    elif output:
         circuit.save(output)
         print(circuit)
 

@@ -26,12 +26,12 @@ class Circuit:
         program: _runtime.Program,
         keys: dict[str, Any],
         promises: Mapping[str, Function],
-        mlir: Callable[[], str] | None,
+        dialects: Mapping[str, Callable[[], str]],
     ) -> None:
         self._program = program
         self._client, self._server = Client(program.client, keys), Server(program)
         self._promises = promises
-        self._mlir = mlir
+        self._dialects = dialects
 
     def __getitem__(self, name: str) -> "Circuit":
         """One of several functions that share keys."""
@@ -94,9 +94,9 @@ class Circuit:
     @property
     def mlir(self) -> str:
         """The simplified module in the fhe dialect, with its proven ranges."""
-        if not self._mlir:
+        if not self._dialects:
             raise Error("a loaded circuit has no MLIR: a program file holds only the plan")
-        return self._mlir()
+        return self._dialects["fhe"]()
 
     def _chosen(self) -> list[Signature]:
         client = self._client
@@ -125,4 +125,4 @@ class Circuit:
 
 def load(path: PathLike) -> Circuit:
     """Reads a program file."""
-    return Circuit(read_file(path, _runtime.Program), {}, {}, None)
+    return Circuit(read_file(path, _runtime.Program), {}, {}, {})

@@ -5,7 +5,7 @@ import math
 import numbers
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -54,15 +54,21 @@ def _run(module: Module, *arguments: str) -> str:
         raise CompileError(error.cause, error.suggestion, location) from None
 
 
-def _lower(module: Module, options: dict[str, Any], partner: Circuit | None) -> _runtime.Program:
-    with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
-        output, other = Path(folder, "program"), Path(folder, "partner")
-        options = {"output": f'"{output}"', **options}
+def _lower(module: Module, options: dict[str, Any], partner: Circuit | None, *flags: str) -> str:
+    """Prints the module in the tfhe dialect, and writes a program if there is an `output`."""
+    with tempfile.NamedTemporaryFile(prefix="lutsmith-") as other:
         if partner:
-            other.write_bytes(partner._program.serialize())
-            options["compatible-with"] = f'"{other}"'
+            other.write(partner._program.serialize())
+            other.flush()
+            options = {**options, "compatible-with": f'"{other.name}"'}
         text = " ".join(f"{name}={value}" for name, value in options.items() if value != "")
-        _run(module, f"--lutsmith-compile={text}", "-o", os.devnull)
+        return _run(module, f"--lutsmith-compile={text}", *flags)
+
+
+def _program(module: Module, options: dict[str, Any], partner: Circuit | None) -> _runtime.Program:
+    with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
+        output = Path(folder, "program")
+        _lower(module, {**options, "output": f'"{output}"'}, partner, "-o", os.devnull)
         return _runtime.Program.deserialize(output.read_bytes())
 
 
@@ -100,8 +106,12 @@ def compile(
         "threads": _positive("threads", threads),
     }
     module = to_module(source, types, inputset)
-    program = _lower(module, options, partner)
+    program = _program(module, options, partner)
     promises = {function.name: function for function in module.functions if function.promises}
-    mlir = functools.partial(_run, Module(module.text, file=module.file), "--fhe-prepare")
-    circuit = Circuit(program, partner.client._keys if partner else {}, promises, mlir)
+    text = Module(module.text, file=module.file)
+    dialects: dict[str, Callable[[], str]] = {
+        "fhe": functools.partial(_run, text, "--fhe-prepare"),
+        "tfhe": functools.partial(_lower, text, options, partner),
+    }
+    circuit = Circuit(program, partner.client._keys if partner else {}, promises, dialects)
     return circuit[module.entry] if module.entry else circuit

@@ -32,10 +32,16 @@ def truth(value: Any) -> Condition:
 
 
 def decide(condition: Condition) -> Condition:
-    if not isinstance(condition, bool):
-        for holds in (True, False):
-            if not current().facts.given(condition, holds).possible:
-                return not holds
+    if isinstance(condition, bool):
+        return condition
+    if (ends := condition.interval)[0] == ends[1]:
+        return bool(ends[0])
+    trace = current()
+    for holds in (True, False):
+        if not trace.facts.given(condition, not holds).possible:
+            if trace.sides:  # No branch will open, but the compiler still needs its guards.
+                trace.facts = trace.facts.given(condition, holds)
+            return holds
     return condition
 
 

@@ -1,0 +1,63 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lutsmith as ls
+
+CLAMP = Path(__file__).parents[2] / "examples" / "clamp.flow"
+SOURCE = """
+import lutsmith as ls
+print("noise")
+
+def scale(x: ls.int3, v: ls.uint2[2]):
+    return {"v": v + x, "negative": x < 0}
+
+def divide(x: ls.uint2):
+    return 6 // x
+"""
+
+
+@pytest.fixture
+def lutsmith(tmp_path):
+    (tmp_path / "source.py").write_text(SOURCE)
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "lutsmith", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+def test_try_prints_only_json(lutsmith, tmp_path):
+    (tmp_path / "v.csv").write_text("1,3\n")
+    done = lutsmith("try", "source.py:scale", "-3", "@v.csv")
+    assert json.loads(done.stdout) == {"v": [-2, 0], "negative": True}
+
+
+def test_compile_writes_a_program(lutsmith, tmp_path):
+    assert "x > limit" in lutsmith("compile", CLAMP, "-o", "program").stdout
+    assert ls.load(tmp_path / "program").simulate(200, 99) == (99, True, 9)
+
+
+@pytest.mark.parametrize("dialect", ["fhe", "tfhe"])
+def test_compile_emits_a_dialect(lutsmith, dialect):
+    assert f" {dialect}." in lutsmith("compile", "source.py:scale", "--emit", dialect).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["try", "source.py:divide", "1"], 1, "source.py:9"),
+        (["try", "source.py:missing"], 1, "defines no function missing"),
+        (["try", "source.py:scale", "9", "[0, 0]"], 1, "outside the range"),
+        (["try", "source.py:scale", "one"], 1, "JSON"),
+        (["compile", "source.py:scale"], 2, "PROGRAM"),
+    ],
+)
+def test_mistakes_show_no_traceback(lutsmith, arguments, status, message):
+    done = lutsmith(*arguments)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert message in done.stderr and "Traceback" not in done.stderr
