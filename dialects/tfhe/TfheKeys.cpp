@@ -6,6 +6,8 @@ using namespace mlir;
 namespace lutsmith::tfhe {
 
 static model::Gadget gadgetOf(GadgetAttr attribute) {
+  if (!attribute)
+    return {};
   return {attribute.getBaseLog(), attribute.getLevels()};
 }
 
@@ -35,15 +37,14 @@ FailureOr<model::Parameters> Keys::parameters() const {
   constexpr StringLiteral unset = "has no parameters; run --select-parameters";
   RingKeyOp key = ring;
   model::Parameters result;
-  if (!key.getGlweDimension() || !key.getPolynomialSize() ||
-      (key.getSelector() && !(key.getTrace() && key.getSchemeSwitch())))
+  if (!key.getGlweDimension() || !key.getPolynomialSize())
     return key.emitOpError(unset);
   result.ring = {*key.getGlweDimension(), *key.getPolynomialSize()};
   if (key.getTrace())
     result.trace = gadgetOf(*key.getTrace());
   if (key.getSelector())
     result.selectors = {gadgetOf(*key.getSelector()),
-                        gadgetOf(*key.getSchemeSwitch())};
+                        gadgetOf(key.getSchemeSwitchAttr())};
   result.boundary = boundary();
   for (SmallKeyOp other : small) {
     if (!other.getDimension() || !other.getKeySwitch() || !other.getRotation())
@@ -65,8 +66,9 @@ void Keys::setParameters(const model::Parameters &parameters) const {
   key.setTraceAttr(parameters.trace ? attribute(*parameters.trace) : nullptr);
   const auto &selectors = parameters.selectors;
   key.setSelectorAttr(selectors ? attribute(selectors->gadget) : nullptr);
-  key.setSchemeSwitchAttr(selectors ? attribute(selectors->schemeSwitch)
-                                    : nullptr);
+  key.setSchemeSwitchAttr(parameters.liftsSelectors()
+                              ? attribute(selectors->schemeSwitch)
+                              : nullptr);
   if (parameters.boundary)
     key.setBoundaryVariance(APFloat(parameters.boundary->variance));
   for (auto [declared, chosen] : llvm::zip(small, parameters.smallKeys)) {

@@ -34,8 +34,7 @@ struct CheckNoise : impl::CheckNoisePassBase<CheckNoise> {
       return ring.emitError(error.what());
     }
     parameters::Demand demand = analysis.demand(1);
-    if ((demand.packings.total && !chosen.trace) ||
-        (demand.selectors.total && !chosen.selectors))
+    if (!hasKeysFor(demand, chosen))
       return ring.emitOpError("lacks a key that the program uses");
     if (demand.minPolynomialSize > chosen.ring.polynomialSize)
       return ring.emitOpError("needs a polynomial size of at least ")

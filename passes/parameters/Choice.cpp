@@ -33,9 +33,15 @@ Time timeOfRest(const Demand &demand, const model::Parameters &parameters) {
     time +=
         times(demand.packings, step * std::countr_zero(ring.polynomialSize));
   }
+  if (parameters.liftsSelectors()) {
+    int64_t lift =
+        model::selectorCost(ring, *parameters.trace, *parameters.selectors);
+    time += times(demand.selectors, lift);
+    time += times(demand.liftedSelectors, lift);
+  }
   if (const auto &selectors = parameters.selectors) {
-    time += times(demand.selectors,
-                  model::selectorCost(ring, *parameters.trace, *selectors));
+    time += times(demand.directSelectors,
+                  model::directSelectorCost(ring, selectors->gadget));
     time += times(demand.cmuxes, model::cmuxCost(ring, selectors->gadget));
   }
   return time;
@@ -51,6 +57,23 @@ Time timeOf(const Demand &demand, const Choice &choice) {
                    choice.extensionLogs[i]);
   }
   return time;
+}
+
+bool hasKeysFor(const Demand &demand, const model::Parameters &parameters) {
+  return (parameters.trace || !demand.traces()) &&
+         (parameters.selectors || !demand.hasSelectors()) &&
+         (parameters.liftsSelectors() || !demand.liftsSelectors());
+}
+
+uint64_t givenSelectorBytes(const Demand &demand,
+                            const model::Parameters &parameters) {
+  if (!parameters.selectors)
+    return 0;
+  constexpr uint64_t body = sizeof(uint64_t);
+  model::Gadget gadget = parameters.selectors->gadget;
+  return uint64_t(demand.liftedSelectors.total) * gadget.levels * body +
+         uint64_t(demand.directSelectors.total) *
+             (body + model::directSelectorBytes(parameters.ring, gadget));
 }
 
 Noise sourceVariances(const Demand &demand,
@@ -69,10 +92,15 @@ Noise sourceVariances(const Demand &demand,
         std::min<uint32_t>(demand.packedBoxesLog,
                            std::countr_zero(ring.polynomialSize)));
   if (parameters.selectors) {
+    auto cmux = model::directCmuxVariance(ring, parameters.selectors->gadget);
+    variances[DirectSelector] = cmux.keys;
+    variances[CmuxRounding] = cmux.rounding;
+  }
+  if (parameters.liftsSelectors()) {
     auto cmux =
         model::cmuxVariance(ring, *parameters.trace, *parameters.selectors);
     variances[SelectorKeys] = cmux.keys;
-    variances[CmuxRounding] = cmux.rounding;
+    variances[LiftedSelector] = cmux.perRotated * variances[Fresh];
     for (const Load &load : demand.loads)
       if (load.kind.makesSelectors)
         for (auto [from, to] : {std::pair(RotationWhite, SelectorWhite),

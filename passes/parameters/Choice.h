@@ -32,6 +32,13 @@ Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
 Time timeOfRest(const Demand &demand, const model::Parameters &parameters);
 Time timeOf(const Demand &demand, const Choice &choice);
 
+/// Whether the parameters have every key and gadget that the demand uses.
+bool hasKeysFor(const Demand &demand, const model::Parameters &parameters);
+
+/// What the selectors among the arguments take in their files.
+uint64_t givenSelectorBytes(const Demand &demand,
+                            const model::Parameters &parameters);
+
 /// The variance of each Source. If the parameters leave the boundary's at 0, it
 /// is that of the noisiest result.
 Noise sourceVariances(const Demand &demand,

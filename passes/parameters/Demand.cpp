@@ -29,6 +29,13 @@ Noise Noise::ofNetwork(uint32_t depth, uint32_t reuse, model::Gain selectors) {
   return noise;
 }
 
+Noise Noise::ofGivenSelectors(uint32_t depth, uint32_t reuse, bool lifted) {
+  double charge = model::cmuxTailCharge(depth, reuse);
+  Noise noise = lifted ? ofNetwork(depth, reuse, {}) : of(CmuxRounding, depth);
+  noise[lifted ? LiftedSelector : DirectSelector] = charge;
+  return noise;
+}
+
 void Noise::add(const Noise &other, double factor) {
   for (unsigned i = 0; i < SourceCount; ++i)
     (*this)[i] += other[i] * factor;
@@ -86,6 +93,12 @@ void Tally::addRotations(uint64_t level, RotationKind kind, uint32_t lanes) {
 void Tally::addSelectors(uint64_t level, uint64_t count) {
   selectors[level].count += count;
   selectors[level].total += count;
+}
+
+void Tally::addGivenSelectors(uint64_t count, bool lifted) {
+  Work &work = lifted ? demand.liftedSelectors : demand.directSelectors;
+  work.total += count;
+  work.wall = std::ceil(work.total / threads);
 }
 
 void Tally::addNetworks(uint64_t level, uint32_t lanes, uint64_t count,

@@ -25,6 +25,9 @@ enum Source : unsigned {
   SelectorColoured,
   SelectorKeys,
   CmuxRounding,
+  /// What CMuxes add for the client's own noise in the selectors that it gives.
+  DirectSelector,
+  LiftedSelector,
   RotationWhite,
   RotationColoured = RotationWhite + maxSmallKeys,
   SourceCount = RotationColoured + maxSmallKeys,
@@ -37,6 +40,9 @@ struct Noise : std::array<double, SourceCount> {
   static Noise ofRotation(unsigned key, model::Gain gain);
   /// Of a path through a network; see model::cmuxTailCharge.
   static Noise ofNetwork(uint32_t depth, uint32_t reuse, model::Gain selectors);
+  /// The same, on selectors that are arguments. Where a network has selectors
+  /// of several kinds, raiseTo combines them.
+  static Noise ofGivenSelectors(uint32_t depth, uint32_t reuse, bool lifted);
 
   void add(const Noise &other, double factor = 1);
   void raiseTo(const Noise &other);
@@ -102,10 +108,19 @@ struct Demand {
   Requirements boundary;
   /// A packing takes `merges` automorphisms, and log2 N more.
   Work selectors, cmuxes, packings, merges, linearTerms;
+  /// Arguments, sent whole or as the multiples that the server lifts.
+  Work directSelectors, liftedSelectors;
   uint32_t minPolynomialSize = 0;
   /// Of the fewest boxes that a packing fills.
   uint32_t packedBoxesLog = 32;
 
+  bool liftsSelectors() const {
+    return selectors.total || liftedSelectors.total;
+  }
+  bool hasSelectors() const {
+    return liftsSelectors() || directSelectors.total || cmuxes.total;
+  }
+  bool traces() const { return liftsSelectors() || packings.total; }
   bool operator==(const Demand &) const = default;
 };
 
@@ -116,6 +131,7 @@ public:
 
   void addRotations(uint64_t level, RotationKind kind, uint32_t lanes);
   void addSelectors(uint64_t level, uint64_t count);
+  void addGivenSelectors(uint64_t count, bool lifted);
   void addNetworks(uint64_t level, uint32_t lanes, uint64_t cmuxes,
                    uint32_t slots);
   void addPackings(uint64_t level, uint32_t lanes, unsigned countLog,

@@ -65,8 +65,7 @@ private:
     parameters() = *limits.pinned;
     if (loadsOfKey.size() > parameters().smallKeys.size() ||
         demand.minPolynomialSize > parameters().ring.polynomialSize ||
-        (demand.packings.total && !parameters().trace) ||
-        (demand.cmuxes.total && !parameters().selectors))
+        !hasKeysFor(demand, parameters()))
       return;
     Noise sources = sourceVariances(demand, parameters());
     if (!resultsFit(sources))
@@ -102,17 +101,22 @@ private:
     parameters().smallKeys.assign(
         loadsOfKey.size(),
         {model::minSecureDimension, {1, 1}, gadgets->rotations.front()});
-    parameters().trace.reset();
-    parameters().selectors.reset();
-    if (demand.packings.total || demand.cmuxes.total)
-      parameters().trace = gadgets->traces.front();
-    if (!demand.cmuxes.total)
-      return tryRotations();
-    for (uint32_t levels = 1; levels <= maxLevels; ++levels) {
-      parameters().trace = gadgets->traces.front();
-      parameters().selectors = {{1, levels}, gadgets->schemeSwitches.front()};
+    for (uint32_t levels = 1; levels <= (demand.hasSelectors() ? maxLevels : 1);
+         ++levels) {
+      if (demand.hasSelectors())
+        parameters().selectors = {{1, levels}, {}};
+      setLeveledKeys(0, 0);
       tryRotations();
     }
+  }
+
+  /// Leaves out the keys that nothing needs.
+  void setLeveledKeys(size_t trace, size_t schemeSwitch) {
+    if (demand.traces())
+      parameters().trace = gadgets->traces[trace];
+    if (demand.liftsSelectors())
+      parameters().selectors->schemeSwitch =
+          gadgets->schemeSwitches[schemeSwitch];
   }
 
   /// Keys that would do for noiseless inputs bound all others from below.
@@ -156,11 +160,7 @@ private:
     size_t schemeSwitch = gadgets->schemeSwitches.size() - 1;
     auto attempt = [&] {
       trial = ideal;
-      if (parameters().trace)
-        parameters().trace = gadgets->traces[trace];
-      if (parameters().selectors)
-        parameters().selectors->schemeSwitch =
-            gadgets->schemeSwitches[schemeSwitch];
+      setLeveledKeys(trace, schemeSwitch);
       return complete();
     };
     Time time = attempt();
@@ -181,8 +181,8 @@ private:
       return pays;
     };
     for (bool changed = true; changed;)
-      changed = coarsen(trace) |
-                (ideal.parameters.selectors && coarsen(schemeSwitch));
+      changed =
+          coarsen(trace) | (demand.liftsSelectors() && coarsen(schemeSwitch));
   }
 
   /// The base at which the tightest requirement has the most room.
@@ -230,11 +230,14 @@ private:
       }
     }
     Time time = timeOf(demand, trial);
-    uint64_t bytes = model::evaluationKeyBytes(parameters()) + keyHeaderBytes;
-    if (bytes <= limits.maxKeyBytes || parameters().smallKeys.empty())
-      offer(time);
+    uint64_t keyBytes = model::evaluationKeyBytes(parameters());
+    uint64_t selectorBytes = givenSelectorBytes(demand, parameters());
+    if (selectorBytes > limits.maxSelectorBytes)
+      leastSelectorBytes = std::min(leastSelectorBytes, selectorBytes);
+    else if (keyBytes && keyBytes + keyHeaderBytes > limits.maxKeyBytes)
+      leastKeyBytes = std::min(leastKeyBytes, keyBytes + keyHeaderBytes);
     else
-      leastKeyBytes = std::min(leastKeyBytes, bytes);
+      offer(time);
     return time;
   }
 
@@ -323,6 +326,8 @@ private:
     Failure failure{wasBounded ? Failure::TooSlow : Failure::TooNoisy};
     if (!wasBounded && leastKeyBytes != UINT64_MAX)
       failure = {Failure::KeysTooLarge, 0, leastKeyBytes};
+    else if (!wasBounded && leastSelectorBytes != UINT64_MAX)
+      failure = {Failure::InputsTooLarge, 0, 0, leastSelectorBytes};
     // Against a typical noise for every source, the widest margin is at fault.
     Noise typical;
     typical.fill(0x1p-40);
@@ -350,7 +355,7 @@ private:
   Choice trial;
   std::optional<Solution> best;
   bool wasBounded = false;
-  uint64_t leastKeyBytes = UINT64_MAX;
+  uint64_t leastKeyBytes = UINT64_MAX, leastSelectorBytes = UINT64_MAX;
 };
 
 } // namespace
@@ -369,6 +374,12 @@ std::pair<std::string, std::string> explain(const Failure &failure,
                         "is {}",
                         failure.keyBytes, limits.maxKeyBytes),
             std::format("pass max_key_bytes={} or more", failure.keyBytes)};
+  if (failure.cause == Failure::InputsTooLarge)
+    return {std::format("the selectors among the arguments need {} bytes, and "
+                        "{} are left for them",
+                        failure.selectorBytes, limits.maxSelectorBytes),
+            std::format("raise max_input_bytes by {} or more",
+                        failure.selectorBytes - limits.maxSelectorBytes)};
   if (limits.pinned)
     return {"the keys of the compatible circuit cannot compute this",
             "compile both functions together, as a dict, in place of "

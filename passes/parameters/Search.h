@@ -12,6 +12,8 @@ struct Limits {
   uint64_t maxKeyBytes = uint64_t{1} << 30;
   /// Of the keys that exist already. Then only extensions are left to choose.
   std::optional<model::Parameters> pinned;
+  /// Of givenSelectorBytes.
+  uint64_t maxSelectorBytes = UINT64_MAX;
 };
 
 struct Solution {
@@ -20,11 +22,18 @@ struct Solution {
 };
 
 struct Failure {
-  enum Cause { TooSlow, TooNoisy, KeysTooLarge } cause = TooNoisy;
+  enum Cause {
+    TooSlow,
+    TooNoisy,
+    KeysTooLarge,
+    InputsTooLarge
+  } cause = TooNoisy;
   /// The requirement that is hardest to meet.
   uint32_t origin = 0;
   /// The smallest keys that would have done.
   uint64_t keyBytes = 0;
+  /// The smallest given selectors that would have done.
+  uint64_t selectorBytes = 0;
 };
 
 /// Gives up on anything no faster than `toBeat`. `boundary`, for a composable

@@ -30,7 +30,7 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
   if (parameters.trace)
     keys.automorphisms =
         matrices(std::countr_zero(ring.polynomialSize), *parameters.trace);
-  if (parameters.selectors) {
+  if (parameters.liftsSelectors()) {
     auto [gadget, schemeSwitch] = *parameters.selectors;
     keys.schemeSwitch = matrices(ring.glweDimension, schemeSwitch);
     keys.selectorTable.resize(std::bit_ceil(gadget.levels));

@@ -28,7 +28,7 @@ std::vector<KeyPiece> keyPieces(const model::Parameters &parameters) {
     addMatrices(KeyPiece::Automorphism, 0,
                 std::countr_zero(ring.polynomialSize),
                 maskShape(ring, *parameters.trace));
-  if (parameters.selectors)
+  if (parameters.liftsSelectors())
     addMatrices(KeyPiece::SchemeSwitch, 0, ring.glweDimension,
                 maskShape(ring, parameters.selectors->schemeSwitch));
   return pieces;

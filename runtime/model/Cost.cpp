@@ -78,11 +78,22 @@ int64_t selectorCost(Ring ring, Gadget trace, Selectors selectors) {
   return selectors.gadget.levels * (tracing + switching + transforming);
 }
 
+int64_t directSelectorCost(Ring ring, Gadget selector) {
+  int64_t masks = int64_t{1500} * ring.lweDimension();
+  int64_t transforms = 2 * columnsOf(ring) * transformPicoseconds(ring);
+  return columnsOf(ring) * selector.levels * (masks + transforms) / 1000;
+}
+
 int64_t cmuxCost(Ring ring, Gadget selector) {
   return productCost(ring, selector, columnsOf(ring));
 }
 
 int64_t linearTermCost(Ring ring) { return ring.lweDimension() * 165 / 1000; }
+
+uint64_t directSelectorBytes(Ring ring, Gadget selector) {
+  return columnsOf(ring) * selector.levels * ring.polynomialSize *
+         sizeof(uint64_t);
+}
 
 uint64_t evaluationKeyBytes(const Parameters &parameters) {
   uint64_t k = parameters.ring.glweDimension;

@@ -27,10 +27,16 @@ int64_t automorphismCost(Ring ring, Gadget trace);
 /// Of the traces and scheme switches that follow the rotation, per selector.
 int64_t selectorCost(Ring ring, Gadget trace, Selectors selectors);
 
+/// Of expanding a selector that the client encrypted.
+int64_t directSelectorCost(Ring ring, Gadget selector);
+
 int64_t cmuxCost(Ring ring, Gadget selector);
 
 /// Of one term of a linear map, or one tap of an extraction.
 int64_t linearTermCost(Ring ring);
+
+/// Of a selector that the client encrypts, with a seed for its masks.
+uint64_t directSelectorBytes(Ring ring, Gadget selector);
 
 /// Serialised, with seeds for masks, less a header of a few hundred bytes.
 uint64_t evaluationKeyBytes(const Parameters &parameters);

@@ -154,6 +154,19 @@ CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
           throughSecret(ring, roundingVariance(gadget.bits())).total()};
 }
 
+CmuxVariance directCmuxVariance(Ring ring, Gadget gadget) {
+  // Operands may differ by a clear polynomial. At worst its digits are all B/2,
+  // three times the mean square, and their spectrum has its peak where the
+  // secret has its own: N^2 / π^2, against N / 2 on average.
+  PolynomialVariance clear = productVariance(ring, gadget, 1);
+  double peak = 2 * ring.polynomialSize / std::pow(std::numbers::pi, 2);
+  return {
+      0,
+      std::max(productVariance(ring, gadget, ring.glweDimension + 1).total(),
+               3 * (clear.white + peak * clear.coloured)),
+      throughSecret(ring, roundingVariance(gadget.bits())).total()};
+}
+
 double log2FailureProbability(double variance, uint32_t precision) {
   if (variance <= 0)
     return -INFINITY;

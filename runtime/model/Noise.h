@@ -68,6 +68,8 @@ struct CmuxVariance {
   double rounding = 0;
 };
 CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors);
+/// With a selector that the client encrypted, whatever the operands.
+CmuxVariance directCmuxVariance(Ring ring, Gadget gadget);
 
 /// How many times G to charge for a path of `depth` CMuxes that uses no
 /// selector more than `reuse` times. The noise is a sum of few products of

@@ -63,10 +63,12 @@ void checkParameters(const Parameters &parameters) {
     checkGadget("trace", *parameters.trace);
   if (!parameters.selectors)
     return;
-  if (!parameters.trace)
-    throw std::invalid_argument("selectors need a trace gadget");
   // Their rotation computes half of each power of the gadget.
   checkGadget("selector", parameters.selectors->gadget, modulusLog - 1);
+  if (!parameters.liftsSelectors())
+    return;
+  if (!parameters.trace)
+    throw std::invalid_argument("selectors need a trace gadget");
   checkGadget("scheme switch", parameters.selectors->schemeSwitch);
 }
 

@@ -40,6 +40,7 @@ struct SmallKey {
 /// How selectors (GGSW encryptions of bits) are made.
 struct Selectors {
   Gadget gadget;
+  /// Of no levels if the server makes none, and only takes the client's.
   Gadget schemeSwitch;
 
   auto operator<=>(const Selectors &) const = default;
@@ -59,13 +60,17 @@ struct Boundary {
 struct Parameters {
   Ring ring;
   std::vector<SmallKey> smallKeys;
-  /// Of the automorphism keys, which packing and selectors need.
+  /// Of the automorphism keys, which packing and lifting need.
   std::optional<Gadget> trace;
   std::optional<Selectors> selectors;
   std::optional<Boundary> boundary;
   /// Whether arguments may be encrypted under a public key, which is noisier.
   bool publicKey = false;
 
+  /// Whether the server has the keys to make selectors.
+  bool liftsSelectors() const {
+    return selectors && selectors->schemeSwitch != Gadget{};
+  }
   bool operator==(const Parameters &) const = default;
 };
 
