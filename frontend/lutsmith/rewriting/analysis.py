@@ -66,4 +66,5 @@ def private_containers(function: ast.FunctionDef) -> set[str]:
     harmless = {id(use) for node in own for use in _harmless_uses(node)} - lazy
     uses = [n for statement in body for n in ast.walk(statement) if isinstance(n, ast.Name)]
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
-    return {use.id for use in uses} - {u.id for u in uses if id(u) not in harmless} - parameters
+    assigned = {use.id for use in uses if isinstance(use.ctx, ast.Store)}
+    return assigned - {u.id for u in uses if id(u) not in harmless} - parameters

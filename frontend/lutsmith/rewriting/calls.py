@@ -4,15 +4,15 @@ Python functions are rewritten in turn. Anything else runs as it is, and under a
 condition only if it is known to change nothing that the journal does not see.
 """
 
+import abc
 import copy
 import dataclasses
 import functools
 import inspect
 import itertools
 import math
-import operator
-from collections.abc import Callable, Hashable, Iterator
-from types import FunctionType, MethodType, ModuleType
+from collections.abc import Callable, Iterable, Iterator
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,9 @@ import numpy as np
 from lutsmith.arrays.dispatch import call
 from lutsmith.arrays.methods import call_method
 from lutsmith.helpers import multivariate
-from lutsmith.numeric import NUMBERS
 from lutsmith.rewriting import builtins
 from lutsmith.rewriting.functions import rewritten
+from lutsmith.rewriting.purity import check_pure, package_of
 from lutsmith.tracing import journal
 from lutsmith.tracing.drafts import Draft, adopt, is_encrypted
 from lutsmith.tracing.effects import consume
@@ -39,47 +39,10 @@ _HIGHER_ORDER = {
 }
 _OVERLOADED = {math.floor, math.ceil, math.trunc, math.prod}
 _CONSTRUCTORS = {list, dict, set, bytearray, copy.copy, copy.deepcopy, dataclasses.replace}
-_PURE_MODULES = {
-    *("builtins", "math", "cmath", "operator", "_operator", "itertools", "functools", "_functools"),
-    *("collections", "copy", "dataclasses", "fractions", "statistics", "typing", "lutsmith"),
-}
-_IMPURE = {
-    *(open, input, exec, eval, setattr, delattr, breakpoint),
-    *(operator.setitem, operator.delitem, operator.methodcaller),
-    *(
-        getattr(operator, name)
-        for name in dir(operator)
-        if hasattr(operator, f"__{name[1:]}__") and name[0] == "i"
-    ),
-}
 _IMPURE_NUMPY = ("save", "load", "fromfile", "tofile", "set", "dump")
-_IMMUTABLE = (*NUMBERS, str, bytes, tuple, frozenset, range, np.generic, np.dtype)
+# What an empty array happens to hold would become constants.
+_ZEROED = {"empty": np.zeros, "empty_like": np.zeros_like}
 _READING_METHODS = {"copy", "count", "get", "index", "items", "keys", "values", "__getitem__"}
-
-
-def _package(function: Any) -> str:
-    owner = getattr(function, "__self__", None)
-    if owner is not None and not isinstance(owner, ModuleType):
-        function = owner if isinstance(owner, type) else type(owner)
-    module = getattr(function, "__module__", None) or type(function).__module__
-    return module if module.startswith("numpy.random") else module.partition(".")[0]
-
-
-def _check_pure(function: Any) -> None:
-    owner = getattr(function, "__self__", None)
-    if hasattr(function, "__objclass__"):
-        pure = issubclass(function.__objclass__, _IMMUTABLE)
-    elif owner is None or isinstance(owner, ModuleType | type) or _package(function) == "lutsmith":
-        pure = _package(function) in _PURE_MODULES
-        pure &= not isinstance(function, Hashable) or function not in _IMPURE
-    else:
-        pure = isinstance(owner, _IMMUTABLE) or journal.is_fresh(owner)
-    if not pure:
-        refuse(
-            f"{getattr(function, '__name__', type(function).__name__)} is called under an encrypted"
-            " condition, and it may have effects that cannot be undone",
-            "call it before the branch",
-        )
 
 
 def _native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -110,7 +73,8 @@ def _instantiate(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _calling_back(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     def wrapped(value: Any) -> Any:
-        return (lambda *a, **k: callee(value)(*a, **k)) if callable(value) else value
+        calls = callable(value) and not isinstance(value, Iterable)
+        return (lambda *a, **k: callee(value)(*a, **k)) if calls else value
 
     return _native(function, *map(wrapped, args), **{k: wrapped(v) for k, v in kwargs.items()})
 
@@ -160,7 +124,7 @@ def _python(function: Any) -> _Function | None:
     if type(function) is MethodType:
         inner = _python(function.__func__)
         return inner and MethodType(inner, function.__self__)
-    if type(function) is type:
+    if type(function) in (type, abc.ABCMeta):
         new, initialize = (getattr(function, name) for name in ("__new__", "__init__"))
         ordinary = new is object.__new__ and _python(initialize)
         return functools.partial(_instantiate, function) if ordinary else None
@@ -185,11 +149,9 @@ def _library(function: Any) -> _Function | None:
         return functools.partial(_unless_encrypted, function, multivariate(function.pyfunc))
     if hasattr(type(function), "cache_info"):
         return functools.partial(_unless_encrypted, function, callee(function.__wrapped__))
-    if _package(function) == "numpy" and not name.startswith(_IMPURE_NUMPY):
-        # What an empty array holds would have to become constants.
-        return functools.partial(
-            _numpy, {"empty": np.zeros, "empty_like": np.zeros_like}.get(name, function)
-        )
+    is_numpy = isinstance(function, np.ufunc) or package_of(function) == "numpy"
+    if is_numpy and not name.startswith(_IMPURE_NUMPY):
+        return functools.partial(_numpy, _ZEROED.get(name, function))
     if type(function).__hash__ is None:
         return None
     if function in (min, max, sorted):
@@ -198,7 +160,7 @@ def _library(function: Any) -> _Function | None:
         return functools.partial(_constructing, function)
     if function in _HIGHER_ORDER:
         return functools.partial(_calling_back, function)
-    if _package(function) == "math" and function not in _OVERLOADED:
+    if package_of(function) == "math" and function not in _OVERLOADED:
         return functools.partial(_unless_encrypted, function, multivariate(function))
     return function if function in _READS_CALLER else builtins.SUBSTITUTES.get(function)
 
@@ -210,11 +172,9 @@ def callee(function: Any) -> Any:
         return functools.partial(callee(function.func), *function.args, **function.keywords)
     if known := _python(function) or _library(function):
         return known
-    own = isinstance(function, FunctionType) and function.__globals__.get(
-        "__name__", ""
-    ).startswith("lutsmith.")
-    if own or not callable(function):
+    home = function.__globals__.get("__name__", "") if type(function) is FunctionType else ""
+    if home.startswith("lutsmith.") or not callable(function):
         return function
     if current().sides:
-        _check_pure(function)
+        check_pure(function)
     return functools.partial(_native, function)

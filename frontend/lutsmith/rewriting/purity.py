@@ -1,0 +1,54 @@
+"""Which functions may run as they are under an encrypted condition."""
+
+import operator
+from collections.abc import Hashable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from lutsmith.numeric import NUMBERS
+from lutsmith.tracing import journal
+from lutsmith.tracing.state import refuse
+
+_PURE_PACKAGES = {
+    *("builtins", "math", "cmath", "operator", "_operator", "itertools", "functools", "_functools"),
+    *("collections", "copy", "dataclasses", "fractions", "statistics", "typing", "lutsmith"),
+}
+_IN_PLACE = [
+    name for name in dir(operator) if name[0] == "i" and hasattr(operator, f"__{name[1:]}__")
+]
+_IMPURE = {
+    *(open, input, exec, eval, setattr, delattr, breakpoint),
+    *(getattr(operator, name) for name in ("setitem", "delitem", "methodcaller", *_IN_PLACE)),
+}
+_IMMUTABLE = (*NUMBERS, str, bytes, tuple, frozenset, range, np.generic, np.dtype)
+
+
+def package_of(function: Any) -> str:
+    """Where a function, or the class of a method, comes from. numpy.random counts apart."""
+    owner = getattr(function, "__self__", None)
+    if owner is not None and not isinstance(owner, ModuleType):
+        function = owner if isinstance(owner, type) else type(owner)
+    module = getattr(function, "__module__", None) or type(function).__module__
+    return module if module.startswith("numpy.random") else module.partition(".")[0]
+
+
+def _is_pure(function: Any) -> bool:
+    owner, package = getattr(function, "__self__", None), package_of(function)
+    if hasattr(function, "__objclass__"):
+        return issubclass(function.__objclass__, _IMMUTABLE)
+    if owner is None or isinstance(owner, ModuleType | type) or package == "lutsmith":
+        listed = isinstance(function, Hashable) and function in _IMPURE
+        return package in _PURE_PACKAGES and not listed
+    return isinstance(owner, _IMMUTABLE) or journal.is_fresh(owner)
+
+
+def check_pure(function: Any) -> None:
+    if not _is_pure(function):
+        name = getattr(function, "__name__", type(function).__name__)
+        refuse(
+            f"{name} is called under an encrypted condition, and it may have effects that cannot"
+            " be undone",
+            "call it before the branch",
+        )
