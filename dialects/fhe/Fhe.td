@@ -279,6 +279,33 @@ def Fhe_PickOp : Fhe_Op<"pick",
   let hasVerifier = 1;
 }
 
+def Fhe_AutomatonOp
+    : Fhe_Op<"automaton", "$word `next_states` $next_states `weights` $weights"> {
+  let summary = "Runs a public weighted automaton on encrypted words";
+  let description = [{
+    `word` holds one row of symbols for each element of the result. Both tables
+    have the shape [states, symbols]. From state 0, each symbol adds
+    `weights[state][symbol]` to the result, and leads to the state
+    `next_states[state][symbol]`. Symbols clamp to [0, symbols - 1].
+
+    ```mlir
+    // How often 1 follows 1, in each of two words of four bits.
+    %0 = fhe.automaton %w next_states dense<[[0, 1], [0, 1]]> : tensor<2x2xsi8>
+        weights dense<[[0, 0], [0, 1]]> : tensor<2x2xsi8>
+        : (!fhe.int<8>) -> !fhe.int<2>
+    ```
+  }];
+  let arguments = (ins Fhe_Int:$word, Fhe_Integers:$next_states,
+                       Fhe_Integers:$weights);
+  let extraClassDeclaration = [{
+    int64_t getStateCount();
+    int64_t getSymbolCount();
+    /// The number of symbols in one word.
+    int64_t getLength();
+  }];
+  let hasVerifier = 1;
+}
+
 def Fhe_GatherOp : Fhe_Op<"gather", "$input `indices` $indices"> {
   let summary = "Element e is input[indices[e]]";
   let description = [{

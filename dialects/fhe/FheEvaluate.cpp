@@ -106,6 +106,20 @@ static SmallVector<Integer> elementOfEach(ArrayRef<Integers> inputs,
   return elements;
 }
 
+static Integer runAutomaton(AutomatonOp op, const Integers &words,
+                            int64_t row) {
+  Integers nextStates = op.getNextStates(), weights = op.getWeights();
+  int64_t length = op.getLength(), symbols = op.getSymbolCount(), state = 0;
+  Range alphabet{0, symbols - 1};
+  Integer sum;
+  for (int64_t i = row * length; i < (row + 1) * length; ++i) {
+    int64_t transition = state * symbols + int64_t(alphabet.clamp(words[i]));
+    sum += weights[transition];
+    state = nextStates.int64At(transition);
+  }
+  return sum;
+}
+
 static Reader reader(Operation *op, ArrayRef<Integers> inputs) {
   if (ElementFunction function = elementFunction(op))
     return [=](int64_t e) { return function(elementOfEach(inputs, e)); };
@@ -115,6 +129,8 @@ static Reader reader(Operation *op, ArrayRef<Integers> inputs) {
       return tables[layout.position(layout.numberOf(e),
                                     elementOfEach(inputs, e))];
     };
+  if (auto automaton = dyn_cast<AutomatonOp>(op))
+    return [=](int64_t e) { return runAutomaton(automaton, inputs[0], e); };
   if (auto gather = dyn_cast<GatherOp>(op))
     return [=, indices = gather.getIndices()](int64_t e) {
       return inputs[0][indices.int64At(e)];

@@ -161,6 +161,32 @@ LogicalResult PickOp::verify() {
                          entries / size);
 }
 
+int64_t AutomatonOp::getStateCount() {
+  return getNextStatesAttr().getShapedType().getDimSize(0);
+}
+
+int64_t AutomatonOp::getSymbolCount() {
+  return getNextStatesAttr().getShapedType().getDimSize(1);
+}
+
+int64_t AutomatonOp::getLength() { return countOf(getWord()) / countOf(*this); }
+
+LogicalResult AutomatonOp::verify() {
+  ArrayRef<int64_t> shape = getNextStatesAttr().getShapedType().getShape();
+  int64_t entries = getNextStates().size();
+  if (shape.size() != 2 || entries == 0 ||
+      getWeightsAttr().getShapedType().getShape() != shape)
+    return emitOpError() << "needs two tables of one shape [states, symbols]";
+  if (entries > maxTableEntries)
+    return emitError() << "this automaton has " << entries
+                       << " transitions, and the limit is " << maxTableEntries;
+  if (countOf(getWord()) % countOf(*this) != 0)
+    return emitOpError() << "cannot divide " << countOf(getWord())
+                         << " symbols into " << countOf(*this) << " words";
+  return verifyPositions(*this, "next states", getNextStates(), entries,
+                         getStateCount());
+}
+
 LogicalResult GatherOp::verify() {
   return verifyPositions(*this, "indices", getIndices(), countOf(*this),
                          countOf(getInput()));

@@ -2,13 +2,16 @@
 
 from lutsmith import types as _types
 from lutsmith._runtime import simd
+from lutsmith.arrays.automata import automaton
 from lutsmith.arrays.layers import conv, max_pool, sum_pool
 from lutsmith.circuits.circuit import Circuit, load
 from lutsmith.circuits.compiler import compile, strategies
 from lutsmith.circuits.halves import Client, Server
-from lutsmith.circuits.stats import Parameters, Stats
+from lutsmith.circuits.parameters import Parameters
+from lutsmith.circuits.stats import Stats
 from lutsmith.circuits.stored import EvaluationKeys, SecretKey, Value
 from lutsmith.errors import ArgumentError, CompileError, Error, FormatError, KeyMismatchError
+from lutsmith.exploration.search import explore
 from lutsmith.helpers import (
     LookupTable,
     approximate_shift,
@@ -23,9 +26,9 @@ from lutsmith.types import Type, boolean, clear, fixed, integer, sint, uint
 __all__ = [
     "ArgumentError", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys", "FormatError",
     "KeyMismatchError", "LookupTable", "Parameters", "SecretKey", "Server", "Stats", "Type",
-    "Value", "approximate_shift", "assume", "boolean", "bounded", "clear", "compile", "conv",
-    "fixed", "integer", "load", "max_pool", "multivariate", "prefer", "simd", "sint", "strategies",
-    "sum_pool", "uint", "univariate",
+    "Value", "approximate_shift", "assume", "automaton", "boolean", "bounded", "clear", "compile",
+    "conv", "explore", "fixed", "integer", "load", "max_pool", "multivariate", "prefer", "simd", "sint",
+    "strategies", "sum_pool", "uint", "univariate",
 ]  # fmt: skip
 
 

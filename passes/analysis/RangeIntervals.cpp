@@ -5,6 +5,8 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace lutsmith::fhe;
 
@@ -111,6 +113,42 @@ ElementRanges intervals(PickOp op, OperandFacts x) {
           [&](int64_t e) { return ofRow[rows ? rows->int64At(e) : 0]; }};
 }
 
+/// The weights that lead to each state, from one state or along one prefix.
+using Arrivals = std::map<int64_t, Range>;
+
+void arrive(Arrivals &arrivals, int64_t state, const Range &weight) {
+  Range &all = arrivals.try_emplace(state, weight).first->second;
+  all = hull(all, weight);
+}
+
+/// The lightest and the heaviest path, which makes a verdict one bit wide
+/// however long the word is.
+ElementRanges intervals(AutomatonOp op, OperandFacts x) {
+  Integers nextStates = op.getNextStates(), weights = op.getWeights();
+  int64_t symbols = op.getSymbolCount();
+  Range reach = confine(x[0]->hull(), {0, symbols - 1});
+  std::vector<Arrivals> edges(op.getStateCount());
+  for (auto [state, leaving] : llvm::enumerate(edges))
+    for (int64_t symbol = int64_t(reach.low); symbol <= reach.high; ++symbol)
+      arrive(leaving, nextStates.int64At(state * symbols + symbol),
+             point(weights[state * symbols + symbol]));
+
+  // Past this budget, each remaining symbol may have any weight.
+  int64_t budget = 1 << 24, remaining = op.getLength();
+  Arrivals paths{{0, point(0)}};
+  for (; remaining > 0 && budget > 0; --remaining)
+    for (const auto &[state, sum] : std::exchange(paths, {})) {
+      budget -= edges[state].size();
+      for (const auto &[next, weight] : edges[state])
+        arrive(paths, next, evaluate(Operator::Add, sum, weight));
+    }
+  Range all = paths.begin()->second;
+  for (const auto &[state, sum] : paths)
+    all = hull(all, sum);
+  return evaluate(Operator::Add, all,
+                  evaluate(Operator::Mul, point(remaining), weights.range()));
+}
+
 ElementRanges intervals(GatherOp op, OperandFacts x) {
   Integers indices = op.getIndices();
   return {countOf(op), allUniform(x),
@@ -138,7 +176,7 @@ ElementRanges intervalsOf(Operation *op, OperandFacts operands,
                           const ElementFunction &function) {
   return TypeSwitch<Operation *, ElementRanges>(op)
       .Case<ConstantOp, BinaryOp, SelectOp, LinearOp, UnpackOp, PackOp,
-            ApproximateShiftOp, PickOp, GatherOp, ConcatOp>(
+            ApproximateShiftOp, PickOp, AutomatonOp, GatherOp, ConcatOp>(
           [&](auto typed) { return intervals(typed, operands); })
       // These never decrease.
       .Case<AssumeOp, NarrowOp, NonzeroOp, SettleOp>([&](auto) {

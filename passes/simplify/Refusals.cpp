@@ -52,6 +52,18 @@ LogicalResult checkLookup(LookupOp op, OperandFacts indices) {
                 "function return a value for it");
 }
 
+LogicalResult checkSymbols(AutomatonOp op, const Range &symbols) {
+  Range alphabet{0, op.getSymbolCount() - 1};
+  if (alphabet.contains(symbols))
+    return success();
+  return refuse(op.getLoc(),
+                "a symbol may be out of range: it can be " + describe(symbols) +
+                    ", and the automaton takes symbols " + describe(alphabet),
+                "give its tables a column for every symbol, or keep the word "
+                "in range with `np.clip(word, 0, " +
+                    alphabet.high.str() + ")`");
+}
+
 LogicalResult checkAssumption(AssumeOp op, const RangeFacts &input) {
   Range promise{op.getLow(), op.getHigh()};
   std::optional<Range> outside;
@@ -118,6 +130,8 @@ LogicalResult checkDefined(Operation *op, OperandFacts x) {
     return checkIndex(op, x[1]->hull(), {0, pick.getSize() - 1});
   if (auto lookup = dyn_cast<LookupOp>(op))
     return checkLookup(lookup, x);
+  if (auto automaton = dyn_cast<AutomatonOp>(op))
+    return checkSymbols(automaton, x[0]->hull());
   if (auto assume = dyn_cast<AssumeOp>(op))
     return checkAssumption(assume, *x[0]);
   return success();

@@ -40,6 +40,18 @@ Integer Interpreter::lookup(LookupOp op, int64_t e) {
   return op.getTables()[position];
 }
 
+Integer Interpreter::automaton(AutomatonOp op, int64_t e) {
+  ArrayRef<Integer> words = values.at(op.getWord());
+  Integer sum;
+  int64_t state = 0, symbols = op.getSymbolCount();
+  for (const Integer &x : words.slice(e * op.getLength(), op.getLength())) {
+    int64_t position = state * symbols + index(op, x, symbols);
+    sum += op.getWeights()[position];
+    state = op.getNextStates().int64At(position);
+  }
+  return sum;
+}
+
 Integer Interpreter::element(Operation *op, int64_t e) {
   auto x = [&](unsigned operand, int64_t at) {
     return values.at(op->getOperand(operand)).at(at);
@@ -60,6 +72,8 @@ Integer Interpreter::element(Operation *op, int64_t e) {
     int64_t row = pick.getRows() ? pick.getRows()->int64At(e) : 0;
     return x(0, row * pick.getSize() + index(op, x(1, e), pick.getSize()));
   }
+  if (auto machine = dyn_cast<AutomatonOp>(op))
+    return automaton(machine, e);
   if (auto gather = dyn_cast<GatherOp>(op))
     return x(0, gather.getIndices().int64At(e));
   if (isa<ConcatOp>(op)) {

@@ -25,6 +25,7 @@ public:
 private:
   Integer element(mlir::Operation *op, int64_t e);
   Integer lookup(fhe::LookupOp op, int64_t e);
+  Integer automaton(fhe::AutomatonOp op, int64_t e);
   int64_t index(mlir::Operation *op, const Integer &offset, int64_t size);
 
   int error;

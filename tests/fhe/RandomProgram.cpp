@@ -167,6 +167,12 @@ Value RandomProgram::bits() {
 }
 
 Value RandomProgram::table() {
+  if (oneIn(6)) {
+    SmallVector<Value> parts{bounded(0, 2), bounded(0, 2), bounded(0, 2)};
+    Value words = make<ConcatOp>(3 * count, parts);
+    ElementsAttr nextStates = drawData({4, 3}, 0, 3);
+    return make<AutomatonOp>(count, words, nextStates, drawData({4, 3}, -3, 5));
+  }
   SmallVector<int64_t> shape{oneIn(3) ? 2 : 1};
   SmallVector<Value> indices;
   Tensor origins;

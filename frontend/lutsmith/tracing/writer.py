@@ -20,6 +20,7 @@ _CLAUSES = {
     "linear": {"starts": "starts", "columns": "columns", "weights": "weights"},
     "approximate_shift": {"shift": "by"},
     "pick": {"length": "size", "rows": "rows"},
+    "automaton": {"next_states": "next_states", "weights": "weights"},
     "lookup": {
         "tables": "tables",
         "origins": "origins",
