@@ -1,0 +1,25 @@
+// RUN: lutsmith-opt %s --select-parameters -o %t
+// RUN: FileCheck %s < %t
+// RUN: lutsmith-opt %t --check-noise
+
+// The search leaves little to spare, at whichever bound it is given.
+// RUN: not lutsmith-opt %t --check-noise=log2-p-fail=-160 2>&1 | FileCheck %s --check-prefix=TIGHT
+// RUN: lutsmith-opt %s --select-parameters=log2-p-fail=-160 --check-noise=log2-p-fail=-160
+// TIGHT: this fails with probability 2^-1{{[2-5][0-9]}}
+
+// RUN: not lutsmith-opt %s --select-parameters=max-key-bytes=1000 2>&1 | FileCheck %s --check-prefix=BUDGET
+// BUDGET: this needs [[BYTES:[0-9]+]] bytes of evaluation keys, and the limit is 1000
+// BUDGET: pass max_key_bytes=[[BYTES]] or more
+
+// CHECK: tfhe.ring_key {glwe_dimension = {{[0-9]+}} : i32, polynomial_size = {{[0-9]+}} : i32}
+// CHECK: tfhe.small_key @key {dimension = {{.*}} key_switch = #tfhe.gadget{{.*}} rotation = #tfhe.gadget
+tfhe.ring_key
+tfhe.small_key @key
+
+// The range of extensions narrows to one.
+// CHECK: tfhe.bootstrap {{.*}}extension = array<i32: [[LOG:[1-3]]], [[LOG]]>
+func.func @lookup(%x: !tfhe.lwe<1>) -> !tfhe.lwe<1> {
+  %0 = tfhe.bootstrap %x through @key precision 4 tables [0, 1, 2, 3, 4, 5, 6, 7]
+      taps [array<i64: 0, 0, 1>] {extension = array<i32: 1, 3>} : (!tfhe.lwe<1>) -> !tfhe.lwe<1>
+  return %0 : !tfhe.lwe<1>
+}
