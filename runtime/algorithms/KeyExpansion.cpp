@@ -1,5 +1,6 @@
 #include "runtime/algorithms/KeyGeneration.h"
 
+#include "runtime/algorithms/Matrices.h"
 #include "runtime/entities/Ciphertexts.h"
 #include "runtime/entities/KeyLayout.h"
 #include "runtime/model/Cost.h"
@@ -54,26 +55,17 @@ void expandKeySwitch(EvaluationKeys &keys, const KeyPiece &piece,
   }
 }
 
-void expandMatrix(EvaluationKeys &keys, const KeyPiece &piece, Generator &masks,
-                  std::span<const uint64_t> bodies) {
+void expandPiece(EvaluationKeys &keys, const KeyPiece &piece, Generator &masks,
+                 std::span<const uint64_t> bodies) {
   Array<double> &matrices =
       piece.kind == KeyPiece::Rotation ? keys.bootstrap[piece.key].rotation
       : piece.kind == KeyPiece::Automorphism ? keys.automorphisms
                                              : keys.schemeSwitch;
-  const simd::Transform &transform = keys.transform;
-  double *matrix = &matrices[piece.index * transform.matrixSize(piece.shape)];
-  size_t size = keys.parameters.ring.polynomialSize;
-  Array<uint64_t> glwe(glweSize(keys.parameters.ring));
-  Array<double> scratch(transform.scratchSize(piece.shape));
-  for (size_t row = 0; row * size < bodies.size(); ++row) {
-    masks.fill(Glwe(glwe).first(glwe.size() - size));
-    std::copy_n(&bodies[row * size], size, glwe.end() - size);
-    for (size_t column = 0; column < piece.shape.outputs; ++column)
-      transform.setEntry(piece.shape, matrix, row, column, &glwe[column * size],
-                         scratch.data());
-  }
+  Array<uint64_t> lastRow = expandMatrix(
+      &matrices[piece.index * keys.transform.matrixSize(piece.shape)],
+      piece.shape, bodies, masks, keys);
   if (piece.kind == KeyPiece::Rotation && piece.index == 0)
-    keys.bootstrap[piece.key].blank = std::move(glwe);
+    keys.bootstrap[piece.key].blank = std::move(lastRow);
 }
 
 } // namespace
@@ -97,7 +89,7 @@ EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
     if (piece.kind == KeyPiece::KeySwitch)
       expandKeySwitch(keys, piece, masks, own);
     else
-      expandMatrix(keys, piece, masks, own);
+      expandPiece(keys, piece, masks, own);
   });
   return keys;
 }

@@ -1,10 +1,9 @@
 #include "runtime/algorithms/KeyGeneration.h"
 
+#include "runtime/algorithms/Matrices.h"
 #include "runtime/algorithms/Polynomial.h"
-#include "runtime/algorithms/SecretProduct.h"
 #include "runtime/entities/KeyLayout.h"
 #include "runtime/model/Cost.h"
-#include "runtime/model/Noise.h"
 #include "runtime/model/Security.h"
 
 #include <algorithm>
@@ -40,37 +39,18 @@ struct PieceWriter {
   }
 
   void writeMatrix() {
-    model::Ring ring = secret.parameters().ring;
-    size_t size = ring.polynomialSize, levels = piece.shape.levels;
-    noise.addNoise(bodies, model::freshVariance(ring), model::modulusLog);
-    Array<uint64_t> mask(ring.lweDimension());
-    SecretArray<uint64_t> message(size);
-    for (size_t input = 0; input < piece.shape.inputs; ++input) {
-      writeMessage(message, input);
-      for (size_t level = 0; level < levels; ++level) {
-        auto body = bodies.subspan((input * levels + level) * size, size);
-        masks.fill(std::span<uint64_t>(mask));
-        secretProduct.addTo(body, mask);
-        uint64_t power = gadgetPower(piece.shape.baseLog, level);
-        for (size_t i = 0; i < size; ++i)
-          body[i] += message[i] * power;
-      }
-    }
+    encryptMatrix(bodies, piece.shape,
+                  std::bind_front(&PieceWriter::writeMessage, this),
+                  secret.parameters().ring, secretProduct, masks, noise);
   }
 
-  /// What the matrix multiplies its polynomial `input` by.
   void writeMessage(std::span<uint64_t> message, size_t input) const {
     model::Ring ring = secret.parameters().ring;
     size_t size = message.size();
     const uint64_t *key = secret.ringKey().data();
-    std::ranges::fill(message, 0);
     if (piece.kind == KeyPiece::Rotation) {
-      uint64_t bit = secret.smallKey(piece.key)[piece.index];
-      if (input == ring.glweDimension)
-        message[0] = bit;
-      else
-        for (size_t i = 0; i < size; ++i)
-          message[i] = -bit * key[input * size + i];
+      writeGgswMessage(message, input, secret.smallKey(piece.key)[piece.index],
+                       secret);
     } else if (piece.kind == KeyPiece::Automorphism) {
       substitute(message.data(), key + input * size,
                  automorphismExponent(piece.index), size);

@@ -35,8 +35,10 @@ Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
   if (port.clear)
     fail<std::invalid_argument>("argument '", port.name,
                                 "' is clear: give it to run unencrypted");
+  std::vector<uint64_t> phases = encodeArgument(port, integers);
   return {identity, parameters().ring.lweDimension(), port.layout,
-          crypto::encrypt(secret, encodeArgument(port, integers))};
+          crypto::encrypt(secret, phases),
+          encryptSelectorLimbs(secret, port.layout, phases)};
 }
 
 WideIntegers SecretKey::decrypt(const Value &value) const {

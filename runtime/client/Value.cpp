@@ -92,7 +92,10 @@ Value Value::deserialize(Bytes file) {
               format::readPort(*stored.layout()).layout,
               {}};
   const Layout &layout = value.layout;
-  opened.requireBulk(bulkBytes(layout, stored.form(), value.lweDimension));
+  uint64_t bytes = bulkBytes(layout, stored.form(), value.lweDimension);
+  if (layout.selectorCount() > 0)
+    value.selectors = takeSelectorLimbs(opened.bulk, bytes);
+  opened.requireBulk(bytes);
   if (stored.form() == ValueForm::Seeded)
     value.ciphertexts = readSeeded(opened.bulk);
   else
@@ -110,14 +113,20 @@ format::Contents Value::contents() const {
   else
     for (const Ciphertexts &limb : std::get<Computed>(ciphertexts))
       sections.push_back(format::bytesOf(*limb));
+  if (layout.selectorCount() > 0)
+    sections.insert(sections.end(),
+                    {selectors.seed.bytes, format::bytesOf(selectors.bodies)});
   ValueForm form = fresh ? ValueForm::Seeded : ValueForm::Computed;
   return {format::FileKind::Value, keySet, describe(layout, form, lweDimension),
           std::move(sections)};
 }
 
 uint64_t inputBytes(const format::ClientProgram &program, size_t function) {
-  return fileBytes(program.function(function).arguments, ValueForm::Seeded,
-                   program.parameters.ring);
+  const std::vector<format::Port> &ports = program.function(function).arguments;
+  uint64_t bytes = fileBytes(ports, ValueForm::Seeded, program.parameters.ring);
+  for (const format::Port &port : ports)
+    bytes += selectorLimbBytes(port.layout, program.parameters);
+  return bytes;
 }
 
 uint64_t outputBytes(const format::ClientProgram &program, size_t function) {

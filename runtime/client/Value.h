@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/algorithms/Encryption.h"
+#include "runtime/client/SelectorLimbs.h"
 #include "runtime/format/ClientProgram.h"
 
 #include <variant>
@@ -21,6 +22,8 @@ struct Value {
   uint32_t lweDimension = 0;
   format::Layout layout;
   std::variant<Computed, Seeded> ciphertexts;
+  /// Of the limbs that are selectors, indexed [limb][element].
+  crypto::SeededSelectors selectors{};
 
   const Seeded *seeded() const { return std::get_if<Seeded>(&ciphertexts); }
 

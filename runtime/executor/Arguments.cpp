@@ -15,7 +15,8 @@ template <class... Parts>
 }
 
 bool encodeAlike(const Limb &a, const Limb &b) {
-  return a.shift == b.shift && a.width == b.width && a.precision == b.precision;
+  return a.shift == b.shift && a.width == b.width &&
+         a.precision == b.precision && a.selector == b.selector;
 }
 
 } // namespace
@@ -40,6 +41,7 @@ void requireAcceptable(const Value &value, const format::Port &port,
   else if (!std::ranges::equal(given.limbs, wanted.limbs, encodeAlike))
     refuse(port, "was given a value that was encrypted for another argument, "
                  "in another layout");
+  requireSelectorLimbs(value.selectors, port, parameters);
 }
 
 void placeValue(const Value &value, const format::Port &port,
@@ -50,18 +52,20 @@ void placeValue(const Value &value, const format::Port &port,
     return backend.allocate({schema::BufferKind::Lwe, lanes}, 0, lanes);
   };
   for (size_t limb = 0; limb < given; ++limb)
-    buffers[port.buffers[limb]] =
-        value.seeded()
-            ? allocate()
-            : Buffer{std::get<Value::Computed>(value.ciphertexts)[limb],
-                     value.lweDimension + 1};
+    if (!port.layout.limbs[limb].selector)
+      buffers[port.buffers[limb]] =
+          value.seeded()
+              ? allocate()
+              : Buffer{std::get<Value::Computed>(value.ciphertexts)[limb],
+                       value.lweDimension + 1};
 
   size_t seeded = value.seeded() ? given * lanes : 0;
   team.forEach((seeded + lanesPerPiece - 1) / lanesPerPiece, [&](size_t piece) {
     size_t end = std::min(seeded, (piece + 1) * lanesPerPiece);
     for (size_t i = piece * lanesPerPiece; i < end; ++i)
-      value.ciphertext(i / lanes, i % lanes,
-                       buffers[port.buffers[i / lanes]][i % lanes]);
+      if (!port.layout.limbs[i / lanes].selector)
+        value.ciphertext(i / lanes, i % lanes,
+                         buffers[port.buffers[i / lanes]][i % lanes]);
   });
 
   if (given == port.buffers.size())

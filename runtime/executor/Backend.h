@@ -63,6 +63,7 @@ public:
   /// operations, all with this key.
   virtual void rotate(std::span<const Slice> chunk, uint32_t key,
                       const Buffers &buffers) = 0;
+  virtual void lift(const Slice &slice, const Buffers &buffers) = 0;
   virtual void pack(const Slice &slice, const Buffers &buffers) = 0;
   virtual void network(const Slice &slice, const Buffers &buffers) = 0;
 

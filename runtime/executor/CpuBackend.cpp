@@ -80,11 +80,14 @@ int64_t CpuBackend::laneCost(const Operation &operation) const {
     return plainTermCost * termsPerLane(operation);
   if (const auto *bootstrap = stored.action_as_Bootstrap())
     return rotation(bootstrap->key(), bootstrap->extension_log());
+  auto lifting = [&] {
+    return operation.writes.size() *
+           model::selectorCost(ring, *parameters.trace, *parameters.selectors);
+  };
   if (const auto *bootstrap = stored.action_as_CircuitBootstrap())
-    return rotation(bootstrap->key(), 0) +
-           operation.writes.size() * model::selectorCost(ring,
-                                                         *parameters.trace,
-                                                         *parameters.selectors);
+    return rotation(bootstrap->key(), 0) + lifting();
+  if (stored.action_as_Lift())
+    return lifting();
   if (const auto *pack = stored.action_as_Packing())
     return ((1 << pack->count_log()) + std::countr_zero(ring.polynomialSize)) *
            model::automorphismCost(ring, *parameters.trace);
@@ -132,6 +135,19 @@ void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key,
                [&](size_t index) { finish(lifts[index], buffers, keys); });
 }
 
+void CpuBackend::lift(const Slice &slice, const Buffers &buffers) {
+  const schema::Lift &lift = *slice.operation->stored->action_as_Lift();
+  crypto::Array<uint64_t> levels(crypto::lweSize(ring) *
+                                 lift.operands()->size());
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    uint64_t *next = levels.data();
+    for (uint32_t operand : *lift.operands())
+      next = std::ranges::copy(buffers[operand][lane], next).out;
+    crypto::liftSelector(asGgsw(buffers[lift.result()][lane]), levels, keys,
+                         threadWorkspace());
+  }
+}
+
 void CpuBackend::pack(const Slice &slice, const Buffers &buffers) {
   const schema::Packing &pack = *slice.operation->stored->action_as_Packing();
   std::vector<crypto::ConstLwe> entries(size_t{1} << pack.count_log());
@@ -147,6 +163,20 @@ void CpuBackend::pack(const Slice &slice, const Buffers &buffers) {
 
 void CpuBackend::network(const Slice &slice, const Buffers &buffers) {
   runNetwork(slice, buffers, keys, team);
+}
+
+void CpuBackend::placeSelectors(const Value &value, const format::Port &port,
+                                Buffers &buffers) {
+  uint32_t lanes = port.layout.elementCount();
+  std::vector<Buffer> limbs;
+  for (size_t limb = 0; limb < port.buffers.size(); ++limb)
+    if (port.layout.limbs[limb].selector)
+      limbs.push_back(buffers[port.buffers[limb]] = allocate(
+                          {schema::BufferKind::Ggsw, lanes}, 0, lanes));
+  team.forEach(limbs.size() * lanes, [&](size_t index) {
+    crypto::expandSelector(asGgsw(limbs[index / lanes][index % lanes]),
+                           value.selectors, index, keys);
+  });
 }
 
 } // namespace lutsmith::executor

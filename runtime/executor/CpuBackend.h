@@ -21,8 +21,13 @@ public:
   }
   void rotate(std::span<const Slice> chunk, uint32_t key,
               const Buffers &buffers) override;
+  void lift(const Slice &slice, const Buffers &buffers) override;
   void pack(const Slice &slice, const Buffers &buffers) override;
   void network(const Slice &slice, const Buffers &buffers) override;
+
+  /// Expands the limbs of an argument that are selectors.
+  void placeSelectors(const Value &value, const format::Port &port,
+                      Buffers &buffers);
 
 private:
   const crypto::EvaluationKeys &keys;

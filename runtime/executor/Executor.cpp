@@ -139,6 +139,8 @@ private:
     const Slice &slice = task.slices.front();
     if (task.rotation)
       backend.rotate(task.slices, task.rotation->key, buffers);
+    else if (slice.operation->stored->action_as_Lift())
+      backend.lift(slice, buffers);
     else if (slice.operation->stored->action_as_Packing())
       backend.pack(slice, buffers);
     else if (slice.operation->stored->action_as_Network())

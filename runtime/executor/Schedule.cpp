@@ -63,7 +63,8 @@ private:
 
   /// Selectors are large, so they wait for the run that reads them.
   bool keepsWaiting(const Operation &operation) const {
-    return operation.stored->action_as_CircuitBootstrap() &&
+    return (operation.stored->action_as_CircuitBootstrap() ||
+            operation.stored->action_as_Lift()) &&
            std::ranges::none_of(operation.writes, [&](uint32_t buffer) {
              return wanted[buffer];
            });

@@ -100,12 +100,14 @@ std::vector<Value> run(const format::Program &program, size_t function,
   const format::Function &body = program.function(function);
   Buffers buffers(body.buffers.size());
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (const Port &port = signature.arguments[i]; port.clear)
+    if (const Port &port = signature.arguments[i]; port.clear) {
       placePhases(encodeArgument(port, std::get<WideIntegers>(arguments[i])),
                   port, backend, buffers);
-    else
-      placeValue(*std::get<const Value *>(arguments[i]), port, backend, team,
-                 buffers);
+    } else {
+      const Value &value = *std::get<const Value *>(arguments[i]);
+      placeValue(value, port, backend, team, buffers);
+      backend.placeSelectors(value, port, buffers);
+    }
   execute(body, signature.results, buffers, backend, team);
 
   std::vector<Value> results;
@@ -135,6 +137,7 @@ std::vector<WideIntegers> simulate(const format::Program &program,
       for (uint64_t &phase : phases)
         phase += backend.noise(freshVariance);
     placePhases(phases, port, backend, buffers);
+    backend.placeSelectors(port, buffers);
   }
   execute(body, signature.results, buffers, backend, team);
 

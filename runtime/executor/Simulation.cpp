@@ -11,6 +11,14 @@ namespace {
 /// The words of a simulated Ggsw. A simulated Glwe is its packed entries.
 enum SelectorWord { Bit, CmuxVariance, SelectorWords };
 
+void setSelector(std::span<uint64_t> selector, bool bit,
+                 const model::CmuxVariance &cmux, double operandVariance) {
+  selector[Bit] = bit;
+  // A false selector multiplies the rounding error by zero.
+  selector[CmuxVariance] = std::bit_cast<uint64_t>(
+      cmux.keys + cmux.perRotated * operandVariance + bit * cmux.rounding);
+}
+
 /// As model::extractionGain wants them: distinct, sorted, in the first half.
 std::vector<model::Tap> foldedTaps(const schema::Extraction &extraction,
                                    uint32_t boxes) {
@@ -46,6 +54,9 @@ Simulation::Simulation(const model::Parameters &parameters,
     packingVariance =
         model::packingVariance(parameters.ring, *parameters.trace);
   if (parameters.selectors)
+    directCmuxVariance = model::directCmuxVariance(
+        parameters.ring, parameters.selectors->gadget);
+  if (parameters.liftsSelectors())
     cmuxVariance = model::cmuxVariance(parameters.ring, *parameters.trace,
                                        *parameters.selectors);
 }
@@ -142,8 +153,7 @@ void Simulation::run(const schema::CircuitBootstrap &bootstrap,
   Messages messages =
       readMessages(slice, bootstrap.operand(), rotation, buffers);
   for (const schema::Extraction *extraction : *bootstrap.extractions()) {
-    double variance = cmuxVariance.keys + cmuxVariance.perRotated *
-                                              varianceOf(*extraction, rotation);
+    double variance = varianceOf(*extraction, rotation);
     for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
       int64_t sum =
           sumTaps(*extraction, rotation.precision, messages[lane - slice.first],
@@ -152,11 +162,8 @@ void Simulation::run(const schema::CircuitBootstrap &bootstrap,
         fail<std::runtime_error>("operation ", slice.operation->index,
                                  ", lane ", lane, ": a selector's taps sum to ",
                                  sum, ", not 1 or -1; the program is faulty");
-      std::span selector = buffers[extraction->result()][lane];
-      selector[Bit] = sum > 0;
-      // A false selector multiplies the rounding error by zero.
-      selector[CmuxVariance] = std::bit_cast<uint64_t>(
-          variance + (sum > 0 ? cmuxVariance.rounding : 0));
+      setSelector(buffers[extraction->result()][lane], sum > 0, cmuxVariance,
+                  variance);
     }
   }
 }
@@ -169,6 +176,44 @@ void Simulation::rotate(std::span<const Slice> chunk, uint32_t,
       run(*bootstrap, slice, buffers);
     else
       run(*stored.action_as_CircuitBootstrap(), slice, buffers);
+  }
+}
+
+void Simulation::lift(const Slice &slice, const Buffers &buffers) {
+  const schema::Lift &lift = *slice.operation->stored->action_as_Lift();
+  auto [baseLog, levels] = parameters.selectors->gadget;
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    auto phaseAt = [&](uint32_t level) {
+      return buffers[lift.operands()->Get(level)][lane][0];
+    };
+    bool bit = messageOf(phaseAt(0), baseLog);
+    double squares = 0;
+    for (uint32_t level = 0; level < levels; ++level) {
+      int64_t error = phaseAt(level) - phaseOf(bit, baseLog * (level + 1));
+      squares += std::pow(std::ldexp(error, -64), 2);
+    }
+    if (!isNoisy() && squares > 0)
+      fail<std::runtime_error>("operation ", slice.operation->index, ", lane ",
+                               lane,
+                               ": the operands are not the multiples of one "
+                               "bit; the program is faulty");
+    setSelector(buffers[lift.result()][lane], bit, cmuxVariance,
+                squares / levels);
+  }
+}
+
+void Simulation::placeSelectors(const format::Port &port,
+                                Buffers &buffers) const {
+  uint32_t lanes = port.layout.elementCount();
+  for (size_t limb = 0; limb < port.buffers.size(); ++limb) {
+    if (!port.layout.limbs[limb].selector)
+      continue;
+    Buffer &buffer = buffers[port.buffers[limb]];
+    Buffer phases = std::exchange(
+        buffer, allocate({schema::BufferKind::Ggsw, lanes}, 0, lanes));
+    for (uint32_t lane = 0; lane < lanes; ++lane)
+      setSelector(buffer[lane], messageOf(phases[lane][0], 1),
+                  directCmuxVariance, 0);
   }
 }
 

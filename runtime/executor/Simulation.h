@@ -33,8 +33,12 @@ public:
   }
   void rotate(std::span<const Slice> chunk, uint32_t key,
               const Buffers &buffers) override;
+  void lift(const Slice &slice, const Buffers &buffers) override;
   void pack(const Slice &slice, const Buffers &buffers) override;
   void network(const Slice &slice, const Buffers &buffers) override;
+
+  /// Turns the phases of an argument's selector limbs into selectors.
+  void placeSelectors(const format::Port &port, Buffers &buffers) const;
 
 private:
   struct Rotation;
@@ -56,7 +60,7 @@ private:
   const model::Parameters &parameters;
   const format::Function &function;
   double packingVariance = 0;
-  model::CmuxVariance cmuxVariance;
+  model::CmuxVariance cmuxVariance, directCmuxVariance;
   /// This noise protects nothing, so the generator need not be cryptographic.
   std::optional<std::mt19937_64> generator;
   std::normal_distribution<double> normal;

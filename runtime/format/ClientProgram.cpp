@@ -24,10 +24,22 @@ void requireDigitWidths(const Layout &layout, model::Boundary boundary) {
   }
 }
 
+void requireSelectorsAllowed(const Port &port, Role role,
+                             const model::Parameters &parameters) {
+  require(role == Role::Argument && !port.clear,
+          "only an encrypted argument can have selectors");
+  require(parameters.selectors.has_value(),
+          "it has selectors, and the parameters have no gadget for them");
+  require(!parameters.boundary, "a composable value cannot have selectors");
+  require(!parameters.publicKey, "a public key cannot encrypt selectors");
+}
+
 Port readPort(const schema::Port &stored, Role role,
               const model::Parameters &parameters) {
   Port port = format::readPort(stored);
   require(!port.clear || role == Role::Argument, "it cannot be clear");
+  if (port.layout.selectorCount() > 0)
+    requireSelectorsAllowed(port, role, parameters);
   if (parameters.boundary && !port.clear) {
     requireBoundaryDigits(port.layout, *parameters.boundary);
     if (role == Role::Argument)

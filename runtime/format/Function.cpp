@@ -125,8 +125,10 @@ private:
   void readArgument(const Port &port) {
     current = {};
     current.lanes = port.layout.elementCount();
-    for (uint32_t buffer : port.buffers)
-      write(buffer, {port.clear ? Kind::Plain : Kind::Lwe});
+    Kind kind = port.clear ? Kind::Plain : Kind::Lwe;
+    for (size_t i = 0; i < port.buffers.size(); ++i)
+      write(port.buffers[i],
+            {port.layout.limbs[i].selector ? Kind::Ggsw : kind});
   }
 
   void readResult(const Port &port) {
@@ -164,6 +166,8 @@ private:
       return check(*stored.action_as_Packing());
     case schema::Action::Network:
       return check(*stored.action_as_Network());
+    case schema::Action::Lift:
+      return check(*stored.action_as_Lift());
     case schema::Action::NONE:
       break;
     }
@@ -284,7 +288,7 @@ private:
   }
 
   void check(const schema::CircuitBootstrap &bootstrap) {
-    require(parameters.selectors.has_value(), "the keys make no selectors");
+    require(parameters.liftsSelectors(), "the keys make no selectors");
     checkKey(bootstrap.key());
     uint32_t interleaveLog =
         std::bit_width(parameters.selectors->gadget.levels - 1);
@@ -292,6 +296,15 @@ private:
     checkExtractions(*bootstrap.extractions(), Kind::Ggsw,
                      bootstrap.precision(), 1);
     read(bootstrap.operand(), {Kind::Lwe});
+  }
+
+  void check(const schema::Lift &lift) {
+    require(parameters.liftsSelectors(), "the keys make no selectors");
+    write(lift.result(), {Kind::Ggsw});
+    requireCount(lift.operands()->size(), parameters.selectors->gadget.levels,
+                 "operands");
+    for (uint32_t operand : *lift.operands())
+      read(operand, {Kind::Lwe});
   }
 
   void check(const schema::Packing &pack) {

@@ -2,6 +2,7 @@
 
 #include "runtime/format/Verify.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace lutsmith::format {
@@ -25,18 +26,24 @@ std::vector<uint32_t> readShape(std::span<const uint32_t> shape) {
 }
 
 Limb readLimb(const schema::Limb &limb) {
-  require(limb.precision() >= 1 && limb.precision() <= 64,
-          "a limb has precision ", limb.precision(), "; it must be 1 to 64");
+  bool selector = limb.precision() == 0 && limb.width() == 1;
+  uint32_t precision = selector ? 1 : limb.precision();
+  require(precision >= 1 && precision <= 64, "a limb has precision ", precision,
+          "; it must be 1 to 64");
   require(limb.width() <= maxBits && limb.shift() <= maxBits, "a limb has ",
           limb.width(), " bits at shift ", limb.shift(),
           "; the limit of both is ", maxBits);
-  return {limb.shift(), limb.width(), limb.precision(), limb.low()};
+  return {limb.shift(), limb.width(), precision, limb.low(), selector};
 }
 
 } // namespace
 
 uint32_t Layout::elementCount() const {
   return std::reduce(shape.begin(), shape.end(), 1u, std::multiplies());
+}
+
+uint64_t Layout::selectorCount() const {
+  return std::ranges::count(limbs, true, &Limb::selector) * elementCount();
 }
 
 std::string Layout::rangeText() const {
@@ -82,7 +89,8 @@ writePort(flatbuffers::FlatBufferBuilder &builder, const std::string &name,
           bool clear, const Layout &layout) {
   std::vector<schema::Limb> limbs;
   for (const Limb &limb : layout.limbs)
-    limbs.emplace_back(0, limb.shift, limb.width, limb.precision, limb.low);
+    limbs.emplace_back(0, limb.shift, limb.width,
+                       limb.selector ? 0 : limb.precision, limb.low);
   return schema::CreatePortDirect(
       builder, name.c_str(), &layout.shape, layout.kind, layout.fractionBits,
       decimal(layout.low).c_str(), decimal(layout.high).c_str(), clear, &limbs,

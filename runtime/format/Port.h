@@ -15,6 +15,8 @@ struct Limb {
   uint32_t width = 0;
   uint32_t precision = 0;
   int64_t low = 0;
+  /// Its bit travels as a Ggsw, and also at precision 1 for decryption to read.
+  bool selector = false;
 };
 
 /// The part of a port that travels with an encrypted value.
@@ -29,6 +31,8 @@ struct Layout {
   uint32_t wrapBits = 0;
 
   uint32_t elementCount() const;
+  /// Over all limbs and elements.
+  uint64_t selectorCount() const;
   /// How many words hold every integer of the range.
   uint32_t wordsEach() const { return std::max(low.size(), high.size()); }
   /// For messages, as in "[-8, 7]".

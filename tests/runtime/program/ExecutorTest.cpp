@@ -18,6 +18,7 @@ struct Recorder final : executor::Backend {
   uint32_t tileLanes() const override { return 32; }
 
   void keyless(const Slice &, const Buffers &buffers) override { see(buffers); }
+  void lift(const Slice &, const Buffers &buffers) override { see(buffers); }
   void pack(const Slice &, const Buffers &buffers) override { see(buffers); }
   void network(const Slice &, const Buffers &buffers) override { see(buffers); }
   void rotate(std::span<const Slice> chunk, uint32_t,

@@ -1,0 +1,112 @@
+// Selectors that the client encrypts, and their noise against the model.
+#include "runtime/algorithms/DirectSelectors.h"
+
+#include "runtime/entities/KeyLayout.h"
+#include "runtime/model/Cost.h"
+#include "tests/runtime/crypto/Measure.h"
+
+namespace lutsmith::crypto {
+namespace {
+
+using model::Gadget;
+using model::Ring;
+
+model::Parameters keyless(Ring ring, Gadget gadget) {
+  return {ring, {}, {}, model::Selectors{gadget, {}}, {}};
+}
+
+template <class Use> void forSelectors(Party &party, Words bits, Use use) {
+  SeededSelectors seeded = encryptSelectors(party.secret, bits);
+  Array<double> selector(
+      ggswSize(party.ring, party.keys.parameters.selectors->gadget));
+  for (size_t index = 0; index < bits.size(); ++index) {
+    expandSelector(selector, seeded, index, party.keys);
+    use(selector, bits[index]);
+  }
+}
+
+Errors randomCmuxErrors(Ring ring, Gadget gadget) {
+  Party party(keyless(ring, gadget));
+  Errors errors;
+  forSelectors(party, Words(256, 1), [&](ConstGgsw selector, uint64_t) {
+    addCmuxErrors(errors, party, selector);
+  });
+  return errors;
+}
+
+/// Between zero and the clear polynomial with the largest digits.
+Errors clearCmuxErrors(Ring ring, Gadget gadget) {
+  Party party(keyless(ring, gadget));
+  Words zero(glweSize(ring)), clear = zero, result = zero;
+  uint64_t phase = phaseOf(1, 1) - gadgetPower(gadget.baseLog, 0);
+  std::fill(clear.begin() + ring.lweDimension(), clear.end(), phase);
+  Errors errors;
+  forSelectors(party, Words(256, 1), [&](ConstGgsw selector, uint64_t) {
+    cmux(result, selector, zero, clear, party.keys, party.workspace);
+    for (uint64_t selected : party.glwePhases(result))
+      errors.addPhase(selected - phase);
+  });
+  return errors;
+}
+
+TEST(DirectSelectors, SelectWithNoEvaluationKeys) {
+  for (const simd::Kernels *kernels : testedKernels()) {
+    Party party(keyless({3, 512}, {10, 2}), *kernels);
+    ASSERT_EQ(model::evaluationKeyBytes(party.keys.parameters), 0);
+    Words operands[] = {randomWords(512), randomWords(512)};
+    forSelectors(party, {0, 1, 1, 0}, [&](ConstGgsw selector, uint64_t bit) {
+      Words result = party.noiselessGlwe(operands[0]);
+      cmux(result, selector, result, party.noiselessGlwe(operands[1]),
+           party.keys, party.workspace);
+      Words phases = party.glwePhases(result);
+      for (size_t i = 0; i < phases.size(); ++i)
+        ASSERT_NEAR(turns(phases[i] - operands[bit][i]), 0, 0x1p-10);
+    });
+  }
+}
+
+TEST(DirectSelectors, NeverRepeatAMask) {
+  Ring ring{1, 2048};
+  SecretKey secret(keyless(ring, {20, 1}));
+  SeededSelectors first = encryptSelectors(secret, Words{0, 0});
+  EXPECT_NE(first.seed, encryptSelectors(secret, Words{0, 0}).seed);
+  ASSERT_EQ(first.bodies.size() * sizeof(uint64_t),
+            2 * model::directSelectorBytes(ring, {20, 1}));
+  // Under one mask, two bodies would differ only by their noise.
+  Errors differences;
+  for (size_t i = 0, words = first.bodies.size() / 2; i < words; ++i)
+    differences.addPhase(first.bodies[i] - first.bodies[words + i]);
+  EXPECT_TRUE(agrees(differences, 1.0 / 12, 0.9, 1.1));
+}
+
+TEST(DirectSelectors, AddTheNoiseOfTheirRows) {
+  // In small rings that noise hides the transform's. Where k is 1, the model
+  // allows half as much again for a clear operand.
+  auto predicted = [](Ring ring, Gadget gadget) {
+    return model::directCmuxVariance(ring, gadget).keys;
+  };
+  EXPECT_TRUE(agrees(randomCmuxErrors({3, 512}, {16, 2}),
+                     predicted({3, 512}, {16, 2}), 0.93, 1.07));
+  EXPECT_TRUE(agrees(randomCmuxErrors({1, 1024}, {8, 4}),
+                     predicted({1, 1024}, {8, 4}), 0.62, 0.72));
+  EXPECT_TRUE(agrees(clearCmuxErrors({1, 1024}, {8, 1}),
+                     predicted({1, 1024}, {8, 1}), 0.6, 1.4));
+}
+
+TEST(DirectSelectors, AddTheRoundingOfTheirGadget) {
+  for (Ring ring : {Ring{2, 1024}, Ring{1, 2048}})
+    EXPECT_TRUE(agrees(randomCmuxErrors(ring, {14, 1}),
+                       model::directCmuxVariance(ring, {14, 1}).rounding, 0.75,
+                       1.28))
+        << describe(ring);
+}
+
+TEST(DirectSelectors, AllowForThePeakOfAClearOperand) {
+  for (Ring ring : {Ring{4, 512}, Ring{2, 1024}, Ring{1, 2048}, Ring{1, 4096}})
+    EXPECT_TRUE(agrees(clearCmuxErrors(ring, {24, 1}),
+                       model::directCmuxVariance(ring, {24, 1}).keys, 0.1, 1))
+        << describe(ring);
+}
+
+} // namespace
+} // namespace lutsmith::crypto
