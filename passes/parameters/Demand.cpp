@@ -144,6 +144,28 @@ void Tally::requireAtResult(Noise noise, unsigned precision, bool isComposable,
   demand.decryptions.add(scaled, origin);
 }
 
+void Tally::reserveLookups(model::Boundary boundary) {
+  // A key that is only held in reserve still has to be made and sent. Some
+  // nominal work keeps it small, and favours a key that is needed anyway.
+  bool isIdle =
+      std::ranges::none_of(rotationsByLevelAndKey, [](const auto &entry) {
+        return entry.first.second == 0;
+      });
+  double work = isIdle ? 1. / 16 : 0;
+  auto reserve = [&](uint32_t precision, const Noise &noise) {
+    Load &load = loads[{0, precision, 0, 0, model::maxExtensionLog}];
+    load.inputs.add(noise, ~0u);
+    load.items.total += work;
+    load.items.wall += work;
+  };
+  Noise rotated = Noise::ofRotation(0, {1, 1}), digit = rotated;
+  uint32_t precision = std::min(boundary.precision, boundary.digitBits + 1);
+  digit[Boundary] = std::ldexp(1, 2 * (boundary.precision - precision));
+  reserve(precision, digit);
+  reserve(std::max(3u, boundary.digitBits + 1), Noise::ofRotation(0, {16, 16}));
+  demand.boundary.add(rotated, ~0u);
+}
+
 void Tally::addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const {
   for (const auto &[level, jobs] : levels) {
     work.total += jobs.total;

@@ -144,6 +144,10 @@ public:
   void requireAtResult(Noise noise, unsigned precision, bool isComposable,
                        uint32_t origin);
 
+  /// Makes small key 0 fit to take boundary digits apart, look bits up and put
+  /// digits together. That suffices for any later, compatible program.
+  void reserveLookups(model::Boundary boundary);
+
   Demand finish();
 
 private:

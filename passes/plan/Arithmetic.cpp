@@ -102,7 +102,8 @@ Wire isEqual(const Ref &a, const Ref &b) {
   bool againstConstant = a->range.isPoint() || b->range.isPoint();
   unsigned width = builder.lookupBits() - !againstConstant;
   std::vector<Wire> differences;
-  for (Field field : (a->range.isPoint() ? b : a)->partition(bits, width)) {
+  for (Field field :
+       (a->range.isPoint() ? b : a)->partition({0, bits}, width)) {
     Wire difference = a->field(field) - b->field(field);
     if (difference.range.high <= 0)
       difference = difference * -1;

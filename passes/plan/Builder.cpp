@@ -61,6 +61,10 @@ Wire Builder::input(Input input, Interval range, uint32_t lanes, bool clear) {
   return Wire(append(std::move(node)), range).within(range);
 }
 
+View Builder::givenSelector(GivenSelector selector, uint32_t lanes) {
+  return {append({selector, {0, 1}, lanes})};
+}
+
 Wire Builder::constants(uint32_t lanes, Interval range,
                         std::function<int64_t(uint32_t)> value) {
   Node node{Constant{std::move(value)}, range, lanes};

@@ -44,6 +44,7 @@ public:
   // Sources.
 
   Wire input(Input input, Interval range, uint32_t lanes, bool clear);
+  View givenSelector(GivenSelector selector, uint32_t lanes);
   Wire constants(uint32_t lanes, Interval range,
                  std::function<int64_t(uint32_t lane)> value);
 

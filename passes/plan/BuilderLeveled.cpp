@@ -106,8 +106,7 @@ NodeId Builder::network(Network network, uint32_t lanes) {
 Wire Builder::readout(NodeId network, unsigned output, Interval range) {
   if (range.size() == 1)
     return range.low;
-  if (range.bits() >= maxNetworkPrecision)
-    throw Unsuitable("a value is too wide for one coefficient of a network");
+
   Node node{Readout{network, output}, range, (*this)[network].lanes};
   // A bit can be refreshed as it is; more bits want padding for it.
   unsigned refreshable = range.size() == 2 ? 1 : range.bits() + 1;

@@ -4,6 +4,7 @@
 #include "llvm/ADT/ArrayRef.h"
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace lutsmith::plan {
@@ -48,6 +49,8 @@ public:
   struct Shape {
     uint64_t cmuxes;
     uint32_t depth, slots;
+    /// Those that are used, if that may not be all.
+    std::optional<std::vector<uint32_t>> selectors = std::nullopt;
   };
 
   virtual ~DiagramSource() = default;

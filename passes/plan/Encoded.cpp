@@ -45,22 +45,23 @@ Wire Encoded::field(Field field) {
   return found->second;
 }
 
-const std::vector<SelectorDigit> &Encoded::selectors() {
-  if (!ownSelectors)
-    ownSelectors = makeSelectors();
-  return *ownSelectors;
+std::vector<SelectorDigit> Encoded::selectors(unsigned shift, unsigned bits) {
+  Field whole{shift, bits};
+  if (bits && !ownSelectors.contains(whole))
+    ownSelectors[whole] = makeSelectors(whole);
+  return ownSelectors[whole];
 }
 
-std::vector<Field> Encoded::partition(unsigned bits, unsigned width) {
+std::vector<Field> Encoded::partition(Field whole, unsigned width) {
+  unsigned shift = whole.shift, end = whole.shift + whole.width;
   std::vector<unsigned> cuts;
   if (!isSliced())
     for (const Digit &digit : digits().low)
-      if (digit.shift + digit.width < bits)
+      if (digit.shift + digit.width < end)
         cuts.push_back(digit.shift + digit.width);
-  cuts.push_back(bits);
+  cuts.push_back(end);
 
   std::vector<Field> result;
-  unsigned shift = 0;
   for (unsigned cut : cuts)
     while (shift < cut) {
       Field next{shift, std::min(width, cut - shift)};
@@ -137,12 +138,11 @@ Wire Encoded::fieldOfDigits(Field field) {
                                      : shiftRight(range, field.shift));
 }
 
-std::vector<SelectorDigit> Encoded::makeSelectors() {
+std::vector<SelectorDigit> Encoded::makeSelectors(Field whole) {
   std::vector<SelectorDigit> result;
-  for (Field part :
-       partition(spanBits(range), builder.profile[Knob::SelectorBits]))
-    result.push_back(
-        {part.shift, builder.selectors(field(part), lanes, part.width)});
+  for (Field part : partition(whole, builder.profile[Knob::SelectorBits]))
+    result.push_back({part.shift - whole.shift,
+                      builder.selectors(field(part), lanes, part.width)});
   return result;
 }
 

@@ -41,8 +41,8 @@ public:
   Wire field(Field field);
   /// The value less range.low, as one wire.
   Wire word() { return field({}); }
-  /// Of the low spanBits(range) bits, which tell the values apart.
-  const std::vector<SelectorDigit> &selectors();
+  /// Of `bits` bits from `shift` on; their shifts count from there.
+  std::vector<SelectorDigit> selectors(unsigned shift, unsigned bits);
 
   /// Whether any field is as cheap as any other, as for a table's result.
   virtual bool isSliced() const { return false; }
@@ -50,9 +50,9 @@ public:
   virtual std::optional<std::pair<Ref, unsigned>> unreduced() {
     return std::nullopt;
   }
-  /// Fields that cover the low `bits` bits, none wider than `width`, and cut
-  /// where the value is cut already.
-  std::vector<Field> partition(unsigned bits, unsigned width);
+  /// Fields that cover `whole`, none wider than `width`, and cut where the
+  /// value is cut already.
+  std::vector<Field> partition(Field whole, unsigned width);
 
 protected:
   // Each default goes through another encoding, so a subclass overrides at
@@ -60,7 +60,7 @@ protected:
   virtual Number makeNumber() { return digits().number(); }
   virtual Digits makeDigits();
   virtual Wire makeField(Field field);
-  virtual std::vector<SelectorDigit> makeSelectors();
+  virtual std::vector<SelectorDigit> makeSelectors(Field whole);
 
   Wire fieldOfDigits(Field field);
 
@@ -68,7 +68,7 @@ private:
   std::optional<Number> ownNumber;
   std::optional<Digits> ownDigits;
   std::map<Field, Wire> fields;
-  std::optional<std::vector<SelectorDigit>> ownSelectors;
+  std::map<Field, std::vector<SelectorDigit>> ownSelectors;
 };
 
 Ref fromNumber(Builder &builder, Number number, const Range &range,

@@ -22,6 +22,7 @@ enum class Kind : uint8_t {
   ApproximateShift,
   Lookup,
   Pick,
+  Automaton,
   Gather,
   Concat,
   Assume,
@@ -40,11 +41,12 @@ struct Site {
   /// The strategy that the user asked for here, if any.
   std::string preferred;
 
-  /// Of a constant, or a lookup's tables.
+  /// Of a constant; a lookup's tables; an automaton's weights.
   Integers data;
-  /// Of a lookup: the indices that have an entry, on each axis. A pick has one.
+  /// The indices that have an entry, on each axis of a lookup. A pick and an
+  /// automaton have one axis.
   llvm::SmallVector<Range, 1> axes;
-  /// The table of each lane of a lookup.
+  /// The table of each lane of a lookup; an automaton's next states.
   std::optional<Integers> numbers;
   /// Of a gather or a linear op. A pick gathers its rows with it.
   MatrixRef matrix;
@@ -71,6 +73,19 @@ struct Site {
   bool isLinear() const;
   /// Of an elementwise site.
   Integer evaluate(llvm::ArrayRef<Integer> operands, uint32_t lane) const;
+
+  /// For a strategy's slow work that many trial plans would repeat.
+  template <class T, class Make>
+  std::shared_ptr<const T> remembered(const std::vector<uint64_t> &key,
+                                      Make make) const {
+    std::shared_ptr<const void> &entry = memory[key];
+    if (!entry)
+      entry = std::make_shared<T>(make());
+    return std::static_pointer_cast<const T>(entry);
+  }
+
+private:
+  mutable std::map<std::vector<uint64_t>, std::shared_ptr<const void>> memory;
 };
 
 struct Graph {

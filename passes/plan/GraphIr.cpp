@@ -67,6 +67,14 @@ LogicalResult describe(Operation *op, Site &site) {
                            : std::vector<uint32_t>(site.lanes));
         return is(Kind::Pick);
       })
+      .Case([&](fhe::AutomatonOp automaton) {
+        site.data = automaton.getWeights();
+        site.numbers = automaton.getNextStates();
+        site.axes = {{0, automaton.getSymbolCount() - 1}};
+        // It only holds the matrices that are derived for the site.
+        site.matrix = std::make_shared<Matrix>(std::vector<uint32_t>());
+        return is(Kind::Automaton);
+      })
       .Case([&](fhe::SelectOp) { return is(Kind::Select); })
       .Case([&](fhe::ConcatOp) { return is(Kind::Concat); })
       .Case([&](fhe::AssumeOp) { return is(Kind::Assume); })

@@ -59,11 +59,19 @@ void Layout::propagate(NodeId id) {
   } else if (auto *selectors = node.as<Selectors>()) {
     demand(selectors->input, selectors->bits);
   } else if (auto *network = node.as<Network>()) {
-    for (const View &selector : network->selectors)
+    std::ranges::reverse(readouts[id]);
+    DiagramSource::Shape &shape = shapes[id];
+    shape = network->source->shape(outputsOf(id));
+    if (!shape.selectors) {
+      shape.selectors.emplace(network->selectors.size());
+      std::iota(shape.selectors->begin(), shape.selectors->end(), 0);
+    }
+    for (uint32_t index : *shape.selectors) {
+      const View &selector = network->selectors[index];
       precisions[selector.node] |= 1u << selector.output;
+    }
     for (const View &leaf : network->leaves)
       demand(leaf.node, precision);
-    std::ranges::reverse(readouts[id]);
   } else if (auto *readout = node.as<Readout>()) {
     demand(readout->network, precision);
     readouts[readout->network].push_back(id);
@@ -117,6 +125,8 @@ unsigned Layout::nominalKey(unsigned precision, bool makesSelectors) const {
 
 void Layout::numberKeys(bool keepsKeys) {
   std::array<bool, parameters::maxSmallKeys> used{};
+  // See Tally::reserveLookups.
+  used[0] = netlist.boundaryBits;
   for (const Rotation &rotation : rotations)
     if (!(*this)[rotation.lookup().input].plain)
       used[kindOf(rotation).key] = true;

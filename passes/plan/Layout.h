@@ -24,6 +24,8 @@ public:
   llvm::DenseMap<NodeId, std::pair<uint32_t, uint32_t>> placeOfLookup;
   /// For each network, the readouts that are read.
   llvm::DenseMap<NodeId, llvm::SmallVector<NodeId, 4>> readouts;
+  /// Each lists its selectors.
+  llvm::DenseMap<NodeId, DiagramSource::Shape> shapes;
   unsigned keyCount = 0;
 
   const Node &operator[](NodeId id) const { return netlist.nodes[id]; }

@@ -89,14 +89,27 @@ Netlist lower(const Catalogue &catalogue, const Plan &plan) {
   return std::move(builder.netlist);
 }
 
+/// Has every field at hand, and selectors too if it is part of an argument.
+static Ref standIn(Builder &builder, const Site &site) {
+  if (site.kind == Kind::Constant)
+    return lowerConstant(builder, site);
+  Ref argument = lowerArgument(builder, site);
+  const Site *origin = &site;
+  if (origin->kind == Kind::Gather || origin->kind == Kind::Unpack)
+    origin = origin->operands[0];
+  if (origin->kind == Kind::Argument)
+    return argument;
+  return fromFields(
+      builder, [argument](Field field) { return argument->field(field); },
+      site.range, site.lanes);
+}
+
 Netlist lowerAlone(const Site &site, const Candidate &candidate,
                    const Profile &profile) {
   Builder builder(profile, /*allowsFullDomain=*/true);
   llvm::SmallVector<Ref> inputs;
   for (const Site *input : candidate.inputs(site))
-    inputs.push_back(input->kind == Kind::Constant
-                         ? lowerConstant(builder, *input)
-                         : lowerArgument(builder, *input));
+    inputs.push_back(standIn(builder, *input));
   Ref value = emit(builder, site, candidate, inputs);
 
   Result &result = builder.netlist.results.emplace_back();

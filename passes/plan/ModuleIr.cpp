@@ -100,6 +100,8 @@ private:
     for (NodeId id : nodes)
       if (auto *input = layout[id].as<Input>())
         inputs[input->argument].push_back(id);
+      else if (auto *selector = layout[id].as<GivenSelector>())
+        inputs[selector->argument].push_back(id);
     SmallVector<Attribute> ports;
     for (const Site &site : graph.sites)
       if (site.function == index && site.kind == Kind::Argument)
@@ -128,12 +130,16 @@ private:
       }
       return limbs;
     }
-    for (NodeId id : inputs)
-      if (unsigned precision = layout.precisions[id]) {
-        const Input &input = *layout[id].as<Input>();
-        writer.bind(id, add(input.shift, input.width, precision,
+    for (NodeId id : inputs) {
+      if (!layout.precisions[id])
+        continue;
+      if (auto *input = layout[id].as<Input>())
+        writer.bind(id, add(input->shift, input->width, layout.precisions[id],
                             writer.typeOf(layout[id])));
-      }
+      else if (auto *selector = layout[id].as<GivenSelector>())
+        writer.bind(id, add(selector->shift, 1, selector->lifted,
+                            builder.getType<tfhe::GgswType>(site.lanes)));
+    }
     return limbs;
   }
 

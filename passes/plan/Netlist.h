@@ -38,6 +38,13 @@ struct Input {
   uint64_t base;
 };
 
+/// A bit of an argument that the client hands over as a selector.
+struct GivenSelector {
+  SiteId argument;
+  unsigned shift;
+  bool lifted;
+};
+
 struct Constant {
   std::function<int64_t(uint32_t lane)> value;
 };
@@ -126,8 +133,9 @@ struct Readout {
   unsigned output;
 };
 
-using Action = std::variant<Input, Constant, Sum, Map, Product, Lookup, Packing,
-                            Blend, Selectors, Network, Readout>;
+using Action =
+    std::variant<Input, GivenSelector, Constant, Sum, Map, Product, Lookup,
+                 Packing, Blend, Selectors, Network, Readout>;
 
 struct Node {
   Action action;

@@ -33,7 +33,9 @@ FlatSymbolRefAttr NetlistWriter::keyOf(parameters::RotationKind kind) {
 }
 
 void NetlistWriter::bind(NodeId input, Value argument) {
-  if (unsigned precision = layout.precisions[input])
+  if (layout[input].as<GivenSelector>())
+    selectorValues[{input, 0}] = argument;
+  else if (unsigned precision = layout.precisions[input])
     values[input] = {argument,
                      -phaseOf(layout[input].as<Input>()->base, precision)};
 }
@@ -112,8 +114,9 @@ void NetlistWriter::write(NodeId id, const Map &map) {
       builder, location, typeOf(layout[id]), inputs,
       matrix && !matrix->isGather() ? indices(matrix->starts) : nullptr,
       matrix ? indices(matrix->columns) : indices(llvm::to_vector(inOrder)),
-      builder.getDenseI64ArrayAttr(
-          llvm::all_equal(weights) ? ArrayRef(weights).take_front() : ArrayRef(weights)));
+      builder.getDenseI64ArrayAttr(llvm::all_equal(weights)
+                                       ? ArrayRef(weights).take_front()
+                                       : ArrayRef(weights)));
 }
 
 void NetlistWriter::write(NodeId id, const Product &product) {
@@ -200,8 +203,8 @@ void NetlistWriter::write(NodeId id, const Selectors &selectors) {
   auto op = tfhe::CircuitBootstrapOp::create(
       builder, location, SmallVector<Type>(read.size(), type),
       ciphertext(selectors.input, selectors.bits),
-      keyOf(layout.kindOf(layout[id])), builder.getI32IntegerAttr(selectors.bits),
-      builder.getArrayAttr(taps));
+      keyOf(layout.kindOf(layout[id])),
+      builder.getI32IntegerAttr(selectors.bits), builder.getArrayAttr(taps));
   for (auto [index, result] : llvm::zip(read, op.getResults()))
     selectorValues[{id, index}] = result;
 }
@@ -210,10 +213,13 @@ void NetlistWriter::write(NodeId id, const Network &network) {
   SmallVector<Value> selectors, leaves;
   SmallVector<Attribute> views;
   auto see = [&](const View &view) {
-    views.push_back(
-        indices(view.gather ? ArrayRef(view.gather->columns) : ArrayRef<uint32_t>()));
+    views.push_back(indices(view.gather ? ArrayRef(view.gather->columns)
+                                        : ArrayRef<uint32_t>()));
   };
-  for (const View &view : network.selectors) {
+  DenseMap<uint32_t, uint32_t> operandOfSelector;
+  for (uint32_t index : *layout.shapes.at(id).selectors) {
+    const View &view = network.selectors[index];
+    operandOfSelector[index] = selectors.size();
     selectors.push_back(selectorValues[{view.node, view.output}]);
     see(view);
   }
@@ -229,7 +235,7 @@ void NetlistWriter::write(NodeId id, const Network &network) {
                              edge.begin, edge.length});
   };
   for (const Diagram::Cmux &cmux : diagram.cmuxes) {
-    cmuxes.push_back(cmux.selector);
+    cmuxes.push_back(operandOfSelector.at(cmux.selector));
     append(cmuxes, cmux.ifFalse);
     append(cmuxes, cmux.ifTrue);
   }

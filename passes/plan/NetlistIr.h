@@ -13,7 +13,8 @@ public:
   NetlistWriter(const Layout &layout, llvm::ArrayRef<mlir::Location> locations,
                 mlir::OpBuilder &builder);
 
-  /// Gives an Input the argument that the client encrypts for it.
+  /// Gives an Input or a GivenSelector the argument that the client encrypts
+  /// for it.
   void bind(NodeId input, mlir::Value argument);
   /// Any other node that is read, after those that it reads.
   void write(NodeId id);
@@ -30,6 +31,7 @@ private:
 
   mlir::Value at(NodeId id, unsigned precision, mlir::Type type = {});
   void write(NodeId, const Input &) {}
+  void write(NodeId, const GivenSelector &) {}
   void write(NodeId id, const Constant &constant);
   void write(NodeId id, const Sum &sum);
   void write(NodeId id, const Map &map);

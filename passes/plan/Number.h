@@ -68,6 +68,11 @@ inline unsigned spanBits(const Range &range) {
   return bitLength(range.high - range.low);
 }
 
+/// The integer from range.low on whose low spanBits are `bits`.
+inline Integer withLowBits(const Range &range, uint64_t bits) {
+  return range.low + lowBits(Integer(bits) - range.low, spanBits(range));
+}
+
 /// [0, range.size()), which must be small.
 inline Interval fromZero(const Range &range) {
   return {0, int64_t(range.high - range.low)};

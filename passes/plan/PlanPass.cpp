@@ -1,6 +1,7 @@
 #include "passes/Passes.h"
 #include "passes/analysis/NoiseAnalysis.h"
 #include "passes/parameters/LimitsIr.h"
+#include "passes/parameters/SelectorBudget.h"
 #include "passes/plan/ModuleIr.h"
 #include "passes/plan/Planner.h"
 
@@ -61,16 +62,18 @@ OwningOpRef<ModuleOp> lowerBest(const Source &source,
       OwningOpRef<ModuleOp> module =
           writeModule(source, catalogue, priced.plan);
       noise::NoiseAnalysis analysis = *noise::NoiseAnalysis::of(*module);
-      auto outcome =
-          parameters::search(analysis.demand(options.threads), options.limits,
-                             analysis.keys.boundary(), time);
+      parameters::Limits limits = options.limits;
+      limits.maxSelectorBytes =
+          parameters::selectorBudget(*module, options.maxInputBytes);
+      auto outcome = parameters::search(analysis.demand(options.threads),
+                                        limits, analysis.keys.boundary(), time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         time = solution->time;
         best = std::move(module);
       } else if (!report) {
         const auto &failure = std::get<parameters::Failure>(outcome);
         report = [location = analysis.locationOf(failure.origin),
-                  reason = explain(failure, options.limits)] {
+                  reason = explain(failure, limits)] {
           (void)reject(location, reason.first, reason.second);
         };
       }

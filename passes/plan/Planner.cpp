@@ -32,8 +32,9 @@ constexpr uint64_t startingBudget = 600'000, descentBudget = 1'200'000;
 /// What a trial costs however small it is.
 constexpr uint64_t effortPerTrial = 400;
 constexpr size_t descents = 4;
-/// A seeded ciphertext, and the header of a value.
-constexpr uint64_t bytesPerCiphertext = 8, bytesPerArgument = 512;
+/// A seeded ciphertext, and the headers of a limb and of a value.
+constexpr uint64_t bytesPerCiphertext = 8, bytesPerLimb = 24,
+                   bytesPerArgument = 512;
 
 struct Score {
   /// Preferred strategies that the plan does not use.
@@ -105,17 +106,19 @@ private:
   void start() {
     std::vector<const Strategy *> favourites{nullptr};
     for (std::string_view name :
-         {"wopbs", "automaton", "accumulate", "xor-add"})
-      if (const Strategy *strategy = findStrategy(name))
-        favourites.push_back(strategy);
+         {"wopbs", "automaton", "accumulate", "delayed-carry", "xor-add"})
+      favourites.push_back(findStrategy(name));
     Score best;
     for (const Profile &profile : startingProfiles(catalogue)) {
       if (effort > startingBudget && best.missing == 0)
         break;
       Greedy greedy(catalogue, profile);
       effort += greedy.effort;
-      for (const Strategy *favourite : favourites) {
-        Plan plan = greedy.plan(favourite);
+      std::vector<Plan> plans;
+      for (const Strategy *favourite : favourites)
+        plans.push_back(greedy.plan(favourite));
+      plans.push_back(greedy.cautiousPlan());
+      for (const Plan &plan : plans) {
         // Far slower starts do not catch up.
         Score bound = best;
         if (best.isFeasible())
@@ -195,12 +198,20 @@ private:
       Layout layout = layOut(plan);
       effort += layout.netlist.nodes.size();
       size_t missing = unused(plan, layout).size();
-      if (missing > bound.missing || !fitsInputBudget(layout, missing))
+      if (missing > bound.missing)
         return {};
-      auto outcome = parameters::search(
-          estimateDemand(layout, options.threads), options.limits,
-          boundaryOf(layout.netlist),
-          missing < bound.missing ? Time::never() : bound.time);
+      parameters::Limits limits = options.limits;
+      uint64_t bytes = inputBytes(layout);
+      if (bytes > options.maxInputBytes) {
+        if (missing == 0)
+          noteInputBytes(bytes);
+        return {};
+      }
+      limits.maxSelectorBytes = options.maxInputBytes - bytes;
+      auto outcome = parameters::search(estimateDemand(layout, options.threads),
+                                        limits, boundaryOf(layout.netlist),
+                                        missing < bound.missing ? Time::never()
+                                                                : bound.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         found.push_back({plan, {missing, solution->time}});
         return found.back().score;
@@ -219,28 +230,32 @@ private:
             options.limits.pinned.has_value()};
   }
 
-  bool fitsInputBudget(const Layout &layout, size_t missing) {
-    std::map<uint32_t, uint64_t> bytesOfFunction;
+  /// Of the function with the largest arguments, given selectors aside.
+  uint64_t inputBytes(const Layout &layout) const {
+    const auto &sites = catalogue.graph.sites;
+    std::vector<uint64_t> bytes(sites.empty() ? 1 : sites.back().function + 1);
     for (auto [node, precision] :
          llvm::zip(layout.netlist.nodes, layout.precisions))
       if (node.as<Input>() && !node.plain &&
           (precision || layout.netlist.boundaryBits))
-        bytesOfFunction[catalogue.graph.sites[node.site].function] +=
-            bytesPerCiphertext * node.lanes;
-    for (const Site &site : catalogue.graph.sites)
+        bytes[sites[node.site].function] +=
+            bytesPerLimb + bytesPerCiphertext * node.lanes;
+      else if (node.as<GivenSelector>() && precision)
+        bytes[sites[node.site].function] += bytesPerLimb;
+    for (const Site &site : sites)
       if (site.kind == Kind::Argument && !site.clear)
-        bytesOfFunction[site.function] += bytesPerArgument;
-    for (auto [function, bytes] : bytesOfFunction)
-      if (bytes > options.maxInputBytes) {
-        if (missing == 0 && bytes < leastInputBytes)
-          note(2,
-               {std::nullopt,
-                std::format("the arguments need {} bytes, and the limit is {}",
-                            leastInputBytes = bytes, options.maxInputBytes),
-                std::format("pass max_input_bytes={} or more", bytes)});
-        return false;
-      }
-    return true;
+        bytes[site.function] += bytesPerArgument;
+    return std::ranges::max(bytes);
+  }
+
+  void noteInputBytes(uint64_t bytes) {
+    if (bytes >= leastInputBytes)
+      return;
+    leastInputBytes = bytes;
+    note(2, {std::nullopt,
+             std::format("the arguments need {} bytes, and the limit is {}",
+                         bytes, options.maxInputBytes),
+             std::format("pass max_input_bytes={} or more", bytes)});
   }
 
   std::set<std::string_view> unused(const Plan &plan,
@@ -275,7 +290,10 @@ private:
     if (isBudget)
       leastKeyBytes = failure.keyBytes;
     auto [cause, advice] = parameters::explain(failure, options.limits);
-    note(isBudget ? 3 : 1, {failure.origin, cause, advice});
+    note(isBudget ? 3 : 1, {failure.origin < catalogue.graph.sites.size()
+                                ? std::optional(failure.origin)
+                                : std::nullopt,
+                            cause, advice});
   }
 
   /// Keeps the reason of the trial that came closest.

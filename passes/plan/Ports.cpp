@@ -8,16 +8,44 @@ unsigned boundaryDigits(const Range &range, unsigned digitBits) {
   return std::max(1u, llvm::divideCeil(magnitudeBits, digitBits)) + isSigned;
 }
 
-/// The client encrypts whichever fields are asked for.
-static Ref freshArgument(Builder &builder, const Site &site) {
-  auto make = [&builder, &site](Field field) {
+namespace {
+
+/// The client encrypts whichever fields and selectors are asked for.
+class FreshArgument final : public Encoded {
+public:
+  FreshArgument(Builder &builder, const Site &site)
+      : Encoded(builder, site.range, site.lanes), site(site) {}
+  bool isSliced() const override { return true; }
+
+private:
+  Wire makeField(Field field) override {
     uint64_t base =
-        field.width ? 0 : shiftRight(site.range.low, field.shift).lowWord();
+        field.width ? 0 : shiftRight(range.low, field.shift).lowWord();
     return builder.input({site.id, field.shift, field.width, base},
-                         field.rangeIn(site.range), site.lanes, site.clear);
-  };
-  return fromFields(builder, std::move(make), site.range, site.lanes);
-}
+                         field.rangeIn(range), lanes, site.clear);
+  }
+
+  std::vector<SelectorDigit> makeSelectors(Field whole) override {
+    auto source = site.clear
+                      ? SelectorSource::Bootstrapped
+                      : SelectorSource(builder.profile[Knob::SelectorSource]);
+    if (source == SelectorSource::Bootstrapped)
+      return Encoded::makeSelectors(whole);
+    if (whole.width == 1)
+      return {{0,
+               {builder.givenSelector(
+                   {site.id, whole.shift, source == SelectorSource::Lifted},
+                   lanes)}}};
+    std::vector<SelectorDigit> bits;
+    for (unsigned bit = 0; bit < whole.width; ++bit)
+      bits.push_back({bit, selectors(whole.shift + bit, 1)[0].selectors});
+    return bits;
+  }
+
+  const Site &site;
+};
+
+} // namespace
 
 static Ref composableArgument(Builder &builder, const Site &site) {
   unsigned width = builder.netlist.boundaryBits;
@@ -39,7 +67,7 @@ static Ref composableArgument(Builder &builder, const Site &site) {
 Ref lowerArgument(Builder &builder, const Site &site) {
   return builder.netlist.boundaryBits && !site.clear
              ? composableArgument(builder, site)
-             : freshArgument(builder, site);
+             : std::make_shared<FreshArgument>(builder, site);
 }
 
 /// A result that is fed back must not be noisier than the argument that it
@@ -55,7 +83,7 @@ static Wire fitForFeedback(Builder &builder, const Wire &digit) {
   unsigned precision = builder.netlist.boundaryPrecision;
   bool refreshes = builder.profile[Knob::RefreshResults];
   if (builder.isPlain(digit))
-    return digit;
+    return builder.widen(digit, precision);
   if (refreshes || (inherits && !isArgument) ||
       builder.limit(digit) < precision)
     return builder.refresh(digit);

@@ -34,6 +34,9 @@ public:
                               layout[limb.node].site);
         tally.addLinearTerms(termsPerPortLimb * layout[limb.node].lanes);
       }
+    if (isComposable)
+      tally.reserveLookups(
+          {layout.netlist.boundaryBits, layout.netlist.boundaryPrecision});
     return tally.finish();
   }
 
@@ -57,6 +60,11 @@ private:
   Noise of(const Input &) {
     tally.addLinearTerms(termsPerPortLimb * node().lanes);
     return Noise::of(layout.netlist.boundaryBits ? Boundary : Fresh);
+  }
+
+  Noise of(const GivenSelector &selector) {
+    tally.addGivenSelectors(node().lanes, selector.lifted);
+    return {};
   }
 
   Noise of(const Constant &) { return {}; }
@@ -138,19 +146,23 @@ private:
   }
 
   Noise of(const Network &network) {
-    DiagramSource::Shape shape = network.source->shape(layout.outputsOf(id));
+    const DiagramSource::Shape &shape = layout.shapes.at(id);
     tally.addNetworks(node().depth, node().lanes, shape.cmuxes, shape.slots);
-    model::Gain gain;
-    for (const View &view : network.selectors) {
-      model::Gain own =
-          selectorGain(view.output, layout[view.node].as<Selectors>()->bits);
-      gain = {std::max(gain.white, own.white),
-              std::max(gain.coloured, own.coloured)};
+    Noise path;
+    for (uint32_t index : *shape.selectors) {
+      const View &view = network.selectors[index];
+      if (auto *given = layout[view.node].as<GivenSelector>())
+        path.raiseTo(Noise::ofGivenSelectors(shape.depth, 1, given->lifted));
+      else
+        path.raiseTo(Noise::ofNetwork(
+            shape.depth, 1,
+            selectorGain(view.output,
+                         layout[view.node].as<Selectors>()->bits)));
     }
     Noise noise;
     for (const View &leaf : network.leaves)
       noise.raiseTo(at(leaf.node, precision()));
-    noise.add(Noise::ofNetwork(shape.depth, 1, gain));
+    noise.add(path);
     return noise;
   }
 

@@ -16,6 +16,8 @@ enum class Knob {
   Headroom,
   /// How many selectors one circuit bootstrap makes.
   SelectorBits,
+  /// A SelectorSource.
+  SelectorSource,
   /// log2 of how many coefficients a network may count on.
   SlotsLog,
   /// MVB takes the tables whose factor has a squared norm below 2^this.
@@ -47,6 +49,15 @@ enum class Carry {
   Signs,
   /// Carries come from a parallel prefix, in logarithmic depth.
   Prefix,
+};
+
+/// Where the selectors of an argument come from.
+enum class SelectorSource {
+  Bootstrapped,
+  /// The client encrypts them.
+  Direct,
+  /// The client encrypts their gadget multiples, which are far smaller.
+  Lifted,
 };
 
 /// Remembers which knobs were read: turning any other cannot change the plan.

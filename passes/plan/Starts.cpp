@@ -28,6 +28,10 @@ std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
                   : Settings{0, 1, 2, 3, 4};
   case Knob::SelectorBits:
     return {1, 2, 3, 4};
+  case Knob::SelectorSource:
+    return catalogue.options.composable         ? Settings{0}
+           : catalogue.options.limits.publicKey ? Settings{0, 2}
+                                                : Settings{0, 1, 2};
   case Knob::SlotsLog:
     return {9, 10, 11};
   case Knob::FactorLog:
@@ -110,6 +114,12 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
       profile = set(profile, knob, wanted, catalogue);
     profiles.push_back(profile);
   }
+  // Lifted selectors fit almost any budget, and descent tries direct ones.
+  if (!catalogue.options.composable)
+    for (const Profile &profile : std::vector{profiles[0], profiles[1]})
+      profiles.insert(
+          profiles.begin() + 1,
+          profile.with(Knob::SelectorSource, unsigned(SelectorSource::Lifted)));
   if (catalogue.options.limits.pinned)
     for (Knob knob : {Knob::LookupKey, Knob::SelectorKey, Knob::RefreshResults})
       for (const Profile &profile : std::vector(profiles))
@@ -143,6 +153,23 @@ Greedy::Greedy(const Catalogue &catalogue, const Profile &profile)
 }
 
 Plan Greedy::plan(const Strategy *favourite) const {
+  return cheapest([&](const Site &site, const Candidate &candidate) {
+    return !favourite || candidate.strategy != favourite ||
+           (candidate.table && site.isLinear());
+  });
+}
+
+Plan Greedy::cautiousPlan() const {
+  unsigned bits = profile[Knob::LookupBits];
+  return cheapest([&](const Site &site, const Candidate &candidate) {
+    return spanBits(site.range) > bits && candidate.strategy &&
+           llvm::is_contained({"accumulate", "clear-weights", "quarter-square"},
+                              candidate.strategy->name());
+  });
+}
+
+Plan Greedy::cheapest(
+    llvm::function_ref<int(const Site &, const Candidate &)> handicap) const {
   constexpr uint8_t undecided = 0xff;
   Plan plan{profile.unread(), std::vector(prices.size(), undecided)};
   // A site's price with its share of its inputs' prices, as in technology
@@ -158,11 +185,8 @@ Plan Greedy::plan(const Strategy *favourite) const {
       return sum;
     };
     auto rank = [&](size_t index) {
-      const Candidate &candidate = candidates[index];
-      bool isFavoured = favourite && candidate.strategy == favourite &&
-                        !(candidate.table && site.isLinear()) &&
-                        std::isfinite(prices[family][index]);
-      return std::pair(!isFavoured, flow(index));
+      return std::tuple(std::isinf(prices[family][index]),
+                        handicap(site, candidates[index]), flow(index));
     };
     uint8_t &choice = plan.choices[family];
     if (choice == undecided)

@@ -18,10 +18,17 @@ public:
 
   /// Takes `favourite` wherever it applies, and else what looks cheapest.
   Plan plan(const Strategy *favourite = nullptr) const;
+  /// Keeps to digits. Wide words look cheap alone, but may be too fine for
+  /// what feeds them.
+  Plan cautiousPlan() const;
   /// How many nodes the pricing took.
   uint64_t effort = 0;
 
 private:
+  /// What looks cheapest among the candidates of the least handicap.
+  Plan cheapest(
+      llvm::function_ref<int(const Site &, const Candidate &)> handicap) const;
+
   const Catalogue &catalogue;
   Profile profile;
   /// Nanoseconds, indexed [family][candidate].

@@ -65,6 +65,23 @@ uint64_t Table::indexOfBits(size_t input, uint64_t bits) const {
   return fromZero(range).clamp(offset) * stride(input);
 }
 
+uint64_t Table::indexOfBits(llvm::ArrayRef<uint64_t> bits) const {
+  uint64_t index = 0;
+  for (auto [input, low] : llvm::enumerate(bits))
+    index += indexOfBits(input, low);
+  return index;
+}
+
+bool Table::isRepetitive() const {
+  constexpr uint64_t samples = 64, goldenRatio = 0x9e3779b9;
+  uint64_t repeats = 0;
+  for (uint64_t i = 0; i < samples; ++i) {
+    uint64_t index = i * goldenRatio % (entryCount - 1);
+    repeats += evaluate(0, index) == evaluate(0, index + 1);
+  }
+  return repeats >= samples - samples / 16;
+}
+
 Integer Table::evaluate(uint32_t table, uint64_t index) const {
   uint32_t lane = laneOfTable[table];
   llvm::SmallVector<std::pair<const Site *, Integer>, 8> known;

@@ -25,11 +25,17 @@ public:
   uint64_t stride(size_t input) const;
   /// The part of an index that says that an input's low spanBits are `bits`.
   uint64_t indexOfBits(size_t input, uint64_t bits) const;
+  /// The whole index, from those bits of each input.
+  uint64_t indexOfBits(llvm::ArrayRef<uint64_t> bits) const;
+  /// Whether, by a sample, most entries equal the one before.
+  bool isRepetitive() const;
   /// Always in the site's range, even where the inputs cannot occur together.
   Integer at(uint32_t table, uint64_t index) const;
 
-private:
+  /// The same, without tabulating all the other entries.
   Integer evaluate(uint32_t table, uint64_t index) const;
+
+private:
   void findStack();
 
   uint64_t entryCount = 1;

@@ -53,10 +53,11 @@ private:
                                        : Encoded::makeField(field);
   }
 
-  std::vector<SelectorDigit> makeSelectors() override {
+  std::vector<SelectorDigit> makeSelectors(Field whole) override {
     if (!convertsFirst)
-      return Encoded::makeSelectors();
-    std::vector<SelectorDigit> result = source->selectors();
+      return Encoded::makeSelectors(whole);
+    std::vector<SelectorDigit> result =
+        source->selectors(whole.shift, whole.width);
     for (SelectorDigit &digit : result)
       for (View &view : digit.selectors)
         view.gather = view.gather ? after(view.gather) : matrix;
@@ -142,10 +143,10 @@ private:
     return builder.residue(low, few);
   }
 
-  std::vector<SelectorDigit> makeSelectors() override {
-    if (isWhole() && spanBits(range) == spanBits(source->range))
-      return source->selectors();
-    return Encoded::makeSelectors();
+  std::vector<SelectorDigit> makeSelectors(Field whole) override {
+    if (width && whole.shift + whole.width > width)
+      return Encoded::makeSelectors(whole);
+    return source->selectors(shift + whole.shift, whole.width);
   }
 
   Ref source;

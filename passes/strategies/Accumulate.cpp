@@ -26,8 +26,8 @@ struct Accumulate final : Strategy {
         sum.add(builder.map(site.matrix, limb.wire, operands[0]->lanes),
                 limb.shift);
     else
-      for (const auto &[operand, weight] : weightedOperands(site, operands))
-        addMultiple(sum, limbsOf(operand), weight, widest);
+      for (auto [i, operand] : llvm::enumerate(operands))
+        addMultiple(sum, limbsOf(operand), weightOf(site, i), widest);
 
     if (isOneWord)
       return fromWord(builder, sum.collapse(site.range), site.range,

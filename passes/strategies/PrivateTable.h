@@ -16,10 +16,4 @@ inline uint32_t rowCount(const Site &pick) {
   return pick.operands[0]->lanes / int64_t(pick.axes[0].size());
 }
 
-/// The index whose low spanBits are `bits`.
-inline Integer indexWithBits(const Site &pick, uint64_t bits) {
-  const Range &range = pick.operands[1]->range;
-  return range.low + lowBits(Integer(bits) - range.low, spanBits(range));
-}
-
 } // namespace lutsmith::plan

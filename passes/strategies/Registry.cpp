@@ -26,6 +26,7 @@ namespace lutsmith::plan {
   X(roughRound)                                                                \
   X(selectTree)                                                                \
   X(wopbs)                                                                     \
+  X(automaton)                                                                 \
   X(tree)
 
 #define DECLARE(name) const Strategy &name##Strategy();

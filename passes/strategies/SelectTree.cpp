@@ -25,11 +25,11 @@ struct SelectTree final : Strategy {
     };
 
     // Lanes are indexed [the index's bits][the result's lane].
-    Ref table =
-        gather(x[0], derive({&spreadKey, 0}, lanes << bits, [&](uint32_t i) {
-                 return laneOfEntry(site, rows.columns[i % lanes],
-                                    indexWithBits(site, i / lanes));
-               }));
+    Ref table = gather(
+        x[0], derive({&spreadKey, 0}, lanes << bits, [&](uint32_t i) {
+          return laneOfEntry(site, rows.columns[i % lanes],
+                             withLowBits(site.operands[1]->range, i / lanes));
+        }));
     for (unsigned bit = bits; bit-- > 0;) {
       uint32_t count = lanes << bit;
       auto half = [&](uint32_t which) {

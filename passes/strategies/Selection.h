@@ -1,4 +1,4 @@
-// The selectors of several values, as the bits of one address.
+// What the strategies that work on selectors share.
 #pragma once
 
 #include "passes/plan/Encoded.h"
@@ -8,12 +8,17 @@ namespace lutsmith::plan {
 /// Selectors hold a code of each digit, so addresses are a permutation of the
 /// values' bits.
 struct Address {
+  Address() = default;
+  /// Of the low spanBits, which tell the values apart.
   explicit Address(Encoded &value) {
-    for (const SelectorDigit &digit : value.selectors()) {
-      widths.push_back(digit.selectors.size());
-      selectors.insert(selectors.end(), digit.selectors.begin(),
-                       digit.selectors.end());
-    }
+    for (const SelectorDigit &digit : value.selectors(0, spanBits(value.range)))
+      append(digit);
+  }
+
+  void append(const SelectorDigit &digit) {
+    widths.push_back(digit.selectors.size());
+    selectors.insert(selectors.end(), digit.selectors.begin(),
+                     digit.selectors.end());
   }
 
   /// Lowest first.
@@ -36,5 +41,36 @@ struct Address {
     return bits;
   }
 };
+
+/// A network whose outputs are fields of one value.
+struct FieldSource : DiagramSource {
+  Range range;
+  std::vector<Field> fields;
+};
+
+inline Ref readNetwork(Builder &builder, std::shared_ptr<FieldSource> source,
+                       std::vector<View> selectors, const Range &range,
+                       uint32_t lanes) {
+  source->range = range;
+  NodeId node = builder.network({std::move(selectors), {}, source}, lanes);
+  auto read = [&builder, source, node](Field field) {
+    source->fields.push_back(field);
+    return builder.readout(node, source->fields.size() - 1,
+                           field.rangeIn(source->range));
+  };
+  // A field too wide for a coefficient is put together from bytes.
+  auto make = [read, range](Field field) {
+    Wire whole;
+    unsigned shift = 0;
+    for (; field.rangeIn(range).bits() >= maxNetworkPrecision; shift += 8) {
+      whole += read({field.shift, 8}) << shift;
+      if (!field.width)
+        whole = whole - (Field{field.shift, 8}.of(range.low, range) << shift);
+      field = {field.shift + 8, field.width ? field.width - 8 : 0};
+    }
+    return whole + (read(field) << shift);
+  };
+  return fromFields(builder, std::move(make), range, lanes);
+}
 
 } // namespace lutsmith::plan

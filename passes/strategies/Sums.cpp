@@ -5,18 +5,13 @@
 
 namespace lutsmith::plan {
 
-std::vector<std::pair<Ref, Integer>> weightedOperands(const Site &site,
-                                                      Operands operands) {
-  if (site.is(Operator::Mul)) {
-    bool first = operands[0]->range.isPoint();
-    return {{operands[first], operands[!first]->range.low}};
-  }
-  if (site.kind != Kind::Pack)
-    return {{operands[0], 1}, {operands[1], site.is(Operator::Sub) ? -1 : 1}};
-  std::vector<std::pair<Ref, Integer>> result;
-  for (auto [operand, shift] : llvm::zip(operands, site.shifts))
-    result.emplace_back(operand, powerOfTwo(shift));
-  return result;
+Integer weightOf(const Site &site, size_t operand) {
+  if (site.kind == Kind::Pack)
+    return powerOfTwo(site.shifts[operand]);
+  if (!site.is(Operator::Mul))
+    return site.is(Operator::Sub) && operand == 1 ? -1 : 1;
+  size_t factor = site.operands[1]->isPoint();
+  return operand == factor ? 0 : site.operands[factor]->range.low;
 }
 
 namespace {
@@ -112,8 +107,9 @@ Ref sumByColumns(const Site &site, Operands operands, Carry carry) {
         if (MatrixRef ones = plane(*site.matrix, bit, sign))
           sum.add(sumRows(ones, digits, carry)->number(), sign, bit);
   } else {
-    for (const auto &[operand, weight] : weightedOperands(site, operands))
-      addMultiple(sum, operand->number(), weight, builder.capacity() / 2);
+    for (auto [i, operand] : llvm::enumerate(operands))
+      addMultiple(sum, operand->number(), weightOf(site, i),
+                  builder.capacity() / 2);
   }
 
   // A chain of sums must not pile limbs up without end.

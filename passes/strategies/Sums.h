@@ -5,9 +5,8 @@
 
 namespace lutsmith::plan {
 
-/// An elementwise linear site's operands, each with its weight.
-std::vector<std::pair<Ref, Integer>> weightedOperands(const Site &site,
-                                                      Operands operands);
+/// Of an operand of an elementwise linear site. A constant factor has none.
+Integer weightOf(const Site &site, size_t operand);
 
 /// The value of a linear site, with its last carries waiting.
 Ref sumByColumns(const Site &site, Operands operands, Carry carry);

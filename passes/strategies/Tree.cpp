@@ -29,7 +29,7 @@ std::vector<Level> levelsOf(const Table &table, Operands inputs) {
   std::vector<Level> levels;
   for (size_t i : order)
     for (Field field :
-         inputs[i]->partition(spanBits(table.inputs[i]->range), width))
+         inputs[i]->partition({0, spanBits(table.inputs[i]->range)}, width))
       levels.push_back({inputs[i]->field(field), i, field.shift});
   return levels;
 }
@@ -45,10 +45,8 @@ Wire subtree(Builder &builder, const Table &table, Field field,
   };
   if (levels.size() == 1)
     return builder.lookup(level.digit, table.stack, [&](uint32_t t, int64_t x) {
-      uint64_t index = 0;
-      for (auto [input, value] : llvm::enumerate(with(x)))
-        index += table.indexOfBits(input, value);
-      return field.of(table.at(t, index), table.site().range);
+      return field.of(table.at(t, table.indexOfBits(with(x))),
+                      table.site().range);
     });
   std::vector<Wire> entries;
   for (int64_t x = level.digit.range.low; x <= level.digit.range.high; ++x)

@@ -1,8 +1,48 @@
 // With each bit in a ciphertext of its own, at half a turn, XOR is an addition.
+// So is any table that is affine over GF(2).
 #include "passes/plan/Strategy.h"
 
 namespace lutsmith::plan {
 namespace {
+
+/// A table is `constant` XOR the columns of the input bits that are set.
+struct AffineMap {
+  Integer constant;
+  /// By input, then by bit.
+  std::vector<Integer> columns;
+};
+
+std::optional<AffineMap> asAffine(const Table &table) {
+  if (table.stack.count > 1 || table.entries() != uint64_t{1} << table.bits())
+    return std::nullopt;
+  auto at = [&](uint64_t address) {
+    llvm::SmallVector<uint64_t> bits;
+    for (const Site *input : table.inputs) {
+      bits.push_back(address % int64_t(input->range.size()));
+      address /= int64_t(input->range.size());
+    }
+    return table.evaluate(0, table.indexOfBits(bits));
+  };
+  AffineMap map{at(0)};
+  for (unsigned bit = 0; bit < table.bits(); ++bit)
+    map.columns.push_back(bitXor(at(uint64_t{1} << bit), map.constant));
+  // Stepping by an odd number visits every address, and soon a telling one.
+  for (uint64_t i = 0; i < table.entries(); ++i) {
+    uint64_t address = i * 0x9e3779b9 % table.entries();
+    Integer expected = map.constant;
+    for (auto [bit, column] : llvm::enumerate(map.columns))
+      if (address >> bit & 1)
+        expected = bitXor(expected, column);
+    if (at(address) != expected)
+      return std::nullopt;
+  }
+  return map;
+}
+
+const std::optional<AffineMap> &affineMapOf(const Table &table) {
+  return *table.site().remembered<std::optional<AffineMap>>(
+      {uint64_t(&table), 0}, [&] { return asAffine(table); });
+}
 
 struct XorAdd final : Strategy {
   std::string_view name() const override { return "xor-add"; }
@@ -17,6 +57,28 @@ struct XorAdd final : Strategy {
       return builder.residue(x[0]->field(field) + x[1]->field(field), 1);
     };
     return fromBits(builder, 1, bit, site.range, site.lanes);
+  }
+
+  /// Sites that are free as they stand need no table.
+  bool appliesTo(const Table &table) const override {
+    const Site &site = table.site();
+    return (site.kind == Kind::Lookup || table.cone.size() > 1) &&
+           table.bits() <= 16 && affineMapOf(table);
+  }
+
+  Ref emit(const Table &table, Operands inputs) const override {
+    Builder &builder = inputs[0]->builder;
+    const AffineMap &map = *affineMapOf(table);
+    auto bit = [&](Field field) {
+      Wire sum = field.of(map.constant, {});
+      const Integer *column = map.columns.data();
+      for (const Ref &input : inputs)
+        for (unsigned shift = 0; shift < spanBits(input->range); ++shift)
+          if (field.of(*column++, {}))
+            sum += input->field({shift, 1});
+      return builder.residue(sum, 1);
+    };
+    return fromBits(builder, 1, bit, table.site().range, table.site().lanes);
   }
 };
 

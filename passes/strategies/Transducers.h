@@ -1,0 +1,17 @@
+// Integer operations as machines that read their operands' digits, interleaved,
+// and remember only what the rest of the result depends on.
+#pragma once
+
+#include "passes/plan/Strategy.h"
+
+namespace lutsmith::plan {
+
+/// Whether the site is a comparison, a minimum or maximum, a selection, a
+/// bitwise operation or a sum with small weights.
+bool hasTransducer(const Site &site);
+Ref runTransducer(const Site &site, Operands operands);
+
+/// The selectors of a value's two's-complement bits, the sign included.
+std::vector<SelectorDigit> binarySelectors(Encoded &value);
+
+} // namespace lutsmith::plan
