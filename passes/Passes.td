@@ -10,8 +10,13 @@ defvar limitOptions = [
   Option<"maxKeyBytes", "max-key-bytes", "uint64_t", "1073741824",
          "Budget for the evaluation keys">,
   Option<"compatibleWith", "compatible-with", "std::string", "",
-         "A composable program file whose keys this one must accept">
+         "A composable program file whose keys this one must accept">,
+  Option<"publicKey", "public-key", "bool", "false",
+         "Whether arguments may be encrypted under a public key">
 ];
+defvar inputOption =
+    Option<"maxInputBytes", "max-input-bytes", "uint64_t", "16777216",
+           "Budget for the encrypted arguments of a call">;
 
 def PlanPass : Pass<"plan", "mlir::ModuleOp"> {
   let summary = "Chooses a strategy for each fhe op, and lowers to tfhe";
@@ -26,8 +31,7 @@ def PlanPass : Pass<"plan", "mlir::ModuleOp"> {
     ListOption<"preferred", "prefer", "std::string",
                "Strategies to use wherever they apply">,
     ListOption<"forbidden", "forbid", "std::string", "Strategies never to use">,
-    Option<"maxInputBytes", "max-input-bytes", "uint64_t", "16777216",
-           "Budget for the encrypted arguments of a call">
+    inputOption
   ];
   let dependentDialects = ["lutsmith::tfhe::TfheDialect"];
 }
@@ -42,7 +46,12 @@ def SchedulePass : Pass<"schedule", "mlir::func::FuncOp"> {
 
 def SelectParametersPass : Pass<"select-parameters", "mlir::ModuleOp"> {
   let summary = "Gives the keys the fastest parameters that the noise allows";
-  let options = limitOptions;
+  let description = [{
+    Results that are not composable then spend the noise they have to spare:
+    `tfhe.compression` has, for each, the bits that its words are rounded to and
+    whether it is packed first.
+  }];
+  let options = limitOptions # [inputOption];
 }
 
 def CheckNoisePass : Pass<"check-noise", "mlir::ModuleOp"> {
@@ -57,6 +66,7 @@ def CheckNoisePass : Pass<"check-noise", "mlir::ModuleOp"> {
 def EmitProgramPass : Pass<"emit-program", "mlir::ModuleOp"> {
   let summary = "Writes a scheduled tfhe module as a program file";
   let options = [
-    threadsOption, Option<"output", "output", "std::string", "", "The file">
+    threadsOption, failureOption,
+    Option<"output", "output", "std::string", "", "The file">
   ];
 }

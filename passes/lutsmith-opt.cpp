@@ -27,6 +27,7 @@ struct CompileOptions : PassPipelineOptions<CompileOptions> {
   Option<uint64_t> maxInputBytes{*this, "max-input-bytes",
                                  llvm::cl::init(defaults.maxInputBytes)};
   Option<std::string> compatibleWith{*this, "compatible-with"};
+  Option<bool> publicKey{*this, "public-key"};
   Option<bool> composable{*this, "composable"};
   ListOption<std::string> preferred{*this, "prefer"};
   ListOption<std::string> forbidden{*this, "forbid"};
@@ -34,18 +35,20 @@ struct CompileOptions : PassPipelineOptions<CompileOptions> {
 
 void buildCompilePipeline(OpPassManager &module, const CompileOptions &given) {
   buildPreparePipeline(module);
-  module.addPass(createPlanPass(
-      {given.threads, given.log2FailureProbability, given.maxKeyBytes,
-       given.compatibleWith, given.composable, llvm::to_vector(given.preferred),
-       llvm::to_vector(given.forbidden), given.maxInputBytes}));
+  module.addPass(
+      createPlanPass({given.threads, given.log2FailureProbability,
+                      given.maxKeyBytes, given.compatibleWith, given.publicKey,
+                      given.composable, llvm::to_vector(given.preferred),
+                      llvm::to_vector(given.forbidden), given.maxInputBytes}));
   module.addPass(createCanonicalizerPass());
   module.addNestedPass<func::FuncOp>(createSchedulePass());
-  module.addPass(
-      createSelectParametersPass({given.threads, given.log2FailureProbability,
-                                  given.maxKeyBytes, given.compatibleWith}));
+  module.addPass(createSelectParametersPass(
+      {given.threads, given.log2FailureProbability, given.maxKeyBytes,
+       given.compatibleWith, given.publicKey, given.maxInputBytes}));
   module.addPass(createCheckNoisePass({given.log2FailureProbability}));
   if (!given.output.empty())
-    module.addPass(createEmitProgramPass({given.threads, given.output}));
+    module.addPass(createEmitProgramPass(
+        {given.threads, given.log2FailureProbability, given.output}));
 }
 
 int run(int argc, char **argv) {

@@ -34,22 +34,25 @@ schema::Edge edgeOf(ArrayRef<int32_t> edge) {
 
 class FunctionWriter {
 public:
-  FunctionWriter(const Keys &keys, schema::FunctionT &target)
-      : keys(keys), target(target) {}
+  FunctionWriter(const Keys &keys, const model::Parameters &parameters,
+                 schema::FunctionT &target)
+      : keys(keys), parameters(parameters), target(target) {}
 
   LogicalResult write(func::FuncOp function) {
     target.name = function.getName();
     for (Value argument : function.getArguments())
       declare(argument);
+    for (auto [selector, lifted] : noise::givenSelectors(function))
+      if (lifted)
+        writeLift(selector);
+    uint32_t firstStep = target.operations.empty() ? 0 : 1;
     for (Operation &op : function.front().without_terminator()) {
       auto step = op.getAttrOfType<IntegerAttr>(stepAttrName);
       if (!step)
         return op.emitOpError("has no step; run --schedule");
       for (Value result : op.getResults())
         declare(result);
-      auto &operation = *target.operations.emplace_back(
-          std::make_unique<schema::OperationT>());
-      operation.step = step.getInt();
+      schema::OperationT &operation = addOperation(firstStep + step.getInt());
       TypeSwitch<Operation *>(&op)
           .Case<CombineOp, MapOp, ScaleOp, BootstrapOp, CircuitBootstrapOp,
                 PackOp, NetworkOp>(
@@ -66,6 +69,11 @@ public:
     writePorts(target.arguments, arguments, function.getArguments());
     writePorts(target.results, results,
                function.front().getTerminator()->getOperands());
+    for (auto [port, known] :
+         llvm::zip(target.results, noise::resultPorts(function))) {
+      port->compressed_bits = known.compression.bits;
+      port->packed = known.compression.packed;
+    }
     return success();
   }
 
@@ -79,6 +87,34 @@ private:
                                 : isa<GlweType>(type) ? Glwe
                                                       : Ggsw,
                                 lanesOf(value));
+  }
+
+  schema::OperationT &addOperation(uint32_t step) {
+    target.operations.push_back(std::make_unique<schema::OperationT>());
+    target.operations.back()->step = step;
+    return *target.operations.back();
+  }
+
+  /// The argument arrives as one Lwe for each level of the gadget.
+  void writeLift(Value selector) {
+    schema::LiftT lift;
+    for (uint32_t i = 0; i < parameters.selectors->gadget.levels; ++i) {
+      lift.operands.push_back(target.buffers.size());
+      target.buffers.emplace_back(schema::BufferKind::Lwe, lanesOf(selector));
+    }
+    lift.result = buffers[selector];
+    multiples[selector] = lift.operands;
+    addOperation(0).action.Set(std::move(lift));
+  }
+
+  void writeLimb(schema::PortT &port, LimbAttr limb, Value value) {
+    if (!multiples.contains(value))
+      return port.limbs.push_back({buffers[value], limb.getShift(),
+                                   limb.getWidth(), limb.getPrecision(), 0});
+    for (auto [level, buffer] : llvm::enumerate(multiples[value]))
+      port.limbs.emplace_back(
+          buffer, limb.getShift(), 1,
+          parameters.selectors->gadget.baseLog * (level + 1), 0);
   }
 
   std::vector<uint32_t> buffersOf(ValueRange values) {
@@ -112,8 +148,7 @@ private:
         port.offset = attribute.getOffset().str();
       port.wrap_bits = attribute.getWrapBits();
       for (auto limb : attribute.getLimbs().getAsRange<LimbAttr>()) {
-        port.limbs.emplace_back(buffers[values.front()], limb.getShift(),
-                                limb.getWidth(), limb.getPrecision(), 0);
+        writeLimb(port, limb, values.front());
         values = values.drop_front();
       }
     }
@@ -229,8 +264,11 @@ private:
   }
 
   const Keys &keys;
+  const model::Parameters &parameters;
   schema::FunctionT &target;
   DenseMap<Value, uint32_t> buffers;
+  /// The Lwe buffers of each lifted argument.
+  DenseMap<Value, std::vector<uint32_t>> multiples;
 };
 
 struct EmitProgram : impl::EmitProgramPassBase<EmitProgram> {
@@ -250,14 +288,19 @@ struct EmitProgram : impl::EmitProgramPassBase<EmitProgram> {
     FailureOr<model::Parameters> parameters = analysis->keys.parameters();
     if (failed(parameters))
       return failure();
+    if (!hasKeysFor(analysis->demand(1), *parameters))
+      return analysis->keys.ring.emitOpError(
+          "lacks a key that the program uses");
 
     schema::ProgramT program;
     program.parameters = format::toSchema(*parameters);
-    program.report = reportOn(module, *analysis, *parameters,
-                              std::max(1u, threads.getValue()));
+    program.report =
+        reportOn(module, *analysis, *parameters,
+                 {std::max(1u, threads.getValue()), log2FailureProbability});
     for (auto function : module.getOps<func::FuncOp>()) {
       program.functions.push_back(std::make_unique<schema::FunctionT>());
-      if (failed(FunctionWriter(analysis->keys, *program.functions.back())
+      if (failed(FunctionWriter(analysis->keys, *parameters,
+                                *program.functions.back())
                      .write(function)))
         return failure();
     }

@@ -1,8 +1,7 @@
 #include "passes/emit/Report.h"
 
+#include "passes/emit/Anatomy.h"
 #include "runtime/model/Security.h"
-
-#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 namespace json = llvm::json;
@@ -15,13 +14,6 @@ struct Part {
   std::vector<Operation *> ops;
   std::map<std::string, int64_t> strategies;
 };
-
-using Line = std::pair<std::string, unsigned>;
-
-Line lineOf(Location location) {
-  auto found = location->findInstanceOf<FileLineColLoc>();
-  return found ? Line(found.getFilename().str(), found.getLine()) : Line();
-}
 
 json::Value logOrNull(double value) {
   return std::isfinite(value) ? json::Value(value) : nullptr;
@@ -42,8 +34,8 @@ SmallVector<StringRef> strategiesOf(tfhe::BootstrapOp op) {
 class Reporter {
 public:
   Reporter(const noise::NoiseAnalysis &analysis,
-           const model::Parameters &parameters, unsigned threads)
-      : analysis(analysis), parameters(parameters), threads(threads),
+           const model::Parameters &parameters, const ReportOptions &options)
+      : analysis(analysis), parameters(parameters), options(options),
         logs(analysis.log2FailureProbabilities(parameters)) {}
 
   double worstLog() const {
@@ -52,7 +44,7 @@ public:
 
   json::Object describe(func::FuncOp function) const {
     Part whole;
-    std::map<Line, Part> lines;
+    std::map<SourceLine, Part> lines;
     auto note = [&](Location location, StringRef name, int64_t count) {
       whole.strategies[name.str()] += count;
       lines[lineOf(location)].strategies[name.str()] += count;
@@ -62,6 +54,17 @@ public:
       for (auto site : sites.getAsRange<ArrayAttr>())
         note(cast<LocationAttr>(site[0]), cast<StringAttr>(site[1]),
              cast<IntegerAttr>(site[2]).getInt());
+    if (llvm::any_of(noise::resultPorts(function), [](const auto &port) {
+          return port.compression.packed;
+        })) {
+      Operation *end = function.front().getTerminator();
+      whole.ops.push_back(end);
+      lines[lineOf(end->getLoc())].ops.push_back(end);
+    }
+    if (!noise::givenSelectors(function).empty()) {
+      whole.ops.push_back(function);
+      lines[lineOf(function.getLoc())].ops.push_back(function);
+    }
     for (Operation &op : function.front().without_terminator()) {
       whole.ops.push_back(&op);
       lines[lineOf(op.getLoc())].ops.push_back(&op);
@@ -73,7 +76,7 @@ public:
 
     json::Object result = describe(whole);
     result["wall_seconds"] =
-        1e-9 * timeOf(analysis.work(whole.ops, threads)).wall;
+        1e-9 * timeOf(analysis.work(whole.ops, options.threads)).wall;
     addFailureProbabilities(result, function);
     json::Array entries;
     for (const auto &[line, part] : lines) {
@@ -83,6 +86,12 @@ public:
       entries.push_back(std::move(entry));
     }
     result["lines"] = std::move(entries);
+    json::Array stages;
+    for (const Stage &stage : stagesOf(function))
+      stages.push_back(describe(stage));
+    result["stages"] = std::move(stages);
+    result["checkpoints"] = describeCheckpoints(function, analysis, parameters,
+                                                options.log2FailureProbability);
     return result;
   }
 
@@ -102,11 +111,28 @@ private:
     json::Object strategies;
     for (const auto &[name, count] : part.strategies)
       strategies[name] = count;
-    return json::Object{{"blind_rotations", rotations},
-                        {"key_switches", rotations},
-                        {"cmuxes", int64_t(demand.cmuxes.total)},
-                        {"strategies", std::move(strategies)},
-                        {"seconds", 1e-9 * timeOf(demand).total}};
+    return json::Object{
+        {"blind_rotations", rotations},
+        {"key_switches", rotations},
+        {"cmuxes", int64_t(demand.cmuxes.total)},
+        {"direct_selectors", int64_t(demand.directSelectors.total)},
+        {"lifted_selectors", int64_t(demand.liftedSelectors.total)},
+        {"strategies", std::move(strategies)},
+        {"seconds", 1e-9 * timeOf(demand).total}};
+  }
+
+  json::Object describe(const Stage &stage) const {
+    json::Object entry{{"kind", stage.kind},
+                       {"count", stage.count},
+                       {"sources", json::Array(stage.sources)}};
+    if (stage.ops.empty()) {
+      entry["name"] = json::fixUTF8(stage.name);
+      return entry;
+    }
+    entry["file"] = json::fixUTF8(stage.line.first);
+    entry["line"] = stage.line.second;
+    entry["seconds"] = 1e-9 * timeOf(analysis.work(stage.ops, 1)).total;
+    return entry;
   }
 
   void addFailureProbabilities(json::Object &result,
@@ -127,15 +153,16 @@ private:
 
   const noise::NoiseAnalysis &analysis;
   const model::Parameters &parameters;
-  unsigned threads;
+  const ReportOptions &options;
   std::vector<double> logs;
 };
 
 } // namespace
 
 std::string reportOn(ModuleOp module, const noise::NoiseAnalysis &analysis,
-                     const model::Parameters &parameters, unsigned threads) {
-  Reporter reporter(analysis, parameters, threads);
+                     const model::Parameters &parameters,
+                     const ReportOptions &options) {
+  Reporter reporter(analysis, parameters, options);
   json::Object functions;
   for (auto function : module.getOps<func::FuncOp>())
     functions[json::fixUTF8(function.getName())] = reporter.describe(function);
@@ -143,7 +170,7 @@ std::string reportOn(ModuleOp module, const noise::NoiseAnalysis &analysis,
   llvm::raw_string_ostream(text) << json::Value(
       json::Object{{"log2_p_fail", logOrNull(reporter.worstLog())},
                    {"security_bits", model::securityBits},
-                   {"threads", threads},
+                   {"threads", options.threads},
                    {"functions", std::move(functions)}});
   return text;
 }

@@ -5,9 +5,15 @@
 
 namespace lutsmith {
 
+struct ReportOptions {
+  unsigned threads;
+  double log2FailureProbability;
+};
+
 /// As JSON; docs/formats.md has its fields.
 std::string reportOn(mlir::ModuleOp module,
                      const noise::NoiseAnalysis &analysis,
-                     const model::Parameters &parameters, unsigned threads);
+                     const model::Parameters &parameters,
+                     const ReportOptions &options);
 
 } // namespace lutsmith

@@ -12,6 +12,7 @@ from lutsmith.circuits.ports import Signature, from_integers, to_integers
 from lutsmith.circuits.stats import Stats, describe, gather
 from lutsmith.circuits.stored import PathLike, read_file
 from lutsmith.errors import ArgumentError, Error, FormatError
+from lutsmith.exploration import diagram, views
 from lutsmith.tracing.evaluation import evaluate
 from lutsmith.tracing.function import Function
 
@@ -114,6 +115,20 @@ class Circuit:
     def stats(self) -> Stats:
         """The costs of one run; of each function in turn, if none is chosen."""
         return self._from_report(gather)
+
+    def _plans(self) -> dict[str, Any]:
+        """The report's account of each function, by its signature."""
+        return self._from_report(
+            lambda report, _, chosen: {str(f): report["functions"][f.name] for f in chosen}
+        )
+
+    def draw(self, path: PathLike) -> None:
+        """Writes a graph of the plan's stages: an .svg, or with matplotlib a .png or a .pdf."""
+        diagram.diagram(self._plans(), self.stats.warning).save(path)
+
+    def _repr_html_(self) -> str:
+        threads = self._from_report(lambda report, *_: report["threads"])
+        return views.circuit_view(self._plans(), self.stats, threads)
 
     def __str__(self) -> str:
         """The plan, by source line."""

@@ -17,6 +17,7 @@ from lutsmith.errors import CompileError, Location
 from lutsmith.types import Type
 
 _Names = str | Iterable[str] | None
+DEFAULT_THREADS = 8
 
 
 @functools.cache
@@ -29,8 +30,12 @@ def strategies() -> list[str]:
     return list(_strategies())
 
 
+def listed(given: _Names) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
+
+
 def _names(option: str, given: _Names) -> str:
-    names = [given] if isinstance(given, str) else list(given or ())
+    names = listed(given)
     for name in names:
         if name not in _strategies():
             suggestion = f"one of {', '.join(_strategies())}"
@@ -83,9 +88,9 @@ def compile(
     forbid: _Names = None,
     max_key_bytes: int = 2**30,
     max_input_bytes: int = 2**24,
-    threads: int = 8,
+    threads: int = DEFAULT_THREADS,
 ) -> Circuit:
-    """Compiles a function, a dict of functions that share keys, or a .flow or .mlir file.
+    """Compiles a function, a dict of functions that share keys, or a .flow, .s8 or .mlir file.
 
     Types come from `types`, else from annotations, else from `inputset`.
     """
@@ -105,7 +110,7 @@ def compile(
         "max-input-bytes": _positive("max_input_bytes", max_input_bytes),
         "threads": _positive("threads", threads),
     }
-    module = to_module(source, types, inputset)
+    module = to_module(source, types, inputset, str(options["prefer"]).split(","))
     program = _program(module, options, partner)
     promises = {function.name: function for function in module.functions if function.promises}
     text = Module(module.text, file=module.file)

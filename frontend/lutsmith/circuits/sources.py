@@ -2,7 +2,7 @@
 
 import linecache
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,23 +33,35 @@ def _read(path: Path) -> str:
         raise CompileError(f"{path} is not UTF-8 text", "save it as UTF-8") from None
 
 
-def _from_file(path: Path) -> Module:
+def _from_file(path: Path, preferred: Collection[str]) -> Module:
     suffix = path.suffix.lower()
     if suffix == ".mlir":
         return Module(_read(path), file=str(path))
-    if suffix != ".flow":
-        raise CompileError(f"{path} is neither a .flow nor a .mlir file")
-    from lutsmith.text.flow import trace_flow  # Importing lark takes a while.
+    if suffix not in (".flow", ".s8"):
+        raise CompileError(f"{path} is not a .flow, .s8 or .mlir file")
+    # Importing lark takes a while.
+    from lutsmith.text.assembler import trace_assembly
+    from lutsmith.text.flow import trace_flow
 
+    if suffix == ".s8":
+        functions = [trace_assembly(_read(path), str(path), by_nibbles="tree" in preferred)]
+        return Module(write_module(functions), functions)
     functions, entry = trace_flow(_read(path), str(path))
     return Module(write_module(functions), functions, entry)
 
 
-def to_module(source: Any, types: Sequence[Any], inputset: Iterable[Any] | None) -> Module:
+def to_module(
+    source: Any,
+    types: Sequence[Any],
+    inputset: Iterable[Any] | None,
+    preferred: Collection[str] = (),
+) -> Module:
+    if isinstance(source, Module):
+        return source
     if isinstance(source, str | os.PathLike):
         if types or inputset is not None:
             raise CompileError("a file declares its own types, so it takes no types or inputset")
-        return _from_file(Path(source))
+        return _from_file(Path(source), preferred)
     named = source if isinstance(source, Mapping) else {name_of(source): source}
     if not named or not all(isinstance(name, str) and callable(f) for name, f in named.items()):
         raise CompileError(

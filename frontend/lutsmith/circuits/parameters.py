@@ -1,0 +1,75 @@
+"""The numbers that define a key set."""
+
+import json
+import operator
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lutsmith.circuits.stored import PathLike
+from lutsmith.errors import ArgumentError, FormatError
+
+SECURE_BITS = 128
+
+
+def read_json(path: PathLike) -> Any:
+    try:
+        return json.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise FormatError(f"{path} is not JSON in UTF-8: {error}") from None
+
+
+def insecurity(security_bits: float) -> str:
+    """What marks an insecure set wherever it is shown; empty for a secure one."""
+    if security_bits >= SECURE_BITS:
+        return ""
+    return f"INSECURE parameters: about {int(security_bits)} bits of security"
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(f"({_brief(item)})" for item in value) or "none"
+    if not isinstance(value, dict):
+        return f"{value:.4g}" if isinstance(value, float) else str(value)
+    if value.keys() == {"base_log", "levels"}:
+        return f"{value['base_log']}x{value['levels']}"
+    letters = {"glwe_dimension": "k=", "polynomial_size": "N=", "dimension": "n="}
+    unnamed = dict.fromkeys(("small_keys", "gadget"), "")
+    names = letters | unnamed | {"key_switch": "ks=", "rotation": "br=", "scheme_switch": "ss="}
+    shown = {name: item for name, item in value.items() if name != "variance" and item != []}
+    return " ".join(names.get(name, f"{name}=") + _brief(item) for name, item in shown.items())
+
+
+class Parameters:
+    """What defines a key set, or as much of it as `compile` should not search.
+
+    Its attributes are those of `as_dict`.
+
+    >>> print(Parameters(polynomial_size=2048, small_keys=[{"dimension": 800}]))
+    N=2048 (n=800)
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Parameters) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"Parameters({', '.join(f'{name}={value}' for name, value in vars(self).items())})"
+
+    def __str__(self) -> str:
+        return _brief(vars(self))
+
+
+def to_json(given: Parameters | Mapping[str, Any]) -> str:
+    """For the compiler, which checks the fields."""
+    fields = vars(given) if isinstance(given, Parameters) else given
+    try:
+        return json.dumps({**fields}, default=operator.index, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        wanted = "ls.Parameters, or a dict of its fields"
+        raise ArgumentError(f"parameters must be {wanted}: {error}") from None

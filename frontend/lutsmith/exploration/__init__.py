@@ -1,0 +1,1 @@
+"""What a circuit will cost, what the alternatives were, and the pictures that show it."""

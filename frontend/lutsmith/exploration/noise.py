@@ -1,0 +1,80 @@
+"""The noise in real ciphertexts, beside the compiler's account of it."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lutsmith.circuits import wording
+
+
+@dataclass(frozen=True)
+class Noise:
+    """At the input of one batch of bootstraps. Variances are in turns of the torus, squared."""
+
+    file: str
+    line: int
+    samples: int
+    measured: float
+    """As the blind rotation meets it, after the key switch and the modulus switch."""
+    predicted: float
+    """A bound, for the noisiest ciphertext of the batch."""
+    measured_before_switching: float
+    predicted_before_switching: float
+    budget: float
+    """The largest variance that `p_fail` allows."""
+
+
+def _power(variance: float) -> str:
+    return f"2^{math.log2(variance):.1f}" if variance else "0"
+
+
+class NoiseTable(list[Noise]):
+    """In the order of the program. Printing it gives a table."""
+
+    def __repr__(self) -> str:
+        header = ["line", "samples", "measured", "predicted", "ratio", "budget"]
+        rows = [
+            [
+                wording.place(vars(noise)),
+                str(noise.samples),
+                _power(noise.measured),
+                _power(noise.predicted),
+                f"{noise.measured / noise.predicted:.2f}",
+                _power(noise.budget),
+                f"{_power(noise.measured_before_switching)} of"
+                f" {_power(noise.predicted_before_switching)}",
+                wording.source(vars(noise)),
+            ]
+            for noise in self
+        ]
+        table = [[*header, "before switching", "source"], *rows]
+        return "\n".join(wording.aligned(table, "<>>>>>><"))
+
+
+def measure(
+    plan: Mapping[str, Any], runs: Iterable[Mapping[int, tuple[int, float, float]]]
+) -> NoiseTable:
+    totals: dict[int, Any] = {}
+    for sums in runs:
+        for operation, found in sums.items():
+            totals[operation] = np.add(totals.get(operation, 0), found)
+    table = NoiseTable()
+    for point in plan["checkpoints"]:
+        if point.get("operation") in totals:
+            count, before, after = totals[point["operation"]].tolist()
+            table.append(
+                Noise(
+                    point["file"],
+                    point["line"],
+                    samples=int(count),
+                    measured=after / count,
+                    predicted=point["variance"] + point["switching"],
+                    measured_before_switching=before / count,
+                    predicted_before_switching=point["variance"],
+                    budget=point["budget"],
+                )
+            )
+    return table

@@ -1,0 +1,153 @@
+"""Finds the alternatives to a plan, by asking the compiler for it under other options.
+
+So each candidate is one that a user can ask for too.
+"""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+from lutsmith import _runtime
+from lutsmith.circuits import compiler
+from lutsmith.circuits.sources import Module, to_module
+from lutsmith.errors import CompileError
+from lutsmith.exploration import sweeps, timing
+from lutsmith.exploration.candidates import Candidate, Refusal, mark_front
+from lutsmith.exploration.results import Exploration
+from lutsmith.types import Type
+
+_Outcome = Candidate | Refusal
+_Attempt = Callable[[dict[str, Any]], _Outcome]
+_BUDGET_STEPS = 4
+
+
+def _candidate(module: Module, common: dict[str, Any], added: dict[str, Any]) -> Candidate:
+    options = {name: value for name, value in (common | added).items() if name != "width"}
+    compile = functools.partial(compiler.compile, module, **options)
+    circuit = compile()
+    return Candidate(added, circuit.stats, circuit._plans(), compile)
+
+
+def _attempt(module: Module, common: dict[str, Any], added: dict[str, Any]) -> _Outcome:
+    try:
+        return _candidate(module, common, added)
+    except CompileError as error:
+        return Refusal(added, error.cause)
+
+
+def _together(attempt: _Attempt, items: Iterable[dict[str, Any]]) -> list[_Outcome]:
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 8))
+    try:
+        return list(pool.map(attempt, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _shrunk(attempt: _Attempt, best: Candidate, size: str, divisor: float) -> Iterator[Candidate]:
+    """The fastest plans under ever tighter budgets."""
+    for _ in range(_BUDGET_STEPS):
+        budget = int(float(f"{getattr(best.stats, size) / divisor:.2g}"))
+        tighter = attempt({f"max_{size}": budget})
+        if isinstance(tighter, Refusal) or getattr(tighter.stats, size) > budget:
+            return
+        yield tighter
+        best = tighter
+
+
+def _alternatives(module: Module, common: dict[str, Any]) -> list[_Outcome]:
+    attempt = functools.partial(_attempt, module, common)
+    best = _candidate(module, common, {})
+    given = {name: compiler.listed(common.get(name)) for name in ("prefer", "forbid")}
+
+    def adding(option: str, names: Iterable[str]) -> list[dict[str, Any]]:
+        free = [name for name in names if name not in given["prefer"] + given["forbid"]]
+        return [{option: [*given[option], name] if given[option] else name} for name in free]
+
+    forced = _together(attempt, adding("prefer", compiler.strategies()))
+    others = [
+        *_together(attempt, adding("forbid", best.stats.strategies)),
+        *_shrunk(attempt, best, "key_bytes", 1.25),
+        *_shrunk(attempt, best, "input_bytes", 4),
+    ]
+    return _distinct([best, *forced], [other for other in others if isinstance(other, Candidate)])
+
+
+def _distinct(forced: list[_Outcome], others: list[Candidate]) -> list[_Outcome]:
+    """Drops repeats, and those of `others` that are only a renamed or worse form of a plan."""
+    kept: list[Candidate] = []
+    for outcome in forced:
+        if isinstance(outcome, Candidate) and all(old.stats != outcome.stats for old in kept):
+            kept.append(outcome)
+    for other in others:
+        names = other.stats.strategies
+        is_renamed = any(replace(old.stats, strategies=names) == other.stats for old in kept)
+        mark_front([*(old for old in kept if old.stats.strategies.keys() == names.keys()), other])
+        if other.pareto and not is_renamed:
+            kept.append(other)
+    return [*kept, *(outcome for outcome in forced if isinstance(outcome, Refusal))]
+
+
+def _swept(
+    source: Any, module: Module, common: dict[str, Any], sweep: Mapping[str, Iterable[Any]]
+) -> list[_Outcome]:
+    points = sweeps.points(sweep)
+    modules: dict[int | None, Module | CompileError] = {None: module}
+    for width in {point["width"] for point in points if "width" in point}:
+        types = sweeps.resized(source, module, width)
+        try:
+            modules[width] = to_module(source, types, None)
+        except CompileError as error:
+            modules[width] = error
+
+    def attempt(point: dict[str, Any]) -> _Outcome:
+        traced = modules[point.get("width")]
+        if isinstance(traced, CompileError):
+            return Refusal(point, traced.cause)
+        return _attempt(traced, common, point)
+
+    return _together(attempt, points)
+
+
+def explore(
+    source: Any,
+    *types: Type,
+    inputset: Iterable[Any] | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    measure: bool = False,
+    **options: Any,
+) -> Exploration:
+    """The candidate plans for what `compile` takes, by rising `wall_seconds`.
+
+    `sweep` gives values for `p_fail`, `max_key_bytes`, `max_input_bytes`, `threads` or `width`
+    (the bits of every encrypted integer argument); then the candidates are the best plan for
+    each combination. `measure` also times each one encrypted, and makes `threads` default to
+    the number that runs use.
+
+    >>> from lutsmith import uint4
+    >>> plans = explore(lambda x: x * x % 16, uint4)
+    >>> plans[0].pareto, plans[0].compile().simulate(7)
+    (True, 1)
+    """
+    if measure:
+        options.setdefault("threads", _runtime.threads())
+    module = to_module(source, types, inputset)
+    outcomes = _swept(source, module, options, sweep) if sweep else _alternatives(module, options)
+    candidates = [outcome for outcome in outcomes if isinstance(outcome, Candidate)]
+    refusals = [outcome for outcome in outcomes if isinstance(outcome, Refusal)]
+    if not candidates:
+        raise CompileError(f"no point of the sweep compiles: {refusals[0].reason}")
+    candidates.sort(key=lambda candidate: candidate.stats.wall_seconds)
+    mark_front(candidates)
+    for candidate in candidates if measure else ():
+        candidate.measured_seconds = timing.measured(candidate.compile())
+    return Exploration(
+        candidates,
+        refusals,
+        threads=options.get("threads", compiler.DEFAULT_THREADS),
+        measured_threads=_runtime.threads() if measure else None,
+        calibrated=options.get("calibration") is not None,
+        swept=list(sweep or ()),
+    )

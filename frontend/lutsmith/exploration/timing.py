@@ -1,0 +1,35 @@
+"""Times encrypted runs."""
+
+import time
+from collections.abc import Callable
+
+from lutsmith.circuits.circuit import Circuit
+from lutsmith.circuits.ports import from_integers
+
+
+def prepared(circuit: Circuit) -> Callable[[], object]:
+    """One run of the circuit's function. The time of a run does not depend on the values."""
+    arguments = circuit.client._function.arguments
+    least = {name: from_integers(type, [type.low] * type.size) for name, type in arguments}
+    values = circuit.encrypt(*(least[name] for name, type in arguments if not type.clear))
+    clear = {name: least[name] for name, type in arguments if type.clear}
+    return lambda: circuit.run(values, **clear)
+
+
+def fastest(
+    run: Callable[[], object], seconds: float, clock: Callable[[], float] = time.perf_counter
+) -> float:
+    """Repeats for about `seconds`. Other work on the machine only ever adds time."""
+    run()  # The first run makes and expands the keys.
+    times: list[float] = []
+    deadline = time.perf_counter() + seconds
+    while not times or time.perf_counter() < deadline:
+        start = clock()
+        run()
+        times.append(clock() - start)
+    return min(times)
+
+
+def measured(circuit: Circuit) -> float:
+    """Of each function in turn, if none is chosen, as in its `stats`."""
+    return sum(fastest(prepared(circuit[function.name]), 0.3) for function in circuit._chosen())

@@ -1,0 +1,61 @@
+"""A circuit in HTML, and the parts that any page is made of."""
+
+from collections.abc import Container, Mapping, Sequence
+from importlib import resources
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from lutsmith.circuits.stats import Stats, summary
+from lutsmith.exploration.charts import cost_by_line, noise_along
+from lutsmith.exploration.diagram import diagram
+from lutsmith.exploration.markup import tag, to_html
+
+_MOST_STAGES = 60
+
+
+def table(rows: Sequence[Sequence[str]], sides: str, marked: Container[int] = ()) -> Element:
+    """The first row is the header, and `marked` counts rows from the next one."""
+
+    def cells(name: str, row: Sequence[str]) -> list[Element]:
+        kinds = ("number" if side == ">" else "text" for side in sides)
+        return [tag(name, cell, class_=kind) for cell, kind in zip(row, kinds, strict=True)]
+
+    body = [
+        tag("tr", *cells("td", row), class_="front" if index in marked else "")
+        for index, row in enumerate(rows[1:])
+    ]
+    return tag("table", tag("thead", tag("tr", *cells("th", rows[0]))), tag("tbody", *body))
+
+
+def panel(heading: str, warning: str, *parts: Element) -> Element:
+    """It carries its own style, which reaches nothing around it."""
+    style = resources.files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+    alarms = [tag("p", warning, class_="alarm")] if warning else []
+    return tag("div", tag("style", style), tag("h1", heading), *alarms, *parts, class_="lutsmith")
+
+
+def page(title: str, content: Element) -> str:
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+    )
+    return "<!DOCTYPE html>\n" + to_html(tag("html", head, tag("body", content), lang="en"))
+
+
+def plan_sections(plans: Mapping[str, Any]) -> list[Element]:
+    """`plans` maps signatures to the functions of a report."""
+    parts = []
+    for signature, plan in plans.items():
+        of = f" of {signature}" if len(plans) > 1 else ""
+        parts += [tag("h3", f"Cost by source line{of}, on one core"), cost_by_line(plan).svg()]
+        parts += [tag("h3", f"Noise along the circuit{of}"), noise_along(plan).svg()]
+        if len(plan["stages"]) <= _MOST_STAGES:
+            parts += [tag("h3", f"Stages{of}"), diagram({signature: plan}).svg()]
+    return parts
+
+
+def circuit_view(plans: Mapping[str, Any], stats: Stats, threads: int) -> str:
+    figures = [tag("p", line) for line in summary(stats, threads)]
+    return to_html(panel("; ".join(plans), stats.warning, *figures, *plan_sections(plans)))
