@@ -90,6 +90,7 @@ def test_a_short_table_serves_a_narrow_index(assemble):
         ("XOP r, a, t\n.table t\n.byte 1, 2", 11, "has 2 entries, and this index needs 256"),
         (".byte 1", 1, "must follow .table"),
         (".in A", 5, "declared twice; first on line 1"),
+        (".in x.int", 5, "must be a whole register"),
         (".in w: uint16", 8, "'uint16' is not a type here"),
         (".out q\nMOV r, a", 6, "'q' has no value yet"),
         (".data", 1, "the directives are"),

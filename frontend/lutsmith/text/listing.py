@@ -112,6 +112,8 @@ class Listing:
 
     def _add_inputs(self, *trees: Any) -> None:
         for port in (self._port(tree, _INPUT_TYPES) for tree in trees):
+            if "." in port.name:
+                self.fail(port.name, "an input must be a whole register", ".in x: fixed")
             if (first := self.inputs.setdefault(port.name.lower(), port)) is not port:
                 cause = (
                     f"the input '{port.name}' is declared twice; first on line {first.name.line}"
