@@ -1,5 +1,6 @@
 // The time of each primitive on one core. Where the cost model prices it, the
 // counter `model` is its prediction over the measured time.
+#include "runtime/algorithms/DirectSelectors.h"
 #include "runtime/algorithms/KeyGeneration.h"
 #include "runtime/algorithms/Linear.h"
 #include "runtime/algorithms/Packing.h"
@@ -194,6 +195,23 @@ void selectorLifting(State &state) {
           [&] { liftSelector(selector, levels, keys, workspace); });
 }
 BENCHMARK(selectorLifting)->Apply(selectorShapes);
+
+/// What the server does with a selector that the client encrypted.
+void selectorExpansion(State &state) {
+  Ring ring = ringOf(state);
+  Gadget gadget = gadgetAt(state, 2);
+  Parameters parameters{ring, {}, {}, model::Selectors{gadget, {}}, {}};
+  EvaluationKeys keys = keysFor(parameters);
+  uint64_t bit = 1;
+  SeededSelectors seeded = encryptSelectors(SecretKey(parameters), {&bit, 1});
+  Array<double> selector(ggswSize(ring, gadget));
+  measure(state, model::directSelectorCost(ring, gadget),
+          [&] { expandSelector(selector, seeded, 0, keys); });
+}
+BENCHMARK(selectorExpansion)
+    ->Apply(selectorShapes)
+    ->Args({3, 512, 16, 1})
+    ->Args({1, 2048, 20, 1});
 
 void selecting(State &state) {
   Ring ring = ringOf(state);

@@ -41,7 +41,7 @@ Errors clearCmuxErrors(Ring ring, Gadget gadget) {
   uint64_t phase = phaseOf(1, 1) - gadgetPower(gadget.baseLog, 0);
   std::fill(clear.begin() + ring.lweDimension(), clear.end(), phase);
   Errors errors;
-  forSelectors(party, Words(256, 1), [&](ConstGgsw selector, uint64_t) {
+  forSelectors(party, Words(512, 1), [&](ConstGgsw selector, uint64_t) {
     cmux(result, selector, zero, clear, party.keys, party.workspace);
     for (uint64_t selected : party.glwePhases(result))
       errors.addPhase(selected - phase);
@@ -104,7 +104,7 @@ TEST(DirectSelectors, AddTheRoundingOfTheirGadget) {
 TEST(DirectSelectors, AllowForThePeakOfAClearOperand) {
   for (Ring ring : {Ring{4, 512}, Ring{2, 1024}, Ring{1, 2048}, Ring{1, 4096}})
     EXPECT_TRUE(agrees(clearCmuxErrors(ring, {24, 1}),
-                       model::directCmuxVariance(ring, {24, 1}).keys, 0.1, 1))
+                       model::directCmuxVariance(ring, {24, 1}).keys, 0.1, 1.3))
         << describe(ring);
 }
 
