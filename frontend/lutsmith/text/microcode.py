@@ -118,7 +118,7 @@ def _choose(condition: Any, a: Any, b: Any) -> Any:
     return _select(condition, _Byte.of(a), _Byte.of(b)).value
 
 
-_ANY_SIGN = {
+_ANY_SIGN: dict[str, Callable[..., Any]] = {
     "ADD": _on_bytes(_add),
     "ADDZ": _on_bytes(_add),
     "SUB": _on_bytes(_subtract),
