@@ -5,6 +5,8 @@
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <variant>
+
 using namespace mlir;
 using namespace lutsmith::tfhe;
 
@@ -17,8 +19,8 @@ struct Lanes {
   /// i.
   std::vector<Form> forms{Form()};
   bool isUniform = true;
-  /// Of a selector: the gain of the extraction that it was made from.
-  model::Gain selectorGain;
+  /// Of a selector: how it was given, or the gain of its extraction.
+  std::variant<model::Gain, GivenSelector> selector;
 
   const Form &form(uint32_t lane) const { return forms[isUniform ? 0 : lane]; }
   uint32_t offset(uint32_t lane) const { return isUniform ? lane : 0; }
@@ -53,6 +55,8 @@ public:
              {{isPlain(argument) ? Form()
                : keys.boundary() ? Form::ofBoundary()
                                  : newOutput(Noise::of(parameters::Fresh))}});
+    for (GivenSelector given : givenSelectors(function))
+      define(given.value, {.selector = given});
     for (Operation &op : function.front()) {
       TypeSwitch<Operation *>(&op)
           .Case<CombineOp, MapOp, ScaleOp, BootstrapOp, CircuitBootstrapOp,
@@ -178,7 +182,7 @@ private:
     for (auto [index, result] : llvm::enumerate(op.getResults())) {
       SmallVector<model::Tap> taps = tapsOf(op.getTaps(), index);
       llvm::sort(taps);
-      define(result, {.selectorGain = model::extractionGain(
+      define(result, {.selector = model::extractionGain(
                           taps, 1u << (op.getPrecision() - 1))});
     }
   }
@@ -206,25 +210,43 @@ private:
                          fill));
   }
 
+  /// The most CMuxes on one path, of those whose selector `counts`.
+  static uint32_t longestPath(NetworkOp op,
+                              function_ref<bool(int32_t)> counts) {
+    // Entry 0 is the node -1.
+    std::vector<uint32_t> lengths(op.getLeaves().size() + 1);
+    for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
+         cmux = cmux.drop_front(NetworkOp::cmuxSize))
+      lengths.push_back(std::max(lengths[cmux[1] + 1],
+                                 lengths[cmux[1 + NetworkOp::edgeSize] + 1]) +
+                        counts(cmux[0]));
+    return *llvm::max_element(lengths);
+  }
+
   /// The longest path, and how often a path may meet one selector.
   static std::pair<uint32_t, uint32_t> pathsOf(NetworkOp op) {
-    constexpr size_t falseNode = 1, trueNode = 1 + NetworkOp::edgeSize;
-    size_t leaves = op.getLeaves().size(), selectors = op.getSelectors().size();
-    // Which selectors lie below each node; entry 0 is the node -1.
-    std::vector<llvm::SmallBitVector> below(leaves + 1,
-                                            llvm::SmallBitVector(selectors));
-    std::vector<uint32_t> depths(leaves + 1);
-    bool repeats = false;
+    uint32_t depth = longestPath(op, [](int32_t) { return true; }), repeats = 1;
+    llvm::SmallBitVector recurring = recurringSelectors(op);
+    for (int32_t selector : recurring.set_bits())
+      repeats = std::max(repeats, longestPath(op, [&](int32_t other) {
+                           return other == selector;
+                         }));
+    return {depth, std::min(depth, repeats * aliasesOf(op))};
+  }
+
+  /// Those that some path meets twice.
+  static llvm::SmallBitVector recurringSelectors(NetworkOp op) {
+    llvm::SmallBitVector recurring(op.getSelectors().size());
+    std::vector below(op.getLeaves().size() + 1, recurring);
     for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
          cmux = cmux.drop_front(NetworkOp::cmuxSize)) {
-      size_t a = cmux[falseNode] + 1, b = cmux[trueNode] + 1;
-      depths.push_back(std::max(depths[a], depths[b]) + 1);
-      below.push_back(below[a] | below[b]);
-      repeats |= below.back().test(cmux[0]);
+      below.push_back(below[cmux[1] + 1] |
+                      below[cmux[1 + NetworkOp::edgeSize] + 1]);
+      if (below.back().test(cmux[0]))
+        recurring.set(cmux[0]);
       below.back().set(cmux[0]);
     }
-    uint32_t depth = *llvm::max_element(depths);
-    return {depth, repeats ? depth : std::min(depth, aliasesOf(op))};
+    return recurring;
   }
 
   /// The most operands that are one and the same selector, in any lane.
@@ -243,17 +265,37 @@ private:
     return most;
   }
 
-  void visit(NetworkOp op) {
-    model::Gain gain;
-    for (Value selector : op.getSelectors()) {
-      model::Gain own = (*this)[selector].selectorGain;
-      gain = {std::max(gain.white, own.white),
-              std::max(gain.coloured, own.coloured)};
+  /// Lanes that share a selector may compute the same ciphertexts, and so have
+  /// the same noise. So may two networks that share a direct selector: all of
+  /// its noise can come from a clear operand that both have.
+  bool sharesSelectors(NetworkOp op) const {
+    for (auto [index, operand] : llvm::enumerate(op.getSelectors())) {
+      ArrayRef<int32_t> view = op.getView(index);
+      const auto *given =
+          std::get_if<GivenSelector>(&(*this)[operand].selector);
+      if (DenseSet<int32_t>(view.begin(), view.end()).size() < view.size() ||
+          (given && !given->lifted && !operand.hasOneUse()))
+        return true;
     }
+    return false;
+  }
+
+  void visit(NetworkOp op) {
     auto [depth, reuse] = pathsOf(op);
-    origins.push_back({Noise::ofNetwork(depth, reuse, gain)});
+    Noise path;
+    for (Value operand : op.getSelectors()) {
+      const auto &selector = (*this)[operand].selector;
+      const auto *given = std::get_if<GivenSelector>(&selector);
+      path.raiseTo(given ? Noise::ofGivenSelectors(depth, reuse, given->lifted)
+                         : Noise::ofNetwork(depth, reuse,
+                                            std::get<model::Gain>(selector)));
+    }
+    origins.push_back({path});
+    bool isShared = sharesSelectors(op);
     for (auto [output, result] : llvm::enumerate(op.getResults())) {
       Form own = Form::ofOutput(origins.size() - 1, output);
+      if (isShared)
+        own.forgetOrigins(origins);
       auto fill = [&](Form &sum, uint32_t lane) {
         for (auto [index, leaf] : llvm::enumerate(op.getLeaves())) {
           ArrayRef<int32_t> view = op.getView(op.getSelectors().size() + index);
@@ -271,6 +313,11 @@ private:
     for (auto [value, limb] : llvm::zip(
              op.getOperands(), limbsOf(op->getParentOp(), resultsAttrName)))
       check(op, value, limb.getPrecision(), std::nullopt);
+    SmallVector<ResultPort> ports = resultPorts(op.getParentOp());
+    auto limb = checkpoints.rbegin();
+    for (const ResultPort &port : llvm::reverse(ports))
+      for (uint32_t i = 0; i < port.limbs; ++i)
+        limb++->compression = port.compression;
   }
 
   struct Live {

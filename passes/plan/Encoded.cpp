@@ -200,6 +200,16 @@ Ref fromFields(Builder &builder, std::function<Wire(Field)> make,
   return std::make_shared<OfFields>(builder, std::move(make), range, lanes);
 }
 
+Ref fromConstants(Builder &builder, std::function<Integer(uint32_t)> value,
+                  const Range &range, uint32_t lanes) {
+  auto make = [=, &builder](Field field) {
+    return builder.constants(lanes, field.rangeIn(range), [=](uint32_t lane) {
+      return field.of(value(lane), range);
+    });
+  };
+  return fromFields(builder, std::move(make), range, lanes);
+}
+
 Ref fromBits(Builder &builder, unsigned width,
              llvm::function_ref<Wire(Field)> make, const Range &range,
              uint32_t lanes) {

@@ -81,6 +81,9 @@ Ref fromWord(Builder &builder, const Wire &word, const Range &range,
 /// A value whose fields are made when they are asked for.
 Ref fromFields(Builder &builder, std::function<Wire(Field)> make,
                const Range &range, uint32_t lanes);
+/// Public values that may differ between lanes.
+Ref fromConstants(Builder &builder, std::function<Integer(uint32_t lane)> value,
+                  const Range &range, uint32_t lanes);
 /// From the two's-complement digits that `make` gives, `width` bits at a time.
 Ref fromBits(Builder &builder, unsigned width,
              llvm::function_ref<Wire(Field)> make, const Range &range,

@@ -23,6 +23,7 @@ enum class Kind : uint8_t {
   Lookup,
   Pick,
   Automaton,
+  Forest,
   Gather,
   Concat,
   Assume,
@@ -41,14 +42,17 @@ struct Site {
   /// The strategy that the user asked for here, if any.
   std::string preferred;
 
-  /// Of a constant; a lookup's tables; an automaton's weights.
+  /// Of a constant; a lookup's tables; an automaton's weights; a forest's
+  /// leaves.
   Integers data;
   /// The indices that have an entry, on each axis of a lookup. A pick and an
   /// automaton have one axis.
   llvm::SmallVector<Range, 1> axes;
-  /// The table of each lane of a lookup; an automaton's next states.
+  /// The table of each lane of a lookup; an automaton's next states; a forest's
+  /// nodes.
   std::optional<Integers> numbers;
-  /// Of a gather or a linear op. A pick gathers its rows with it.
+  /// Of a gather or a linear op. Its columns are a pick's rows, or a forest's
+  /// roots.
   MatrixRef matrix;
   /// One for an unpack or an approximate shift, one an operand for a pack.
   llvm::SmallVector<unsigned, 1> shifts;

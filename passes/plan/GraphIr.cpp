@@ -75,6 +75,13 @@ LogicalResult describe(Operation *op, Site &site) {
         site.matrix = std::make_shared<Matrix>(std::vector<uint32_t>());
         return is(Kind::Automaton);
       })
+      .Case([&](fhe::ForestOp forest) {
+        site.data = forest.getLeaves();
+        site.numbers = forest.getNodes();
+        site.matrix =
+            std::make_shared<Matrix>(listOf<uint32_t>(forest.getRoots()));
+        return is(Kind::Forest);
+      })
       .Case([&](fhe::SelectOp) { return is(Kind::Select); })
       .Case([&](fhe::ConcatOp) { return is(Kind::Concat); })
       .Case([&](fhe::AssumeOp) { return is(Kind::Assume); })

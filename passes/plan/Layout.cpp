@@ -18,6 +18,7 @@ Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
   for (NodeId id = netlist.nodes.size(); id-- > 0;)
     if (precisions[id])
       propagate(id);
+  fuseRoughShifts();
   shareRotations();
   numberKeys(keepsKeys);
 }
@@ -30,6 +31,8 @@ void Layout::demand(NodeId id, int precision) {
          "the builder widens what it reads");
   if (precision > maxPrecision)
     throw Refusal{node.site, "a value is too wide for one ciphertext"};
+  if (auto *lookup = node.as<Lookup>(); lookup && lookup->roundedBits)
+    ++roughReads[id];
   if (node.as<Input>() && node.limit < unlimited)
     precision = node.limit;
   precisions[id] = std::max<unsigned>(precisions[id], precision);
@@ -75,6 +78,26 @@ void Layout::propagate(NodeId id) {
   } else if (auto *readout = node.as<Readout>()) {
     demand(readout->network, precision);
     readouts[readout->network].push_back(id);
+  }
+}
+
+/// Two rotations may round one phase differently. So a rough shift is made once
+/// and then read exactly, unless a single table is all that reads it.
+void Layout::fuseRoughShifts() {
+  for (auto [node, precision] : llvm::zip(netlist.nodes, precisions)) {
+    auto *reader = std::get_if<Lookup>(&node.action);
+    if (!reader || !precision || reader->roundedBits ||
+        roughReads.lookup(reader->input) != 1)
+      continue;
+    Lookup fused = *(*this)[reader->input].as<Lookup>();
+    Reading reading{0, reader, 0};
+    fused.stack = reader->stack;
+    fused.values.clear();
+    for (uint32_t table = 0; table < fused.stack.count; ++table)
+      for (int64_t x = fused.domain.low; x <= fused.domain.high; ++x)
+        fused.values.push_back(reading.at(table, x));
+    precisions[reader->input] = 0;
+    *reader = std::move(fused);
   }
 }
 

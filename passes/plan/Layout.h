@@ -15,7 +15,7 @@ public:
   /// since they exist already. Throws Refusal.
   Layout(Netlist netlist, const Profile &profile, bool keepsKeys);
 
-  const Netlist netlist;
+  Netlist netlist;
   /// Of each node; 0 if nothing reads it. For selectors, a bit for each that is
   /// read.
   std::vector<unsigned> precisions;
@@ -40,11 +40,14 @@ public:
 private:
   void demand(NodeId id, int precision);
   void propagate(NodeId id);
+  void fuseRoughShifts();
   void shareRotations();
   void numberKeys(bool keepsKeys);
   unsigned nominalKey(unsigned precision, bool makesSelectors) const;
 
   const Profile &profile;
+  /// How many times each rough shift is read.
+  llvm::DenseMap<NodeId, unsigned> roughReads;
   std::array<unsigned, parameters::maxSmallKeys> keyNumbers{0, 1, 2};
 };
 

@@ -5,13 +5,9 @@
 namespace lutsmith::plan {
 
 static Ref lowerConstant(Builder &builder, const Site &site) {
-  auto make = [&builder, &site](Field field) {
-    return builder.constants(site.lanes, field.rangeIn(site.range),
-                             [&site, field](uint32_t lane) {
-                               return field.of(site.data[lane], site.range);
-                             });
-  };
-  return fromFields(builder, std::move(make), site.range, site.lanes);
+  return fromConstants(
+      builder, [&site](uint32_t lane) { return site.data[lane]; }, site.range,
+      site.lanes);
 }
 
 static Ref rearrange(Builder &builder, const Site &site, Operands operands) {

@@ -2,6 +2,7 @@
 // Gama, Georgieva and Izabachène, "Faster Packed Homomorphic Operations and
 // Efficient Circuit Bootstrapping for TFHE"). Once a value's bits are
 // selectors, each further operation on it costs a fraction of a rotation.
+#include "passes/strategies/DecisionForest.h"
 #include "passes/strategies/Machine.h"
 #include "passes/strategies/PackedTable.h"
 #include "passes/strategies/Transducers.h"
@@ -108,12 +109,15 @@ struct Automaton final : Strategy {
       return site.operands[0]->range.width() *
                  site.operands[1]->range.width() <=
              64 * 64;
-    return site.kind == Kind::Automaton || hasTransducer(site);
+    return site.kind == Kind::Automaton || site.kind == Kind::Forest ||
+           hasTransducer(site);
   }
 
   Ref emit(const Site &site, Operands x) const override {
     if (site.kind == Kind::Automaton)
       return runWeightedAutomaton(site, x[0]);
+    if (site.kind == Kind::Forest)
+      return runForest(site, x[0]);
     return hasTransducer(site) ? runTransducer(site, x)
                                : multiply(site, *x[0], *x[1]);
   }
