@@ -47,7 +47,7 @@ void Noise::raiseTo(const Noise &other) {
 }
 
 double Noise::variance(const Noise &sources) const {
-  return std::inner_product(begin(), end(), sources.begin(), 0.0);
+  return std::transform_reduce(begin(), end(), sources.begin(), 0.0);
 }
 
 bool Noise::covers(const Noise &other) const {

@@ -2,6 +2,7 @@
 // trial is emitted whole and priced with parameters searched for it.
 #include "passes/plan/Planner.h"
 
+#include "passes/parameters/SearchMemo.h"
 #include "passes/plan/Price.h"
 #include "passes/plan/Starts.h"
 
@@ -208,10 +209,10 @@ private:
         return {};
       }
       limits.maxSelectorBytes = options.maxInputBytes - bytes;
-      auto outcome = parameters::search(estimateDemand(layout, options.threads),
-                                        limits, boundaryOf(layout.netlist),
-                                        missing < bound.missing ? Time::never()
-                                                                : bound.time);
+      auto outcome =
+          searches.search(estimateDemand(layout, options.threads), limits,
+                          boundaryOf(layout.netlist),
+                          missing < bound.missing ? Time::never() : bound.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         found.push_back({plan, {missing, solution->time}});
         return found.back().score;
@@ -310,6 +311,7 @@ private:
   std::set<std::pair<std::array<uint8_t, knobCount>, std::vector<uint8_t>>>
       tried;
   std::vector<Trial> found;
+  parameters::SearchMemo searches;
   uint64_t effort = 0;
   Rejection rejection;
   int rejectionRank = -1;
