@@ -1,4 +1,4 @@
-# pip builds the two binaries of the wheel. Any other build is a developer's: it
+# pip builds the binaries of the wheel. Any other build is a developer's: it
 # adds tests and benchmarks, and puts the binaries in frontend/lutsmith.
 cmake_minimum_required(VERSION 3.25)
 include(cmake/Toolchain.cmake)
@@ -50,10 +50,29 @@ lutsmith_library(lutsmith-runtime STATIC
   SOURCES runtime/executor/*.cpp runtime/client/*.cpp
   LINKS lutsmith-crypto lutsmith-format OPTIONS -O2)
 
+lutsmith_library(lutsmith-text STATIC SOURCES runtime/text/*.cpp
+  LINKS lutsmith-format OPTIONS -O1)
+target_link_libraries(lutsmith-text PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(lutsmith-text SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
+
+lutsmith_executable(lutsmith-run SOURCES runtime/runner/*.cpp
+  LINKS lutsmith-runtime lutsmith-text CLI11::CLI11 OPTIONS -O0)
+# Every executable that a user builds is a copy of this one.
+target_link_options(lutsmith-run PRIVATE -s)
+lutsmith_ship(lutsmith-run lutsmith/bin)
+
+lutsmith_library(lutsmith SHARED SOURCES runtime/capi/*.cpp
+  LINKS lutsmith-runtime OPTIONS -O1)
+target_link_options(lutsmith PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/capi/Exports.map)
+lutsmith_ship(lutsmith lutsmith/lib)
+lutsmith_ship_file(runtime/capi/lutsmith.h lutsmith/include)
+lutsmith_ship_file(cmake/lutsmithConfig.cmake lutsmith/lib/cmake/lutsmith)
+
 nanobind_add_module(_runtime NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
                     ${PROJECT_BINARY_DIR}/empty.cpp)
 lutsmith_configure(_runtime SOURCES runtime/binding/*.cpp
-  LINKS lutsmith-runtime OPTIONS -O1)
+  LINKS lutsmith-runtime lutsmith-text OPTIONS -O1)
 # Debian's pyconfig.h includes a file from outside the compiler's sysroot.
 list(GET Python_INCLUDE_DIRS 0 python_headers)
 target_compile_options(nanobind-static PUBLIC -idirafter${python_headers}/.. PRIVATE -O2)

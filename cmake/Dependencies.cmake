@@ -1,6 +1,9 @@
 find_package(Threads REQUIRED)
 find_package(flatbuffers CONFIG REQUIRED)
 find_package(Taskflow CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/tokenizer.hpp REQUIRED)
 set(OPENSSL_USE_STATIC_LIBS ON)
 find_package(OpenSSL MODULE REQUIRED COMPONENTS Crypto)
 

@@ -11,10 +11,15 @@ if(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux" OR NOT processor STREQUAL "x86_64
 endif()
 
 find_program(Python_EXECUTABLE python3 REQUIRED)
-execute_process(
-  COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/provision.py
-  OUTPUT_VARIABLE prefix OUTPUT_STRIP_TRAILING_WHITESPACE
-  COMMAND_ERROR_IS_FATAL ANY)
+function(lutsmith_provision group variable)
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/provision.py ${group}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} ${path} PARENT_SCOPE)
+endfunction()
+lutsmith_provision(toolchain prefix)
+lutsmith_provision(headers headers)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
              ${CMAKE_CURRENT_LIST_DIR}/provision.py)
 set(LUTSMITH_TOOLCHAIN ${prefix} CACHE INTERNAL "The provisioned toolchain")
@@ -23,7 +28,7 @@ set(LUTSMITH_TOOLCHAIN ${prefix} CACHE INTERNAL "The provisioned toolchain")
 # a change of the pinned versions.
 set(CMAKE_C_COMPILER ${prefix}/bin/x86_64-conda-linux-gnu-gcc CACHE FILEPATH "" FORCE)
 set(CMAKE_CXX_COMPILER ${prefix}/bin/x86_64-conda-linux-gnu-g++ CACHE FILEPATH "" FORCE)
-list(PREPEND CMAKE_PREFIX_PATH ${prefix})
+list(PREPEND CMAKE_PREFIX_PATH ${prefix} ${headers})
 add_link_options(-B${prefix}/bin -fuse-ld=lld)
 
 if(NOT SKBUILD)

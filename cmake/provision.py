@@ -1,4 +1,4 @@
-"""Installs the C++ toolchain from conda-forge into the user's cache, and prints its path."""
+"""Installs a group of conda-forge's packages into the user's cache, and prints its path."""
 
 import asyncio
 import fcntl
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import rattler
 
-SPECS = [
+TOOLCHAIN = [
     "benchmark 1.9.*",
     "ccache 4.*",
     "flatbuffers 25.12.*",
@@ -26,28 +26,35 @@ SPECS = [
     "zlib 1.*",
     "zstd 1.*",
 ]
+GROUPS = {
+    "toolchain": TOOLCHAIN,
+    # Apart, so that a change here does not install the compiler again.
+    "headers": ["cli11 2.7.*", "libboost-headers 1.91.*", "nlohmann_json 3.12.*"],
+    "fuzzer": ["clangxx 21.1.*", "compiler-rt 21.1.*", "sysroot_linux-64 2.28.*"],
+}
 
 
-async def install(prefix: Path) -> None:
+async def install(specs: list[str], prefix: Path) -> None:
     machine = rattler.VirtualPackage.detect()
-    packages = await rattler.solve(["conda-forge"], SPECS, virtual_packages=machine)
+    packages = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
     await rattler.install(packages, prefix, show_progress=False)
 
 
-def main() -> None:
+def main(group: str) -> None:
+    specs = GROUPS[group]
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lutsmith"
     cache.mkdir(parents=True, exist_ok=True)
-    prefix = cache / f"toolchain-{hashlib.sha256(str(SPECS).encode()).hexdigest()[:12]}"
+    prefix = cache / f"{group}-{hashlib.sha256(str(specs).encode()).hexdigest()[:12]}"
     complete = prefix / ".complete"
     with open(cache / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not complete.exists():
-            print(f"Installing the C++ toolchain (about 2 GB) in {prefix}", file=sys.stderr)
+            print(f"Installing the C++ {group} in {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
-            asyncio.run(install(prefix))
+            asyncio.run(install(specs, prefix))
             complete.touch()
     print(prefix)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

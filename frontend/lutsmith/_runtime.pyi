@@ -5,10 +5,11 @@ and a fixed-point number is its value times ``2**fraction_bits``.
 
 A bad file raises ``lutsmith.errors.FormatError``, a key or value of another key set raises
 ``lutsmith.errors.KeyMismatchError`` (each is called with one message), and any other bad
-argument raises ``ValueError``. Every object is immutable and may be shared between threads.
+argument raises ``ArgumentError``. Every object is immutable and may be shared between threads.
 Long calls release the GIL, use ``LUTSMITH_THREADS`` threads and stop on Ctrl-C.
 """
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias, final
 
@@ -27,6 +28,14 @@ An exception that it raises stops the work."""
 def simd() -> str:
     """The kernel set in use: ``portable``, ``avx2`` or ``avx512``."""
 
+def write_file(
+    path: str | os.PathLike[str], data: bytes, force: bool = False, executable: bool = False
+) -> None:
+    """Atomic. A secret key is its owner's alone, and only ``force`` replaces one."""
+
+def read_argument(given: str, port: Port) -> _Integers:
+    """From JSON, or from ``@`` and the path of a .json, .csv or .npy file."""
+
 @final
 class Parameters:
     """What defines a key set. Programs with equal parameters accept the same keys."""
@@ -37,6 +46,8 @@ class Parameters:
 
     @property
     def composable(self) -> bool: ...
+    @property
+    def public_key(self) -> bool: ...
     @property
     def evaluation_key_bytes(self) -> int:
         """Exactly ``len(evaluation_keys.serialize())``."""
@@ -78,6 +89,12 @@ class Value:
 
     @staticmethod
     def deserialize(data: bytes) -> Value: ...
+    @staticmethod
+    def deserialize_all(data: bytes) -> list[Value]:
+        """Of one or more files, end to end."""
+
+    @staticmethod
+    def stack(values: Sequence[Value]) -> Value: ...
     def serialize(self) -> bytes: ...
     @property
     def key_set(self) -> str:
@@ -105,6 +122,23 @@ class EvaluationKeys:
     def parameters(self) -> Parameters: ...
 
 @final
+class PublicKey:
+    @staticmethod
+    def deserialize(data: bytes) -> PublicKey: ...
+    def serialize(self) -> bytes: ...
+    @property
+    def key_set(self) -> str: ...
+    @property
+    def parameters(self) -> Parameters: ...
+    @property
+    def program(self) -> ClientProgram: ...
+    def only(self, function: int) -> PublicKey:
+        """The same key, with a program of that one function."""
+
+    def encrypt(self, function: int, argument: int, integers: _Integers, indices: int) -> Value:
+        """The part of an argument of ``program`` that ``indices`` subscripts would pick."""
+
+@final
 class SecretKey:
     @staticmethod
     def generate(parameters: Parameters) -> SecretKey:
@@ -118,6 +152,7 @@ class SecretKey:
     @property
     def parameters(self) -> Parameters: ...
     def make_evaluation_keys(self, progress: _Progress | None = None) -> EvaluationKeys: ...
+    def make_public_key(self, program: ClientProgram) -> PublicKey: ...
     def decrypt(self, value: Value) -> _Integers:
         """Raises ``ValueError`` at an argument that holds only the bits its function reads."""
 
@@ -171,6 +206,15 @@ class Program:
         A composable program accepts any value whose range the argument's type holds. Any
         other accepts only values encrypted for that argument's layout, and none twice.
         """
+
+    def run_many(
+        self,
+        function: int,
+        rows: Sequence[Sequence[Value | _Integers]],
+        keys: EvaluationKeys,
+        progress: _Progress | None = None,
+    ) -> list[list[Value]]:
+        """``run`` on each row, with the rows batched together."""
 
     def simulate(
         self,

@@ -112,6 +112,8 @@ nb::dict toPython(const model::Parameters &parameters) {
     fields["selectors"] = toPython(*parameters.selectors);
   if (parameters.boundary)
     fields["boundary"] = toPython(*parameters.boundary);
+  if (parameters.publicKey)
+    fields["public_key"] = true;
   return fields;
 }
 

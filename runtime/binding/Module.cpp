@@ -3,9 +3,12 @@
 #include "runtime/binding/Gil.h"
 #include "runtime/client/SecretKey.h"
 #include "runtime/executor/Server.h"
+#include "runtime/format/Disk.h"
 #include "runtime/format/Errors.h"
+#include "runtime/text/Reading.h"
 
 #include <nanobind/operators.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -38,6 +41,14 @@ void translate(const std::exception_ptr &thrown, void *) {
     raise("FormatError", error);
   } catch (const KeyMismatchError &error) {
     raise("KeyMismatchError", error);
+  } catch (const std::invalid_argument &error) {
+    raise("ArgumentError", error);
+  } catch (const std::filesystem::filesystem_error &error) {
+    nb::object path =
+        nb::steal(PyUnicode_DecodeFSDefault(error.path1().c_str()));
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(),
+                                                  format::causeOf(error), path)
+                                       .ptr());
   }
 }
 
@@ -86,6 +97,7 @@ void bindDescriptions(nb::module_ &module) {
       .def_prop_ro(
           "composable",
           [](const Parameters &self) { return self.boundary.has_value(); })
+      .def_ro("public_key", &Parameters::publicKey)
       .def_prop_ro("evaluation_key_bytes", &EvaluationKeys::fileSize)
       .attr("__hash__") = nb::none();
   withLayout(nb::class_<Port>(module, "Port", nb::is_final()))
@@ -114,16 +126,63 @@ Value encrypt(const ClientProgram &program, const SecretKey &key,
       [&] { return key.encrypt(program, function, argument, integers); });
 }
 
+Value encryptPublicly(const PublicKey &key, size_t function, size_t argument,
+                      nb::handle numbers, size_t indices) {
+  WideIntegers integers = toIntegers(numbers);
+  return withoutGil([&] {
+    return key.encrypt(key.program(), function, argument, integers, indices);
+  });
+}
+
+Value stackValues(const std::vector<Value> &values) {
+  std::vector<const Value *> parts;
+  for (const Value &value : values)
+    parts.push_back(&value);
+  return withoutGil([&] { return stack(parts); });
+}
+
+void bindDisk(nb::module_ &module) {
+  using Path = std::filesystem::path;
+  module.def(
+      "write_file",
+      [](const Path &path, const nb::bytes &data, bool force, bool executable) {
+        format::Bytes contents = toBytes(data);
+        withoutGil(
+            [&] { format::writeFile(path, contents, {force, executable}); });
+      },
+      "path"_a, "data"_a, "force"_a = false, "executable"_a = false);
+  module.def(
+      "read_argument",
+      [](const std::string &given, const Port &port) {
+        return toPython(text::readArgument(given, port).integers);
+      },
+      "given"_a, "port"_a);
+}
+
 void bindClient(nb::module_ &module) {
   withLayout(bindFile<Value>(module, "Value"))
+      .def_static(
+          "deserialize_all",
+          [](const nb::bytes &data) {
+            format::Bytes files = toBytes(data);
+            return withoutGil([&] { return Value::deserializeAll(files); });
+          },
+          "data"_a)
+      .def_static("stack", &stackValues, "values"_a)
       .def_prop_ro("key_set", [](const Value &self) {
         return format::hexadecimal(self.keySet);
       });
   bindKeys<EvaluationKeys>(module, "EvaluationKeys");
+  bindKeys<PublicKey>(module, "PublicKey")
+      .def_prop_ro("program", &PublicKey::program)
+      .def("only", &PublicKey::only, "function"_a)
+      .def("encrypt", &encryptPublicly, "function"_a, "argument"_a,
+           "integers"_a, "indices"_a);
   bindKeys<SecretKey>(module, "SecretKey")
       .def_static("generate", &SecretKey::generate, "parameters"_a)
       .def("make_evaluation_keys", &makeEvaluationKeys,
            "progress"_a = nb::none())
+      .def("make_public_key", &SecretKey::makePublicKey, "program"_a)
       .def("decrypt", &decrypt, "value"_a);
   bindFile<ClientProgram>(module, "ClientProgram")
       .def_ro("parameters", &ClientProgram::parameters)
@@ -134,18 +193,22 @@ void bindClient(nb::module_ &module) {
       .def("output_bytes", &outputBytes, "function"_a);
 }
 
-/// `objects` keeps the values alive, whatever other threads do to the sequence.
-std::vector<Value> runProgram(const Program &program, size_t function,
-                              const std::vector<nb::object> &objects,
-                              const EvaluationKeys &keys, nb::handle progress) {
-  std::vector<Argument> arguments;
-  for (const nb::object &object : objects)
-    if (nb::isinstance<Value>(object))
-      arguments.emplace_back(nb::cast<const Value *>(object));
-    else
-      arguments.emplace_back(toIntegers(object));
+/// Keeps the values alive, whatever other threads do to the caller's sequence.
+using Row = std::vector<nb::object>;
+
+std::vector<std::vector<Value>> runRows(const Program &program, size_t function,
+                                        const std::vector<Row> &given,
+                                        const EvaluationKeys &keys,
+                                        nb::handle progress) {
+  std::vector<std::vector<Argument>> rows(given.size());
+  for (size_t i = 0; i < rows.size(); ++i)
+    for (const nb::object &object : given[i])
+      if (nb::isinstance<Value>(object))
+        rows[i].emplace_back(nb::cast<const Value *>(object));
+      else
+        rows[i].emplace_back(toIntegers(object));
   WithoutGil released;
-  return run(program, function, arguments, keys, released.monitor(progress));
+  return runMany(program, function, rows, keys, released.monitor(progress));
 }
 
 nb::list simulateProgram(const Program &program, size_t function,
@@ -184,7 +247,14 @@ void bindProgram(nb::module_ &module) {
            })
       .def_prop_ro("client", &Program::client)
       .def_prop_ro("report", &Program::report)
-      .def("run", &runProgram, "function"_a, "arguments"_a, "keys"_a,
+      .def(
+          "run",
+          [](const Program &self, size_t function, const Row &row,
+             const EvaluationKeys &keys, nb::handle progress) {
+            return std::move(runRows(self, function, {row}, keys, progress)[0]);
+          },
+          "function"_a, "arguments"_a, "keys"_a, "progress"_a = nb::none())
+      .def("run_many", &runRows, "function"_a, "rows"_a, "keys"_a,
            "progress"_a = nb::none())
       .def("simulate", &simulateProgram, "function"_a, "arguments"_a,
            "noise"_a = false, "seed"_a = nb::none());
@@ -204,4 +274,5 @@ NB_MODULE(_runtime, module) {
   bindDescriptions(module);
   bindClient(module);
   bindProgram(module);
+  bindDisk(module);
 }

@@ -25,6 +25,7 @@ void requireParameters(const model::Parameters &ofKeys,
       ofKeys.ring != ofProgram.ring             ? "ring"
       : ofKeys.smallKeys != ofProgram.smallKeys ? "bootstrap keys"
       : ofKeys.boundary != ofProgram.boundary   ? "composable format"
+      : ofKeys.publicKey != ofProgram.publicKey ? "option public_key"
                                                 : "packing and selector keys";
   fail<KeyMismatchError>("this program cannot use ", keys,
                          ": their parameters differ in the ", difference);

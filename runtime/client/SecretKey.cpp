@@ -28,16 +28,22 @@ EvaluationKeys SecretKey::makeEvaluationKeys(const Monitor &monitor) const {
   return {identity, parameters(), crypto::generateKeys(secret, parallelFor)};
 }
 
+PublicKey SecretKey::makePublicKey(const format::ClientProgram &program) const {
+  requireParameters(parameters(), program.parameters, "the secret key");
+  if (!parameters().publicKey)
+    fail<std::invalid_argument>(
+        "the program has no room for the noise of a public key: compile it "
+        "with public_key=True, or --public-key");
+  return {identity, program, crypto::makePublicKey(secret)};
+}
+
 Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
                          size_t argument, const WideIntegers &integers) const {
   requireParameters(parameters(), program.parameters, "the secret key");
-  const format::Port &port = program.argument(function, argument);
-  if (port.clear)
-    fail<std::invalid_argument>("argument '", port.name,
-                                "' is clear: give it to run unencrypted");
+  const format::Port &port = program.encryptedArgument(function, argument);
   std::vector<uint64_t> phases = encodeArgument(port, integers);
   return {identity, parameters().ring.lweDimension(), port.layout,
-          crypto::encrypt(secret, phases),
+          crypto::encrypt(secret, phases), true, "",
           encryptSelectorLimbs(secret, port.layout, phases)};
 }
 
@@ -51,8 +57,8 @@ WideIntegers SecretKey::decrypt(const Value &value) const {
     for (size_t i = 0, count = layout.elementCount(); i < count; ++i)
       phases.push_back(
           crypto::decrypt(secret, value.ciphertext(limb, i, scratch)));
-  return value.seeded() ? decodeArgument(layout, phases)
-                        : decodeResult(layout, phases);
+  return value.isFresh ? decodeArgument(layout, phases)
+                       : decodeResult(layout, phases);
 }
 
 SecretKey SecretKey::deserialize(format::Bytes file) {

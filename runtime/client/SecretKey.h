@@ -2,9 +2,16 @@
 #pragma once
 
 #include "runtime/client/EvaluationKeys.h"
-#include "runtime/client/Value.h"
+#include "runtime/client/PublicKey.h"
 
 namespace lutsmith {
+
+/// For the bytes of a file that is a secret key, or may be by mistake.
+struct WipedBytes {
+  std::vector<uint8_t> bytes;
+
+  ~WipedBytes() { crypto::wipe(std::as_writable_bytes(std::span(bytes))); }
+};
 
 class SecretKey {
 public:
@@ -17,6 +24,10 @@ public:
   const model::Parameters &parameters() const { return secret.parameters(); }
 
   EvaluationKeys makeEvaluationKeys(const Monitor &monitor = {}) const;
+
+  /// Throws KeyMismatchError if the program has other parameters, and
+  /// std::invalid_argument if it was not compiled for a public key.
+  PublicKey makePublicKey(const format::ClientProgram &program) const;
 
   /// Throws KeyMismatchError if the program has other parameters, and
   /// std::invalid_argument if the integers are not of the argument's type.

@@ -1,71 +1,41 @@
 #include "runtime/client/Value.h"
 
-#include "runtime/format/Verify.h"
-#include "runtime/format/data_generated.h"
+#include "runtime/client/Memory.h"
+#include "runtime/format/Errors.h"
 
 namespace lutsmith {
 namespace {
 
-using format::Bytes;
-using format::Layout;
-using schema::ValueForm;
-
-std::vector<uint8_t> describe(const Layout &layout, ValueForm form,
-                              uint32_t lweDimension) {
-  flatbuffers::FlatBufferBuilder builder;
-  auto port = format::writePort(builder, "", false, layout);
-  return format::finish(builder,
-                        schema::CreateValue(builder, port, form, lweDimension));
-}
-
-uint64_t bulkBytes(const Layout &layout, ValueForm form,
-                   uint32_t lweDimension) {
-  uint64_t bodies =
-      layout.limbs.size() * layout.elementCount() * sizeof(uint64_t);
-  return form == ValueForm::Seeded ? sizeof(crypto::Seed::bytes) + bodies
-                                   : bodies * (lweDimension + 1);
-}
-
-uint64_t fileBytes(const std::vector<format::Port> &ports, ValueForm form,
-                   model::Ring ring) {
-  uint64_t bytes = 0;
-  for (const format::Port &port : ports)
-    if (!port.clear)
-      bytes += format::fileSize(
-          describe(port.layout, form, ring.lweDimension()).size(),
-          bulkBytes(port.layout, form, ring.lweDimension()));
-  return bytes;
-}
-
-Value::Seeded readSeeded(Bytes bulk) {
-  Value::Seeded seeded;
-  format::take(bulk, seeded.seed.bytes);
-  seeded.bodies.resize(bulk.size() / sizeof(uint64_t));
-  format::take(bulk, seeded.bodies);
-  return seeded;
-}
-
-Value::Computed readComputed(Bytes bulk, size_t limbs, size_t wordsEach) {
-  Value::Computed computed(limbs);
-  for (Ciphertexts &limb : computed) {
-    limb = std::make_shared<crypto::Array<uint64_t>>(wordsEach);
-    format::take(bulk, *limb);
-  }
-  return computed;
+void requireAlike(const Value &first, const Value &other, size_t index) {
+  if (other.keySet != first.keySet || other.lweDimension != first.lweDimension)
+    fail<KeyMismatchError>("cannot stack values of different key sets: value ",
+                           index, " is of ", format::hexadecimal(other.keySet),
+                           ", and value 0 of ",
+                           format::hexadecimal(first.keySet));
+  if (other.layout.shape != first.layout.shape)
+    fail<std::invalid_argument>("cannot stack value ", index, ", of the shape ",
+                                other.layout.shapeText(), ", on the shape ",
+                                first.layout.shapeText());
+  if (other.layout != first.layout || other.isFresh != first.isFresh)
+    fail<std::invalid_argument>(
+        "cannot stack value ", index,
+        " on value 0: they are not of the same argument or result");
 }
 
 } // namespace
 
 crypto::ConstLwe Value::ciphertext(size_t limb, size_t element,
                                    crypto::Lwe scratch) const {
-  if (const Seeded *fresh = seeded()) {
-    size_t index = limb * layout.elementCount() + element;
-    crypto::expandLwe(scratch, fresh->seed, index, fresh->bodies[index]);
-    return scratch;
+  if (const auto *whole = std::get_if<Whole>(&ciphertexts)) {
+    size_t words = lweDimension + 1;
+    return {(*whole)[limb]->data() + element * words, words};
   }
-  size_t words = lweDimension + 1;
-  return {std::get<Computed>(ciphertexts)[limb]->data() + element * words,
-          words};
+  size_t index = limb * layout.elementCount() + element;
+  if (const auto *seeded = std::get_if<Seeded>(&ciphertexts))
+    crypto::expandLwe(scratch, seeded->seed, index, seeded->bodies[index]);
+  else
+    std::get<Compact>(ciphertexts).expand(scratch, index);
+  return scratch;
 }
 
 void Value::requireKeySet(const format::Identity &identity, model::Ring ring,
@@ -77,61 +47,49 @@ void Value::requireKeySet(const format::Identity &identity, model::Ring ring,
   if (lweDimension != ring.lweDimension())
     fail<KeyMismatchError>(name, " has dimension ", lweDimension,
                            ", not that of ", keys, ", ", ring.lweDimension());
+  const auto *compact = std::get_if<Compact>(&ciphertexts);
+  if (compact && compact->ring.polynomialSize > 1 && compact->ring != ring)
+    fail<KeyMismatchError>(name, " is packed in another ring than that of ",
+                           keys);
 }
 
-Value Value::deserialize(Bytes file) {
-  format::OpenFile opened = format::open(file, {format::FileKind::Value});
-  const auto &stored = format::verifiedRoot<schema::Value>(opened.flatbuffer);
-  require(stored.form() <= ValueForm::MAX,
-          "the value's form is unknown; a newer Lutsmith may know it");
-  require(stored.lwe_dimension() <=
-              model::maxGlweDimension * model::maxPolynomialSize,
-          "the value's dimension, ", stored.lwe_dimension(), ", is too large");
-  Value value{opened.identity,
-              stored.lwe_dimension(),
-              format::readPort(*stored.layout()).layout,
-              {}};
-  const Layout &layout = value.layout;
-  uint64_t bytes = bulkBytes(layout, stored.form(), value.lweDimension);
-  if (layout.selectorCount() > 0)
-    value.selectors = takeSelectorLimbs(opened.bulk, bytes);
-  opened.requireBulk(bytes);
-  if (stored.form() == ValueForm::Seeded)
-    value.ciphertexts = readSeeded(opened.bulk);
-  else
-    value.ciphertexts =
-        readComputed(opened.bulk, layout.limbs.size(),
-                     size_t{layout.elementCount()} * (value.lweDimension + 1));
-  return value;
+Value stack(std::span<const Value *const> values) {
+  if (values.empty())
+    fail<std::invalid_argument>("there are no values to stack");
+  const Value &first = *values[0];
+  for (size_t i = 1; i < values.size(); ++i)
+    requireAlike(first, *values[i], i);
+  if (first.layout.selectorCount() > 0)
+    fail<std::invalid_argument>("these arguments hold selectors, which do not stack; compile with public_key=True or composable=True");
+  size_t each = first.layout.elementCount(), lanes = each * values.size();
+  if (lanes > format::maxLanes || first.layout.shape.size() == format::maxRank)
+    fail<std::invalid_argument>("a value has at most ", format::maxLanes,
+                                " elements and ", format::maxRank,
+                                " dimensions");
+  size_t words = first.lweDimension + 1, limbs = first.layout.limbs.size();
+  requireMemory(limbs * lanes * words * sizeof(uint64_t), "the stacked value");
+
+  Value::Whole whole(limbs);
+  std::vector<uint64_t> scratch(words);
+  for (size_t limb = 0; limb < limbs; ++limb) {
+    whole[limb] = std::make_shared<crypto::Array<uint64_t>>(lanes * words);
+    for (size_t lane = 0; lane < lanes; ++lane)
+      std::ranges::copy(
+          values[lane / each]->ciphertext(limb, lane % each, scratch),
+          whole[limb]->data() + lane * words);
+  }
+  Value stacked{first.keySet,     first.lweDimension, first.layout,
+                std::move(whole), first.isFresh,      first.argument};
+  stacked.layout.shape.insert(stacked.layout.shape.begin(), values.size());
+  return stacked;
 }
 
-format::Contents Value::contents() const {
-  const Seeded *fresh = seeded();
-  std::vector<Bytes> sections;
-  if (fresh)
-    sections = {fresh->seed.bytes, format::bytesOf(fresh->bodies)};
-  else
-    for (const Ciphertexts &limb : std::get<Computed>(ciphertexts))
-      sections.push_back(format::bytesOf(*limb));
-  if (layout.selectorCount() > 0)
-    sections.insert(sections.end(),
-                    {selectors.seed.bytes, format::bytesOf(selectors.bodies)});
-  ValueForm form = fresh ? ValueForm::Seeded : ValueForm::Computed;
-  return {format::FileKind::Value, keySet, describe(layout, form, lweDimension),
-          std::move(sections)};
-}
-
-uint64_t inputBytes(const format::ClientProgram &program, size_t function) {
-  const std::vector<format::Port> &ports = program.function(function).arguments;
-  uint64_t bytes = fileBytes(ports, ValueForm::Seeded, program.parameters.ring);
-  for (const format::Port &port : ports)
-    bytes += selectorLimbBytes(port.layout, program.parameters);
-  return bytes;
-}
-
-uint64_t outputBytes(const format::ClientProgram &program, size_t function) {
-  return fileBytes(program.function(function).results, ValueForm::Computed,
-                   program.parameters.ring);
+Value::Compact compactFormOf(const format::Port &result, model::Ring ring) {
+  return {result.compression.packed ? ring
+                                    : model::Ring{ring.lweDimension(), 1},
+          result.compression.bits,
+          result.layout.ciphertextCount(),
+          {}};
 }
 
 } // namespace lutsmith

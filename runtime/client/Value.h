@@ -1,6 +1,7 @@
 // An encrypted scalar or tensor.
 #pragma once
 
+#include "runtime/algorithms/Compact.h"
 #include "runtime/algorithms/Encryption.h"
 #include "runtime/client/SelectorLimbs.h"
 #include "runtime/format/ClientProgram.h"
@@ -13,21 +14,24 @@ namespace lutsmith {
 using Ciphertexts = std::shared_ptr<crypto::Array<uint64_t>>;
 
 struct Value {
-  /// A result's ciphertexts, for each limb.
-  using Computed = std::vector<Ciphertexts>;
-  /// A fresh argument's, indexed [limb][element].
+  /// For each limb.
+  using Whole = std::vector<Ciphertexts>;
+  /// These two are indexed [limb][element].
   using Seeded = crypto::SeededLwes;
+  using Compact = crypto::CompactLwes;
 
   format::Identity keySet{};
   uint32_t lweDimension = 0;
   format::Layout layout;
-  std::variant<Computed, Seeded> ciphertexts;
+  std::variant<Whole, Seeded, Compact> ciphertexts;
+  /// Whether it was encrypted, not computed.
+  bool isFresh = false;
+  /// The argument that it was encrypted for by name, if any.
+  std::string argument{};
   /// Of the limbs that are selectors, indexed [limb][element].
   crypto::SeededSelectors selectors{};
 
-  const Seeded *seeded() const { return std::get_if<Seeded>(&ciphertexts); }
-
-  /// The whole ciphertext, which a seeded value expands into `scratch`.
+  /// The whole ciphertext, which the other forms expand into `scratch`.
   crypto::ConstLwe ciphertext(size_t limb, size_t element,
                               crypto::Lwe scratch) const;
 
@@ -37,10 +41,19 @@ struct Value {
 
   /// Throws FormatError.
   static Value deserialize(format::Bytes file);
+  /// Of one or more files of values, end to end.
+  static std::vector<Value> deserializeAll(format::Bytes files);
   format::Contents contents() const;
 };
 
-/// The exact size of the files of all the freshly encrypted arguments.
+/// Joins values of one type along a new first axis. Throws KeyMismatchError or
+/// std::invalid_argument if they differ.
+Value stack(std::span<const Value *const> values);
+
+/// The shape of a compressed result, without its words.
+Value::Compact compactFormOf(const format::Port &result, model::Ring ring);
+
+/// The exact size of the files of all the arguments, under the secret key.
 uint64_t inputBytes(const format::ClientProgram &program, size_t function);
 
 /// The exact size of the files of all the results.

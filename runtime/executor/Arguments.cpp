@@ -24,7 +24,7 @@ bool encodeAlike(const Limb &a, const Limb &b) {
 void requireAcceptable(const Value &value, const format::Port &port,
                        const model::Parameters &parameters) {
   const Layout &given = value.layout, &wanted = port.layout;
-  if (!parameters.boundary && !value.seeded())
+  if (!parameters.boundary && !value.isFresh)
     refuse(port, "is the result of a run, which only a program compiled with "
                  "composable=True accepts");
   if (given.shape != wanted.shape)
@@ -51,22 +51,21 @@ void placeValue(const Value &value, const format::Port &port,
   auto allocate = [&] {
     return backend.allocate({schema::BufferKind::Lwe, lanes}, 0, lanes);
   };
+  const auto *whole = std::get_if<Value::Whole>(&value.ciphertexts);
   for (size_t limb = 0; limb < given; ++limb)
-    if (!port.layout.limbs[limb].selector)
-      buffers[port.buffers[limb]] =
-          value.seeded()
-              ? allocate()
-              : Buffer{std::get<Value::Computed>(value.ciphertexts)[limb],
-                       value.lweDimension + 1};
+if (!port.layout.limbs[limb].selector)
+ buffers[port.buffers[limb]] =
+        whole ? Buffer{(*whole)[limb], value.lweDimension + 1} : allocate();
 
-  size_t seeded = value.seeded() ? given * lanes : 0;
-  team.forEach((seeded + lanesPerPiece - 1) / lanesPerPiece, [&](size_t piece) {
-    size_t end = std::min(seeded, (piece + 1) * lanesPerPiece);
-    for (size_t i = piece * lanesPerPiece; i < end; ++i)
-      if (!port.layout.limbs[i / lanes].selector)
-        value.ciphertext(i / lanes, i % lanes,
-                         buffers[port.buffers[i / lanes]][i % lanes]);
-  });
+  size_t expanded = whole ? 0 : given * lanes;
+  team.forEach(
+      (expanded + lanesPerPiece - 1) / lanesPerPiece, [&](size_t piece) {
+        size_t end = std::min(expanded, (piece + 1) * lanesPerPiece);
+        for (size_t i = piece * lanesPerPiece; i < end; ++i)
+if (!port.layout.limbs[i / lanes].selector)
+ value.ciphertext(i / lanes, i % lanes,
+                           buffers[port.buffers[i / lanes]][i % lanes]);
+      });
 
   if (given == port.buffers.size())
     return;

@@ -11,7 +11,7 @@ namespace lutsmith::executor {
 void requireAcceptable(const Value &value, const format::Port &port,
                        const model::Parameters &parameters);
 
-/// Expands a seeded value and shares a computed one, widening either. Selectors
+/// Shares a whole value and expands any other, widening either. Selectors
 /// are left to CpuBackend::placeSelectors.
 void placeValue(const Value &value, const format::Port &port,
                 const Backend &backend, Team &team, Buffers &buffers);

@@ -39,9 +39,10 @@ struct Buffers : std::vector<Buffer> {
                              uint32_t entry) const;
 };
 
-/// The lanes [first, end) of an operation.
+/// The lanes [first, end) of an operation, in one call of its function.
 struct Slice {
   const Operation *operation = nullptr;
+  const Buffers *buffers = nullptr;
   uint32_t first = 0;
   uint32_t end = 0;
 };
@@ -58,14 +59,13 @@ public:
   virtual uint32_t tileLanes() const = 0;
 
   /// Combine, Map, Scale, and Bootstrap of a Plain operand.
-  virtual void keyless(const Slice &slice, const Buffers &buffers) = 0;
+  virtual void keyless(const Slice &slice) = 0;
   /// At most model::chunkSize lanes of Bootstrap and CircuitBootstrap
   /// operations, all with this key.
-  virtual void rotate(std::span<const Slice> chunk, uint32_t key,
-                      const Buffers &buffers) = 0;
-  virtual void lift(const Slice &slice, const Buffers &buffers) = 0;
-  virtual void pack(const Slice &slice, const Buffers &buffers) = 0;
-  virtual void network(const Slice &slice, const Buffers &buffers) = 0;
+  virtual void rotate(std::span<const Slice> chunk, uint32_t key) = 0;
+  virtual void lift(const Slice &slice) = 0;
+  virtual void pack(const Slice &slice) = 0;
+  virtual void network(const Slice &slice) = 0;
 
   /// Uninitialised.
   Buffer allocate(const format::BufferType &type, uint32_t firstLane,

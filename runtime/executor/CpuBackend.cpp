@@ -15,7 +15,7 @@ namespace {
 struct Lift {
   const crypto::BootstrapJob *job;
   const schema::Extraction *extraction;
-  uint32_t lane;
+  std::span<uint64_t> result;
 };
 
 crypto::BootstrapJob makeJob(const Operation &operation, uint32_t lane,
@@ -37,14 +37,12 @@ crypto::BootstrapJob makeJob(const Operation &operation, uint32_t lane,
   return job;
 }
 
-void finish(const Lift &lift, const Buffers &buffers,
-            const crypto::EvaluationKeys &keys) {
+void finish(const Lift &lift, const crypto::EvaluationKeys &keys) {
   crypto::Array<uint64_t> levels(crypto::lweSize(keys.parameters.ring) *
                                  keys.parameters.selectors->gadget.levels);
   crypto::extractSelector(levels, lift.job->accumulator, lift.job->precision,
                           tapsOf(*lift.extraction), keys);
-  crypto::liftSelector(asGgsw(buffers[lift.extraction->result()][lift.lane]),
-                       levels, keys, threadWorkspace());
+  crypto::liftSelector(asGgsw(lift.result), levels, keys, threadWorkspace());
 }
 
 } // namespace
@@ -103,8 +101,7 @@ uint32_t CpuBackend::tileLanes() const {
   return model::chunkSize * team.size();
 }
 
-void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key,
-                        const Buffers &buffers) {
+void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key) {
   size_t lanes = 0, words = crypto::glweSize(ring);
   for (const Slice &slice : chunk)
     lanes += slice.end - slice.first;
@@ -114,13 +111,14 @@ void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key,
     for (uint32_t lane = slice.first; lane < slice.end; ++lane)
       jobs.push_back(makeJob(*slice.operation, lane,
                              {&accumulators[jobs.size() * words], words},
-                             buffers, keys));
+                             *slice.buffers, keys));
   crypto::bootstrap(jobs, key, keys, threadWorkspace());
 
   std::vector<Lift> lifts;
   const crypto::BootstrapJob *job = jobs.data();
   for (const Slice &slice : chunk) {
     const schema::Operation &stored = *slice.operation->stored;
+    const Buffers &buffers = *slice.buffers;
     for (uint32_t lane = slice.first; lane < slice.end; ++lane, ++job)
       if (const auto *bootstrap = stored.action_as_Bootstrap())
         for (const schema::Extraction *extraction : *bootstrap->extractions())
@@ -129,13 +127,14 @@ void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key,
       else
         for (const schema::Extraction *extraction :
              *stored.action_as_CircuitBootstrap()->extractions())
-          lifts.push_back({job, extraction, lane});
+          lifts.push_back(
+              {job, extraction, buffers[extraction->result()][lane]});
   }
-  team.forEach(lifts.size(),
-               [&](size_t index) { finish(lifts[index], buffers, keys); });
+  team.forEach(lifts.size(), [&](size_t index) { finish(lifts[index], keys); });
 }
 
-void CpuBackend::lift(const Slice &slice, const Buffers &buffers) {
+void CpuBackend::lift(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
   const schema::Lift &lift = *slice.operation->stored->action_as_Lift();
   crypto::Array<uint64_t> levels(crypto::lweSize(ring) *
                                  lift.operands()->size());
@@ -148,7 +147,8 @@ void CpuBackend::lift(const Slice &slice, const Buffers &buffers) {
   }
 }
 
-void CpuBackend::pack(const Slice &slice, const Buffers &buffers) {
+void CpuBackend::pack(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
   const schema::Packing &pack = *slice.operation->stored->action_as_Packing();
   std::vector<crypto::ConstLwe> entries(size_t{1} << pack.count_log());
   for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
@@ -161,8 +161,8 @@ void CpuBackend::pack(const Slice &slice, const Buffers &buffers) {
   }
 }
 
-void CpuBackend::network(const Slice &slice, const Buffers &buffers) {
-  runNetwork(slice, buffers, keys, team);
+void CpuBackend::network(const Slice &slice) {
+  runNetwork(slice, *slice.buffers, keys, team);
 }
 
 void CpuBackend::placeSelectors(const Value &value, const format::Port &port,

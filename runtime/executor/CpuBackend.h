@@ -16,14 +16,13 @@ public:
   int64_t laneCost(const Operation &operation) const override;
   uint32_t tileLanes() const override;
 
-  void keyless(const Slice &slice, const Buffers &buffers) override {
-    runKeyless(slice, buffers);
+  void keyless(const Slice &slice) override {
+    runKeyless(slice, *slice.buffers);
   }
-  void rotate(std::span<const Slice> chunk, uint32_t key,
-              const Buffers &buffers) override;
-  void lift(const Slice &slice, const Buffers &buffers) override;
-  void pack(const Slice &slice, const Buffers &buffers) override;
-  void network(const Slice &slice, const Buffers &buffers) override;
+  void rotate(std::span<const Slice> chunk, uint32_t key) override;
+  void lift(const Slice &slice) override;
+  void pack(const Slice &slice) override;
+  void network(const Slice &slice) override;
 
   /// Expands the limbs of an argument that are selectors.
   void placeSelectors(const Value &value, const format::Port &port,

@@ -37,18 +37,19 @@ uint64_t divideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 class Executor {
 public:
   Executor(const format::Function &function,
-           std::span<const format::Port> results, Buffers &buffers,
+           std::span<const format::Port> results, std::span<Buffers> rows,
            Backend &backend, Team &team)
-      : function(function), buffers(buffers), backend(backend), team(team),
+      : function(function), rows(rows), backend(backend), team(team),
         schedule(makeSchedule(function, results, backend.tileLanes())) {}
 
   void execute() {
     int64_t work = 0;
     for (const Operation &operation : function.operations)
-      work += costOf({&operation, 0, operation.lanes});
-    team.expect(work);
-    for (const Buffer &argument : buffers)
-      liveBytes += bytesOf(argument);
+      work += costOf({&operation, nullptr, 0, operation.lanes});
+    team.expect(work * rows.size());
+    for (const Buffers &buffers : rows)
+      for (const Buffer &argument : buffers)
+        liveBytes += bytesOf(argument);
     for (const Run &run : schedule.runs)
       for (uint32_t tile = 0; tile < run.tiles; ++tile)
         for (const Batch &batch : run.batches)
@@ -88,7 +89,7 @@ private:
       spare.emplace(buffer.storage->size(), std::move(buffer.storage));
   }
 
-  void allocateResults(const Slice &slice) {
+  void allocateResults(const Slice &slice, Buffers &buffers) {
     for (uint32_t index : slice.operation->writes) {
       const format::BufferType &type = function.buffers[index];
       if (buffers[index].storage)
@@ -105,7 +106,7 @@ private:
     uint64_t lanes = slice.end - slice.first;
     uint64_t pieces = std::clamp<uint64_t>(costOf(slice) / grain, 1, lanes);
     for (uint64_t i = 0; i < pieces; ++i) {
-      Slice piece{slice.operation,
+      Slice piece{slice.operation, slice.buffers,
                   uint32_t(slice.first + partStart(lanes, pieces, i)),
                   uint32_t(slice.first + partStart(lanes, pieces, i + 1))};
       tasks.push_back({{piece}, std::nullopt, costOf(piece)});
@@ -126,7 +127,8 @@ private:
       while (room > 0) {
         Slice &rest = pool.front();
         uint32_t taken = std::min(room, rest.end - rest.first);
-        task.slices.push_back({rest.operation, rest.first, rest.first + taken});
+        task.slices.push_back(
+            {rest.operation, rest.buffers, rest.first, rest.first + taken});
         task.cost += costOf(task.slices.back());
         room -= taken;
         if ((rest.first += taken) == rest.end)
@@ -138,15 +140,15 @@ private:
   void perform(const Task &task) {
     const Slice &slice = task.slices.front();
     if (task.rotation)
-      backend.rotate(task.slices, task.rotation->key, buffers);
+      backend.rotate(task.slices, task.rotation->key);
     else if (slice.operation->stored->action_as_Lift())
-      backend.lift(slice, buffers);
+      backend.lift(slice);
     else if (slice.operation->stored->action_as_Packing())
-      backend.pack(slice, buffers);
+      backend.pack(slice);
     else if (slice.operation->stored->action_as_Network())
-      backend.network(slice, buffers);
+      backend.network(slice);
     else
-      backend.keyless(slice, buffers);
+      backend.keyless(slice);
     team.advance(task.cost);
   }
 
@@ -167,26 +169,29 @@ private:
   void execute(const Batch &batch, uint32_t tile, uint32_t tiles) {
     tasks.clear();
     std::map<RotationKind, std::vector<Slice>> pools;
-    for (const Operation *operation : batch.operations) {
-      Slice slice{operation, uint32_t(partStart(operation->lanes, tiles, tile)),
-                  uint32_t(partStart(operation->lanes, tiles, tile + 1))};
-      allocateResults(slice);
-      if (auto kind = rotationOf(*operation))
-        pools[*kind].push_back(slice);
-      else
-        addPieces(slice);
-    }
+    for (const Operation *operation : batch.operations)
+      for (Buffers &buffers : rows) {
+        Slice slice{operation, &buffers,
+                    uint32_t(partStart(operation->lanes, tiles, tile)),
+                    uint32_t(partStart(operation->lanes, tiles, tile + 1))};
+        allocateResults(slice, buffers);
+        if (auto kind = rotationOf(*operation))
+          pools[*kind].push_back(slice);
+        else
+          addPieces(slice);
+      }
     spare.clear();
     for (auto &[kind, pool] : pools)
       addChunks(kind, pool);
     performTasks();
     for (uint32_t index : batch.dying)
       if (schedule.local[index] || tile + 1 == tiles)
-        release(std::exchange(buffers[index], {}));
+        for (Buffers &buffers : rows)
+          release(std::exchange(buffers[index], {}));
   }
 
   const format::Function &function;
-  Buffers &buffers;
+  std::span<Buffers> rows;
   Backend &backend;
   Team &team;
   const Schedule schedule;
@@ -199,9 +204,9 @@ private:
 } // namespace
 
 void execute(const format::Function &function,
-             std::span<const format::Port> results, Buffers &buffers,
+             std::span<const format::Port> results, std::span<Buffers> rows,
              Backend &backend, Team &team) {
-  Executor(function, results, buffers, backend, team).execute();
+  Executor(function, results, rows, backend, team).execute();
 }
 
 } // namespace lutsmith::executor

@@ -6,9 +6,10 @@
 
 namespace lutsmith::executor {
 
-/// `buffers` holds the arguments before the call, and the results after it.
+/// Each of `rows` is one call. It holds the arguments before, and the results
+/// after. The calls share their passes over the keys.
 void execute(const format::Function &function,
-             std::span<const format::Port> results, Buffers &buffers,
+             std::span<const format::Port> results, std::span<Buffers> rows,
              Backend &backend, Team &team);
 
 } // namespace lutsmith::executor

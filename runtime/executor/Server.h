@@ -16,6 +16,13 @@ std::vector<Value> run(const format::Program &program, size_t function,
                        std::span<const Argument> arguments,
                        const EvaluationKeys &keys, const Monitor &monitor = {});
 
+/// The results of each row of arguments. Rows are batched together, so small
+/// functions fill the threads too. Errors name the row.
+std::vector<std::vector<Value>>
+runMany(const format::Program &program, size_t function,
+        std::span<const std::vector<Argument>> rows, const EvaluationKeys &keys,
+        const Monitor &monitor = {});
+
 /// Runs without encryption. With a seed, it draws noise from the model. Without
 /// one, it throws std::runtime_error at a phase off the centre of its box.
 std::vector<WideIntegers> simulate(const format::Program &program,

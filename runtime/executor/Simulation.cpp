@@ -168,18 +168,18 @@ void Simulation::run(const schema::CircuitBootstrap &bootstrap,
   }
 }
 
-void Simulation::rotate(std::span<const Slice> chunk, uint32_t,
-                        const Buffers &buffers) {
+void Simulation::rotate(std::span<const Slice> chunk, uint32_t) {
   for (const Slice &slice : chunk) {
     const schema::Operation &stored = *slice.operation->stored;
     if (const auto *bootstrap = stored.action_as_Bootstrap())
-      run(*bootstrap, slice, buffers);
+      run(*bootstrap, slice, *slice.buffers);
     else
-      run(*stored.action_as_CircuitBootstrap(), slice, buffers);
+      run(*stored.action_as_CircuitBootstrap(), slice, *slice.buffers);
   }
 }
 
-void Simulation::lift(const Slice &slice, const Buffers &buffers) {
+void Simulation::lift(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
   const schema::Lift &lift = *slice.operation->stored->action_as_Lift();
   auto [baseLog, levels] = parameters.selectors->gadget;
   for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
@@ -217,7 +217,8 @@ void Simulation::placeSelectors(const format::Port &port,
   }
 }
 
-void Simulation::pack(const Slice &slice, const Buffers &buffers) {
+void Simulation::pack(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
   for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
     std::span result = buffers[slice.operation->writes[0]][lane];
     for (uint32_t entry = 0; entry < result.size(); ++entry) {
@@ -257,7 +258,8 @@ uint64_t Simulation::read(const schema::Network &network,
   return phase + noise(variance);
 }
 
-void Simulation::network(const Slice &slice, const Buffers &buffers) {
+void Simulation::network(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
   const auto &network = *slice.operation->stored->action_as_Network();
   for (const schema::Readout &readout : structsOf(network.readouts()))
     for (uint32_t lane = slice.first; lane < slice.end; ++lane)

@@ -28,14 +28,13 @@ public:
   }
   uint32_t tileLanes() const override { return 1024; }
 
-  void keyless(const Slice &slice, const Buffers &buffers) override {
-    runKeyless(slice, buffers);
+  void keyless(const Slice &slice) override {
+    runKeyless(slice, *slice.buffers);
   }
-  void rotate(std::span<const Slice> chunk, uint32_t key,
-              const Buffers &buffers) override;
-  void lift(const Slice &slice, const Buffers &buffers) override;
-  void pack(const Slice &slice, const Buffers &buffers) override;
-  void network(const Slice &slice, const Buffers &buffers) override;
+  void rotate(std::span<const Slice> chunk, uint32_t key) override;
+  void lift(const Slice &slice) override;
+  void pack(const Slice &slice) override;
+  void network(const Slice &slice) override;
 
   /// Turns the phases of an argument's selector limbs into selectors.
   void placeSelectors(const format::Port &port, Buffers &buffers) const;

@@ -38,6 +38,10 @@ Port readPort(const schema::Port &stored, Role role,
               const model::Parameters &parameters) {
   Port port = format::readPort(stored);
   require(!port.clear || role == Role::Argument, "it cannot be clear");
+  require(!port.compression.bits ||
+              (role == Role::Result && !parameters.boundary),
+          "only a result that is not composable can be compressed");
+  require(!port.compression.packed || parameters.trace, "the keys cannot pack");
   if (port.layout.selectorCount() > 0)
     requireSelectorsAllowed(port, role, parameters);
   if (parameters.boundary && !port.clear) {
@@ -63,7 +67,7 @@ writePorts(flatbuffers::FlatBufferBuilder &builder,
            const std::vector<Port> &ports) {
   std::vector<flatbuffers::Offset<schema::Port>> stored;
   for (const Port &port : ports)
-    stored.push_back(writePort(builder, port.name, port.clear, port.layout));
+    stored.push_back(writePort(builder, port));
   return builder.CreateVector(stored);
 }
 
@@ -81,7 +85,32 @@ writeSignature(flatbuffers::FlatBufferBuilder &builder,
                                 buffers, operations);
 }
 
+template <class Named>
+size_t indexOf(const std::vector<Named> &all, const std::string &name,
+               const std::string &complaint) {
+  auto found = std::ranges::find(all, name, &Named::name);
+  if (found != all.end())
+    return found - all.begin();
+  std::string names;
+  for (const Named &item : all)
+    names += (names.empty() ? "" : ", ") + item.name;
+  fail<std::invalid_argument>(complaint, "; choose from ", names);
+}
+
 } // namespace
+
+size_t Signature::findArgument(const std::string &argument) const {
+  return indexOf(arguments, argument,
+                 "'" + name + "' has no argument '" + argument + "'");
+}
+
+size_t ClientProgram::findFunction(const std::string &name) const {
+  if (name.empty() && functions.size() == 1)
+    return 0;
+  return indexOf(functions, name,
+                 name.empty() ? "name a function, as with --function"
+                              : "there is no function '" + name + "'");
+}
 
 ClientProgram ClientProgram::read(const schema::Program &stored,
                                   Identity identity) {
@@ -130,6 +159,15 @@ const Port &ClientProgram::argument(size_t function, size_t index) const {
     fail<std::invalid_argument>("'", signature.name, "' has no argument ",
                                 index);
   return signature.arguments[index];
+}
+
+const Port &ClientProgram::encryptedArgument(size_t function,
+                                             size_t index) const {
+  const Port &port = argument(function, index);
+  if (port.clear)
+    fail<std::invalid_argument>("argument '", port.name,
+                                "' is clear: give it to run unencrypted");
+  return port;
 }
 
 } // namespace lutsmith::format

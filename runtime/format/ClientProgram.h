@@ -13,6 +13,9 @@ struct Signature {
   std::vector<Port> results;
   /// See `Function` in program.fbs.
   std::string structure;
+
+  /// Throws std::invalid_argument, which lists the arguments.
+  size_t findArgument(const std::string &argument) const;
 };
 
 struct ClientProgram {
@@ -28,9 +31,14 @@ struct ClientProgram {
   static ClientProgram deserialize(Bytes file);
   Contents contents() const;
 
+  /// The name may be empty if there is one function. Throws as findArgument.
+  size_t findFunction(const std::string &name) const;
+
   /// These throw std::invalid_argument at an index out of range.
   const Signature &function(size_t index) const;
   const Port &argument(size_t function, size_t index) const;
+  /// Also throws at a clear one.
+  const Port &encryptedArgument(size_t function, size_t index) const;
 };
 
 } // namespace lutsmith::format

@@ -62,15 +62,21 @@ const char *describe(FileKind kind) {
     return "evaluation keys";
   case FileKind::Value:
     return "an encrypted value";
+  case FileKind::PublicKey:
+    return "a public key";
   }
   return "data of an unknown kind";
 }
 
+/// Or as much of it as there is room for.
+bool hasMagic(Bytes file) {
+  Bytes start = file.first(std::min(file.size(), magic.size()));
+  return std::equal(start.begin(), start.end(), magic.begin());
+}
+
 Header readHeader(Bytes file) {
   require(!file.empty(), "the file is empty");
-  Bytes start = file.first(std::min(file.size(), magic.size()));
-  require(std::equal(start.begin(), start.end(), magic.begin()),
-          "not a Lutsmith file: the magic number is wrong");
+  require(hasMagic(file), "not a Lutsmith file: the magic number is wrong");
   require(file.size() >= sizeof(Header), "the file is truncated: it has ",
           file.size(), " bytes, and the header alone takes ", sizeof(Header));
   Header header;
@@ -140,6 +146,20 @@ OpenFile open(Bytes file, std::initializer_list<FileKind> accepted) {
           describe(header.kind));
   return {header.kind, header.identity, body.first(header.flatbufferBytes),
           body.subspan(header.flatbufferBytes)};
+}
+
+bool startsAs(FileKind kind, Bytes file) {
+  constexpr size_t at = offsetof(Header, kind);
+  return file.size() >= at + sizeof kind && hasMagic(file) &&
+         std::memcmp(&file[at], &kind, sizeof kind) == 0;
+}
+
+Bytes firstFile(Bytes files) {
+  Header header = readHeader(files);
+  uint64_t size = fileSize(header.flatbufferBytes, header.bulkBytes);
+  return size < files.size() && hasMagic(files.subspan(size))
+             ? files.first(size)
+             : files;
 }
 
 std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer) {

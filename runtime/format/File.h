@@ -19,6 +19,7 @@ enum class FileKind : uint32_t {
   SecretKey,
   EvaluationKeys,
   Value,
+  PublicKey,
 };
 
 inline constexpr uint32_t formatVersion = 1;
@@ -58,6 +59,13 @@ struct OpenFile {
 /// Throws FormatError unless the file is intact and of an `accepted` kind. Its
 /// bytes must start at a multiple of 8, as any allocation does.
 OpenFile open(Bytes file, std::initializer_list<FileKind> accepted);
+
+/// Whether the first 16 bytes announce that kind. It checks nothing else.
+bool startsAs(FileKind kind, Bytes file);
+
+/// The first of several files that lie end to end. If no other follows it, that
+/// is all the bytes, so that `open` can name what is wrong with them.
+Bytes firstFile(Bytes files);
 
 /// Makes a program file of a finished schema::Program.
 std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer);

@@ -33,6 +33,7 @@ toSchema(const model::Parameters &parameters) {
   if (const auto &boundary = parameters.boundary)
     stored->boundary = std::make_unique<schema::Boundary>(
         boundary->digitBits, boundary->precision, boundary->variance);
+  stored->public_key = parameters.publicKey;
   return stored;
 }
 
@@ -57,6 +58,7 @@ model::Parameters readParameters(const schema::Parameters &stored) {
   if (const schema::Boundary *boundary = stored.boundary())
     parameters.boundary = {boundary->digit_bits(), boundary->precision(),
                            boundary->variance()};
+  parameters.publicKey = stored.public_key();
   require(parameters.smallKeys.size() <= maxSmallKeys, "there are ",
           parameters.smallKeys.size(), " small keys; the limit is ",
           maxSmallKeys);

@@ -8,7 +8,6 @@
 namespace lutsmith::format {
 namespace {
 
-constexpr uint32_t maxRank = 32;
 constexpr uint32_t maxLimbs = 8192;
 /// Of any shift or count of bits in a port.
 constexpr uint32_t maxBits = 2 * 64 * maxIntegerWords;
@@ -60,7 +59,13 @@ std::string Layout::shapeText() const {
 }
 
 Port readPort(const schema::Port &stored) {
-  Port port{stored.name()->str(), stored.clear(), {}, {}};
+  Port port{stored.name()->str(),
+            stored.clear(),
+            {},
+            {},
+            {stored.compressed_bits(), stored.packed()}};
+  require(port.compression.bits <= model::modulusLog, "it is compressed to ",
+          port.compression.bits, " bits, of 64");
   Layout &layout = port.layout;
   layout.shape = readShape(itemsOf(stored.shape()));
   layout.kind = stored.kind();
@@ -85,16 +90,18 @@ Port readPort(const schema::Port &stored) {
 }
 
 flatbuffers::Offset<schema::Port>
-writePort(flatbuffers::FlatBufferBuilder &builder, const std::string &name,
-          bool clear, const Layout &layout) {
+writePort(flatbuffers::FlatBufferBuilder &builder, const Port &port) {
+  const Layout &layout = port.layout;
   std::vector<schema::Limb> limbs;
   for (const Limb &limb : layout.limbs)
     limbs.emplace_back(0, limb.shift, limb.width,
                        limb.selector ? 0 : limb.precision, limb.low);
   return schema::CreatePortDirect(
-      builder, name.c_str(), &layout.shape, layout.kind, layout.fractionBits,
-      decimal(layout.low).c_str(), decimal(layout.high).c_str(), clear, &limbs,
-      decimal(layout.offset).c_str(), layout.wrapBits);
+      builder, port.name.c_str(), &layout.shape, layout.kind,
+      layout.fractionBits, decimal(layout.low).c_str(),
+      decimal(layout.high).c_str(), port.clear, &limbs,
+      decimal(layout.offset).c_str(), layout.wrapBits, port.compression.bits,
+      port.compression.packed);
 }
 
 void requireBoundaryDigits(const Layout &layout, model::Boundary boundary) {

@@ -3,11 +3,12 @@
 
 #include "runtime/format/Integers.h"
 #include "runtime/format/program_generated.h"
-#include "runtime/model/Parameters.h"
+#include "runtime/model/Transport.h"
 
 namespace lutsmith::format {
 
 inline constexpr uint32_t maxLanes = 1 << 28;
+inline constexpr uint32_t maxRank = 32;
 
 /// See `Limb` in program.fbs.
 struct Limb {
@@ -17,6 +18,8 @@ struct Limb {
   int64_t low = 0;
   /// Its bit travels as a Ggsw, and also at precision 1 for decryption to read.
   bool selector = false;
+
+  bool operator==(const Limb &) const = default;
 };
 
 /// The part of a port that travels with an encrypted value.
@@ -30,9 +33,12 @@ struct Layout {
   WideInteger offset{0};
   uint32_t wrapBits = 0;
 
+  bool operator==(const Layout &) const = default;
+
   uint32_t elementCount() const;
   /// Over all limbs and elements.
   uint64_t selectorCount() const;
+  size_t ciphertextCount() const { return limbs.size() * elementCount(); }
   /// How many words hold every integer of the range.
   uint32_t wordsEach() const { return std::max(low.size(), high.size()); }
   /// For messages, as in "[-8, 7]".
@@ -47,6 +53,7 @@ struct Port {
   Layout layout;
   /// One for each limb.
   std::vector<uint32_t> buffers;
+  model::Compression compression;
 };
 
 /// Throws FormatError. The buffers are left for the function to check.
@@ -54,8 +61,7 @@ Port readPort(const schema::Port &stored);
 
 /// Omits the buffers, which mean nothing outside the program.
 flatbuffers::Offset<schema::Port>
-writePort(flatbuffers::FlatBufferBuilder &builder, const std::string &name,
-          bool clear, const Layout &layout);
+writePort(flatbuffers::FlatBufferBuilder &builder, const Port &port);
 
 /// Throws FormatError unless the limbs are the digits that `boundary` asks for.
 void requireBoundaryDigits(const Layout &layout, model::Boundary boundary);

@@ -17,16 +17,15 @@ struct Recorder final : executor::Backend {
   int64_t laneCost(const format::Operation &) const override { return 1; }
   uint32_t tileLanes() const override { return 32; }
 
-  void keyless(const Slice &, const Buffers &buffers) override { see(buffers); }
-  void lift(const Slice &, const Buffers &buffers) override { see(buffers); }
-  void pack(const Slice &, const Buffers &buffers) override { see(buffers); }
-  void network(const Slice &, const Buffers &buffers) override { see(buffers); }
-  void rotate(std::span<const Slice> chunk, uint32_t,
-              const Buffers &buffers) override {
+  void keyless(const Slice &slice) override { see(*slice.buffers); }
+  void lift(const Slice &slice) override { see(*slice.buffers); }
+  void pack(const Slice &slice) override { see(*slice.buffers); }
+  void network(const Slice &slice) override { see(*slice.buffers); }
+  void rotate(std::span<const Slice> chunk, uint32_t) override {
     uint32_t &lanes = chunks.emplace_back();
     for (const Slice &slice : chunk)
       lanes += slice.end - slice.first;
-    see(buffers);
+    see(*chunk[0].buffers);
   }
 
   void see(const Buffers &buffers) {
@@ -46,9 +45,10 @@ struct Recorder final : executor::Backend {
   size_t peak = 0;
 };
 
-Recorder record(const Builder &builder, uint32_t threads = 1) {
+Recorder record(const Builder &builder, uint32_t threads = 1, size_t rows = 1) {
   format::Program program = builder.program();
-  Buffers buffers(program.function(0).buffers.size());
+  std::vector<Buffers> buffers(rows,
+                               Buffers(program.function(0).buffers.size()));
   Recorder recorder;
   Team team({}, threads);
   execute(program.function(0), program.client().function(0).results, buffers,
@@ -69,6 +69,12 @@ uint32_t choose(Builder &b, uint32_t selector) {
   network.values = {5, 9};
   int32_t node = b.cmux(network, 0, clearEdge(0, 1), clearEdge(1, 1));
   return b.readout(network, nodeEdge(node), 0, b.lanesOf(selector));
+}
+
+TEST(Chunks, PoolTheRowsOfManyCalls) {
+  Builder b;
+  b.lookUp(b.argument(2, 0, 1, 2), 2, {0, 1});
+  EXPECT_THAT(record(b, 1, 8).chunks, ElementsAre(16));
 }
 
 TEST(Chunks, PoolTheOperationsOfAStepByKeyAndSpreadEvenly) {

@@ -1,0 +1,56 @@
+#include "runtime/client/PublicKey.h"
+
+#include "runtime/client/Encoding.h"
+#include "runtime/client/KeyFile.h"
+#include "runtime/format/Verify.h"
+
+namespace lutsmith {
+
+PublicKey PublicKey::only(size_t function) const {
+  return {identity,
+          {half.identity, half.parameters, {half.function(function)}},
+          key};
+}
+
+Value PublicKey::encrypt(const format::ClientProgram &program, size_t function,
+                         size_t argument, const WideIntegers &integers,
+                         size_t indices) const {
+  requireParameters(parameters(), program.parameters, "the public key");
+  format::Port part = program.encryptedArgument(function, argument);
+  std::vector<uint32_t> &shape = part.layout.shape;
+  if (indices > shape.size())
+    fail<std::invalid_argument>("argument '", part.name, "' has the shape ",
+                                part.layout.shapeText(), ", so it has no part ",
+                                indices, " subscripts deep");
+  shape.erase(shape.begin(), shape.begin() + indices);
+  model::Ring ring = parameters().ring;
+  return {
+      identity,    ring.lweDimension(),
+      part.layout, crypto::encrypt(key, ring, encodeArgument(part, integers)),
+      true,        part.name};
+}
+
+PublicKey PublicKey::deserialize(format::Bytes file) {
+  auto opened = format::open(file, {format::FileKind::PublicKey});
+  auto program = format::ClientProgram::read(
+      format::verifiedRoot<schema::Program>(opened.flatbuffer), {});
+  require(program.parameters.publicKey,
+          "the public key's parameters leave no room for its noise");
+  crypto::PublicKey key;
+  key.bodies.resize(program.parameters.ring.lweDimension());
+  opened.requireBulk(sizeof program.identity + sizeof key.seed.bytes +
+                     format::bytesOf(key.bodies).size());
+  format::take(opened.bulk, program.identity);
+  format::take(opened.bulk, key.seed.bytes);
+  format::take(opened.bulk, key.bodies);
+  return {opened.identity, std::move(program), std::move(key)};
+}
+
+format::Contents PublicKey::contents() const {
+  return {format::FileKind::PublicKey,
+          identity,
+          half.contents().flatbuffer,
+          {half.identity, key.seed.bytes, format::bytesOf(key.bodies)}};
+}
+
+} // namespace lutsmith

@@ -1,0 +1,40 @@
+// What a command line asks for, and the files that it names.
+#pragma once
+
+#include "runtime/client/SecretKey.h"
+#include "runtime/format/Disk.h"
+#include "runtime/format/Program.h"
+#include "runtime/format/Verify.h"
+
+namespace lutsmith::runner {
+
+/// The command line is wrong in itself.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Request {
+  /// Empty if the program is embedded.
+  std::string programPath;
+  std::vector<uint8_t> programFile;
+  std::string function, argument;
+  std::string secret, evaluation, publicKey, output;
+  /// Each is NAME=ARG.
+  std::vector<std::string> clear;
+  /// Arguments, or paths of values.
+  std::vector<std::string> operands;
+  bool force = false;
+
+  format::ClientProgram client() const;
+  /// Moves `programFile` into the result.
+  format::Program takeProgram();
+  /// From the files that the operands name, in order.
+  std::vector<Value> values() const;
+};
+
+template <class Key> Key load(const std::string &path) {
+  WipedBytes file{format::readFile(path)};
+  return format::within([&] { return Key::deserialize(file.bytes); }, path);
+}
+
+} // namespace lutsmith::runner

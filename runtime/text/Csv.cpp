@@ -1,0 +1,132 @@
+#include "runtime/format/Errors.h"
+#include "runtime/text/Numbers.h"
+
+#include <boost/algorithm/string.hpp>
+#include <boost/tokenizer.hpp>
+
+namespace lutsmith::text {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+std::vector<std::string> linesOf(std::string_view text) {
+  std::vector<std::string> lines;
+  boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"),
+               boost::is_any_of("\r\n"));
+  for (std::string &line : lines)
+    if (boost::trim_copy(line).starts_with('#'))
+      line.clear();
+  return lines;
+}
+
+/// A title may hold any mark, so the last line decides.
+char separatorOf(const std::vector<std::string> &lines) {
+  auto last = std::find_if(lines.rbegin(), lines.rend(), [](const auto &line) {
+    return !boost::trim_copy(line).empty();
+  });
+  if (last != lines.rend())
+    for (char mark : {';', '\t', '|'})
+      if (boost::trim_copy(*last).find(mark) != std::string::npos)
+        return mark;
+  return ',';
+}
+
+/// Without the empty cells that spreadsheets pad a row with.
+Cells cellsOf(const std::string &line, char separator) {
+  boost::escaped_list_separator<char> syntax("", {separator}, "\"");
+  Cells cells;
+  for (const std::string &cell : boost::tokenizer(line, syntax))
+    cells.push_back(boost::trim_copy(cell));
+  while (!cells.empty() && cells.back().empty())
+    cells.pop_back();
+  return cells;
+}
+
+std::optional<bool> parseTruth(const std::string &cell) {
+  bool isTrue = boost::iequals(cell, "true");
+  return isTrue || boost::iequals(cell, "false") ? std::optional(isTrue)
+                                                 : std::nullopt;
+}
+
+/// A damaged first row of numbers must not pass for a header.
+bool isHeading(const std::string &cell) {
+  return cell.empty() ||
+         (!parseTruth(cell) && !parseReal(cell) &&
+          std::ranges::any_of(cell, boost::is_alpha()) &&
+          !std::isdigit(uint8_t(cell[0]))) ||
+         std::ranges::none_of(cell, boost::is_alnum());
+}
+
+/// As in 1.234 or 1,234, which are a thousand times apart between countries.
+bool mayHaveThousands(std::string_view cell) {
+  cell.remove_prefix(cell.starts_with('-') || cell.starts_with('+'));
+  size_t mark = cell.find_first_not_of("0123456789");
+  return mark >= 1 && mark <= 3 && cell[0] != '0' && cell.size() == mark + 4 &&
+         (cell[mark] == '.' || cell[mark] == ',') &&
+         cell.find_first_not_of("0123456789", mark + 1) == cell.npos;
+}
+
+struct Dialect {
+  char separator;
+  /// Whether some cell has a comma that can only be a decimal one.
+  bool hasDecimalComma;
+  bool hasFractions;
+};
+
+void addCell(std::string cell, const Dialect &dialect, Numbers &numbers) {
+  if (cell.empty())
+    fail<std::invalid_argument>("the cell is empty");
+  if (std::optional<bool> truth = parseTruth(cell))
+    return numbers.addInteger(WideInteger{*truth});
+  bool hasComma = cell.find(',') != cell.npos;
+  bool isPlain = hasComma ? dialect.hasDecimalComma
+                          : dialect.hasFractions && !dialect.hasDecimalComma;
+  if (!isPlain && mayHaveThousands(cell))
+    fail<std::invalid_argument>(
+        "'", cell, "' may have a fraction or a thousands separator; write ",
+        dialect.hasFractions ? "decimal points" : "plain integers",
+        ", without separators");
+  if (std::string pointed = boost::replace_first_copy(cell, ",", ".");
+      parseReal(pointed))
+    cell = pointed;
+  numbers.addText(cell);
+}
+
+bool hasDecimalComma(const std::string &cell) {
+  return cell.find(',') != cell.npos && !mayHaveThousands(cell) &&
+         parseReal(boost::replace_first_copy(cell, ",", "."));
+}
+
+} // namespace
+
+Shape readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
+  std::vector<std::string> lines = linesOf(text);
+  Dialect dialect{separatorOf(lines), false, hasFractions};
+  for (const std::string &line : lines)
+    dialect.hasDecimalComma |=
+        std::ranges::any_of(cellsOf(line, dialect.separator), hasDecimalComma);
+
+  uint32_t rows = 0, columns = 0;
+  for (size_t line = 0; line < lines.size(); ++line) {
+    Cells cells = cellsOf(lines[line], dialect.separator);
+    if (cells.empty() || (rows == 0 && std::ranges::all_of(cells, isHeading)))
+      continue;
+    for (size_t column = 0; column < cells.size(); ++column)
+      try {
+        addCell(cells[column], dialect, numbers);
+      } catch (const std::invalid_argument &error) {
+        fail<std::invalid_argument>("line ", line + 1, ", column ", column + 1,
+                                    ": ", error.what());
+      }
+    if (rows++ > 0 && cells.size() != columns)
+      fail<std::invalid_argument>("line ", line + 1, " has ", cells.size(),
+                                  " numbers, and the lines before it have ",
+                                  columns);
+    columns = cells.size();
+  }
+  if (rows == 0)
+    fail<std::invalid_argument>("it has no row of numbers");
+  return {rows, columns};
+}
+
+} // namespace lutsmith::text

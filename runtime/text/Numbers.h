@@ -1,0 +1,43 @@
+// What the readers of arguments share. All throw std::invalid_argument.
+#pragma once
+
+#include "runtime/format/File.h"
+#include "runtime/format/Port.h"
+
+#include <optional>
+
+namespace lutsmith::text {
+
+using Shape = std::vector<uint32_t>;
+
+/// The nearest double to a decimal number, if the text is one.
+std::optional<double> parseReal(std::string_view text);
+
+/// Collects numbers as the integers of a port, refusing any that it cannot
+/// hold.
+class Numbers {
+public:
+  explicit Numbers(const format::Layout &layout)
+      : integers{layout.wordsEach(), {}}, layout(layout) {}
+
+  void addInteger(IntegerView value);
+  /// Rounds to the nearest fixed-point number, but never to an integer.
+  void addReal(double value);
+  /// A decimal number. Integers do not pass through floating point.
+  void addText(std::string_view text);
+
+  WideIntegers integers;
+
+private:
+  void addScaled(IntegerView value, uint32_t shift, std::optional<double> real);
+
+  const format::Layout &layout;
+};
+
+/// These add in row-major order, and return the shape.
+Shape readJson(std::string_view text, Numbers &numbers);
+Shape readNpy(format::Bytes file, Numbers &numbers);
+/// Gives rows and columns.
+Shape readCsv(std::string_view text, Numbers &numbers, bool hasFractions);
+
+} // namespace lutsmith::text

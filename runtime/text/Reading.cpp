@@ -1,0 +1,80 @@
+#include "runtime/text/Reading.h"
+
+#include "runtime/format/Disk.h"
+#include "runtime/format/Errors.h"
+#include "runtime/text/Numbers.h"
+
+#include <numeric>
+
+namespace lutsmith::text {
+namespace {
+
+std::string_view textOf(const std::vector<uint8_t> &file) {
+  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+  std::string_view text(reinterpret_cast<const char *>(file.data()),
+                        file.size());
+  if (text.find('\0') != text.npos)
+    fail<std::invalid_argument>("it is not UTF-8 text; save it as UTF-8");
+  return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size()
+                                                     : 0);
+}
+
+/// A vector may be a row or a column. Otherwise a row is the last axis.
+bool fitsTable(const Shape &table, std::span<const uint32_t> shape) {
+  size_t count =
+      std::reduce(shape.begin(), shape.end(), size_t{1}, std::multiplies());
+  return size_t{table[0]} * table[1] == count &&
+         (shape.empty() || table[1] == shape.back() ||
+          (shape.size() == 1 && table[1] == 1));
+}
+
+std::string extensionOf(const std::filesystem::path &path) {
+  std::string extension = path.extension();
+  for (char &letter : extension)
+    letter = std::tolower(static_cast<unsigned char>(letter));
+  return extension;
+}
+
+Part read(const std::string &given, const format::Layout &layout,
+          bool mayBePart) {
+  bool isFile = given.starts_with('@');
+  std::string extension = isFile ? extensionOf(given.substr(1)) : "";
+  auto file = isFile ? format::readFile(given.substr(1))
+                     : std::vector<uint8_t>(given.begin(), given.end());
+  bool isTable = extension == ".csv" || extension == ".tsv";
+  Numbers numbers(layout);
+  format::Layout found;
+  found.shape = isTable               ? readCsv(textOf(file), numbers,
+                                                layout.kind == schema::NumberKind::Fixed)
+                : extension == ".npy" ? readNpy(file, numbers)
+                                      : readJson(textOf(file), numbers);
+
+  for (size_t indices = 0; indices <= (mayBePart ? layout.shape.size() : 0);
+       ++indices)
+    if (auto wanted = std::span(layout.shape).subspan(indices);
+        isTable ? fitsTable(found.shape, wanted)
+                : std::ranges::equal(found.shape, wanted))
+      return {std::move(numbers.integers), indices};
+  fail<std::invalid_argument>(
+      "it has the shape ", found.shapeText(), ", and needs ",
+      layout.shapeText(), mayBePart ? " or that of one element" : "",
+      isTable ? "; leave out any index column or header of numbers, and write "
+                "decimal points, not commas"
+              : "");
+}
+
+} // namespace
+
+Part readArgument(const std::string &given, const format::Port &port,
+                  bool mayBePart) {
+  try {
+    return read(given, port.layout, mayBePart);
+  } catch (const std::invalid_argument &error) {
+    fail<std::invalid_argument>(
+        "argument '", port.name, "'",
+        given.starts_with('@') ? ", in " + given.substr(1) : "", ": ",
+        error.what());
+  }
+}
+
+} // namespace lutsmith::text

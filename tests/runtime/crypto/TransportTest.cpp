@@ -1,0 +1,144 @@
+// Public-key encryption and compressed results against the model. Tolerances
+// are at least six standard deviations, counting how much keys differ.
+#include "runtime/algorithms/Packing.h"
+#include "runtime/algorithms/PublicEncryption.h"
+#include "runtime/model/Transport.h"
+#include "tests/runtime/crypto/Support.h"
+
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+namespace lutsmith::crypto {
+namespace {
+
+using model::Ring;
+
+constexpr Ring rings[] = {{1, 2048}, {4, 512}};
+
+model::Parameters packing(Ring ring, std::optional<model::Gadget> trace = {}) {
+  return {ring, {}, trace, {}, {}};
+}
+
+std::vector<double> errorsOf(const CompactLwes &compact,
+                             const SecretKey &secret, const Words &phases) {
+  Words ciphertext(lweSize(compact.ring));
+  std::vector<double> errors;
+  for (size_t i = 0; i < phases.size(); ++i) {
+    compact.expand(ciphertext, i);
+    errors.push_back(turns(decrypt(secret, ciphertext) - phases[i]));
+  }
+  return errors;
+}
+
+std::vector<double> publicErrors(const PublicKey &key, const SecretKey &secret,
+                                 size_t count) {
+  Words phases = randomWords(count);
+  return errorsOf(encrypt(key, secret.parameters().ring, phases), secret,
+                  phases);
+}
+
+double varianceOfOne(Ring ring) {
+  return (ring.lweDimension() + 1) * model::freshVariance(ring);
+}
+
+TEST(PublicEncryption, HasTheNoiseOfItsThreeTerms) {
+  for (Ring ring : rings) {
+    SecretKey secret(packing(ring));
+    PublicKey key = makePublicKey(secret);
+    Errors errors;
+    // A block's noise is mostly a few low frequencies, so this takes many.
+    for (size_t count = 1; count <= 400; ++count)
+      for (double error : publicErrors(key, secret, count % 50 + 1))
+        errors.add(error);
+    EXPECT_TRUE(agrees(errors, varianceOfOne(ring), 0.8, 1.25))
+        << describe(ring);
+  }
+}
+
+TEST(PublicEncryption, IsChargedForTheWorstSumOfItsCiphertexts) {
+  for (Ring ring : {Ring{2, 256}, Ring{1, 512}}) {
+    SecretKey secret(packing(ring));
+    PublicKey key = makePublicKey(secret);
+    size_t size = ring.polynomialSize, blocks = 150;
+    std::vector<double> errors = publicErrors(key, secret, blocks * size);
+    // The lowest frequency, which the secret amplifies, with unit norm.
+    Errors sums;
+    for (size_t block = 0; block < blocks; ++block) {
+      double sum = 0;
+      for (size_t i = 0; i < size; ++i)
+        sum += errors[block * size + i] * std::sin(std::numbers::pi * i / size);
+      sums.add(sum * std::sqrt(2.0 / size));
+    }
+    // A typical secret peaks at N/π, half of what the model allows for.
+    EXPECT_TRUE(agrees(sums, model::publicKeyVariance(ring), 0.02, 0.3))
+        << describe(ring);
+  }
+}
+
+TEST(PublicEncryption, DoesNotRepeatTheKeysNoiseInEachCiphertext) {
+  Ring ring{1, 512};
+  SecretKey secret(packing(ring));
+  Errors sums;
+  for (int keys = 0; keys < 40; ++keys) {
+    PublicKey key = makePublicKey(secret);
+    double sum = 0;
+    for (int i = 0; i < 64; ++i)
+      sum += publicErrors(key, secret, 1)[0];
+    sums.add(sum / 8);
+  }
+  // With binary factors, the ratio would be 16.
+  EXPECT_TRUE(agrees(sums, varianceOfOne(ring), 0.1, 3.5));
+}
+
+Errors compressionErrors(Party &party, model::Compression compression,
+                         size_t entries, size_t blocks) {
+  Ring ring = party.ring;
+  Errors errors;
+  for (size_t block = 0; block < blocks; ++block) {
+    CompactLwes compact{compression.packed ? ring : Ring{ring.lweDimension(), 1},
+                        compression.bits, entries, {}};
+    compact.words.resize(compact.wordCount());
+    Words phases = randomWords(entries), packed(glweSize(ring));
+    std::vector<Words> ciphertexts;
+    for (uint64_t phase : phases)
+      ciphertexts.push_back(party.encrypt(phase));
+    std::vector<ConstLwe> views(ciphertexts.begin(), ciphertexts.end());
+    views.resize(std::bit_ceil(entries));
+    if (compression.packed)
+      pack(packed, views, party.keys, party.workspace);
+    compact.setBlock(0, compression.packed ? packed : ciphertexts[0]);
+    for (double error : errorsOf(compact, party.secret, phases))
+      errors.add(error);
+  }
+  return errors;
+}
+
+TEST(Compression, RoundsWithTheModelsNoise) {
+  for (Ring ring : rings) {
+    Party party(packing(ring, model::Gadget{10, 4}));
+    for (auto [compression, entries, blocks] :
+         {std::tuple(model::Compression{13, false}, 1, 2000),
+          {{9, true}, 300, 8}})
+      EXPECT_TRUE(agrees(
+          compressionErrors(party, compression, entries, blocks),
+          model::compressionVariance(party.keys.parameters, compression), 0.8,
+          1.25))
+          << describe(ring) << ", " << compression.bits << " bits";
+  }
+}
+
+TEST(Compression, PacksWithinTheModelsNoise) {
+  for (Ring ring : rings) {
+    Party party(packing(ring, model::Gadget{22, 1}));
+    model::Compression compression{64, true};
+    EXPECT_TRUE(agrees(
+        compressionErrors(party, compression, ring.polynomialSize, 2),
+        model::compressionVariance(party.keys.parameters, compression), 0.3,
+        1.2))
+        << describe(ring);
+  }
+}
+
+} // namespace
+} // namespace lutsmith::crypto
