@@ -96,7 +96,8 @@ def Tfhe_RingKeyOp : Op<Tfhe_Dialect, "ring_key"> {
                        OptionalAttr<Tfhe_Gadget>:$scheme_switch,
                        OptionalAttr<I32Attr>:$boundary_bits,
                        OptionalAttr<I32Attr>:$boundary_precision,
-                       OptionalAttr<F64Attr>:$boundary_variance);
+                       OptionalAttr<F64Attr>:$boundary_variance,
+                       UnitAttr:$public_key);
   let assemblyFormat = "attr-dict";
 }
 

@@ -46,6 +46,7 @@ FailureOr<model::Parameters> Keys::parameters() const {
     result.selectors = {gadgetOf(*key.getSelector()),
                         gadgetOf(key.getSchemeSwitchAttr())};
   result.boundary = boundary();
+  result.publicKey = key.getPublicKey();
   for (SmallKeyOp other : small) {
     if (!other.getDimension() || !other.getKeySwitch() || !other.getRotation())
       return other.emitOpError(unset);
@@ -69,6 +70,7 @@ void Keys::setParameters(const model::Parameters &parameters) const {
   key.setSchemeSwitchAttr(parameters.liftsSelectors()
                               ? attribute(selectors->schemeSwitch)
                               : nullptr);
+  key.setPublicKey(parameters.publicKey);
   if (parameters.boundary)
     key.setBoundaryVariance(APFloat(parameters.boundary->variance));
   for (auto [declared, chosen] : llvm::zip(small, parameters.smallKeys)) {

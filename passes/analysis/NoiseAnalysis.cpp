@@ -39,6 +39,31 @@ DenseMap<Operation *, uint32_t> rotationLevels(func::FuncOp function) {
   return levels;
 }
 
+SmallVector<GivenSelector> givenSelectors(func::FuncOp function) {
+  SmallVector<GivenSelector> given;
+  for (auto [value, limb] :
+       llvm::zip(function.getArguments(), limbsOf(function, argumentsAttrName)))
+    if (isa<GgswType>(value.getType()))
+      given.push_back({value, limb.getPrecision() == 1});
+  return given;
+}
+
+static LogicalResult verifySelectors(func::FuncOp function, const Keys &keys) {
+  SmallVector<LimbAttr> limbs = limbsOf(function, argumentsAttrName);
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+    if (!isa<GgswType>(type))
+      continue;
+    if (limbs.empty() || limbs[index].getWidth() != 1 ||
+        limbs[index].getPrecision() > 1)
+      return function.emitOpError("has a selector as argument ")
+             << index << ", whose limb needs width 1 and precision 0 or 1";
+    if (keys.boundary())
+      return function.emitOpError("is composable, so argument ")
+             << index << " cannot be a selector";
+  }
+  return success();
+}
+
 static LogicalResult verifyFunction(func::FuncOp function) {
   if (function.isExternal())
     return function.emitOpError("has no body");
@@ -67,18 +92,37 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
   analysis.keys = *keys;
   for (auto [index, function] :
        llvm::enumerate(module.getOps<func::FuncOp>())) {
-    if (failed(verifyFunction(function)))
+    if (failed(verifyFunction(function)) ||
+        failed(verifySelectors(function, *keys)) ||
+        failed(verifyCompression(function, *keys)))
       return failure();
     propagateNoise(function, *keys, analysis.checkpoints);
     for (auto [op, level] : rotationLevels(function))
       analysis.levels[op] = uint64_t(index) << 32 | level;
+    analysis.ops.push_back(function);
     for (Operation &op : function.front())
       analysis.ops.push_back(&op);
   }
   return analysis;
 }
 
+static void countPackings(Tally &tally, func::FuncOp function, const Keys &keys,
+                          uint64_t level) {
+  uint32_t size = RingKeyOp(keys.ring).getPolynomialSize().value_or(0);
+  for (const ResultPort &port : resultPorts(function))
+    if (port.compression.packed && size && port.ciphertexts)
+      tally.addPackings(
+          level, llvm::divideCeil(port.ciphertexts, size),
+          llvm::Log2_64_Ceil(std::min<uint64_t>(port.ciphertexts, size)),
+          false);
+}
+
 void NoiseAnalysis::count(Tally &tally, Operation *op) const {
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    for (auto [value, lifted] : givenSelectors(function))
+      tally.addGivenSelectors(lanesOf(value), lifted);
+  if (auto end = dyn_cast<func::ReturnOp>(op))
+    countPackings(tally, end.getParentOp(), keys, levels.lookup(op));
   if (op->getNumResults() == 0 || isPlain(op->getResult(0)))
     return;
   uint64_t level = levels.lookup(op), lanes = lanesOf(op->getResult(0));
@@ -116,6 +160,8 @@ Demand NoiseAnalysis::demand(unsigned threads) const {
   for (Operation *op : ops)
     count(tally, op);
   bool isComposable = keys.boundary().has_value();
+  if (isComposable && !keys.small.empty())
+    tally.reserveLookups(*keys.boundary());
   for (const Checkpoint &checkpoint : checkpoints)
     for (const auto &[noise, origin] : checkpoint.noise.all())
       if (checkpoint.kind)
@@ -131,7 +177,9 @@ std::vector<double> NoiseAnalysis::log2FailureProbabilities(
   parameters::Noise sources = sourceVariances(demand(1), parameters);
   std::vector<double> result;
   for (const Checkpoint &checkpoint : checkpoints) {
-    double variance = checkpoint.noise.worst(sources).first;
+    double variance =
+        checkpoint.noise.worst(sources).first +
+        model::compressionVariance(parameters, checkpoint.compression);
     if (checkpoint.kind)
       variance += switchingVariance(*checkpoint.kind, parameters,
                                     checkpoint.kind->minExtensionLog);

@@ -1,7 +1,7 @@
 // The noise wherever a tfhe module can fail, and the work that it does.
 #pragma once
 
-#include "dialects/tfhe/Tfhe.h"
+#include "passes/analysis/NoiseCompression.h"
 #include "passes/parameters/Choice.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -17,7 +17,18 @@ struct Checkpoint {
   std::optional<parameters::RotationKind> kind;
   /// Of the noisiest lanes.
   parameters::Requirements noise;
+  /// Of a result.
+  model::Compression compression{};
 };
+
+/// An argument of type !tfhe.ggsw.
+struct GivenSelector {
+  mlir::Value value;
+  /// Whether it travels as Lwe multiples of its bit.
+  bool lifted;
+};
+
+llvm::SmallVector<GivenSelector> givenSelectors(mlir::func::FuncOp function);
 
 class NoiseAnalysis {
 public:
@@ -29,7 +40,8 @@ public:
 
   /// A requirement's origin is the index of its checkpoint.
   parameters::Demand demand(unsigned threads) const;
-  /// Of some of a function's ops, with no requirements.
+  /// Of some of a function's ops, with no requirements. The function itself
+  /// stands for the work on its given selectors.
   parameters::Demand work(llvm::ArrayRef<mlir::Operation *> ops,
                           unsigned threads) const;
   /// For each checkpoint, log2 of the probability that its worst lane fails.

@@ -36,6 +36,10 @@ struct CheckNoise : impl::CheckNoisePassBase<CheckNoise> {
     parameters::Demand demand = analysis.demand(1);
     if (!hasKeysFor(demand, chosen))
       return ring.emitOpError("lacks a key that the program uses");
+    if (chosen.boundary &&
+        chosen.boundary->variance < model::argumentVariance(chosen))
+      return ring.emitOpError(
+          "has a boundary that is quieter than a fresh argument");
     if (demand.minPolynomialSize > chosen.ring.polynomialSize)
       return ring.emitOpError("needs a polynomial size of at least ")
              << demand.minPolynomialSize;

@@ -1,6 +1,7 @@
 #include "passes/parameters/Choice.h"
 
 #include "runtime/model/Cost.h"
+#include "runtime/model/Transport.h"
 
 #include <bit>
 #include <cmath>
@@ -79,7 +80,7 @@ uint64_t givenSelectorBytes(const Demand &demand,
 Noise sourceVariances(const Demand &demand,
                       const model::Parameters &parameters) {
   model::Ring ring = parameters.ring;
-  Noise variances = Noise::of(Fresh, model::freshVariance(ring));
+  Noise variances = Noise::of(Fresh, model::argumentVariance(parameters));
   for (size_t i = 0; i < parameters.smallKeys.size(); ++i) {
     const model::SmallKey &key = parameters.smallKeys[i];
     auto rotated = model::rotationVariance(ring, key.dimension, key.rotation);

@@ -9,11 +9,13 @@ using namespace mlir;
 namespace lutsmith::parameters {
 
 FailureOr<Limits> limitsOf(Location location, double log2FailureProbability,
-                           uint64_t maxKeyBytes, StringRef compatibleWith) {
+                           uint64_t maxKeyBytes, StringRef compatibleWith,
+                           bool publicKey) {
   if (!(log2FailureProbability <= -1 && log2FailureProbability >= -4096))
     return emitError(location, "the failure probability must lie between "
                                "2^-4096 and 1/2");
   Limits limits{log2FailureProbability, maxKeyBytes, std::nullopt};
+  limits.publicKey = publicKey;
   if (compatibleWith.empty())
     return limits;
   auto file = llvm::MemoryBuffer::getFile(compatibleWith);
@@ -31,6 +33,10 @@ FailureOr<Limits> limitsOf(Location location, double log2FailureProbability,
       limits.pinned->smallKeys.size() > maxSmallKeys)
     return reject(location, "the compatible circuit is not composable",
                   "compile it with composable=True");
+  if (publicKey && !limits.pinned->publicKey)
+    return reject(location, "the compatible circuit has no public key",
+                  "compile it with public_key=True");
+  limits.publicKey = limits.pinned->publicKey;
   return limits;
 }
 

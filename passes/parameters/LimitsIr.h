@@ -8,10 +8,9 @@
 namespace lutsmith::parameters {
 
 /// `compatibleWith` is the path of a composable program, or empty.
-mlir::FailureOr<Limits> limitsOf(mlir::Location location,
-                                 double log2FailureProbability,
-                                 uint64_t maxKeyBytes,
-                                 llvm::StringRef compatibleWith);
+mlir::FailureOr<Limits>
+limitsOf(mlir::Location location, double log2FailureProbability,
+         uint64_t maxKeyBytes, llvm::StringRef compatibleWith, bool publicKey);
 
 mlir::LogicalResult reject(mlir::Location location, llvm::StringRef cause,
                            llvm::StringRef advice);

@@ -9,9 +9,9 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
-#include <format>
 
 namespace lutsmith::parameters {
 namespace {
@@ -33,6 +33,7 @@ public:
         tolerance(0.9999 *
                   model::tolerableVariance(limits.log2FailureProbability, 0)) {
     trial.parameters.boundary = boundary;
+    trial.parameters.publicKey = limits.publicKey;
     trial.extensionLogs.resize(demand.loads.size());
     for (auto [i, load] : llvm::enumerate(demand.loads)) {
       loadsOfKey.resize(std::max<size_t>(loadsOfKey.size(), load.kind.key + 1));
@@ -119,7 +120,7 @@ private:
           gadgets->schemeSwitches[schemeSwitch];
   }
 
-  /// Keys that would do for noiseless inputs bound all others from below.
+  /// Keys that would do for the quietest inputs bound all others from below.
   void tryRotations() {
     for (auto [load, extension] : llvm::zip(demand.loads, trial.extensionLogs))
       extension = load.kind.minExtensionLog;
@@ -127,10 +128,34 @@ private:
       key = {model::minSecureDimension, {1, 1}, gadgets->rotations.front()};
     if (isBeaten(timeOf(demand, trial)))
       return;
+    Noise sources = quietestSources(0);
+    if (!resultsFit(sources))
+      return;
     for (size_t key = 0; key < loadsOfKey.size(); ++key)
-      if (!fitKey(key, Noise()))
+      if (!fitKey(key, sources))
         return;
     tryRotations(trial, 0);
+  }
+
+  /// With the finest gadgets, but for the rotations of the first `fixed` keys.
+  Noise quietestSources(size_t fixed) {
+    llvm::SaveAndRestore restore(parameters());
+    for (model::SmallKey &key : llvm::drop_begin(parameters().smallKeys, fixed))
+      key.rotation = gadgets->rotations.back();
+    setLeveledKeys(gadgets->traces.size() - 1,
+                   gadgets->schemeSwitches.size() - 1);
+    if (parameters().selectors)
+      fitSelectorBase();
+    return sourceVariances(demand, parameters());
+  }
+
+  /// Whether no rotations of the keys after the first `fixed` can mend these.
+  bool isHopeless(size_t fixed) {
+    Noise sources = quietestSources(fixed);
+    return !resultsFit(sources) ||
+           llvm::any_of(demand.loads, [&](const Load &load) {
+             return load.inputs.worst(sources).first >= toleranceAt(load);
+           });
   }
 
   bool isBeaten(Time bound) {
@@ -147,7 +172,9 @@ private:
       ideal.parameters.smallKeys[key].rotation = gadget;
       if (isBeaten(timeOf(demand, ideal)))
         break;
-      tryRotations(ideal, key + 1);
+      trial = ideal;
+      if (key + 1 == loadsOfKey.size() || !isHopeless(key + 1))
+        tryRotations(ideal, key + 1);
     }
     trial = ideal;
   }
@@ -343,7 +370,6 @@ private:
   }
 
   static constexpr unsigned maxRounds = 12;
-  static constexpr uint64_t keyHeaderBytes = 1024;
 
   const Demand &demand;
   const Limits &limits;
@@ -365,29 +391,6 @@ std::variant<Solution, Failure> search(const Demand &demand,
                                        std::optional<model::Boundary> boundary,
                                        Time toBeat) {
   return Search(demand, limits, boundary, toBeat).run();
-}
-
-std::pair<std::string, std::string> explain(const Failure &failure,
-                                            const Limits &limits) {
-  if (failure.cause == Failure::KeysTooLarge)
-    return {std::format("this needs {} bytes of evaluation keys, and the limit "
-                        "is {}",
-                        failure.keyBytes, limits.maxKeyBytes),
-            std::format("pass max_key_bytes={} or more", failure.keyBytes)};
-  if (failure.cause == Failure::InputsTooLarge)
-    return {std::format("the selectors among the arguments need {} bytes, and "
-                        "{} are left for them",
-                        failure.selectorBytes, limits.maxSelectorBytes),
-            std::format("raise max_input_bytes by {} or more",
-                        failure.selectorBytes - limits.maxSelectorBytes)};
-  if (limits.pinned)
-    return {"the keys of the compatible circuit cannot compute this",
-            "compile both functions together, as a dict, in place of "
-            "compatible_with"};
-  return {std::format("no parameters keep the failure probability here under "
-                      "2^{:g}",
-                      limits.log2FailureProbability),
-          "allow more strategies, narrow the values, or raise p_fail"};
 }
 
 } // namespace lutsmith::parameters

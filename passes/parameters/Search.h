@@ -7,6 +7,9 @@
 
 namespace lutsmith::parameters {
 
+/// A bound on what a key file has besides model::evaluationKeyBytes.
+inline constexpr uint64_t keyHeaderBytes = 1024;
+
 struct Limits {
   double log2FailureProbability = -128;
   uint64_t maxKeyBytes = uint64_t{1} << 30;
@@ -14,6 +17,8 @@ struct Limits {
   std::optional<model::Parameters> pinned;
   /// Of givenSelectorBytes.
   uint64_t maxSelectorBytes = UINT64_MAX;
+  /// Whether arguments may be encrypted under a public key.
+  bool publicKey = false;
 };
 
 struct Solution {

@@ -1,6 +1,8 @@
 #include "passes/Passes.h"
 #include "passes/analysis/NoiseAnalysis.h"
+#include "passes/parameters/CompressionIr.h"
 #include "passes/parameters/LimitsIr.h"
+#include "passes/parameters/SelectorBudget.h"
 
 using namespace mlir;
 
@@ -23,11 +25,14 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
 
   LogicalResult select() {
     ModuleOp module = getOperation();
+    for (auto function : module.getOps<func::FuncOp>())
+      function->removeAttr(noise::compressionAttrName);
     FailureOr<Limits> limits = limitsOf(module.getLoc(), log2FailureProbability,
-                                        maxKeyBytes, compatibleWith);
+                                        maxKeyBytes, compatibleWith, publicKey);
     auto analysis = noise::NoiseAnalysis::of(module);
     if (failed(limits) || failed(analysis))
       return failure();
+    limits->maxSelectorBytes = selectorBudget(module, maxInputBytes);
     Demand demand = analysis->demand(std::max(1u, threads.getValue()));
     auto outcome = search(demand, *limits, analysis->keys.boundary());
     if (auto *failure = std::get_if<Failure>(&outcome)) {
@@ -35,8 +40,7 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
       return reject(analysis->locationOf(failure->origin), cause, advice);
     }
 
-    const Choice &choice = std::get<Solution>(outcome).choice;
-    analysis->keys.setParameters(choice.parameters);
+    Choice &choice = std::get<Solution>(outcome).choice;
     std::map<RotationKind, int32_t> extensions;
     for (auto [load, extension] : llvm::zip(demand.loads, choice.extensionLogs))
       extensions[load.kind] = extension;
@@ -47,6 +51,11 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
         else
           op.removeExtensionAttr();
       }
+    for (noise::Checkpoint &checkpoint : analysis->checkpoints)
+      if (checkpoint.kind)
+        checkpoint.kind = noise::kindOf(checkpoint.op, analysis->keys);
+    compressResults(module, *analysis, *limits, choice.parameters);
+    analysis->keys.setParameters(choice.parameters);
     return success();
   }
 };

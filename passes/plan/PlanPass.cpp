@@ -102,7 +102,7 @@ struct Planning : impl::PlanPassBase<Planning> {
       return failure();
     Location location = source.functions.front().getLoc();
     auto limits = parameters::limitsOf(location, log2FailureProbability,
-                                       maxKeyBytes, compatibleWith);
+                                       maxKeyBytes, compatibleWith, publicKey);
     if (failed(limits))
       return failure();
     Options options{std::max(1u, threads.getValue()),

@@ -1,0 +1,29 @@
+// How each result shrinks for its journey, as a function's attribute says.
+#pragma once
+
+#include "dialects/tfhe/Tfhe.h"
+#include "runtime/model/Transport.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace lutsmith::noise {
+
+/// On a function: for each result, its bits and whether it is packed.
+constexpr llvm::StringLiteral compressionAttrName = "tfhe.compression";
+
+struct ResultPort {
+  uint32_t limbs = 0;
+  uint64_t ciphertexts = 0;
+  model::Compression compression;
+};
+
+/// Of a function that returns one value for each limb of its results.
+llvm::SmallVector<ResultPort> resultPorts(mlir::func::FuncOp function);
+void setCompressions(mlir::func::FuncOp function,
+                     llvm::ArrayRef<ResultPort> ports);
+
+/// Reports a malformed attribute, or a packing without trace keys.
+mlir::LogicalResult verifyCompression(mlir::func::FuncOp function,
+                                      const tfhe::Keys &keys);
+
+} // namespace lutsmith::noise
