@@ -1,12 +1,12 @@
 # Every target sets up what it needs: .venv, the C++ toolchain and build/.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-CXX_FILES = $(shell find cmake dialects passes runtime tests -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find cmake dialects passes runtime tests examples -name '*.c' -o -name '*.cpp' -o -name '*.h')
 
 .PHONY: build demo test lint format benchmark clean
 
 build: build/build.ninja
-	"$(BIN)/cmake" --build build --target _runtime lutsmith-opt
+	"$(BIN)/cmake" --build build --target _runtime lutsmith-opt lutsmith-run lutsmith
 
 demo: build
 	"$(BIN)/python" examples/demo.py
@@ -34,7 +34,9 @@ benchmark: build/build.ninja
 	build/benchmarks
 
 clean:
-	rm -rf build frontend/lutsmith/bin frontend/lutsmith/_runtime.*.so
+	rm -rf build $(addprefix frontend/lutsmith/,bin include lib) frontend/lutsmith/_runtime.*.so
+
+include tests/fuzz/Fuzz.mk
 
 # The editable install only points at frontend/, where the build puts its binaries.
 .venv/installed: pyproject.toml

@@ -8,9 +8,19 @@ from lutsmith.circuits.circuit import Circuit, load
 from lutsmith.circuits.compiler import compile, strategies
 from lutsmith.circuits.halves import Client, Server
 from lutsmith.circuits.parameters import Parameters
+from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.stats import Stats
-from lutsmith.circuits.stored import EvaluationKeys, SecretKey, Value
-from lutsmith.errors import ArgumentError, CompileError, Error, FormatError, KeyMismatchError
+from lutsmith.circuits.stored import EvaluationKeys, SecretKey, Value, stack
+from lutsmith.deploy.remote import RemoteServer
+from lutsmith.deploy.serving import serve
+from lutsmith.errors import (
+    ArgumentError,
+    CompileError,
+    Error,
+    FormatError,
+    KeyMismatchError,
+    ServerError,
+)
 from lutsmith.exploration.search import explore
 from lutsmith.helpers import (
     LookupTable,
@@ -25,10 +35,11 @@ from lutsmith.types import Type, boolean, clear, fixed, integer, sint, uint
 
 __all__ = [
     "ArgumentError", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys", "FormatError",
-    "KeyMismatchError", "LookupTable", "Parameters", "SecretKey", "Server", "Stats", "Type",
-    "Value", "approximate_shift", "assume", "automaton", "boolean", "bounded", "clear", "compile",
-    "conv", "explore", "fixed", "integer", "load", "max_pool", "multivariate", "prefer", "simd", "sint",
-    "strategies", "sum_pool", "uint", "univariate",
+    "KeyMismatchError", "LookupTable", "Parameters", "PublicKey", "RemoteServer", "SecretKey",
+    "Server", "ServerError", "Stats", "Type", "Value", "approximate_shift", "assume", "automaton",
+    "boolean", "bounded", "clear", "compile", "conv", "explore", "fixed", "integer", "load",
+    "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack", "strategies",
+    "sum_pool", "uint", "univariate",
 ]  # fmt: skip
 
 

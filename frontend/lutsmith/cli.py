@@ -1,20 +1,21 @@
 """The command line."""
 
 import enum
-import json
 import runpy
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 from rich.console import Console
 
 import lutsmith as ls
 from lutsmith.circuits.stored import write_file
+from lutsmith.deploy import executable
+from lutsmith.deploy.commands import add_commands
 
 app = typer.Typer(
     help="Compiles Python functions to circuits that run on encrypted values.",
@@ -24,9 +25,10 @@ app = typer.Typer(
 )
 
 Source = Annotated[
-    str, typer.Argument(help="FILE.py:FUNCTION, FILE.flow, FILE.flow:CIRCUIT or FILE.mlir.")
+    str, typer.Argument(help="FILE.py:FUNCTION, FILE.flow[:CIRCUIT], FILE.s8 or FILE.mlir.")
 ]
 Composable = Annotated[bool, typer.Option("--composable", help="Let results be arguments.")]
+PublicKey = Annotated[bool, typer.Option("--public-key", help="Let anyone encrypt arguments.")]
 Threads = Annotated[int, typer.Option(help="How many cores the plan should suit.")]
 Prefer = Annotated[list[str] | None, typer.Option(help="Use this strategy where it applies.")]
 Forbid = Annotated[list[str] | None, typer.Option(help="Never use this strategy.")]
@@ -57,6 +59,13 @@ def _python_function(file: Path, name: str) -> Any:
     return namespace[name]
 
 
+def _is_program(source: str) -> bool:
+    if not Path(source).is_file():
+        return False
+    with open(source, "rb") as file:
+        return file.read(8) == b"LUTSMITH"
+
+
 def _compile(source: str, **options: Any) -> ls.Circuit:
     path, _, name = source.rpartition(":")
     file, name = (Path(path), name) if path and name.isidentifier() else (Path(source), "")
@@ -68,29 +77,6 @@ def _compile(source: str, **options: Any) -> ls.Circuit:
         return circuit[name] if name else circuit
     except KeyError as error:
         raise ls.ArgumentError(error.args[0]) from None
-
-
-def _argument(text: str) -> Any:
-    file = Path(text[1:])
-    try:
-        if not text.startswith("@"):
-            return json.loads(text)
-        if file.suffix.lower() == ".npy":
-            return np.load(file)
-        contents = file.read_text(encoding="utf-8-sig")
-        if file.suffix.lower() != ".csv":
-            return json.loads(contents)
-        return np.loadtxt(
-            contents.splitlines(), object, delimiter=",", quotechar='"', converters=_number
-        )
-    except (ValueError, EOFError, RecursionError) as error:
-        wanted = "" if text.startswith("@") else " as JSON, such as 7, true or [1, 2]"
-        raise ls.ArgumentError(f"cannot read the argument {text[:40]}{wanted}: {error}") from None
-
-
-def _number(text: str) -> int | float:
-    """Wide integers must not pass through floats."""
-    return int(text) if text.strip().lstrip("+-").isdigit() else float(text)
 
 
 @app.command("try", context_settings={"ignore_unknown_options": True})
@@ -108,11 +94,12 @@ def try_(
     for text in arguments or []:
         if text.startswith("--"):  # Unknown options get this far so that -3 can.
             raise typer.BadParameter(f"no such option: {text}")
-    values = list(map(_argument, arguments or []))
     circuit = _compile(source, composable=composable, threads=threads, prefer=prefer, forbid=forbid)
-    with _doing("Running encrypted"):
-        result = circuit.encrypt_run_decrypt(*values)
-    print(json.dumps(result, default=np.ndarray.tolist))
+    with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
+        circuit.save(program := Path(folder, "program"))
+        function = circuit.client._function.name
+        status = executable.run("try", str(program), "--function", function, *(arguments or []))
+    raise typer.Exit(status)
 
 
 @app.command("compile")
@@ -123,6 +110,7 @@ def compile_(
     ] = None,
     emit: Annotated[Stage | None, typer.Option(help="Write this dialect, not a program.")] = None,
     composable: Composable = False,
+    public_key: PublicKey = False,
     threads: Threads = 8,
     prefer: Prefer = None,
     forbid: Forbid = None,
@@ -130,7 +118,8 @@ def compile_(
     """Write a program file, and print its plan."""
     if not (output or emit):
         raise typer.BadParameter("give -o PROGRAM")
-    circuit = _compile(source, composable=composable, threads=threads, prefer=prefer, forbid=forbid)
+    options = {"threads": threads, "prefer": prefer, "forbid": forbid}
+    circuit = _compile(source, composable=composable, public_key=public_key, **options)
     if emit and output:
         write_file(output, circuit._dialects[emit.value]().encode())
     elif emit:
@@ -138,6 +127,33 @@ def compile_(
     elif output:
         circuit.save(output)
         print(circuit)
+
+
+@app.command()
+def build(
+    source: Source,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    client: Annotated[
+        bool, typer.Option("--client", help="Leave out the tables and weights, and so `run`.")
+    ] = False,
+    composable: Composable = False,
+    public_key: PublicKey = False,
+    threads: Threads = 8,
+    prefer: Prefer = None,
+    forbid: Forbid = None,
+) -> None:
+    """Write an executable that needs only glibc. SOURCE may also be a program file."""
+    options = {"threads": threads, "prefer": prefer, "forbid": forbid}
+    if _is_program(source):
+        if composable or public_key or prefer or forbid:
+            raise typer.BadParameter(f"{source} is already compiled, so it takes no such option")
+        circuit = ls.load(source)
+    else:
+        circuit = _compile(source, composable=composable, public_key=public_key, **options)
+    circuit.build(output, client)
+
+
+add_commands(app)
 
 
 def main() -> None:

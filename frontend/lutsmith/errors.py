@@ -28,6 +28,14 @@ class KeyMismatchError(Error):
     """A key or a value belongs to another key set, or there is no key."""
 
 
+class ServerError(Error):
+    """A server refused a request, or gave no answer. `status` is HTTP's, or 0."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class CompileError(Error):
     """A program cannot be compiled: where, why, and what to try.
 

@@ -3,7 +3,7 @@
 import copy
 import json
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from lutsmith import _runtime
@@ -11,6 +11,7 @@ from lutsmith.circuits.halves import Client, Server
 from lutsmith.circuits.ports import Signature, from_integers, to_integers
 from lutsmith.circuits.stats import Stats, describe, gather
 from lutsmith.circuits.stored import PathLike, read_file
+from lutsmith.deploy import executable
 from lutsmith.errors import ArgumentError, Error, FormatError
 from lutsmith.exploration import diagram, views
 from lutsmith.tracing.evaluation import evaluate
@@ -63,6 +64,12 @@ class Circuit:
         self._client._make_secret_key()
         return self._server.run(*values, evaluation_keys=self._client.evaluation_keys, **clear)
 
+    def run_many(self, rows: Iterable[Any], /, executor: Any = None, **clear: Any) -> list[Any]:
+        """`run` on each row, in batches: here, or on the workers of a `distributed.Client`."""
+        self._client._make_secret_key()
+        keys = self._client.evaluation_keys
+        return self._server.run_many(rows, evaluation_keys=keys, executor=executor, **clear)
+
     def decrypt(self, *values: Any) -> Any:
         return self._client.decrypt(*values)
 
@@ -91,6 +98,11 @@ class Circuit:
     def save(self, path: PathLike) -> None:
         """Writes the program, without keys."""
         self._server.save(path)
+
+    def build(self, path: PathLike, client: bool = False) -> None:
+        """Writes an executable that needs only glibc. With `client`, it has only that half."""
+        program = self._program.client if client else self._program
+        executable.build(path, program.serialize(), self._client._name or "")
 
     @property
     def mlir(self) -> str:
@@ -140,4 +152,4 @@ class Circuit:
 
 def load(path: PathLike) -> Circuit:
     """Reads a program file."""
-    return Circuit(read_file(path, _runtime.Program), {}, {}, {})
+    return Circuit(read_file(path, _runtime.Program.deserialize), {}, {}, {})

@@ -83,6 +83,7 @@ def compile(
     inputset: Iterable[Any] | None = None,
     p_fail: float = 2.0**-128,
     composable: bool = False,
+    public_key: bool = False,
     compatible_with: Circuit | None = None,
     prefer: _Names = None,
     forbid: _Names = None,
@@ -104,6 +105,7 @@ def compile(
     options = {
         "log2-p-fail": math.log2(p_fail),
         "composable": str(bool(composable or partner)).lower(),
+        "public-key": str(bool(public_key)).lower(),
         "prefer": _names("prefer", prefer),
         "forbid": _names("forbid", forbid),
         "max-key-bytes": _positive("max_key_bytes", max_key_bytes),

@@ -1,19 +1,25 @@
 """The client, which holds the secret key, and the server, which computes."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from lutsmith import _runtime
+from lutsmith.circuits.batch import Batch
 from lutsmith.circuits.ports import Signature, from_integers, to_integers
+from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.stored import (
     EvaluationKeys,
     PathLike,
     SecretKey,
     Value,
+    native_keys,
+    one_or_all,
     read_file,
+    spread,
     write_file,
 )
+from lutsmith.deploy.progress import progress
 from lutsmith.errors import ArgumentError, KeyMismatchError
 
 _Self = TypeVar("_Self", bound="_Half")
@@ -45,19 +51,6 @@ class _Half:
         return f"<{type(self).__name__} {self._function if self._name else list(self._functions)}>"
 
 
-def _spread(values: Sequence[Any], verb: str) -> list[Value]:
-    """Values come one by one, or in the tuples that `encrypt` and `run` give."""
-    flat = [v for value in values for v in (value if isinstance(value, tuple | list) else [value])]
-    for value in flat:
-        if not isinstance(value, Value):
-            raise ArgumentError(f"{verb} takes encrypted values, not {type(value).__name__}")
-    return flat
-
-
-def _one_or_all(values: Sequence[Any]) -> Any:
-    return values[0] if len(values) == 1 else tuple(values)
-
-
 class Client(_Half):
     """Encrypts and decrypts. It holds none of the program's tables or weights."""
 
@@ -71,7 +64,7 @@ class Client(_Half):
     @staticmethod
     def load(path: PathLike, secret_key: SecretKey | PathLike | None = None) -> "Client":
         """Reads a saved client, or the client's half of a saved circuit."""
-        program = read_file(path, _runtime.ClientProgram)
+        program = read_file(path, _runtime.ClientProgram.deserialize)
         if secret_key is None:
             return Client(program, {})
         key = secret_key if isinstance(secret_key, SecretKey) else SecretKey.load(secret_key)
@@ -105,10 +98,18 @@ class Client(_Half):
     @property
     def evaluation_keys(self) -> EvaluationKeys:
         secret = self.secret_key._native
-        keys: EvaluationKeys = self._keys.get(secret.key_set) or self._keys.setdefault(
-            secret.key_set, EvaluationKeys(secret.make_evaluation_keys())
-        )
+        if secret.key_set not in self._keys:
+            with progress("Making keys") as report:
+                made = EvaluationKeys(secret.make_evaluation_keys(report))
+            self._keys.setdefault(secret.key_set, made)
+        keys: EvaluationKeys = self._keys[secret.key_set]
         return keys
+
+    @property
+    def public_key(self) -> PublicKey:
+        """Needs a program that was compiled with `public_key=True`."""
+        key = PublicKey(self.secret_key._native.make_public_key(self._program))
+        return key[self._name] if self._name else key
 
     def encrypt(self, *arguments: Any) -> Any:
         """One value for one argument, else a tuple. Clear arguments are left out."""
@@ -121,16 +122,16 @@ class Client(_Half):
             self._program.encrypt(key, function.index, place, to_integers(name, type, argument))
             for (place, name, type), argument in zip(ports, arguments, strict=True)
         ]
-        return _one_or_all(list(map(Value, values)))
+        return one_or_all(list(map(Value, values)))
 
     def decrypt(self, *values: Any) -> Any:
         """All the results of a run come back in the structure that the function returned."""
-        key, flat = self.secret_key._native, _spread(values, "decrypt")
+        key, flat = self.secret_key._native, spread(values, "decrypt")
         types = [value.type for value in flat]
         plain = [from_integers(t, key.decrypt(v._native)) for t, v in zip(types, flat, strict=True)]
         if self._name and types == self._function.results:
             return self._function.nest(plain)
-        return _one_or_all(plain)
+        return one_or_all(plain)
 
 
 class Server(_Half):
@@ -143,26 +144,51 @@ class Server(_Half):
     @staticmethod
     def load(path: PathLike) -> "Server":
         """Reads a saved server or a saved circuit."""
-        return Server(read_file(path, _runtime.Program))
+        return Server(read_file(path, _runtime.Program.deserialize))
 
     def save(self, path: PathLike) -> None:
         write_file(path, self._program.serialize())
 
-    def run(self, /, *values: Any, evaluation_keys: EvaluationKeys, **clear: Any) -> Any:
-        """Gives one value, or a tuple for several. Clear arguments come by keyword."""
-        function, flat = self._function, _spread(values, "run")
-        function.check_count(len(flat), with_clear=False)
-        if not isinstance(evaluation_keys, EvaluationKeys):
-            raise ArgumentError(f"run needs EvaluationKeys, not {type(evaluation_keys).__name__}")
+    def _clear_integers(self, clear: dict[str, Any]) -> list[Any]:
+        """For each argument; None for an encrypted one."""
+        function = self._function
         if clear.keys() != (wanted := {name for name, type in function.arguments if type.clear}):
             raise ArgumentError(
                 f"{function.name} takes the clear arguments {sorted(wanted)} by keyword,"
                 f" but was given {sorted(clear)}"
             )
-        encrypted = iter(flat)
-        arguments = [
-            to_integers(name, type, clear[name]) if type.clear else next(encrypted)._native
+        return [
+            to_integers(name, type, clear[name]) if type.clear else None
             for name, type in function.arguments
         ]
-        results = self._program.run(function.index, arguments, evaluation_keys._native)
-        return _one_or_all(list(map(Value, results)))
+
+    def _run_rows(
+        self, rows: Iterable[Any], keys: EvaluationKeys, clear: dict[str, Any], executor: Any = None
+    ) -> list[Any]:
+        flat = [spread(row, "run") for row in rows]
+        for row in flat:
+            self._function.check_count(len(row), with_clear=False)
+        native_keys(keys)
+        batch = Batch(self._program, self._function.index, keys, self._clear_integers(clear))
+        with progress("Running") as report:
+            if executor is None:
+                return list(map(one_or_all, batch.run(flat, report)))
+            from lutsmith.deploy import cluster  # Importing Dask takes a while.
+
+            return list(map(one_or_all, cluster.run(executor, batch, flat, report)))
+
+    def run(self, /, *values: Any, evaluation_keys: EvaluationKeys, **clear: Any) -> Any:
+        """Gives one value, or a tuple for several. Clear arguments come by keyword."""
+        return self._run_rows([values], evaluation_keys, clear)[0]
+
+    def run_many(
+        self,
+        rows: Iterable[Any],
+        /,
+        *,
+        evaluation_keys: EvaluationKeys,
+        executor: Any = None,
+        **clear: Any,
+    ) -> list[Any]:
+        """`run` on each row, in batches: here, or on the workers of a `distributed.Client`."""
+        return self._run_rows(([row] for row in rows), evaluation_keys, clear, executor)

@@ -1,41 +1,25 @@
 """Keys and encrypted values, and their files."""
 
 import os
-import uuid
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeAlias, TypeVar
 
 from lutsmith import _runtime
 from lutsmith.circuits.ports import type_of
-from lutsmith.errors import FormatError
+from lutsmith.errors import ArgumentError, FormatError
 from lutsmith.types import Type
 
 PathLike: TypeAlias = str | os.PathLike[str]
 _Self = TypeVar("_Self", bound="Stored")
+_T = TypeVar("_T")
+
+write_file = _runtime.write_file
 
 
-def write_file(path: PathLike, data: bytes, mode: int = 0o666) -> None:
-    """A reader finds the old file or the whole new one, which has `mode` from its first byte."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        target.write_bytes(data)  # A pipe or a device must not be replaced.
-        return
-    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+def read_file(path: PathLike, deserialize: Callable[[bytes], _T]) -> _T:
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def read_file(path: PathLike, native: Any) -> Any:
-    try:
-        return native.deserialize(Path(path).read_bytes())
+        return deserialize(Path(path).read_bytes())
     except FormatError as error:
         raise FormatError(f"{os.fspath(path)}: {error}") from None
 
@@ -44,7 +28,6 @@ class Stored:
     """An object of the runtime that can be sent or kept."""
 
     _NATIVE: ClassVar[Any]
-    _MODE: ClassVar[int] = 0o666
 
     def __init__(self, native: Any) -> None:
         self._native = native
@@ -55,14 +38,14 @@ class Stored:
 
     @classmethod
     def load(cls: type[_Self], path: PathLike) -> _Self:
-        return cls(read_file(path, cls._NATIVE))
+        return read_file(path, cls.deserialize)
 
     def serialize(self) -> bytes:
         data: bytes = self._native.serialize()
         return data
 
     def save(self, path: PathLike) -> None:
-        write_file(path, self.serialize(), self._MODE)
+        write_file(path, self.serialize())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).deserialize, (self.serialize(),)
@@ -75,6 +58,11 @@ class Value(Stored):
     """An encrypted scalar or tensor."""
 
     _NATIVE = _runtime.Value
+
+    @classmethod
+    def deserialize(cls, data: bytes) -> Any:
+        """One value, or a tuple if several lie end to end, as an executable writes them."""
+        return one_or_all(list(map(cls, cls._NATIVE.deserialize_all(bytes(memoryview(data))))))
 
     @property
     def type(self) -> Type:
@@ -95,7 +83,40 @@ class SecretKey(Stored):
     """What decrypts. Only its owner can read a saved one."""
 
     _NATIVE = _runtime.SecretKey
-    _MODE = 0o600
+
+    def save(self, path: PathLike, force: bool = False) -> None:
+        """Without `force`, it raises FileExistsError where it would replace a secret key."""
+        write_file(path, self.serialize(), force)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a secret key is not pickled, lest it travel by accident; use save")
+
+
+def one_or_all(values: Sequence[Any]) -> Any:
+    return values[0] if len(values) == 1 else tuple(values)
+
+
+def spread(values: Iterable[Any], verb: str) -> list[Value]:
+    """Values come one by one, or in the tuples that `encrypt` and `run` give."""
+    flat = [v for value in values for v in (value if isinstance(value, tuple | list) else [value])]
+    for value in flat:
+        if not isinstance(value, Value):
+            raise ArgumentError(f"{verb} takes encrypted values, not {type(value).__name__}")
+    return flat
+
+
+def join_values(values: Iterable[Any]) -> bytes:
+    return b"".join(value.serialize() for value in spread(values, "run"))
+
+
+def native_keys(keys: EvaluationKeys) -> _runtime.EvaluationKeys:
+    if not isinstance(keys, EvaluationKeys):
+        raise ArgumentError(f"run needs EvaluationKeys, not {type(keys).__name__}")
+    native: _runtime.EvaluationKeys = keys._native
+    return native
+
+
+def stack(values: Iterable[Value]) -> Value:
+    """Joins encrypted values of one type along a new first axis. It needs no key."""
+    parts = spread([list(values)], "stack")
+    return Value(_runtime.Value.stack([part._native for part in parts]))

@@ -1,0 +1,50 @@
+"""The key with which anyone can encrypt arguments."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lutsmith import _runtime
+from lutsmith.circuits.ports import Signature, to_integers
+from lutsmith.circuits.stored import Stored, Value, one_or_all
+from lutsmith.errors import ArgumentError
+
+
+class PublicKey(Stored):
+    """Encrypts for the holder of the secret key. It knows the program's arguments."""
+
+    _NATIVE = _runtime.PublicKey
+
+    def __init__(self, native: _runtime.PublicKey) -> None:
+        super().__init__(native)
+        self._functions = {f.name: f for f in Signature.all_of(native.program)}
+
+    def __getitem__(self, name: str) -> "PublicKey":
+        """The same key, for one of the program's functions."""
+        if name not in self._functions:
+            raise KeyError(f"there is no function {name!r}, only {', '.join(self._functions)}")
+        return PublicKey(self._native.only(self._functions[name].index))
+
+    def _taking(self, names: set[str]) -> Signature:
+        functions = list(self._functions.values())
+        found = [f for f in functions if names <= {name for name, _ in f.arguments}]
+        if not names or not found:
+            raise ArgumentError(f"give arguments by name, of {'; '.join(map(str, functions))}")
+        if len(found) > 1:
+            raise ArgumentError(f"choose a function, as in public_key[{found[0].name!r}]")
+        return found[0]
+
+    def encrypt(self, /, **arguments: Any) -> Any:
+        """Encrypts an argument, or one element or row of it, as in `encrypt(bids=1200)`.
+
+        Several give a tuple, in the order of the function's parameters.
+        """
+        function, values = self._taking(set(arguments)), []
+        for place, (name, type) in enumerate(function.arguments):
+            if name in arguments:
+                indices = max(0, len(type.shape) - np.asarray(arguments[name], object).ndim)
+                part = replace(type, shape=type.shape[indices:])
+                integers = to_integers(name, part, arguments[name])
+                values.append(Value(self._native.encrypt(function.index, place, integers, indices)))
+        return one_or_all(values)

@@ -1,0 +1,1 @@
+"""Executables, the HTTP server and its client, and clusters."""

@@ -1,0 +1,61 @@
+"""Runs rows on the workers of a Dask cluster."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Any, cast
+
+from lutsmith.circuits.batch import Batch
+from lutsmith.circuits.stored import Value
+from lutsmith.deploy.extras import needing
+from lutsmith.deploy.progress import Report
+from lutsmith.errors import ArgumentError, Error
+
+with needing("dask"):
+    import distributed
+
+_LONGEST_BATCH = 64
+_BATCHES_FOR_EACH_WORKER = 4
+
+
+class _Resident(distributed.WorkerPlugin):
+    """What every row needs. The scheduler gives a plugin to each worker once, even to one that
+    joins later, whereas scattered data is lost with the workers that hold it."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+
+
+def _run_batch(name: str, first: int, rows: Sequence[Sequence[Value]]) -> list[list[Value]]:
+    resident = cast(_Resident, distributed.get_worker().plugins[name])
+    try:
+        return resident.batch.run(rows)
+    except Error as error:
+        raise type(error)(f"in the batch that starts at row {first}: {error}") from None
+
+
+def _require_client(executor: object) -> None:
+    if not isinstance(executor, distributed.Client):
+        raise ArgumentError(f"executor must be a distributed.Client, not {type(executor).__name__}")
+
+
+def run(
+    client: Any, batch: Batch, rows: Sequence[Sequence[Value]], report: Report | None
+) -> list[list[Value]]:
+    _require_client(client)
+    batches = _BATCHES_FOR_EACH_WORKER * max(1, len(client.nthreads()))
+    size = max(1, min(_LONGEST_BATCH, len(rows) // batches))
+    name, futures = f"lutsmith-{uuid.uuid4().hex}", []
+    client.register_plugin(_Resident(batch), name=name)
+    try:
+        for first in range(0, len(rows), size):
+            part = rows[first : first + size]
+            futures.append(client.submit(_run_batch, name, first, part, pure=False))
+        results: list[list[Value]] = []
+        for future in futures:
+            results += future.result()
+            if report:
+                report(len(results) / len(rows))
+        return results
+    finally:
+        client.cancel(futures)
+        client.unregister_worker_plugin(name)

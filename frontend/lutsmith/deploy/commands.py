@@ -1,0 +1,77 @@
+"""The verbs of the command line that take a program file."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lutsmith import _runtime
+from lutsmith.circuits.halves import Server
+from lutsmith.circuits.ports import from_integers, type_of
+from lutsmith.deploy import executable, serving
+from lutsmith.errors import ArgumentError
+
+_RUNNER_VERBS = {
+    "keygen": "Start a new key set for a program file.",
+    "encrypt": "Encrypt a program's arguments.",
+    "run": "Compute on encrypted arguments.",
+    "decrypt": "Print encrypted values as JSON.",
+    "describe": "List a program's functions and their arguments.",
+}
+_DEFAULT = serving.Limits()
+
+
+def _hand_over(context: typer.Context) -> None:
+    raise typer.Exit(executable.run(context.info_name or "", *context.args))
+
+
+def _clear_arguments(server: Server, settings: list[str]) -> dict[str, Any]:
+    functions = server._program.client.functions
+    ports = {port.name: port for f in functions for port in f.arguments if port.clear}
+    clear = {}
+    for name, _, given in (setting.partition("=") for setting in settings):
+        if name not in ports:
+            raise ArgumentError(f"the program has no clear argument {name}")
+        clear[name] = from_integers(
+            type_of(ports[name]), _runtime.read_argument(given, ports[name])
+        )
+    return clear
+
+
+def _serve(
+    program: Annotated[Path, typer.Argument(help="A program file.")],
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    clear: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=ARG", help="An argument of the server's.")
+    ] = None,
+    max_body_bytes: Annotated[int, typer.Option(help="Of one run.")] = _DEFAULT.max_body_bytes,
+    max_queue: Annotated[int, typer.Option(help="Requests in hand.")] = _DEFAULT.max_queue,
+    max_keys: Annotated[int, typer.Option(help="Key sets to hold.")] = _DEFAULT.max_keys,
+) -> None:
+    """Run a program for clients, over HTTP. The token is LUTSMITH_TOKEN, or else printed."""
+    server = Server.load(program)
+    serving.serve(
+        server,
+        host=host,
+        port=port,
+        clear=_clear_arguments(server, clear or []),
+        max_body_bytes=max_body_bytes,
+        max_queue=max_queue,
+        max_keys=max_keys,
+    )
+
+
+def _cmake_directory() -> None:
+    """Print where CMake finds the C API, as lutsmith_DIR."""
+    print(executable.CMAKE_DIRECTORY)
+
+
+def add_commands(app: typer.Typer) -> None:
+    untouched = {"allow_extra_args": True, "ignore_unknown_options": True}
+    for verb, summary in _RUNNER_VERBS.items():
+        app.command(verb, help=summary, context_settings=untouched, add_help_option=False)(
+            _hand_over
+        )
+    app.command("serve")(_serve)
+    app.command("cmake-dir")(_cmake_directory)

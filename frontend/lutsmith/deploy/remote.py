@@ -1,0 +1,97 @@
+"""The client of `lutsmith serve`."""
+
+import copy
+import os
+from contextlib import suppress
+from typing import Any
+
+from lutsmith import _runtime
+from lutsmith.circuits.halves import Client
+from lutsmith.circuits.stored import EvaluationKeys, Value, join_values, native_keys
+from lutsmith.deploy.extras import needing
+from lutsmith.deploy.serving import checked_token
+from lutsmith.errors import ArgumentError, FormatError, KeyMismatchError, ServerError
+
+_ERRORS = {error.__name__: error for error in (ArgumentError, FormatError, KeyMismatchError)}
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+
+def _refusal(response: Any) -> Exception:
+    try:
+        kind, message = (str(response.json()[field]) for field in ("error", "message"))
+    except (ValueError, LookupError, TypeError):
+        kind, message = "", f"the server answered {response.status_code} {response.reason_phrase}"
+    return _ERRORS[kind](message) if kind in _ERRORS else ServerError(message, response.status_code)
+
+
+class RemoteServer:
+    """Stands in for a `Server`. Closing it deletes the keys that it uploaded."""
+
+    def __init__(self, url: str, token: str | None = None, timeout: float | None = None) -> None:
+        """The token is by default LUTSMITH_TOKEN. `timeout` bounds each wait, in seconds."""
+        with needing("serve"):
+            import httpx
+
+        if not (token := token or os.environ.get("LUTSMITH_TOKEN")):
+            raise ArgumentError("give the server's token, or set LUTSMITH_TOKEN")
+        self._http = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {checked_token(token)}"},
+            timeout=httpx.Timeout(timeout, connect=timeout or 10),
+            # A proxy that the environment names has no business with a local server's token.
+            trust_env=httpx.URL(url).host not in _LOOPBACK,
+        )
+        self._failure = httpx.HTTPError
+        self._handles: dict[str, str] = {}
+        self._query: dict[str, str] = {}
+
+    def __getitem__(self, name: str) -> "RemoteServer":
+        """The same connection, for one of the program's functions."""
+        chosen = copy.copy(self)
+        chosen._query = {"function": name}
+        return chosen
+
+    def _request(self, method: str, path: str, body: bytes | None = None) -> Any:
+        try:
+            response = self._http.request(method, path, content=body, params=self._query)
+        except self._failure as error:
+            raise ServerError(f"no answer from {self._http.base_url}: {error}") from None
+        if not response.is_success:
+            raise _refusal(response)
+        return response
+
+    def download_client(self) -> Client:
+        """The program's client half, without keys."""
+        half = _runtime.ClientProgram.deserialize(self._request("GET", "/client").content)
+        client = Client(half, {})
+        return client[self._query["function"]] if self._query else client
+
+    def _run(self, keys: _runtime.EvaluationKeys, body: bytes) -> Any:
+        if keys.key_set not in self._handles:
+            uploaded = self._request("POST", "/keys", keys.serialize())
+            self._handles[keys.key_set] = uploaded.json()["keys"]
+        results = self._request("POST", f"/keys/{self._handles[keys.key_set]}/run", body).content
+        return Value.deserialize(results) if results else ()
+
+    def run(self, *values: Any, evaluation_keys: EvaluationKeys) -> Any:
+        """As `Server.run`. It uploads the keys the first time, and if the server has lost them."""
+        keys, body = native_keys(evaluation_keys), join_values(values)
+        try:
+            return self._run(keys, body)
+        except ServerError as error:
+            if error.status != 410:
+                raise
+        self._handles.pop(keys.key_set, None)
+        return self._run(keys, body)
+
+    def close(self) -> None:
+        while self._handles:
+            with suppress(ServerError):  # A server that is gone holds no keys.
+                self._request("DELETE", f"/keys/{self._handles.popitem()[1]}")
+        self._http.close()
+
+    def __enter__(self) -> "RemoteServer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
