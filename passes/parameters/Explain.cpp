@@ -1,0 +1,31 @@
+// Why a search failed, in the words of the user's options.
+#include "passes/parameters/Search.h"
+
+#include <format>
+
+namespace lutsmith::parameters {
+
+std::pair<std::string, std::string> explain(const Failure &failure,
+                                            const Limits &limits) {
+  if (failure.cause == Failure::KeysTooLarge)
+    return {std::format("this needs {} bytes of evaluation keys, and the limit "
+                        "is {}",
+                        failure.keyBytes, limits.maxKeyBytes),
+            std::format("pass max_key_bytes={} or more", failure.keyBytes)};
+  if (failure.cause == Failure::InputsTooLarge)
+    return {std::format("the selectors among the arguments need {} bytes, and "
+                        "{} are left for them",
+                        failure.selectorBytes, limits.maxSelectorBytes),
+            std::format("raise max_input_bytes by {} or more",
+                        failure.selectorBytes - limits.maxSelectorBytes)};
+  if (limits.pinned)
+    return {"the keys of the compatible circuit cannot compute this",
+            "compile both functions together, as a dict, in place of "
+            "compatible_with"};
+  return {std::format("no parameters keep the failure probability here under "
+                      "2^{:g}",
+                      limits.log2FailureProbability),
+          "allow more strategies, narrow the values, or raise p_fail"};
+}
+
+} // namespace lutsmith::parameters
