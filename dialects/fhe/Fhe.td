@@ -306,6 +306,38 @@ def Fhe_AutomatonOp
   let hasVerifier = 1;
 }
 
+def Fhe_ForestOp
+    : Fhe_Op<"forest", "$features `nodes` $nodes `roots` $roots `leaves` $leaves"> {
+  let summary = "Sums public decision trees over one encrypted row";
+  let description = [{
+    Each row of `nodes` is (feature, threshold, the child if
+    `features[feature] < threshold`, the other child). A child `c >= 0` is a
+    later node, and `c < 0` is row `~c` of `leaves`, whose shape is
+    [leaves, outputs]. `roots` has one child for each tree. The result is the
+    sum of the rows that the trees reach.
+
+    ```mlir
+    // (10 if x[0] < 3 else 20 if x[1] < 5 else 30) + 10
+    %0 = fhe.forest %x
+        nodes dense<[[0, 3, -1, 1], [1, 5, -2, -3]]> : tensor<2x4xsi8>
+        roots dense<[0, -1]> : tensor<2xsi8>
+        leaves dense<[[10], [20], [30]]> : tensor<3x1xsi8>
+        : (!fhe.int<2>) -> !fhe.int<1>
+    ```
+  }];
+  let arguments = (ins Fhe_Int:$features, Fhe_Integers:$nodes,
+                       Fhe_Integers:$roots, Fhe_Integers:$leaves);
+  let extraClassDeclaration = [{
+    struct Node {
+      int64_t feature;
+      Integer threshold;
+      int64_t below, other;
+    };
+    static Node nodeAt(const Integers &nodes, int64_t row);
+  }];
+  let hasVerifier = 1;
+}
+
 def Fhe_GatherOp : Fhe_Op<"gather", "$input `indices` $indices"> {
   let summary = "Element e is input[indices[e]]";
   let description = [{

@@ -120,6 +120,21 @@ static Integer runAutomaton(AutomatonOp op, const Integers &words,
   return sum;
 }
 
+static Integer sumTrees(ForestOp op, const Integers &features, int64_t output) {
+  Integers nodes = op.getNodes(), roots = op.getRoots(),
+           leaves = op.getLeaves();
+  Integer sum;
+  for (int64_t tree = 0; tree < roots.size(); ++tree) {
+    int64_t child = roots.int64At(tree);
+    while (child >= 0) {
+      ForestOp::Node node = ForestOp::nodeAt(nodes, child);
+      child = features[node.feature] < node.threshold ? node.below : node.other;
+    }
+    sum += leaves[~child * countOf(op) + output];
+  }
+  return sum;
+}
+
 static Reader reader(Operation *op, ArrayRef<Integers> inputs) {
   if (ElementFunction function = elementFunction(op))
     return [=](int64_t e) { return function(elementOfEach(inputs, e)); };
@@ -131,6 +146,8 @@ static Reader reader(Operation *op, ArrayRef<Integers> inputs) {
     };
   if (auto automaton = dyn_cast<AutomatonOp>(op))
     return [=](int64_t e) { return runAutomaton(automaton, inputs[0], e); };
+  if (auto forest = dyn_cast<ForestOp>(op))
+    return [=](int64_t e) { return sumTrees(forest, inputs[0], e); };
   if (auto gather = dyn_cast<GatherOp>(op))
     return [=, indices = gather.getIndices()](int64_t e) {
       return inputs[0][indices.int64At(e)];

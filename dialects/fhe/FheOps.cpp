@@ -187,6 +187,38 @@ LogicalResult AutomatonOp::verify() {
                          getStateCount());
 }
 
+ForestOp::Node ForestOp::nodeAt(const Integers &nodes, int64_t row) {
+  return {nodes.int64At(4 * row), nodes[4 * row + 1],
+          nodes.int64At(4 * row + 2), nodes.int64At(4 * row + 3)};
+}
+
+LogicalResult ForestOp::verify() {
+  ArrayRef<int64_t> nodeShape = getNodesAttr().getShapedType().getShape();
+  ArrayRef<int64_t> leafShape = getLeavesAttr().getShapedType().getShape();
+  if (nodeShape.size() != 2 || nodeShape[1] != 4)
+    return emitOpError() << "needs nodes of the shape [nodes, 4]";
+  if (leafShape.size() != 2 || leafShape[1] != countOf(*this))
+    return emitOpError() << "needs leaves of the shape [leaves, "
+                         << countOf(*this) << "]";
+  Integers nodes = getNodes(), roots = getRoots();
+  if (roots.size() == 0)
+    return emitOpError() << "needs a tree";
+  Range children{-leafShape[0], nodeShape[0] - 1};
+  for (int64_t row = 0; row < nodeShape[0]; ++row) {
+    if (failed(verifyWithin(*this, "features", nodes.range(4 * row, 1),
+                            {0, countOf(getFeatures()) - 1})) ||
+        failed(verifyWithin(*this, "children", nodes.range(4 * row + 2, 2),
+                            children)))
+      return failure();
+    Node node = nodeAt(nodes, row);
+    for (int64_t child : {node.below, node.other})
+      if (0 <= child && child <= row)
+        return emitOpError() << "needs each child after its parent, but node "
+                             << row << " leads to node " << child;
+  }
+  return verifyWithin(*this, "roots", roots.range(), children);
+}
+
 LogicalResult GatherOp::verify() {
   return verifyPositions(*this, "indices", getIndices(), countOf(*this),
                          countOf(getInput()));

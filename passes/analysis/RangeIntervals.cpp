@@ -149,6 +149,28 @@ ElementRanges intervals(AutomatonOp op, OperandFacts x) {
                   evaluate(Operator::Mul, point(remaining), weights.range()));
 }
 
+/// Each tree may give its least or its greatest leaf, whatever the others do.
+ElementRanges intervals(ForestOp op, OperandFacts) {
+  Integers nodes = op.getNodes(), roots = op.getRoots(),
+           leaves = op.getLeaves();
+  int64_t outputs = countOf(op);
+  std::vector<Range> ofNode(nodes.size() / 4);
+  return {outputs, false, [&](int64_t output) {
+            auto ofChild = [&](int64_t child) {
+              return child < 0 ? point(leaves[~child * outputs + output])
+                               : ofNode[child];
+            };
+            for (int64_t row = ofNode.size(); row-- > 0;) {
+              ForestOp::Node node = ForestOp::nodeAt(nodes, row);
+              ofNode[row] = hull(ofChild(node.below), ofChild(node.other));
+            }
+            Range sum;
+            for (int64_t tree = 0; tree < roots.size(); ++tree)
+              sum = evaluate(Operator::Add, sum, ofChild(roots.int64At(tree)));
+            return sum;
+          }};
+}
+
 ElementRanges intervals(GatherOp op, OperandFacts x) {
   Integers indices = op.getIndices();
   return {countOf(op), allUniform(x),
@@ -176,8 +198,8 @@ ElementRanges intervalsOf(Operation *op, OperandFacts operands,
                           const ElementFunction &function) {
   return TypeSwitch<Operation *, ElementRanges>(op)
       .Case<ConstantOp, BinaryOp, SelectOp, LinearOp, UnpackOp, PackOp,
-            ApproximateShiftOp, PickOp, AutomatonOp, GatherOp, ConcatOp>(
-          [&](auto typed) { return intervals(typed, operands); })
+            ApproximateShiftOp, PickOp, AutomatonOp, ForestOp, GatherOp,
+            ConcatOp>([&](auto typed) { return intervals(typed, operands); })
       // These never decrease.
       .Case<AssumeOp, NarrowOp, NonzeroOp, SettleOp>([&](auto) {
         return operands[0]->ranges.map([&](const Range &input) {

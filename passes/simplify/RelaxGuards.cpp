@@ -25,7 +25,7 @@ Repair repairFor(OpOperand &use, const Range &free, const Range &taken) {
     return Repair::Clamp;
   // The cost of an index or a count can double with each bit, and that of a
   // product or a quotient grows with the square of the width.
-  bool isIndex = isa<LookupOp, AutomatonOp>(op) ||
+  bool isIndex = isa<LookupOp, AutomatonOp, ForestOp>(op) ||
                  (isa<PickOp, ShlOp, ShrOp>(op) && position == 1);
   unsigned needed = taken.width();
   if ((isIndex && free.width() > needed + 1) ||

@@ -21,6 +21,7 @@ _CLAUSES = {
     "approximate_shift": {"shift": "by"},
     "pick": {"length": "size", "rows": "rows"},
     "automaton": {"next_states": "next_states", "weights": "weights"},
+    "forest": {"nodes": "nodes", "roots": "roots", "leaves": "leaves"},
     "lookup": {
         "tables": "tables",
         "origins": "origins",
