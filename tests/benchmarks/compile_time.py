@@ -1,0 +1,120 @@
+"""Measures how the compiler's CPU time and memory grow with the program.
+
+python tests/benchmarks/compile_time.py [NAME...]
+"""
+
+import multiprocessing
+import resource
+import sys
+
+import numpy as np
+
+import lutsmith as ls
+
+STEP = (2, 0, 3, 1, 1, 3, 0)
+
+
+def lookups_in_a_row(n):
+    def chain(a, v):
+        for x in v:
+            a = STEP[a + x]
+        return a
+
+    return chain, ls.uint2, ls.uint2[n]
+
+
+def arithmetic_in_a_row(n):
+    def mix(a, b):
+        for i in range(n):
+            a, b = b, ((a ^ i % 256) + max(a, b)) % 256
+        return a
+
+    return mix, ls.uint8, ls.uint8
+
+
+def branches(n):
+    def spend(balance, amounts):
+        for amount in amounts:
+            if amount <= balance:
+                balance -= amount
+        return balance
+
+    return spend, ls.uint12, ls.uint6[n]
+
+
+def elementwise(n):
+    return lambda a, b: np.maximum(a * b - 9, 0), ls.uint4[n], ls.int4[n]
+
+
+def total(n):
+    return lambda v: np.sum(v > 3), ls.uint3[n]
+
+
+def dense_layer(n):
+    weights = np.random.default_rng(0).integers(-3, 4, (100, n // 100))
+    return lambda x: np.maximum(x @ weights, 0) >> 6, ls.uint3[100]
+
+
+def public_table(n):
+    table = np.random.default_rng(0).integers(256, size=n)
+    return lambda x: table[x], ls.integer(0, n - 1)
+
+
+GROWING = {
+    lookups_in_a_row: 1000,
+    arithmetic_in_a_row: 100,
+    branches: 100,
+    elementwise: 10_000,
+    total: 100_000,
+    dense_layer: 100_000,
+    public_table: 100_000,
+}
+"""Each is measured at this size, and at ten times it."""
+
+
+def add(bits):
+    return lambda a, b: (a + b) % 2**bits, ls.uint(bits), ls.uint(bits)
+
+
+def multiply(bits):
+    return lambda a, b: a * b % 2**bits, ls.uint(bits), ls.uint(bits)
+
+
+def divide(bits):
+    return lambda a, b: a // max(b, 1), ls.uint(bits), ls.uint(bits)
+
+
+def usage():
+    return [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+
+
+def compile_once(program, size, composable):
+    """CPU seconds, and the peak megabytes of Python and the compiler together."""
+    function, *types = program(size)
+    before = usage()
+    ls.compile(function, *types, composable=composable)
+    after = usage()
+    seconds = [sum(u.ru_utime + u.ru_stime for u in both) for both in (before, after)]
+    return seconds[1] - seconds[0], sum(u.ru_maxrss for u in after) / 1024
+
+
+def measure(program, size, composable=False):
+    # A process's peak never falls, so each measurement needs its own.
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        seconds, megabytes = pool.apply(compile_once, (program, size, composable))
+    print(f"{program.__name__:20} {size:9,} {seconds:7.2f} s {megabytes:6.0f} MB", flush=True)
+    return seconds, megabytes
+
+
+def main(names):
+    for program, size in GROWING.items():
+        if program.__name__ in names or not names:
+            seconds, memory = np.divide(*[measure(program, n) for n in (size, 10 * size)][::-1])
+            print(f"{'':30} {seconds:7.1f} x {memory:6.1f} x")
+    for program in (add, multiply, divide):
+        if program.__name__ in names or not names:
+            measure(program, 256, composable=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,71 @@
+"""Holds many random programs against Python. Program n of a campaign is the same everywhere.
+
+python tests/end_to_end/campaign.py --first 0 --count 20000
+python tests/end_to_end/campaign.py --count 200 --bits 5 --size 1 --encrypt-under 0.5
+"""
+
+import argparse
+import json
+import os
+import random
+import sys
+from collections import Counter
+from dataclasses import replace
+
+from random_programs import random_program
+
+import lutsmith as ls
+
+SLOW_SECONDS = 10
+
+
+def compile_or_relax(program):
+    """If the program's demands cannot be met, it is compiled without them."""
+    try:
+        return program.compile()
+    except ls.CompileError as error:
+        if not program.may_be_refused(error):
+            raise
+    options = {name: program.options[name] for name in ("threads", "composable")}
+    return replace(program, options=options).compile()
+
+
+def try_program(program, encrypt_under, tally):
+    before = os.times().children_user
+    circuit = compile_or_relax(program)
+    seconds = os.times().children_user - before
+    stats = circuit.stats
+    encrypted = stats.seconds < encrypt_under and stats.blind_rotations + stats.cmuxes > 0
+    program.check(circuit, encrypted)
+    tally.update(["simulated", *["encrypted"] * encrypted, *stats.strategies])
+    assert seconds < SLOW_SECONDS, f"compiling took {seconds:.0f} s"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--first", type=int, default=0, help="the seed of the first program")
+    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--bits", type=int, default=256, help="of the widest argument")
+    parser.add_argument("--size", type=int, choices=[0, 1, 2], default=2, help="0 is the quickest")
+    parser.add_argument(
+        "--encrypt-under",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="also run encrypted what is predicted to take less",
+    )
+    options = parser.parse_args()
+    tally = Counter()
+    for seed in range(options.first, options.first + options.count):
+        program = random_program(random.Random(seed), options.bits, options.size)
+        try:
+            try_program(program, options.encrypt_under, tally)
+        except Exception as error:
+            tally["faults"] += 1
+            print(f"=== seed {seed}: {type(error).__name__}: {error}\n{program}", flush=True)
+    print(json.dumps(tally, sort_keys=True))
+    sys.exit(tally["faults"] > 0)
+
+
+if __name__ == "__main__":
+    main()

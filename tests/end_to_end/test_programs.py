@@ -1,0 +1,170 @@
+"""Whole programs give Python's answer. The oracle is the function itself."""
+
+import numpy as np
+from harness import case
+
+import lutsmith as ls
+
+# Kinds of fault that users of other FHE compilers have met.
+
+
+@case(ls.uint4)
+def test_constant_shifted_by_flag(a):
+    return 40 >> (a != 0)
+
+
+@case(ls.int8)
+def test_signed_minimum_of_multiples(a):
+    return 5 * min(9 * a, 3 - 2 * a)
+
+
+@case(ls.int6, ls.int6)
+def test_narrow_value_in_wide_sum(a, b):
+    return (a < b) * -3000 + a
+
+
+@case(ls.int5, ls.int5)
+def test_several_results(a, b):
+    return a * b, max(a * b, b), a
+
+
+@case(ls.int14, ls.int8)
+def test_mixed_widths(a, b):
+    return min(a, b) - a
+
+
+@case(ls.uint3)
+def test_constant_result(a):
+    return -5, a
+
+
+@case(ls.int3)
+def test_negative_table_index(a):
+    return (4, -6, 1, -2)[a]
+
+
+@case(ls.int8, ls.int8)
+def test_full_signed_product(a, b):
+    return a * b
+
+
+@case(ls.int8, ls.integer(1, 20))
+def test_division_floors(a, b):
+    return a // b, a % b, a // -7, a % -7
+
+
+@case(ls.uint32, ls.uint32)
+def test_wide_comparison(a, b):
+    return a > b, a == b
+
+
+@case(ls.uint4[64])
+def test_wide_accumulator(v):
+    return max(0, np.sum(127 * v) - 50_000) >> 12
+
+
+@case(ls.uint3[10_000])
+def test_large_tensor(v):
+    return np.sum(v > 3)
+
+
+@case(ls.uint2, ls.uint2[300])
+def test_long_chain(a, v):
+    for x in v:
+        a = (2, 0, 3, 1, 1, 3, 0)[a + x]
+    return a
+
+
+@case(ls.uint2[16])
+def test_correlated_noise(v):
+    total = sum((1, 0, 1, 0)[x] for x in v)
+    return ([7, 3, 9, 1, 0] * 13)[total + total + total + total]
+
+
+# Python as people write it.
+
+
+@case(ls.uint16, ls.uint12)
+def test_early_return(balance, amount):
+    if amount > balance:
+        return balance, False
+    return balance - amount, True
+
+
+@case(ls.uint8, ls.int8)
+def test_branches(age, score):
+    if 18 <= age < 65 and not score < 0:
+        band = 2
+    elif age < 18 or score == -1:
+        band = 0
+    else:
+        band = score >> 4
+    return band
+
+
+@case(ls.uint4[5], ls.uint8, ls.int5)
+def test_guards_exclude_errors(v, i, d):
+    picked = v[i] if i < len(v) else 99
+    return picked // d if d != 0 else -1
+
+
+@case(ls.uint3)
+def test_booleans_count(x):
+    return (x > 0) + (x > 2) + (x > 5)
+
+
+@case(ls.uint4[6], ls.uint4)
+def test_search_with_break(v, wanted):
+    found = -1
+    for i in range(len(v)):
+        if v[i] == wanted:
+            found = i
+            break
+    return found
+
+
+def clamp(x, low, high):
+    return low if x < low else high if x > high else x
+
+
+@case(ls.int10)
+def test_calls_a_helper(x):
+    return clamp(x, -100, 57) + abs(x)
+
+
+@case(ls.int8, ls.int8, ls.uint3)
+def test_signed_bitwise(a, b, n):
+    return a & b, a | b, a ^ b, ~a, a >> n, a << n
+
+
+@case(ls.uint64, ls.uint64)
+def test_wraps_64_bits(a, b):
+    return (a + b) % 2**64, (a - b) & 0xFFFF_FFFF_FFFF_FFFF
+
+
+@case(ls.uint6[8], ls.uint3, ls.uint6)
+def test_encrypted_index(v, i, new):
+    old = v[i]
+    v[i] = new
+    return old, v
+
+
+# NumPy.
+
+WEIGHTS = np.arange(-12, 12).reshape(6, 4) * 7 % 11 - 5
+
+
+@case(ls.int4[2, 6])
+def test_dense_layer(x):
+    return np.argmax(np.maximum(x @ WEIGHTS + 3, 0), axis=1)
+
+
+@case(ls.uint8[5])
+def test_order_statistics(v):
+    return np.sort(v), np.min(v), np.sum(v) // 5, np.cumsum(v)
+
+
+@case(ls.int4[3, 1], ls.uint3[4])
+def test_broadcasting(a, b):
+    grid = np.where(a > b, a - b, np.clip(a * b, -5, 5))
+    return np.concatenate([grid.T[::-1, 1:].reshape(-1), b[-2:]])

@@ -1,0 +1,105 @@
+"""Each strategy, forced, on every input under simulation and on some under encryption."""
+
+import numpy as np
+import pytest
+from harness import assert_agrees, check, every_input, samples, scrambled
+
+import lutsmith as ls
+
+
+def lookup(bits, count=1):
+    def case(signed):
+        tables = [scrambled(2**bits, bits - i, signed) for i in range(count)]
+        return lambda x: tuple(table[x] for table in tables), [bits]
+
+    return case
+
+
+def operation(function, *widths):
+    return lambda signed: (function, widths)
+
+
+def carries(a, b):
+    return a + b, a - b, a < b
+
+
+def choose(a, b, c, i):
+    return np.stack([a, b, c, a])[i]
+
+
+CASES = {
+    "pbs": lookup(4),
+    "many-lut": lookup(3, count=2),
+    "mvb": lookup(4, count=3),
+    "extended-pbs": lookup(6),
+    "fdfb-chain": lookup(4),
+    "tree": lookup(6),
+    "wopbs": lookup(10),
+    "automaton": operation(lambda a, b: (a < b, a + b), 5, 5),
+    "chain": operation(carries, 5, 5),
+    "ripple-carry": operation(carries, 5, 5),
+    "parallel-prefix": operation(carries, 7, 4),
+    "delayed-carry": operation(lambda a, b: (5 * a - b) >> 2, 5, 5),
+    "accumulate": operation(lambda a, b: (37 * a - 5 * b) >> 6, 5, 5),
+    "digitwise": operation(lambda a, b: (a & b, a | b, a == b), 5, 5),
+    "xor-add": operation(lambda a, b: a ^ b ^ a >> 1, 5, 5),
+    "clear-weights": operation(lambda a, weight: a * weight, 5, -5),
+    "quarter-square": operation(lambda a, b: a * b, 3, 3),
+    "long-multiply": operation(lambda a, b: a * b, 5, 4),
+    "reciprocal": operation(lambda a: (a // 7, a % -11), 8),
+    "long-division": operation(lambda a, b: divmod(a, b) if b else (0, 0), 4, 3),
+    "barrel-shift": operation(lambda a, n: (a << n % 4, a >> n % 8), 5, 3),
+    "select-tree": operation(choose, 3, 3, 2, 2),
+}
+"""The function and its arguments' widths, given signedness. A negative width is a clear one."""
+
+APPROXIMATE = ["truncate", "rough-round"]
+
+
+def types_of(widths, signed):
+    types = [(ls.sint if signed else ls.uint)(abs(width)) for width in widths]
+    return [ls.clear(t) if width < 0 else t for t, width in zip(types, widths, strict=True)]
+
+
+def test_every_strategy_is_forced_here():
+    assert sorted([*CASES, *APPROXIMATE]) == sorted(ls.strategies())
+
+
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("strategy", CASES)
+def test_forced(strategy, signed):
+    function, widths = CASES[strategy](signed)
+    types = types_of(widths, signed)
+    circuit = check(function, *types, simulated=2**10, encrypted=2, prefer=strategy, threads=1)
+    assert circuit.stats.strategies[strategy] > 0
+
+
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("strategy", CASES)
+def test_forced_between_composable_ports(strategy, signed):
+    function, widths = CASES[strategy](signed)
+    types = types_of(widths, signed)
+    circuit = check(function, *types, simulated=2**10, prefer=strategy, composable=True)
+    assert circuit.stats.strategies[strategy] > 0
+
+
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("strategy", [*APPROXIMATE, None])
+def test_an_approximate_shift_is_within_one(strategy, signed):
+    types = types_of([5, 5], signed)
+    circuit = ls.compile(lambda a, b: ls.approximate_shift(27 * a + b, 7), *types, prefer=strategy)
+    assert strategy is None or circuit.stats.strategies[strategy] > 0
+    for run, points in [
+        (circuit.simulate, every_input(types)),
+        (circuit.encrypt_run_decrypt, samples(types, 4)),
+    ]:
+        for a, b in points:
+            assert abs(run(a, b) - ((27 * a + b) >> 7)) <= 1
+
+
+@pytest.mark.parametrize("strategy", ["many-lut", "mvb"])
+def test_tables_of_one_input_share_a_rotation(strategy):
+    function, _ = lookup(2, count=2)(signed=False)
+    circuit = ls.compile(function, ls.uint2, prefer=strategy, threads=1)
+    assert circuit.stats.blind_rotations == 1
+    assert_agrees(circuit.simulate, function, every_input([ls.uint2]))
