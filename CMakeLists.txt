@@ -63,7 +63,8 @@ lutsmith_ship(lutsmith-run lutsmith/bin)
 
 lutsmith_library(lutsmith SHARED SOURCES runtime/capi/*.cpp
   LINKS lutsmith-runtime OPTIONS -O1)
-target_link_options(lutsmith PRIVATE
+# Its threads outlive any call, so it must not be unloaded.
+target_link_options(lutsmith PRIVATE LINKER:-z,nodelete
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/capi/Exports.map)
 lutsmith_ship(lutsmith lutsmith/lib)
 lutsmith_ship_file(runtime/capi/lutsmith.h lutsmith/include)

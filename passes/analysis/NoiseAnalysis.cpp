@@ -106,15 +106,19 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
   return analysis;
 }
 
-static void countPackings(Tally &tally, func::FuncOp function, const Keys &keys,
-                          uint64_t level) {
+static void countResults(Tally &tally, func::FuncOp function, const Keys &keys,
+                         uint64_t level) {
+  if (keys.boundary())
+    return;
   uint32_t size = RingKeyOp(keys.ring).getPolynomialSize().value_or(0);
-  for (const ResultPort &port : resultPorts(function))
+  for (const ResultPort &port : resultPorts(function)) {
+    tally.addResult(port.ciphertexts, port.precision, port.clearBytes);
     if (port.compression.packed && size && port.ciphertexts)
       tally.addPackings(
           level, llvm::divideCeil(port.ciphertexts, size),
           llvm::Log2_64_Ceil(std::min<uint64_t>(port.ciphertexts, size)),
           false);
+  }
 }
 
 void NoiseAnalysis::count(Tally &tally, Operation *op) const {
@@ -122,7 +126,7 @@ void NoiseAnalysis::count(Tally &tally, Operation *op) const {
     for (auto [value, lifted] : givenSelectors(function))
       tally.addGivenSelectors(lanesOf(value), lifted);
   if (auto end = dyn_cast<func::ReturnOp>(op))
-    countPackings(tally, end.getParentOp(), keys, levels.lookup(op));
+    countResults(tally, end.getParentOp(), keys, levels.lookup(op));
   if (op->getNumResults() == 0 || isPlain(op->getResult(0)))
     return;
   uint64_t level = levels.lookup(op), lanes = lanesOf(op->getResult(0));

@@ -9,6 +9,13 @@ static ArrayRef<int32_t> pairsOf(func::FuncOp function) {
   return pairs ? pairs.asArrayRef() : ArrayRef<int32_t>();
 }
 
+static uint64_t bytesEach(tfhe::PortAttr port) {
+  double low = 0, high = 0;
+  port.getLow().getAsDouble(low);
+  port.getHigh().getAsDouble(high);
+  return std::ilogb(std::clamp(high - low, 1.0, 0x1p1023)) / 8 + 1;
+}
+
 SmallVector<ResultPort> resultPorts(func::FuncOp function) {
   SmallVector<ResultPort> ports;
   auto given = function->getAttrOfType<ArrayAttr>(tfhe::resultsAttrName);
@@ -22,6 +29,10 @@ SmallVector<ResultPort> resultPorts(func::FuncOp function) {
     port.limbs = attribute.getLimbs().size();
     for (Type type : types.take_front(port.limbs))
       port.ciphertexts += tfhe::lanesOf(type);
+    for (auto limb : attribute.getLimbs().getAsRange<tfhe::LimbAttr>())
+      port.precision = std::max(port.precision, limb.getPrecision());
+    if (port.limbs)
+      port.clearBytes = port.ciphertexts / port.limbs * bytesEach(attribute);
     types = types.drop_front(port.limbs);
     if (at + 1 < pairs.size())
       port.compression = {uint32_t(pairs[at]), pairs[at + 1] != 0};

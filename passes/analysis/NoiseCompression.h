@@ -14,6 +14,9 @@ constexpr llvm::StringLiteral compressionAttrName = "tfhe.compression";
 struct ResultPort {
   uint32_t limbs = 0;
   uint64_t ciphertexts = 0;
+  /// The greatest of its limbs.
+  uint32_t precision = 0;
+  uint64_t clearBytes = 0;
   model::Compression compression;
 };
 

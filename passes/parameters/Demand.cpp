@@ -119,6 +119,19 @@ void Tally::addPackings(uint64_t level, uint32_t lanes, unsigned countLog,
     demand.packedBoxesLog = std::min(demand.packedBoxesLog, countLog);
 }
 
+void Tally::addResult(uint64_t ciphertexts, unsigned precision,
+                      uint64_t bytes) {
+  // A result may take 23 times its clear size, or 23 kB. Packed, a ciphertext
+  // is k + 1 words, and the last block has a whole mask.
+  constexpr double expansion = 23, leastBytes = 1000, mask = 2048;
+  constexpr unsigned roundingBits = 9;
+  double words = 8 * expansion * std::max<double>(bytes, leastBytes) /
+                 (precision + roundingBits);
+  double most = (words - mask) / std::max<uint64_t>(ciphertexts, 1) - 1;
+  demand.maxGlweDimension =
+      std::clamp<double>(most, 1, demand.maxGlweDimension);
+}
+
 void Tally::addLinearTerms(uint64_t count) {
   demand.linearTerms.total += count;
   // Small maps are not worth handing to other threads.

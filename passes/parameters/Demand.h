@@ -111,6 +111,8 @@ struct Demand {
   /// Arguments, sent whole or as the multiples that the server lifts.
   Work directSelectors, liftedSelectors;
   uint32_t minPolynomialSize = 0;
+  /// Above this, the masks of packed results would outgrow their budget.
+  uint32_t maxGlweDimension = model::maxGlweDimension;
   /// Of the fewest boxes that a packing fills.
   uint32_t packedBoxesLog = 32;
 
@@ -137,6 +139,9 @@ public:
   void addPackings(uint64_t level, uint32_t lanes, unsigned countLog,
                    bool fills);
   void addLinearTerms(uint64_t count);
+  /// One that is not composable: its ciphertexts, their greatest precision, and
+  /// the bytes that its numbers take in the clear.
+  void addResult(uint64_t ciphertexts, unsigned precision, uint64_t bytes);
 
   void requireAtRotation(RotationKind kind, const Noise &noise,
                          uint32_t origin);

@@ -48,7 +48,8 @@ void Value::requireKeySet(const format::Identity &identity, model::Ring ring,
     fail<KeyMismatchError>(name, " has dimension ", lweDimension,
                            ", not that of ", keys, ", ", ring.lweDimension());
   const auto *compact = std::get_if<Compact>(&ciphertexts);
-  if (compact && compact->ring.polynomialSize > 1 && compact->ring != ring)
+  if (compact && compact->ring.polynomialSize > 1 &&
+      compact->ring.polynomialSize != ring.polynomialSize)
     fail<KeyMismatchError>(name, " is packed in another ring than that of ",
                            keys);
 }
@@ -60,7 +61,9 @@ Value stack(std::span<const Value *const> values) {
   for (size_t i = 1; i < values.size(); ++i)
     requireAlike(first, *values[i], i);
   if (first.layout.selectorCount() > 0)
-    fail<std::invalid_argument>("these arguments hold selectors, which do not stack; compile with public_key=True or composable=True");
+    fail<std::invalid_argument>(
+        "these arguments hold selectors, which do not stack; compile with "
+        "public_key=True or composable=True");
   size_t each = first.layout.elementCount(), lanes = each * values.size();
   if (lanes > format::maxLanes || first.layout.shape.size() == format::maxRank)
     fail<std::invalid_argument>("a value has at most ", format::maxLanes,

@@ -149,7 +149,7 @@ void keygen(Request &request) {
        {request.secret, request.evaluation, request.publicKey}) {
     if (path.empty())
       continue;
-    if (!seen.insert(weakly_canonical(std::filesystem::absolute(path))).second)
+    if (!seen.insert(std::filesystem::absolute(path).lexically_normal()).second)
       fail<UsageError>("each key needs a file of its own, not ", path,
                        " twice");
     format::requireWritable(path, request.force);

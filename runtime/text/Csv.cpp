@@ -13,21 +13,25 @@ std::vector<std::string> linesOf(std::string_view text) {
   std::vector<std::string> lines;
   boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"),
                boost::is_any_of("\r\n"));
+  // A spreadsheet's #N/A is no comment.
   for (std::string &line : lines)
-    if (boost::trim_copy(line).starts_with('#'))
+    if (boost::trim_copy(line).starts_with("# "))
       line.clear();
   return lines;
 }
 
-/// A title may hold any mark, so the last line decides.
-char separatorOf(const std::vector<std::string> &lines) {
-  auto last = std::find_if(lines.rbegin(), lines.rend(), [](const auto &line) {
-    return !boost::trim_copy(line).empty();
-  });
-  if (last != lines.rend())
-    for (char mark : {';', '\t', '|'})
-      if (boost::trim_copy(*last).find(mark) != std::string::npos)
-        return mark;
+/// A title may hold anything, so this line decides the table's form.
+std::string lastOf(const std::vector<std::string> &lines) {
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line)
+    if (std::ranges::any_of(*line, boost::is_alnum()))
+      return boost::trim_copy(*line);
+  return "";
+}
+
+char separatorOf(const std::string &line) {
+  for (char mark : {';', '\t', '|'})
+    if (line.find(mark) != line.npos)
+      return mark;
   return ',';
 }
 
@@ -48,13 +52,17 @@ std::optional<bool> parseTruth(const std::string &cell) {
                                                  : std::nullopt;
 }
 
-/// A damaged first row of numbers must not pass for a header.
-bool isHeading(const std::string &cell) {
-  return cell.empty() ||
-         (!parseTruth(cell) && !parseReal(cell) &&
-          std::ranges::any_of(cell, boost::is_alpha()) &&
-          !std::isdigit(uint8_t(cell[0]))) ||
-         std::ranges::none_of(cell, boost::is_alnum());
+bool isWord(const std::string &cell) {
+  if (std::ranges::none_of(cell, boost::is_alnum()))
+    return true;
+  return !parseTruth(cell) && !parseReal(cell) && !boost::is_digit()(cell[0]) &&
+         std::ranges::any_of(cell, boost::is_alpha());
+}
+
+/// A damaged first row of numbers must not pass for a title or a header.
+bool isHeading(const Cells &cells, size_t columns) {
+  return std::ranges::all_of(cells, isWord) ||
+         (cells.size() != columns && !cells[0].empty() && isWord(cells[0]));
 }
 
 /// As in 1.234 or 1,234, which are a thousand times apart between countries.
@@ -99,18 +107,22 @@ bool hasDecimalComma(const std::string &cell) {
 
 } // namespace
 
-Shape readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
+Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
   std::vector<std::string> lines = linesOf(text);
-  Dialect dialect{separatorOf(lines), false, hasFractions};
+  std::string last = lastOf(lines);
+  Dialect dialect{separatorOf(last), false, hasFractions};
   for (const std::string &line : lines)
     dialect.hasDecimalComma |=
         std::ranges::any_of(cellsOf(line, dialect.separator), hasDecimalComma);
 
-  uint32_t rows = 0, columns = 0;
+  uint32_t rows = 0, columns = cellsOf(last, dialect.separator).size();
+  size_t firstLine = 0;
   for (size_t line = 0; line < lines.size(); ++line) {
     Cells cells = cellsOf(lines[line], dialect.separator);
-    if (cells.empty() || (rows == 0 && std::ranges::all_of(cells, isHeading)))
+    if (cells.empty() || (rows == 0 && isHeading(cells, columns)))
       continue;
+    if (rows == 0)
+      firstLine = line + 1;
     for (size_t column = 0; column < cells.size(); ++column)
       try {
         addCell(cells[column], dialect, numbers);
@@ -126,7 +138,7 @@ Shape readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
   }
   if (rows == 0)
     fail<std::invalid_argument>("it has no row of numbers");
-  return {rows, columns};
+  return {rows, columns, firstLine};
 }
 
 } // namespace lutsmith::text

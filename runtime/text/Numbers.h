@@ -37,7 +37,12 @@ private:
 /// These add in row-major order, and return the shape.
 Shape readJson(std::string_view text, Numbers &numbers);
 Shape readNpy(format::Bytes file, Numbers &numbers);
-/// Gives rows and columns.
-Shape readCsv(std::string_view text, Numbers &numbers, bool hasFractions);
+
+struct Table {
+  uint32_t rows = 0, columns = 0;
+  /// Of the numbers, counting from 1.
+  size_t firstLine = 0;
+};
+Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions);
 
 } // namespace lutsmith::text

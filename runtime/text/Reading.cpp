@@ -19,13 +19,15 @@ std::string_view textOf(const std::vector<uint8_t> &file) {
                                                      : 0);
 }
 
+using ShapeView = std::span<const uint32_t>;
+
 /// A vector may be a row or a column. Otherwise a row is the last axis.
-bool fitsTable(const Shape &table, std::span<const uint32_t> shape) {
+bool fits(const Table &table, ShapeView shape) {
   size_t count =
       std::reduce(shape.begin(), shape.end(), size_t{1}, std::multiplies());
-  return size_t{table[0]} * table[1] == count &&
-         (shape.empty() || table[1] == shape.back() ||
-          (shape.size() == 1 && table[1] == 1));
+  return size_t{table.rows} * table.columns == count &&
+         (shape.empty() || table.columns == shape.back() ||
+          (shape.size() == 1 && table.columns == 1));
 }
 
 std::string extensionOf(const std::filesystem::path &path) {
@@ -41,26 +43,31 @@ Part read(const std::string &given, const format::Layout &layout,
   std::string extension = isFile ? extensionOf(given.substr(1)) : "";
   auto file = isFile ? format::readFile(given.substr(1))
                      : std::vector<uint8_t>(given.begin(), given.end());
-  bool isTable = extension == ".csv" || extension == ".tsv";
   Numbers numbers(layout);
+  std::optional<Table> table;
   format::Layout found;
-  found.shape = isTable               ? readCsv(textOf(file), numbers,
-                                                layout.kind == schema::NumberKind::Fixed)
-                : extension == ".npy" ? readNpy(file, numbers)
+  if (extension == ".csv" || extension == ".tsv")
+    table = readCsv(textOf(file), numbers,
+                    layout.kind == schema::NumberKind::Fixed);
+  else
+    found.shape = extension == ".npy" ? readNpy(file, numbers)
                                       : readJson(textOf(file), numbers);
 
-  for (size_t indices = 0; indices <= (mayBePart ? layout.shape.size() : 0);
-       ++indices)
-    if (auto wanted = std::span(layout.shape).subspan(indices);
-        isTable ? fitsTable(found.shape, wanted)
-                : std::ranges::equal(found.shape, wanted))
+  size_t deepest = mayBePart ? layout.shape.size() : 0;
+  for (size_t indices = 0; indices <= deepest; ++indices)
+    if (ShapeView wanted = ShapeView(layout.shape).subspan(indices);
+        table ? fits(*table, wanted) : std::ranges::equal(found.shape, wanted))
       return {std::move(numbers.integers), indices};
-  fail<std::invalid_argument>(
-      "it has the shape ", found.shapeText(), ", and needs ",
-      layout.shapeText(), mayBePart ? " or that of one element" : "",
-      isTable ? "; leave out any index column or header of numbers, and write "
-                "decimal points, not commas"
-              : "");
+  std::string needed =
+      layout.shapeText() + (deepest ? " or that of one element" : "");
+  if (!table)
+    fail<std::invalid_argument>("it has the shape ", found.shapeText(),
+                                ", and needs ", needed);
+  fail<std::invalid_argument>("its numbers start at line ", table->firstLine,
+                              " and have the shape (", table->rows, ", ",
+                              table->columns, "), and it needs ", needed,
+                              "; look for a missing cell, an index column, a "
+                              "header of numbers or a decimal comma");
 }
 
 } // namespace

@@ -53,7 +53,7 @@ def test_compile_emits_a_dialect(lutsmith, dialect):
         (["try", "source.py:divide", "1"], 1, "source.py:9"),
         (["try", "source.py:missing"], 1, "defines no function missing"),
         (["try", "source.py:scale", "9", "[0, 0]"], 1, "outside the range"),
-        (["try", "source.py:scale", "one"], 1, "JSON"),
+        (["try", "source.py:scale", "one", "[0, 0]"], 1, "JSON"),
         (["compile", "source.py:scale"], 2, "PROGRAM"),
     ],
 )

@@ -11,7 +11,7 @@ FUZZ_OBJECTS = $(patsubst %.cpp,$(FUZZ)/%.o,tests/fuzz/Loaders.cpp runtime/algor
 
 $(FUZZ)/%.o: %.cpp | build
 	@mkdir -p $(@D)
-	@$(FUZZ_CXX) -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -MMD -I. -isystem build/generated \
+	@$(FUZZ_CXX) -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -MD -I. -isystem build/generated \
 	  $(foreach group,toolchain headers,-idirafter $(call provision,$(group))/include) -c $< -o $@
 
 $(FUZZ)/loaders: $(FUZZ_OBJECTS)

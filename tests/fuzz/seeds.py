@@ -12,7 +12,9 @@ TABLE = [value * 7 % 13 for value in range(64)]
 
 
 def write_seeds(folder: Path) -> None:
-    shutil.copytree(Path(__file__).parents[1] / "deploy" / "format1", folder, dirs_exist_ok=True)
+    shutil.copytree(
+        Path(__file__).parents[1] / "runtime" / "binding" / "format1", folder, dirs_exist_ok=True
+    )
     for strategy in ("pbs", "tree", "wopbs"):
         ls.compile(lambda x: TABLE[x], ls.uint6[2], prefer=strategy).save(folder / strategy)
     ls.compile(lambda x, w: x @ w, ls.int3[2], ls.clear(ls.int3[2])).save(folder / "weights")

@@ -100,6 +100,13 @@ class Signature:
                 f" ({', '.join(names)}), but was given {given}"
             )
 
+    def arguments_in(self, row: Any) -> Sequence[Any]:
+        """A row lists the encrypted arguments, or is the only one."""
+        shapes = [type.shape for _, type in self.arguments if not type.clear]
+        if len(shapes) == 1 and np.asarray(row, object).ndim <= len(shapes[0]):
+            return [row]
+        return list(row) if isinstance(row, tuple | list | np.ndarray) else [row]
+
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}: {type}" for name, type in self.arguments)
         return f"{self.name}({arguments}) -> {', '.join(map(str, self.results))}"

@@ -96,6 +96,11 @@ def one_or_all(values: Sequence[Any]) -> Any:
     return values[0] if len(values) == 1 else tuple(values)
 
 
+def holds_values(row: Any) -> bool:
+    items = row if isinstance(row, tuple | list) else [row]
+    return any(isinstance(item, Value) for item in items)
+
+
 def spread(values: Iterable[Any], verb: str) -> list[Value]:
     """Values come one by one, or in the tuples that `encrypt` and `run` give."""
     flat = [v for value in values for v in (value if isinstance(value, tuple | list) else [value])]

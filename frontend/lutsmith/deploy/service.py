@@ -63,9 +63,7 @@ def _runs(server: Server, clear: Mapping[str, Any]) -> dict[str, Any]:
         own = {name: type for name, type in function.arguments if type.clear}
         for name, type in own.items():
             if name not in clear:
-                raise ArgumentError(
-                    f"the server needs its clear argument {name}: --clear {name}=ARG"
-                )
+                raise ArgumentError(f"the server needs its clear argument {name}, as {name}=ARG")
             to_integers(name, type, clear[name])
         unused -= own.keys()
         bound = {name: clear[name] for name in own}

@@ -1,8 +1,11 @@
 """The native module, on files of format 1 that every later version must read.
 
-Their program has three functions. SCALAR is ``15 - x`` on four bits, VECTOR is the same on
+`program.bin` has three functions. SCALAR reads a table of 16 entries, VECTOR does the same on
 2,000 elements, and WIDE returns two integers in [-2**200, 2**200] unchanged. The argument is
-a 3 for SCALAR, and the result is what SCALAR made of it.
+a 5 for SCALAR, and the result is what SCALAR made of it, 9.
+
+`sum-program.bin` returns ``v + x`` and ``x``, with a public key and a packed result.
+`step-program.bin` is composable, and returns its argument.
 """
 
 import signal
@@ -13,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import lutsmith as ls
 from lutsmith import _runtime
 from lutsmith.errors import FormatError, KeyMismatchError
 
@@ -47,10 +51,34 @@ def python(script: str) -> "subprocess.Popen[str]":
 
 def test_stored_files_still_run_and_decrypt(keys: _runtime.EvaluationKeys) -> None:
     [result] = PROGRAM.run(SCALAR, [stored_value("argument.bin")], keys)
-    assert list(SECRET.decrypt(result)) == [12]
-    assert list(SECRET.decrypt(stored_value("result.bin"))) == [12]
+    assert list(SECRET.decrypt(result)) == [9]
+    assert list(SECRET.decrypt(stored_value("result.bin"))) == [9]
     assert len(result.serialize()) == CLIENT.output_bytes(SCALAR)
     assert len(keys.serialize()) == CLIENT.parameters.evaluation_key_bytes
+
+
+def test_stored_keys_and_every_form_of_value_still_work() -> None:
+    client = ls.Client.load(FILES / "sum-program.bin", secret_key=FILES / "sum-secret.bin")
+    server = ls.Server.load(FILES / "sum-program.bin")
+    keys = ls.EvaluationKeys.load(FILES / "sum-keys.bin")
+    public = ls.PublicKey.load(FILES / "sum-public.bin").encrypt(v=list(range(9)), x=-4)
+    for results in (
+        ls.Value.load(FILES / "sum-results.bin"),
+        server.run(ls.Value.load(FILES / "sum-arguments.bin"), evaluation_keys=keys),
+        server.run(public, evaluation_keys=keys),
+    ):
+        sums, x = client.decrypt(results)
+        assert (sums.tolist(), x) == (list(range(-4, 5)), -4)
+    assert client.decrypt(ls.Value.load(FILES / "sum-stack.bin")).tolist() == [7]
+
+
+def test_a_stored_result_still_composes() -> None:
+    client = ls.Client.load(FILES / "step-program.bin", secret_key=FILES / "step-secret.bin")
+    server, value = (
+        ls.Server.load(FILES / "step-program.bin"),
+        ls.Value.load(FILES / "step-result.bin"),
+    )
+    assert client.decrypt(server.run(value, evaluation_keys=client.evaluation_keys)) == 1
 
 
 def test_wide_integers_cross_in_both_forms(keys: _runtime.EvaluationKeys) -> None:

@@ -8,7 +8,7 @@ const std::string twoTo255 = "578960446186580977117854925043439539266349923328"
 
 format::Port portOf(const std::string &low, const std::string &high,
                     std::vector<format::Limb> limbs) {
-  format::Port port{"x", false, {}, {}};
+  format::Port port{"x", false, {}, {}, {}};
   port.layout.low = parseDecimal(low);
   port.layout.high = parseDecimal(high);
   port.layout.limbs = std::move(limbs);

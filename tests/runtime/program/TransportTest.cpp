@@ -51,7 +51,7 @@ TEST_F(Transport, CompressedResultsDecryptAndHaveTheirAnnouncedSize) {
     Builder b = doubler(lanes, compression);
     Numbers numbers = counting(lanes, 16);
     EXPECT_EQ(simulated(b.program(), {numbers}, 1)[0], doubled(numbers));
-    program = b.program();
+    format::Program program = b.program();
     Value fresh = key.encrypt(program.client(), 0, 0, integersOf(numbers));
     std::vector<Argument> row{&fresh};
     Value result = roundTrip(run(program, 0, row, keys.evaluation)[0]);
