@@ -1,0 +1,52 @@
+"""The client's clear work: raw rows into the circuit's integers, and its results into answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lutsmith.errors import Error
+from lutsmith.ml import steps
+from lutsmith.ml.heads import Head
+from lutsmith.ml.rows import as_table
+from lutsmith.numeric import Array
+
+
+@dataclass(frozen=True)
+class Codec:
+    shape: Sequence[int]
+    """Of one raw row."""
+    names: Sequence[str] | None
+    encoding: Sequence[steps.Step]
+    scales: Sequence[float] | None
+    """What one unit of each result is worth; None if the result is the index of a class."""
+    head: Head
+
+    def encode(self, rows: Any) -> Array:
+        return steps.apply(self.encoding, as_table(rows, self.shape, self.names))
+
+    def scores(self, results: Any) -> Array:
+        if self.scales is None:
+            raise Error("with output='label' there are no scores; compile with output='scores'")
+        return np.array(results, float).reshape(-1, len(self.scales)) * self.scales
+
+    def predict(self, results: Any) -> Array:
+        if self.scales is not None:
+            return self.head.predict(self.scores(results))
+        indices = np.array(results, np.int64)
+        return indices if self.head.classes is None else self.head.classes[indices]
+
+    def probabilities(self, results: Any) -> Array:
+        return self.head.probabilities(self.scores(results))
+
+    def as_data(self) -> dict[str, Any]:
+        classes = self.head.classes
+        labels = None if classes is None else [classes.tolist(), classes.dtype.str]
+        return {**vars(self), "head": {**vars(self.head), "classes": labels}}
+
+    @staticmethod
+    def from_data(data: dict[str, Any]) -> "Codec":
+        head, labels = data["head"], data["head"]["classes"]
+        classes = None if labels is None else np.array(*labels)
+        return Codec(**{**data, "head": Head(head["link"], classes, tuple(head["shape"]))})

@@ -1,0 +1,195 @@
+"""A compiled model, as a scikit-learn estimator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn import base, metrics
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.metaestimators import available_if
+
+from lutsmith import _runtime, types
+from lutsmith.circuits import compiler
+from lutsmith.circuits.circuit import Circuit
+from lutsmith.circuits.halves import Server
+from lutsmith.errors import ArgumentError, CompileError
+from lutsmith.ml import bits as precision
+from lutsmith.ml.codec import Codec
+from lutsmith.ml.forests import Forest
+from lutsmith.ml.halves import Client
+from lutsmith.ml.heads import winners
+from lutsmith.ml.importers import import_model
+from lutsmith.ml.importers.imported import Imported
+from lutsmith.ml.integer_forests import quantise_forest
+from lutsmith.ml.integer_networks import quantise_network
+from lutsmith.ml.quantised import IntegerModel
+from lutsmith.numeric import Array
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    codec: Codec
+    model: IntegerModel
+    circuit: Circuit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The keys stay behind."""
+        return _restore, (self.codec, self.model, self.circuit._program.serialize())
+
+
+def _restore(codec: Codec, model: IntegerModel, program: bytes) -> _Compiled:
+    return _Compiled(codec, model, Circuit(_runtime.Program.deserialize(program), {}, {}, {}))
+
+
+def _circuit(model: IntegerModel, row: types.Type, as_label: bool, options: Any) -> Circuit:
+    def predict(row: Any) -> Any:
+        scores = model.trace(row)
+        if not as_label:
+            return scores
+        return scores[0] > 0 if scores.size == 1 else np.argmax(scores)
+
+    return compiler.compile(predict, row, **(options or {}))
+
+
+def score_of(targets: Any, predicted: Array, has_labels: bool, weights: Any = None) -> float:
+    """Accuracy or R². Several outputs against one target are the scores of classes."""
+    targets = np.asarray(targets)
+    if not has_labels and predicted.shape[1:] not in ((), (1,)) and targets.ndim == 1:
+        predicted, has_labels = predicted.reshape(len(predicted), -1).argmax(axis=1), True
+    if has_labels:
+        return float(metrics.accuracy_score(targets, predicted, sample_weight=weights))
+    flat = (array.reshape(len(array), -1) for array in (targets, predicted))
+    return float(metrics.r2_score(*flat, sample_weight=weights))
+
+
+def _offers_scores(estimator: "Estimator") -> bool:
+    if estimator.output == "label":
+        raise AttributeError("with output='label' there are no scores")
+    return not base.is_regressor(estimator)
+
+
+def _offers_probabilities(estimator: "Estimator") -> bool:
+    return _offers_scores(estimator) and hasattr(estimator.model, "predict_proba")
+
+
+class Estimator(base.BaseEstimator):  # type: ignore[misc]
+    """What `compile` gives. Its methods take `fhe="disable"`, `"simulate"` or `"execute"`."""
+
+    def __init__(
+        self,
+        model: Any,
+        bits: Any = precision.DEFAULT,
+        approximate: bool = False,
+        output: str = "scores",
+        options: dict[str, Any] | None = None,
+    ) -> None:
+        self.model = model
+        self.bits = bits
+        self.approximate = approximate
+        self.output = output
+        self.options = options
+
+    def fit(self, rows: Any, targets: Any = None) -> "Estimator":
+        """Trains a copy of a scikit-learn model, then compiles. Any other is only calibrated."""
+        is_trainable = isinstance(self.model, base.BaseEstimator)
+        model = base.clone(self.model).fit(rows, targets) if is_trainable else self.model
+        return self._compile(import_model(model, rows))
+
+    def _compile(self, imported: Imported) -> "Estimator":
+        bits, as_label = precision.parse(self.bits), self.output == "label"
+        if self.output not in ("scores", "label"):
+            raise CompileError(f"output must be 'scores' or 'label', not {self.output!r}")
+        if as_label and not imported.can_classify:
+            raise CompileError("output='label' needs a classifier", "leave output at 'scores'")
+        model, features = imported.model, imported.features
+        classifies = as_label or imported.head.classes is not None
+        if isinstance(model, Forest):
+            quantised = quantise_forest(model, features, bits, classifies)
+        else:
+            quantised = quantise_network(model, features, bits, classifies, bool(self.approximate))
+        encoding = [*imported.preprocessing, quantised.encoding]
+        scales = None if as_label else quantised.scales.tolist()
+        codec = Codec(imported.shape, imported.names, encoding, scales, imported.head)
+        row = types.uint(bits.inputs)[features.shape[1]]
+        circuit = _circuit(quantised.model, row, as_label, self.options)
+        self.compiled_ = _Compiled(codec, quantised.model, circuit)
+        self.n_features_in_ = int(np.prod(imported.shape))
+        if imported.head.classes is not None:
+            self.classes_ = imported.head.classes
+        return self
+
+    @property
+    def _compiled(self) -> _Compiled:
+        if not hasattr(self, "compiled_"):
+            raise NotFittedError("this estimator is not compiled: call fit, or use ml.compile")
+        return self.compiled_
+
+    @property
+    def circuit(self) -> Circuit:
+        """It takes one quantised row."""
+        return self._compiled.circuit
+
+    @property
+    def client(self) -> Client:
+        """It shares the circuit's keys."""
+        return Client(self.circuit.client, self._compiled.codec)
+
+    @property
+    def server(self) -> Server:
+        return self.circuit.server
+
+    def _results(self, rows: Any, fhe: str, executor: Any) -> Any:
+        if fhe not in ("disable", "simulate", "execute"):
+            raise ArgumentError(f"fhe must be 'disable', 'simulate' or 'execute', not {fhe!r}")
+        if executor is not None and fhe != "execute":
+            raise ArgumentError("an executor runs encrypted rows, so it needs fhe='execute'")
+        codec, levels = self._compiled.codec, self._compiled.codec.encode(rows)
+        if fhe == "simulate":
+            return [self.circuit.simulate(row) for row in levels]
+        if fhe == "execute":
+            return self.circuit.run_many([(row,) for row in levels], executor=executor)
+        scores = self._compiled.model.evaluate(levels)
+        return winners(scores) if codec.scales is None else scores
+
+    def predict(self, rows: Any, fhe: str = "disable", executor: Any = None) -> Array:
+        """Labels, or the output of a model that has none. `executor` is a Dask client."""
+        return self._compiled.codec.predict(self._results(rows, fhe, executor))
+
+    @available_if(_offers_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, rows: Any, fhe: str = "disable", executor: Any = None) -> Array:
+        """The columns are in the order of `classes_`."""
+        return self._compiled.codec.probabilities(self._results(rows, fhe, executor))
+
+    @available_if(_offers_scores)  # type: ignore[untyped-decorator]
+    def decision_function(self, rows: Any, fhe: str = "disable", executor: Any = None) -> Array:
+        """The scores before any sigmoid or softmax. Two classes have one."""
+        scores = self._compiled.codec.scores(self._results(rows, fhe, executor))
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def score(
+        self, rows: Any, targets: Any, sample_weight: Any = None, fhe: str = "disable"
+    ) -> float:
+        """Accuracy for a classifier, and R² for a regressor."""
+        has_labels = hasattr(self, "classes_") or self.output == "label"
+        return score_of(targets, self.predict(rows, fhe), has_labels, sample_weight)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if isinstance(self.model, base.BaseEstimator):
+            own = self.model.__sklearn_tags__()
+            for name in ("estimator_type", "classifier_tags", "regressor_tags", "input_tags"):
+                setattr(tags, name, getattr(own, name))
+        return tags
+
+
+def compile(
+    model: Any,
+    calibration_rows: Any,
+    bits: Any = precision.DEFAULT,
+    approximate: bool = False,
+    output: str = "scores",
+    **options: Any,
+) -> Estimator:
+    """Quantises a fitted model on typical rows, and compiles it with `ls.compile`'s options."""
+    estimator = Estimator(model, bits, approximate, output, options or None)
+    return estimator._compile(import_model(model, calibration_rows))

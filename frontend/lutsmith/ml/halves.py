@@ -1,0 +1,89 @@
+"""The client of a model, which takes raw rows and gives labels."""
+
+import io
+import json
+import os
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from lutsmith import _runtime
+from lutsmith.circuits import halves
+from lutsmith.circuits.stored import EvaluationKeys, PathLike, SecretKey, Value, write_file
+from lutsmith.errors import FormatError
+from lutsmith.ml.codec import Codec
+from lutsmith.numeric import Array
+
+_FORMAT = 1
+_CODEC, _CIRCUIT = "model.json", "circuit.client"
+
+
+def _unpack(data: bytes) -> tuple[Codec, _runtime.ClientProgram]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            # What is not compressed cannot unpack into more memory than the file takes.
+            if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+                raise ValueError("it is compressed")
+            document, program = json.loads(archive.read(_CODEC)), archive.read(_CIRCUIT)
+        if (version := document["format"]) != _FORMAT:
+            raise FormatError(f"it has format {version}, and this Lutsmith reads format {_FORMAT}")
+        return Codec.from_data(document["codec"]), _runtime.ClientProgram.deserialize(program)
+    except (
+        zipfile.BadZipFile,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise FormatError(f"not a model's client, or a damaged one: {error}") from None
+
+
+class Client:
+    """It holds the preprocessing, the labels and the keys, and no weight or threshold."""
+
+    def __init__(self, half: halves.Client, codec: Codec) -> None:
+        self._half, self._codec = half, codec
+
+    @staticmethod
+    def load(path: PathLike, secret_key: SecretKey | PathLike | None = None) -> "Client":
+        try:
+            codec, program = _unpack(Path(path).read_bytes())
+        except FormatError as error:
+            raise FormatError(f"{os.fspath(path)}: {error}") from None
+        return Client(halves.Client._restore(program, secret_key), codec)
+
+    def save(self, path: PathLike) -> None:
+        """Writes a zip of JSON and the circuit's client half, without keys."""
+        document, file = {"format": _FORMAT, "codec": self._codec.as_data()}, io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(_CODEC), json.dumps(document))
+            archive.writestr(zipfile.ZipInfo(_CIRCUIT), self._half._program.serialize())
+        write_file(path, file.getvalue())
+
+    def keygen(self, force: bool = False) -> None:
+        """Makes the keys, unless there are some. With `force`, it starts a new key set."""
+        self._half.keygen(force)
+
+    @property
+    def secret_key(self) -> SecretKey:
+        return self._half.secret_key
+
+    @property
+    def evaluation_keys(self) -> EvaluationKeys:
+        return self._half.evaluation_keys
+
+    def encrypt(self, rows: Any) -> list[Value]:
+        """One value for each row."""
+        return [self._half.encrypt(levels) for levels in self._codec.encode(rows)]
+
+    def _results(self, values: Any) -> list[Any]:
+        return list(map(self._half.decrypt, [values] if isinstance(values, Value) else values))
+
+    def decrypt(self, values: Any) -> Array:
+        """What `predict` gives, from the server's result for each row."""
+        return self._codec.predict(self._results(values))
+
+    def decrypt_proba(self, values: Any) -> Array:
+        """What `predict_proba` gives."""
+        return self._codec.probabilities(self._results(values))

@@ -1,0 +1,25 @@
+"""Reads models from the libraries that trained them."""
+
+import os
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from lutsmith.deploy.extras import needing
+from lutsmith.errors import CompileError
+from lutsmith.ml.importers.imported import Imported, library_of
+from lutsmith.ml.importers.pipelines import import_estimator
+
+
+def import_model(model: Any, calibration_rows: Any) -> Imported:
+    if isinstance(model, str | os.PathLike) or library_of(model) in ("onnx", "torch"):
+        with needing("ml"):
+            from lutsmith.ml.importers.onnx_models import import_network
+
+        return import_network(model, calibration_rows)
+    if isinstance(model, BaseEstimator) or library_of(model) in ("lightgbm", "xgboost"):
+        return import_estimator(model, calibration_rows)
+    raise CompileError(
+        f"a {type(model).__name__} is not a model that can be compiled",
+        "give a model of scikit-learn, XGBoost or LightGBM, a PyTorch module or an ONNX file",
+    )

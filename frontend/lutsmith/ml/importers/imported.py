@@ -1,0 +1,82 @@
+"""A model in our own terms, and the check that it answers as the original does."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lutsmith.errors import ArgumentError, CompileError, Error
+from lutsmith.ml import steps
+from lutsmith.ml.forests import Forest
+from lutsmith.ml.heads import Head
+from lutsmith.ml.networks import Network
+from lutsmith.ml.rows import as_array, as_numbers, as_table
+from lutsmith.numeric import Array
+
+TOLERANCE = 1e-3
+"""Relative to the largest value. The libraries compute in single precision."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    shape: tuple[int, ...]
+    """Of one raw row."""
+    names: Sequence[str] | None
+    preprocessing: Sequence[steps.Step]
+    features: Array
+    """The calibration rows, preprocessed."""
+    model: Forest | Network
+    head: Head
+    can_classify: bool
+
+    def scores(self, rows: Any) -> Array:
+        table = steps.apply(self.preprocessing, as_table(rows, self.shape, self.names))
+        return self.model.scores(as_numbers(table))
+
+
+def library_of(model: Any) -> str | None:
+    """Found without importing any of them."""
+    packages = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
+    return next(
+        (name for name in packages if name in ("lightgbm", "onnx", "torch", "xgboost")), None
+    )
+
+
+def calibration_array(rows: Any) -> Array:
+    array = as_array(rows)
+    if array.ndim < 2 or len(array) < 2 or not array.size:
+        raise ArgumentError(
+            f"calibration needs at least two rows of equal length, but has the shape {array.shape}"
+        )
+    if np.all(array == array[0]):
+        raise ArgumentError("the calibration rows are all the same, so they show no range")
+    return array
+
+
+def difference(ours: Array, theirs: Array) -> float:
+    """The largest, as a share of the largest value in its column."""
+    if ours.size != theirs.size or np.any(np.isnan(ours).ravel() != np.isnan(theirs).ravel()):
+        return np.inf
+    ours, theirs = (np.nan_to_num(array.reshape(len(array), -1)) for array in (ours, theirs))
+    sizes = np.abs(theirs).max(axis=0)
+    return float((np.abs(ours - theirs) / (sizes + 1e-2 * sizes.max() + 1e-30)).max())
+
+
+def unfaithful(name: str) -> CompileError:
+    return CompileError(
+        f"this {name} has a setting that is not supported:"
+        " as imported, it would answer differently on the calibration rows"
+    )
+
+
+@contextmanager
+def running(what: str) -> Iterator[None]:
+    """Around a call into the model's own library, which may raise anything."""
+    try:
+        yield
+    except Error:
+        raise
+    except Exception as error:
+        raise CompileError(f"{what}: {type(error).__name__}: {error}") from error

@@ -1,0 +1,125 @@
+"""Imports ONNX models, and PyTorch modules by way of ONNX."""
+
+import copy
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx.reference import ReferenceEvaluator
+
+from lutsmith.errors import ArgumentError, CompileError
+from lutsmith.ml.heads import Head
+from lutsmith.ml.importers.imported import (
+    TOLERANCE,
+    Imported,
+    calibration_array,
+    library_of,
+    running,
+    unfaithful,
+)
+from lutsmith.ml.importers.onnx_operators import Node, apply, widened
+from lutsmith.ml.importers.tensors import NetworkBuilder, Tensor, channels_of
+from lutsmith.ml.networks import Network
+from lutsmith.ml.rows import as_numbers, as_table, is_frame
+from lutsmith.numeric import Array
+
+_LINKS = {"LogSoftmax": "log_softmax", "Sigmoid": "sigmoid", "Softmax": "softmax"}
+_ROWS_CHECKED = 4
+
+
+def _export(module: Any, row: Array) -> Any:
+    import torch
+
+    with running("PyTorch cannot export the module"), tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "model.onnx")
+        frozen = copy.deepcopy(module).float().cpu().eval()
+        torch.onnx.export(frozen, (torch.tensor(row[None], dtype=torch.float32),), path)
+        return onnx.load(path)
+
+
+def _load(model: Any, row: Array) -> Any:
+    if library_of(model) == "torch":
+        return _export(model, row)
+    if library_of(model) == "onnx":
+        return model
+    with running(f"cannot read {os.fspath(model)} as an ONNX model"):
+        return onnx.load(Path(model))
+
+
+def _only(ports: list[Any], what: str) -> Any:
+    if len(ports) != 1:
+        names = [port.name for port in ports]
+        raise CompileError(f"the ONNX model must have one {what}, but has {names}")
+    return ports[0]
+
+
+def _row_shape(port: Any, given: tuple[int, ...]) -> tuple[int, ...]:
+    """The first axis is the batch. The calibration rows settle any other that is left open."""
+    sizes = [axis.dim_value for axis in port.type.tensor_type.shape.dim]
+    if sizes and sizes[0] > 1:
+        raise CompileError(
+            f"the ONNX input {port.name!r} has the shape {sizes}, whose first axis is not a batch",
+            "export the model with a batch of one row",
+        )
+    return tuple(sizes[1:]) if len(sizes) > 1 and all(size > 0 for size in sizes[1:]) else given
+
+
+def _client_link(node: Node) -> str | None:
+    """A last squashing is cheaper and more precise after decryption."""
+    if node.operator not in _LINKS or not node.tensors:
+        return None
+    shape = node.tensors[0].shape
+    is_whole_row = shape[node.attributes.get("axis", -1)] == node.tensors[0].size
+    return _LINKS[node.operator] if node.operator == "Sigmoid" or is_whole_row else None
+
+
+def _read(model: Any, source: str, target: str, shape: tuple[int, ...]) -> tuple[Network, Head]:
+    opsets = {opset.domain: opset.version for opset in model.opset_import}
+    net, link = NetworkBuilder((1, *shape)), None
+    values: dict[str, Any] = {"": None, source: net.input}
+    values |= {t.name: widened(onnx.numpy_helper.to_array(t)) for t in model.graph.initializer}
+    nodes = list(model.graph.node)
+    last = target
+    for proto in reversed(nodes):
+        last = proto.input[0] if proto.op_type == "Identity" and last in proto.output else last
+    for place, proto in enumerate(nodes):
+        with running(f"node {proto.name or place!r} ({proto.op_type}) of the ONNX model fails"):
+            node = Node(proto, place, opsets, net, [values[name] for name in proto.input])
+            is_link = last in proto.output and (link := _client_link(node))
+            values |= zip(proto.output, node.tensors if is_link else apply(node), strict=False)
+    if not isinstance(result := values.get(target), Tensor):
+        raise CompileError(f"the ONNX output {target!r} does not depend on the input")
+    output = net.affine(result)
+    head = Head(link or "identity", None, result.shape[result.shape[:1] == (1,) :])
+    return Network(channels_of((1, *shape)), net.layers, output), head
+
+
+def _check(model: Any, port: Any, rows: Array, ours: Array) -> None:
+    kind = onnx.helper.tensor_dtype_to_np_dtype(port.type.tensor_type.elem_type)
+    with running("the ONNX model cannot be run on the calibration rows"):
+        evaluator: Any = ReferenceEvaluator(model)
+        theirs = [evaluator.run(None, {port.name: row[None].astype(kind)})[0] for row in rows]
+    if not np.allclose(ours.ravel(), np.ravel(theirs), 0, TOLERANCE * np.abs(theirs).max()):
+        raise unfaithful("ONNX model")
+
+
+def import_network(source: Any, rows: Any) -> Imported:
+    given = as_numbers(calibration_array(rows))
+    if not np.all(np.isfinite(given)):
+        raise ArgumentError("a network's calibration rows cannot have missing or infinite values")
+    model = _load(source, given[0])
+    constants = {tensor.name for tensor in model.graph.initializer}
+    port = _only([port for port in model.graph.input if port.name not in constants], "input")
+    shape = _row_shape(port, given.shape[1:])
+    features = as_table(given, shape, None)
+    network, head = _read(model, port.name, _only(model.graph.output, "output").name, shape)
+    sample = features[:: -(-len(features) // _ROWS_CHECKED)]
+    with np.errstate(all="ignore"):
+        _check(model, port, sample.reshape(-1, *shape), head.predict(network.scores(sample)))
+    is_named = is_frame(rows) and all(isinstance(name, str) for name in rows.columns)
+    can_classify = len(network.output.bias) > 1 or head.link == "sigmoid"
+    names = list(rows.columns) if is_named else None
+    return Imported(shape, names, [], features, network, head, can_classify)

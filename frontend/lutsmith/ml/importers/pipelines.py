@@ -1,0 +1,115 @@
+"""Imports an estimator with scikit-learn's interface, and whatever precedes it in a Pipeline."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.pipeline import Pipeline
+
+from lutsmith.errors import CompileError
+from lutsmith.ml import steps
+from lutsmith.ml.heads import LINKS, Head, with_rival
+from lutsmith.ml.importers import boosters, scikit
+from lutsmith.ml.importers.imported import (
+    TOLERANCE,
+    Imported,
+    calibration_array,
+    difference,
+    library_of,
+    running,
+    unfaithful,
+)
+from lutsmith.ml.importers.transformers import steps_of
+from lutsmith.ml.rows import as_array, as_numbers, is_frame, with_columns
+from lutsmith.numeric import Array
+
+
+def _split(model: Any) -> tuple[list[Any], Any]:
+    """The transformers and the final estimator, out of any pipelines and searches."""
+    if hasattr(model, "best_estimator_"):
+        return _split(model.best_estimator_)
+    if not isinstance(model, Pipeline):
+        return [], model
+    *front, (_, last) = model.steps
+    transformers, final = _split(last)
+    return [t for _, t in front if t not in (None, "passthrough")] + transformers, final
+
+
+def _names(model: Any, rows: Any) -> list[str] | None:
+    fitted = [str(name) for name in getattr(model, "feature_names_in_", ())]
+    # LightGBM makes names up if there were none, and rewrites the spaces in others.
+    is_reliable = library_of(model) != "lightgbm"
+    if not is_frame(rows):
+        return fitted if fitted and is_reliable else None
+    given = {name.replace(" ", "_"): name for name in rows.columns if isinstance(name, str)}
+    if fitted and is_reliable:
+        return fitted
+    if fitted and given.keys() >= set(fitted):
+        return [given[name] for name in fitted]
+    return list(given.values()) if len(given) == len(rows.columns) else None
+
+
+def _link(names: list[str], scores: Array, answers: Array) -> str | None:
+    """Libraries choose a link by settings that vary between versions, so their answers tell."""
+    with np.errstate(all="ignore"):
+        errors = {name: difference(LINKS[name](scores), answers) for name in names}
+    best = min(errors, key=errors.__getitem__)
+    return best if errors[best] <= TOLERANCE else None
+
+
+def _classifier_head(final: Any, given: Any, scores: Array, labels: Array) -> Head:
+    classes = np.asarray(final.classes_)
+    rivals = with_rival(scores)
+    if rivals.shape[1] != len(classes):
+        raise unfaithful(type(final).__name__)
+    chosen = rivals[labels[:, None] == classes]
+    if np.any(rivals.max(axis=1) - chosen > TOLERANCE * np.abs(rivals).max()):
+        raise unfaithful(type(final).__name__)
+    if not hasattr(final, "predict_proba"):
+        return Head(None, classes)
+    return Head(
+        _link(["logistic", "softmax", "votes"], scores, final.predict_proba(given)), classes
+    )
+
+
+def _answers(final: Any, given: Any) -> Array:
+    is_native = library_of(final) == "xgboost" and not isinstance(final, BaseEstimator)
+    if is_native:
+        return np.asarray(final.inplace_predict(given))
+    return np.asarray(final.predict(given))
+
+
+def _import(model: Any, rows: Any) -> Imported:
+    names = _names(model, rows)
+    given = with_columns(rows, names) if names and is_frame(rows) else rows
+    table, (transformers, final) = calibration_array(given), _split(model)
+    name, preprocessing = type(final).__name__, []
+    with running(f"the {type(model).__name__} cannot predict the calibration rows"):
+        for transformer in transformers:
+            before, given = as_array(given), transformer.transform(given)
+            preprocessing += steps_of(transformer, before, as_array(given))
+        answers = _answers(final, given)
+    has_classes = isinstance(final, BaseEstimator) and is_classifier(final)
+    if has_classes and answers.ndim > 1:
+        raise CompileError(f"this {name} gives a row several labels", "fit one for each label")
+    features = as_numbers(as_array(given))
+    if library_of(final) and not np.isnan(marker := boosters.missing_marker(final, given)):
+        preprocessing.append(steps.step("replace", marker=marker, values=[np.nan]))
+        features = as_numbers(steps.apply(preprocessing[-1:], features))
+    imported = (boosters.read if library_of(final) else scikit.read)(final, given, features)
+    scores = imported.scores(features)
+    if has_classes:
+        head = _classifier_head(final, given, scores, answers)
+    elif link := _link(["identity", "exp", "sigmoid", "softmax"], scores, answers):
+        head = Head(link, None, answers.shape[1:])
+    else:
+        raise unfaithful(name)
+    can_classify = has_classes or head.link in ("sigmoid", "softmax")
+    return Imported(table.shape[1:], names, preprocessing, features, imported, head, can_classify)
+
+
+def import_estimator(model: Any, rows: Any) -> Imported:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X (does not have valid|has) feature names")
+        return _import(model, rows)

@@ -1,0 +1,36 @@
+"""What quantising any kind of model gives."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from lutsmith.ml.steps import Step
+from lutsmith.numeric import Array
+
+_BIAS_BITS = 48
+
+
+class IntegerModel(Protocol):
+    def evaluate(self, levels: Array) -> Array:
+        """The scores of many rows, in the clear."""
+
+    def trace(self, row: Any) -> Any:
+        """The scores of one encrypted row."""
+
+
+@dataclass(frozen=True)
+class Quantised:
+    encoding: Step
+    """From features to the levels that the model reads."""
+    model: IntegerModel
+    scales: Array
+    """What one unit of each score is worth."""
+
+
+def output_scales(largest: Array, bias: Array, bits: int, classifies: bool) -> Array:
+    """Gives the largest weight of each output `bits` bits. Rival scores need one scale."""
+    scales = np.maximum(largest / (2 ** (bits - 1) - 1), np.abs(bias) / 2**_BIAS_BITS)
+    if classifies:
+        scales = np.full_like(scales, scales.max())
+    return np.where(scales > 0, scales, 1)

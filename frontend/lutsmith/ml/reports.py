@@ -1,0 +1,103 @@
+"""What each choice of `bits` costs and scores."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from lutsmith.circuits import wording
+from lutsmith.circuits.stored import PathLike
+from lutsmith.errors import ArgumentError
+from lutsmith.exploration.axes import Axis, Chart, logarithmic
+from lutsmith.exploration.canvas import COLOURS, MUTED, Canvas, Dot, Line, Text
+from lutsmith.ml.estimator import Estimator, score_of
+from lutsmith.ml.heads import winners
+from lutsmith.ml.importers import import_model
+
+
+@dataclass(frozen=True)
+class Entry:
+    bits: Any
+    score: float
+    seconds: float
+    """For one row: predicted on one core, or measured on all."""
+    key_bytes: int
+    estimator: Estimator
+
+
+@dataclass(frozen=True)
+class Report:
+    float_score: float
+    entries: list[Entry]
+    measured: bool
+
+    @property
+    def _time(self) -> str:
+        return "measured time" if self.measured else "predicted time"
+
+    def __str__(self) -> str:
+        rows = [["bits", "score", self._time, "keys"], ["float", f"{self.float_score:.3f}", "", ""]]
+        rows += [
+            [str(e.bits), f"{e.score:.3f}", wording.duration(e.seconds), wording.size(e.key_bytes)]
+            for e in self.entries
+        ]
+        return "\n".join(wording.aligned(rows, "<>>>"))
+
+    def _chart(self) -> Canvas:
+        scores = [self.float_score, *(entry.score for entry in self.entries)]
+        low, step = min(scores), max(max(scores) - min(scores), 0.01) / 4
+        chart = Chart(
+            "Score, time and key size against bits",
+            logarithmic(f"{self._time} a row", (e.seconds for e in self.entries), wording.duration),
+            Axis("score", [low + step * tick for tick in range(-1, 6)], "{:.3f}".format),
+            {"in floats": MUTED, "bits (keys)": COLOURS[0]},
+        )
+        chart.add(Line([chart.at(end, self.float_score) for end in (0, float("inf"))], MUTED, 2))
+        points = [chart.at(entry.seconds, entry.score) for entry in self.entries]
+        chart.add(Line(points, COLOURS[0]))
+        for place, (entry, (x, y)) in enumerate(zip(self.entries, points, strict=True)):
+            label = f"{entry.bits} ({wording.size(entry.key_bytes)})"
+            chart.add(Dot((x, y), COLOURS[0]), Text((x, y + (-16, 16)[place % 2]), label, "middle"))
+        return chart
+
+    def plot(self, path: PathLike) -> None:
+        """Writes an .svg, or with matplotlib a .png or a .pdf."""
+        self._chart().save(path)
+
+
+def _measure(estimator: Estimator, rows: Any) -> float:
+    circuit = estimator.circuit
+    circuit.keygen()
+    value = estimator.client.encrypt(rows[:1])
+    circuit.run(value)  # The first run also expands the keys.
+    start = time.perf_counter()
+    circuit.run(value)
+    return time.perf_counter() - start
+
+
+def report(
+    model: Any,
+    calibration_rows: Any,
+    rows: Any,
+    targets: Any,
+    bits: Iterable[Any] = range(3, 9),
+    measure: bool = False,
+    approximate: bool = False,
+    output: str = "scores",
+    **options: Any,
+) -> Report:
+    """Compiles for each of `bits`, and scores on `rows`. `measure` times an encrypted row."""
+    if not isinstance(bits, Iterable) or not (choices := list(bits)):
+        raise ArgumentError(f"bits must list some choices, such as [4, 6, 8], not {bits!r}")
+    imported, entries = import_model(model, calibration_rows), []
+    for choice in choices:
+        estimator = Estimator(model, choice, approximate, output, options)._compile(imported)
+        stats = estimator.circuit.stats
+        seconds = _measure(estimator, rows) if measure else stats.seconds
+        score = estimator.score(rows, targets)
+        entries.append(Entry(choice, score, seconds, stats.key_bytes, estimator))
+    scores = imported.scores(rows)
+    if output == "label" and imported.head.classes is None:
+        return Report(score_of(targets, winners(scores), True), entries, measure)
+    predicted = imported.head.predict(scores)
+    return Report(score_of(targets, predicted, imported.head.classes is not None), entries, measure)
