@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import linecache
+import re
 import textwrap
 from dataclasses import dataclass, replace
 
@@ -38,6 +39,9 @@ OCCASIONS = {
     "xor-add": (("xor", "lookup"), 12),
 }
 """The kinds of expression, and the most bits, that give a strategy something to do."""
+
+ONE_WORD = ("pbs", "clear-weights", "accumulate", "quarter-square")
+"""Insisting on these may need a ciphertext finer than any parameters allow."""
 
 _serial = itertools.count()
 
@@ -76,6 +80,8 @@ class Program:
     def may_be_refused(self, error):
         """Only a demand that cannot be met excuses a refusal."""
         if "prefer" in self.options and "applies nowhere" in error.cause:
+            return True
+        if self.options.get("prefer") in ONE_WORD and re.search("no parameters|keys", error.cause):
             return True
         return "forbid" in self.options and "forbid" in error.cause + error.suggestion
 

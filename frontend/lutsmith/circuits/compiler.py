@@ -3,7 +3,6 @@
 import functools
 import math
 import numbers
-import os
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -73,7 +72,8 @@ def _lower(module: Module, options: dict[str, Any], partner: Circuit | None, *fl
 def _program(module: Module, options: dict[str, Any], partner: Circuit | None) -> _runtime.Program:
     with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
         output = Path(folder, "program")
-        _lower(module, {**options, "output": f'"{output}"'}, partner, "-o", os.devnull)
+        # The tool always prints its module, which would take as long as planning it.
+        _lower(module, {**options, "output": f'"{output}"'}, partner, "--mlir-print-skip-regions")
         return _runtime.Program.deserialize(output.read_bytes())
 
 
