@@ -117,14 +117,49 @@ std::vector<View> selectorsOf(const Site &site, const TreeDiagram &tree,
   return selectors;
 }
 
+/// Each sum stays small enough for a lookup, since a network's noise has a
+/// floor. Whoever reads the total merges them as far as the noise allows.
+class PartialSums {
+public:
+  PartialSums(Builder &builder, uint32_t outputs)
+      : builder(builder), outputs(outputs) {}
+
+  void add(uint32_t output, unsigned shift, const Wire &part) {
+    unsigned &limb = open[{shift, output}];
+    const Wire &before = at(shift, limb, output);
+    if (!before.isConstant() && (before + part).size() > builder.capacity())
+      ++limb;
+    Wire &sum = at(shift, limb, output);
+    sum = builder.compact(sum + part);
+  }
+
+  void addTo(Number &total) const {
+    for (const auto &[place, wires] : limbs)
+      total.add(builder.concat(wires), place.first);
+  }
+
+private:
+  Wire &at(unsigned shift, unsigned limb, uint32_t output) {
+    auto entry =
+        limbs.try_emplace({shift, limb}, outputs, std::pair(Wire(), 1));
+    return entry.first->second[output].first;
+  }
+
+  using Place = std::pair<unsigned, unsigned>;
+  Builder &builder;
+  uint32_t outputs;
+  /// By shift and output, the limb that is filling.
+  std::map<Place, unsigned> open;
+  /// By shift and limb, one wire of one lane for each output.
+  std::map<Place, std::vector<std::pair<Wire, uint32_t>>> limbs;
+};
+
 } // namespace
 
 Ref runForest(const Site &site, const Ref &features) {
-  // A wider sum would ask too much precision of each tree's network.
-  constexpr unsigned sumBits = 12;
   Builder &builder = features->builder;
   const std::vector<uint32_t> &roots = site.matrix->columns;
-  unsigned width = sumBits - std::min(sumBits - 1, ceilLog2(roots.size()));
+  unsigned width = builder.profile[Knob::DigitBits];
   std::vector<SelectorDigit> digits = binarySelectors(*features);
   std::vector<uint64_t> key{0};
   for (const SelectorDigit &digit : digits)
@@ -132,7 +167,7 @@ Ref runForest(const Site &site, const Ref &features) {
 
   // For each output: the least that it can be, and sums of parts of the rest.
   std::vector<Integer> least(site.lanes);
-  std::map<unsigned, std::vector<std::pair<Wire, uint32_t>>> sums;
+  PartialSums sums(builder, site.lanes);
   for (uint32_t root : roots) {
     key[0] = root;
     auto tree = site.remembered<TreeDiagram>(
@@ -151,11 +186,9 @@ Ref runForest(const Site &site, const Ref &features) {
         unsigned bits = std::min(width, spanBits(range) - shift);
         Wire part =
             leaf->field({unsigned(output) * tree->bitsPerOutput + shift, bits});
-        Wire &sum = sums.try_emplace(shift, site.lanes, std::pair(Wire(), 1))
-                        .first->second[output]
-                        .first;
-        sum = builder.compact(sum + part.within(Field{shift, bits}.rangeIn(
-                                        {0, range.high - range.low})));
+        Field field{shift, bits};
+        sums.add(output, shift,
+                 part.within(field.rangeIn({0, range.high - range.low})));
       }
     }
   }
@@ -165,8 +198,7 @@ Ref runForest(const Site &site, const Ref &features) {
                      builder, [least](uint32_t lane) { return least[lane]; },
                      {low, high}, site.lanes)
                      ->number();
-  for (const auto &[shift, wires] : sums)
-    total.add(builder.concat(wires), shift);
+  sums.addTo(total);
   return fromNumber(builder, std::move(total), site.range, site.lanes);
 }
 
