@@ -29,7 +29,8 @@ class Codec:
     def scores(self, results: Any) -> Array:
         if self.scales is None:
             raise Error("with output='label' there are no scores; compile with output='scores'")
-        return np.array(results, float).reshape(-1, len(self.scales)) * self.scales
+        integers: Array = np.array(results, float).reshape(-1, len(self.scales))
+        return integers * self.scales
 
     def predict(self, results: Any) -> Array:
         if self.scales is not None:

@@ -15,7 +15,9 @@ from lutsmith.numeric import Array
 Step: TypeAlias = Sequence[Any]
 _Numbers: TypeAlias = Sequence[float]
 
-FUNCTIONS = {f.__name__: f for f in (np.abs, np.exp, np.log, np.log10, np.log1p, np.log2, np.sqrt)}
+FUNCTIONS: dict[str, np.ufunc] = {
+    f.__name__: f for f in (np.abs, np.exp, np.log, np.log10, np.log1p, np.log2, np.sqrt)
+}
 
 
 def step(name: str, **parameters: Any) -> Step:
@@ -56,7 +58,7 @@ def _clip(table: Array, low: float, high: float) -> Array:
 
 
 def _project(table: Array, matrix: Sequence[_Numbers]) -> Array:
-    return as_numbers(table) @ np.array(matrix)
+    return np.asarray(as_numbers(table) @ np.array(matrix))
 
 
 def _products(table: Array, powers: Sequence[Sequence[int]]) -> Array:
@@ -99,7 +101,7 @@ def _categories(
             f"row {strays[0]} has the category {table[:, 0].tolist()[strays[0]]!r},"
             f" but the model knows only {known}"
         )
-    return np.array([*codes, codes[0] if other is None else other], float)[places]
+    return np.array([*codes, codes[0] if other is None else other], float).take(places, axis=0)
 
 
 def _levels(table: Array, low: _Numbers, high: _Numbers, top: int) -> Array:
@@ -108,7 +110,7 @@ def _levels(table: Array, low: _Numbers, high: _Numbers, top: int) -> Array:
     if (gaps := np.argwhere(np.isnan(numbers))).size:
         raise ArgumentError(missing_value(*gaps[0]))
     span = np.subtract(high, low)
-    levels = (np.clip(numbers, low, high) - low) / np.where(span > 0, span, 1) * top
+    levels: Array = (np.clip(numbers, low, high) - low) / np.where(span > 0, span, 1) * top
     return np.rint(levels).astype(np.int64)
 
 

@@ -1,0 +1,181 @@
+"""Compiled models: their circuits, their halves, and their place in scikit-learn."""
+
+import json
+import zipfile
+from xml.etree import ElementTree
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+from distributed import Client as Cluster
+from sklearn import ensemble, linear_model, metrics, neural_network, tree
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import lutsmith as ls
+from lutsmith import ml
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+NAMES = np.array(["setosa", "versicolor", "virginica"])
+MODELS = {
+    "linear": linear_model.LogisticRegression(),
+    "network": neural_network.MLPClassifier((4, 3), "tanh", solver="lbfgs", random_state=0),
+    "forest": ensemble.RandomForestClassifier(6, max_depth=3, random_state=0),
+    "boosted": xgboost.XGBClassifier(n_estimators=4, max_depth=3),
+}
+
+
+def extremes(rows):
+    """Every corner of the calibration range, where the sums are largest, and beyond."""
+    corners = (np.arange(2 ** rows.shape[1])[:, None] >> np.arange(rows.shape[1])) % 2
+    return np.where(corners, 1e9, -1e9)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("output", ["scores", "label"])
+@pytest.mark.parametrize("kind", MODELS)
+def test_the_circuit_is_the_integer_model(kind, output, classes, iris):
+    model = clone(MODELS[kind]).fit(iris.x, iris.y if classes == 3 else iris.y // 2)
+    ours = ml.compile(model, iris.x, bits=4, output=output)
+    rows = np.vstack([iris.held_x, extremes(iris.x)])
+    if kind in ("forest", "boosted"):
+        rows = np.vstack([np.where(np.eye(4), np.nan, iris.x[:4]), rows])
+    answer = ours.predict if output == "label" else ours.decision_function
+    assert np.array_equal(answer(rows, fhe="simulate"), answer(rows))
+    assert np.mean(ours.predict(iris.held_x) == model.predict(iris.held_x)) > 0.85
+    if (output, classes) != ("label", 3) and (kind != "network" or classes == 3):
+        assert np.array_equal(answer(rows[:2], fhe="execute"), answer(rows[:2]))
+
+
+def test_a_label_hides_the_scores(iris):
+    model = linear_model.LogisticRegression().fit(iris.x, NAMES[iris.y])
+    ours = ml.compile(model, iris.x, bits=4, output="label")
+    ours.client.keygen()
+    result = ours.circuit.run(ours.client.encrypt(iris.x[:1]))
+    assert (result.type.shape, result.type.low, result.type.high) == ((), 0, 2)
+    assert ours.client.decrypt(result).tolist() == ours.predict(iris.x[:1]).tolist()
+    assert not hasattr(ours, "predict_proba")
+    with pytest.raises(ls.Error, match="output='label' there are no scores"):
+        ours.client.decrypt_proba(result)
+
+
+def test_an_approximate_network_takes_one_rotation_a_neuron(iris):
+    model = clone(MODELS["network"]).fit(iris.x, iris.y)
+    ours = ml.compile(model, iris.x, bits=4, approximate=True)
+    assert ours.circuit.stats.blind_rotations == 7
+    assert ours.score(iris.held_x, iris.held_y, fhe="simulate") > 0.85
+    assert np.isin(ours.predict(extremes(iris.x), fhe="simulate"), model.classes_).all()
+
+
+def test_hundreds_of_trees(diabetes):
+    model = xgboost.XGBRegressor(n_estimators=400, max_depth=2, learning_rate=0.1)
+    ours = ml.compile(model.fit(diabetes.x, diabetes.y), diabetes.x, bits={"weights": 10})
+    rows = diabetes.held_x
+    assert np.array_equal(ours.predict(rows[:1], fhe="execute"), ours.predict(rows[:1]))
+    assert metrics.r2_score(model.predict(rows), ours.predict(rows)) > 0.95
+
+
+@pytest.fixture(scope="module")
+def frame(iris):
+    return pd.DataFrame(iris.x, columns=list("abcd"))
+
+
+@pytest.fixture(scope="module")
+def flowers(iris, frame):
+    model = make_pipeline(StandardScaler(), linear_model.LogisticRegression())
+    return ml.compile(model.fit(frame, NAMES[iris.y]), frame)
+
+
+def test_the_halves_work_from_their_files(flowers, frame, tmp_path):
+    flowers.client.save(tmp_path / "client")
+    flowers.server.save(tmp_path / "server")
+    client = ml.Client.load(tmp_path / "client")
+    with pytest.raises(ls.KeyMismatchError, match="call keygen"):
+        client.encrypt(frame)
+    client.keygen()
+    values = client.encrypt(frame[list("dcba")])
+    server = ls.Server.load(tmp_path / "server")
+    results = server.run_many(values, evaluation_keys=client.evaluation_keys)
+    later = ml.Client.load(tmp_path / "client", secret_key=client.secret_key)
+    assert later.decrypt(results).tolist() == flowers.predict(frame).tolist()
+    assert np.array_equal(later.decrypt_proba(results), flowers.predict_proba(frame))
+
+
+def test_a_client_is_the_same_for_other_thresholds(iris, tmp_path):
+    """Its bins come from the calibration rows, and all else in it is a few scales."""
+    documents = []
+    for column in (0, 2):
+        model = tree.DecisionTreeRegressor(max_depth=3).fit(iris.x, iris.x[:, column])
+        ml.compile(model, iris.x).client.save(tmp_path / "client")
+        codec = json.loads(zipfile.ZipFile(tmp_path / "client").read("model.json"))["codec"]
+        assert len(codec.pop("scales")) == 1
+        ((_, bins),) = codec.pop("encoding")
+        documents.append([codec, bins["edges"]])
+    assert documents[0] == documents[1]
+
+
+def test_a_damaged_client_is_refused(flowers, tmp_path):
+    path = tmp_path / "client"
+    flowers.client.save(path)
+    good = path.read_bytes()
+    flowers.circuit.client.save(path)
+    for data in [path.read_bytes(), b"", good[:-30], good.replace(b"setosa", b"Setosa")]:
+        path.write_bytes(data)
+        with pytest.raises(ls.FormatError, match="client: not a model's client, or a damaged"):
+            ml.Client.load(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("model.json", '{"format": 2}')
+        archive.writestr("circuit.client", "")
+    with pytest.raises(ls.FormatError, match="it has format 2"):
+        ml.Client.load(path)
+
+
+def test_joblib_keeps_the_circuit_and_drops_the_keys(flowers, frame, tmp_path):
+    expected = flowers.predict_proba(frame[:3], fhe="execute")
+    joblib.dump(flowers, tmp_path / "model")
+    loaded = joblib.load(tmp_path / "model")
+    with pytest.raises(ls.KeyMismatchError):
+        _ = loaded.client.secret_key
+    assert np.array_equal(loaded.predict_proba(frame[:3], fhe="execute"), expected)
+
+
+def test_pipelines_scorers_and_cross_validation(flowers, frame, iris):
+    assert is_classifier(flowers)
+    assert metrics.get_scorer("roc_auc_ovr")(flowers, frame, NAMES[iris.y]) > 0.98
+    assert not hasattr(ml.Estimator(linear_model.Ridge()), "predict_proba")
+    with pytest.raises(NotFittedError):
+        clone(flowers).predict(frame)
+    pipeline = make_pipeline(StandardScaler(), ml.Estimator(linear_model.Ridge(), bits=8))
+    assert is_regressor(pipeline)
+    assert cross_val_score(pipeline, iris.x, iris.y, cv=2).min() > 0.85
+    pipeline.fit(iris.x, iris.y)
+    assert np.array_equal(pipeline.predict(iris.x, fhe="execute"), pipeline.predict(iris.x))
+
+
+def test_rows_on_a_cluster(flowers, frame):
+    local = {"n_workers": 1, "processes": False, "dashboard_address": None}
+    with Cluster(**local) as cluster:
+        found = flowers.predict_proba(frame[:12], fhe="execute", executor=cluster)
+    assert np.array_equal(found, flowers.predict_proba(frame[:12]))
+
+
+def test_report(cancer, tmp_path):
+    model = ensemble.RandomForestClassifier(5, max_depth=3, random_state=0).fit(cancer.x, cancer.y)
+    held = cancer.held_x, cancer.held_y
+    report = ml.report(model, cancer.x, *held, bits=[2, 8], max_input_bytes=2**16)
+    coarse, fine = report.entries
+    assert report.float_score == model.score(*held)
+    assert fine.score == ml.compile(model, cancer.x, bits=8).score(*held)
+    assert (fine.bits, fine.key_bytes) == (8, fine.estimator.circuit.stats.key_bytes)
+    assert coarse.seconds < fine.seconds
+    assert str(report).splitlines()[-1].split()[:2] == ["8", f"{fine.score:.3f}"]
+    report.plot(tmp_path / "bits.svg")
+    texts = list(ElementTree.parse(tmp_path / "bits.svg").getroot().itertext())
+    assert sum(text.startswith(("2 (", "8 (")) for text in texts) == 2
+    assert "measured time" in str(ml.report(model, cancer.x, *held, bits=[3], measure=True))

@@ -1,0 +1,55 @@
+"""The examples, run as scripts."""
+
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "ml"
+
+
+@pytest.fixture
+def run(capsys):
+    def function(name):
+        names = runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+        return SimpleNamespace(**names, last=capsys.readouterr().out.splitlines()[-1])
+
+    return function
+
+
+def loss(example, fhe):
+    held = example.held_rows, example.held_targets
+    return example.model.score(*held) - example.private.score(*held, fhe=fhe)
+
+
+def test_boosted_trees(run):
+    example = run("boosted_trees")
+    assert example.last == "encrypted: malignant benign benign"
+    assert loss(example, "simulate") <= 0.015
+    assert example.private.circuit.stats.blind_rotations == 0
+
+
+def test_perceptron(run):
+    example = run("perceptron")
+    assert example.last == f"encrypted: {example.held_targets[0]}"
+    assert loss(example, "simulate") <= 0.015
+    assert example.private.circuit.stats.blind_rotations <= 32
+
+
+def test_convolution(run):
+    example = run("convolution")
+    assert example.last == f"encrypted: {example.held_targets[0]}"
+    assert example.private.score(example.held_rows, example.held_targets, fhe="simulate") > 0.93
+
+
+def test_regression(run):
+    example = run("regression")
+    printed = np.array(example.last.split()[1:], float)
+    assert printed == pytest.approx(example.model.predict(example.held_rows[:3]), abs=2)
+    assert loss(example, "simulate") <= 0.015
+
+
+def test_served(run):
+    assert run("served").last == "setosa virginica"

@@ -1,0 +1,154 @@
+"""The client prepares rows as the model's own pipeline does."""
+
+import json
+
+import lightgbm
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+from sklearn import decomposition, feature_selection, preprocessing
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+
+import lutsmith as ls
+from lutsmith.ml import steps
+from lutsmith.ml.importers import import_model
+from lutsmith.ml.rows import as_array, as_numbers
+
+
+def people(count, seed):
+    draw = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "name": [f"person {number}" for number in range(count)],
+            "age in years": pd.array(draw.integers(18, 90, count), "Int64"),
+            "city": draw.choice(["Oslo", "Lima", "Pune", "Köln"], count, p=[0.5, 0.3, 0.18, 0.02]),
+            "plan": pd.Categorical(draw.choice(["free", "paid"], count)),
+            "income": draw.lognormal(10, 1, count),
+        }
+    )
+    labels = np.where((frame.city == "Oslo") ^ (frame.income > 3e4), "stays", "leaves")
+    frame.loc[::7, "age in years"] = pd.NA
+    frame.loc[::11, "city"] = np.nan
+    return frame, labels
+
+
+def assert_same_features(pipeline, rows, others):
+    saved = json.dumps(import_model(pipeline, rows).preprocessing)
+    ours = as_numbers(steps.apply(json.loads(saved), as_array(others)))
+    assert ours == pytest.approx(as_numbers(as_array(pipeline[:-1].transform(others))), nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    "transformer",
+    [
+        StandardScaler(with_mean=False),
+        StandardScaler(with_std=False),
+        preprocessing.MinMaxScaler((-1, 2), clip=True),
+        preprocessing.MaxAbsScaler(),
+        preprocessing.RobustScaler(),
+        preprocessing.Normalizer("l1"),
+        preprocessing.PolynomialFeatures(),
+        preprocessing.FunctionTransformer(np.log1p),
+        decomposition.PCA(3, whiten=True),
+        decomposition.TruncatedSVD(3),
+        feature_selection.SelectKBest(k=3),
+        make_union(StandardScaler(), make_pipeline("passthrough", decomposition.PCA(2))),
+        make_column_transformer((StandardScaler(), slice(2, 5)), remainder="passthrough"),
+        make_column_transformer((OneHotEncoder(handle_unknown="ignore"), [-9]), ("drop", [1])),
+    ],
+    ids=lambda transformer: type(transformer).__name__,
+)
+def test_numeric_transformers(transformer, wine):
+    pipeline = make_pipeline(transformer, Ridge(alpha=1e6, solver="lsqr")).fit(wine.x, wine.y)
+    assert_same_features(pipeline, wine.x, wine.held_x)
+
+
+@pytest.mark.filterwarnings("ignore:Found unknown categories")
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        OneHotEncoder(handle_unknown="ignore"),
+        OneHotEncoder(handle_unknown="ignore", drop="first"),
+        OneHotEncoder(handle_unknown="infrequent_if_exist", min_frequency=10),
+        OrdinalEncoder(
+            handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2
+        ),
+        make_pipeline(
+            SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")
+        ),
+    ],
+)
+def test_categories(encoder):
+    (frame, labels), (others, _) = people(200, 0), people(40, 1)
+    others.loc[3, "city"] = "Atlantis"
+    columns = make_column_transformer(
+        (encoder, ["city", "plan"]),
+        (SimpleImputer(add_indicator=True), make_column_selector(dtype_include="number")),
+    )
+    pipeline = make_pipeline(columns, Ridge()).fit(frame, labels == "stays")
+    assert_same_features(pipeline, frame, others)
+
+
+@pytest.fixture
+def churn():
+    frame, labels = people(300, 0)
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    columns = make_column_transformer(
+        (OneHotEncoder(), ["city", "plan"]), (numbers, ["age in years", "income"])
+    )
+    return make_pipeline(columns, LogisticRegression()).fit(frame, labels), frame
+
+
+def test_frames_and_text_labels(churn, quantise):
+    pipeline, frame = churn
+    ours = quantise(pipeline, frame, bits=12)
+    assert ours.classes_.tolist() == ["leaves", "stays"]
+    assert ours.predict_proba(frame) == pytest.approx(pipeline.predict_proba(frame), abs=0.01)
+    expected = ours.predict(frame)
+    assert np.array_equal(ours.predict(frame[frame.columns[::-1]].assign(extra=1)), expected)
+    assert np.array_equal(ours.predict(frame.to_numpy().tolist()), expected)
+    assert ours.predict(frame[:0]).shape == (0,)
+    with pytest.raises(ls.ArgumentError, match=r"lack the columns \['plan'\]"):
+        ours.predict(frame.drop(columns="plan"))
+    with pytest.raises(ls.ArgumentError, match="row 0 has the category 'Atlantis'"):
+        ours.predict(frame.assign(city="Atlantis"))
+
+
+def test_xgboost_takes_the_zeros_of_a_sparse_matrix_as_missing(quantise):
+    frame, labels = people(300, 0)
+    columns = make_column_transformer(
+        (OneHotEncoder(), ["city"]), (StandardScaler(), ["income"]), sparse_threshold=1
+    )
+    model = make_pipeline(columns, xgboost.XGBClassifier(n_estimators=5))
+    model.fit(frame, labels == "stays")
+    ours = quantise(model, frame, bits=12)
+    assert ours.predict_proba(frame) == pytest.approx(model.predict_proba(frame), abs=0.01)
+
+
+def test_lightgbm_finds_columns_whose_names_it_rewrote(quantise):
+    frame, labels = people(300, 0)
+    frame = frame[["age in years", "income"]].astype(float)
+    model = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1).fit(frame, labels)
+    ours = quantise(model, frame[frame.columns[::-1]], bits=12)
+    assert ours.predict_proba(frame) == pytest.approx(model.predict_proba(frame), abs=0.01)
+
+
+def test_a_transformer_that_is_code_is_refused(wine, quantise):
+    class Doubling(StandardScaler):
+        def transform(self, rows):
+            return 2 * super().transform(rows)
+
+    for transformer, message in [
+        (
+            preprocessing.FunctionTransformer(lambda x: x + 1),
+            "cannot apply this FunctionTransformer",
+        ),
+        (Doubling(), "Doubling has a setting that is not supported"),
+    ]:
+        with pytest.raises(ls.CompileError, match=message):
+            quantise(make_pipeline(transformer, Ridge()).fit(wine.x, wine.y), wine.x)
