@@ -73,6 +73,15 @@ def test_an_approximate_network_takes_one_rotation_a_neuron(iris):
     assert np.isin(ours.predict(extremes(iris.x), fhe="simulate"), model.classes_).all()
 
 
+def test_weights_and_neurons_that_are_dead(iris):
+    lasso = linear_model.Lasso(alpha=100).fit(iris.x, iris.y)
+    network = clone(MODELS["network"]).fit(iris.x, iris.y)
+    network.coefs_[0][:, 0] = network.coefs_[1][:] = 0
+    for model in (lasso, network):
+        ours = ml.compile(model, iris.x, bits=3)
+        assert ours.predict(iris.x[:2], fhe="execute") == pytest.approx(model.predict(iris.x[:2]))
+
+
 def test_hundreds_of_trees(diabetes):
     model = xgboost.XGBRegressor(n_estimators=400, max_depth=2, learning_rate=0.1)
     ours = ml.compile(model.fit(diabetes.x, diabetes.y), diabetes.x, bits={"weights": 10})
@@ -102,6 +111,8 @@ def test_the_halves_work_from_their_files(flowers, frame, tmp_path):
     values = client.encrypt(frame[list("dcba")])
     server = ls.Server.load(tmp_path / "server")
     results = server.run_many(values, evaluation_keys=client.evaluation_keys)
+    with pytest.raises(ls.ArgumentError, match="is not a result of this model's server"):
+        client.decrypt(values)
     later = ml.Client.load(tmp_path / "client", secret_key=client.secret_key)
     assert later.decrypt(results).tolist() == flowers.predict(frame).tolist()
     assert np.array_equal(later.decrypt_proba(results), flowers.predict_proba(frame))

@@ -132,6 +132,13 @@ def test_mistakes(tmp_path):
             ml.compile(source, rows)
 
 
+def test_a_layer_past_the_limit_is_refused():
+    model = network("y = Conv(x, wide)", "(float[N, 1, 128, 128] x) => (float[] y)")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((512, 1, 3, 3)), "wide"))
+    with pytest.raises(ls.CompileError, match="73,156,608 products; the limit"):
+        ml.compile(model, np.eye(2, 128 * 128))
+
+
 def test_pytorch(quantise):
     torch = pytest.importorskip("torch")
     torch.manual_seed(0)

@@ -10,7 +10,7 @@ from typing import Any
 from lutsmith import _runtime
 from lutsmith.circuits import halves
 from lutsmith.circuits.stored import EvaluationKeys, PathLike, SecretKey, Value, write_file
-from lutsmith.errors import FormatError
+from lutsmith.errors import ArgumentError, FormatError
 from lutsmith.ml.codec import Codec
 from lutsmith.numeric import Array
 
@@ -78,7 +78,11 @@ class Client:
         return [self._half.encrypt(levels) for levels in self._codec.encode(rows)]
 
     def _results(self, values: Any) -> list[Any]:
-        return list(map(self._half.decrypt, [values] if isinstance(values, Value) else values))
+        values = [values] if isinstance(values, Value) else list(values)
+        for value in values:
+            if not isinstance(value, Value) or [value.type] != self._half._function.results:
+                raise ArgumentError(f"{value!r} is not a result of this model's server")
+        return list(map(self._half.decrypt, values))
 
     def decrypt(self, values: Any) -> Array:
         """What `predict` gives, from the server's result for each row."""

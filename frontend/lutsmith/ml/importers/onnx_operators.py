@@ -168,14 +168,10 @@ def _conv(node: Node) -> Tensor:
     found = windows(tensor.shape, kernel, node.attributes)
     batch, _, *places, size = found.shape
     columns = np.moveaxis(found.reshape(batch, groups, channels, -1, size), 2, 3)
-    positions = columns.reshape(batch, groups, -1, channels * size).repeat(outputs // groups, 1)
-    spread = (outputs, *[1] * len(places))
-    return node.net.mix(
-        [tensor],
-        positions.reshape(batch, outputs, *places, -1),
-        weights.reshape(*spread, -1),
-        0 if bias is None else bias.reshape(spread),
-    )
+    positions = columns.reshape(batch, groups, 1, -1, channels * size)
+    filters = weights.reshape(groups, -1, 1, channels * size)
+    bias = 0 if bias is None else bias.reshape(groups, -1, 1)
+    return Tensor(node.net.mix([tensor], positions, filters, bias).base, (batch, outputs, *places))
 
 
 def _pool(node: Node) -> Tensor:

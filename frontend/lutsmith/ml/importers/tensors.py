@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from lutsmith import limits
+from lutsmith.errors import CompileError
 from lutsmith.ml.networks import Affine, Maxima, Neurons
 from lutsmith.numeric import Array
 
@@ -91,12 +93,15 @@ class NetworkBuilder:
         self, tensors: Sequence[Tensor], positions: Array, weights: Any, bias: Any = 0
     ) -> Tensor:
         """Weighted sums over the last axis of `positions`, which count through all the tensors."""
+        full = np.broadcast_shapes(positions.shape, np.shape(weights))
+        if (products := math.prod(full)) > limits.TENSOR_ELEMENTS:
+            raise CompileError(f"a layer has {products:,} products; the limit is 2^26")
         for tensor in tensors:
             self.affine(tensor)  # All layers come first, so that the matrices are equally wide.
         parts = list(map(self.affine, tensors))
         offsets = np.concatenate([part.bias for part in parts])
         matrix = mixing(positions, weights, len(offsets))
-        shape = np.broadcast_shapes(positions.shape, np.shape(weights))[:-1]
+        shape = full[:-1]
         mixed = sparse.csr_array(matrix @ sparse.vstack([part.weights for part in parts]))
         return Tensor(Affine(mixed, ((matrix @ offsets).reshape(shape) + bias).ravel()), shape)
 
