@@ -5,6 +5,9 @@ defvar threadsOption = Option<"threads", "threads", "unsigned", "8",
 defvar failureOption =
     Option<"log2FailureProbability", "log2-p-fail", "double", "-128",
            "log2 of the bound for each bootstrap and each decryption">;
+defvar calibrationOption =
+    ListOption<"calibration", "calibration", "std::string",
+               "NAME:FACTOR for primitives and contention, in 1/10000">;
 defvar limitOptions = [
   threadsOption, failureOption,
   Option<"maxKeyBytes", "max-key-bytes", "uint64_t", "1073741824",
@@ -12,7 +15,10 @@ defvar limitOptions = [
   Option<"compatibleWith", "compatible-with", "std::string", "",
          "A composable program file whose keys this one must accept">,
   Option<"publicKey", "public-key", "bool", "false",
-         "Whether arguments may be encrypted under a public key">
+         "Whether arguments may be encrypted under a public key">,
+  Option<"pins", "parameters", "std::string", "",
+         "Parameters to keep, as JSON in Base64">,
+  calibrationOption
 ];
 defvar inputOption =
     Option<"maxInputBytes", "max-input-bytes", "uint64_t", "16777216",
@@ -60,13 +66,16 @@ def CheckNoisePass : Pass<"check-noise", "mlir::ModuleOp"> {
     Recomputes the noise at every bootstrap and every result, from the module
     as it stands. It shares the formulas with the search, and none of its logic.
   }];
-  let options = [failureOption];
+  let options = [
+    failureOption, Option<"allowInsecure", "allow-insecure", "bool", "false",
+                          "Whether to accept less than 128 bits of security">
+  ];
 }
 
 def EmitProgramPass : Pass<"emit-program", "mlir::ModuleOp"> {
   let summary = "Writes a scheduled tfhe module as a program file";
   let options = [
-    threadsOption, failureOption,
+    threadsOption, failureOption, calibrationOption,
     Option<"output", "output", "std::string", "", "The file">
   ];
 }

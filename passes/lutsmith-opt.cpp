@@ -1,10 +1,12 @@
 // The compiler: each pass by its name, and all of them as --lutsmith-compile.
 #include "passes/Passes.h"
+#include "passes/parameters/Assessment.h"
 #include "passes/plan/Strategy.h"
 #include "passes/simplify/Passes.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/thread.h"
 
 using namespace mlir;
@@ -28,30 +30,52 @@ struct CompileOptions : PassPipelineOptions<CompileOptions> {
                                  llvm::cl::init(defaults.maxInputBytes)};
   Option<std::string> compatibleWith{*this, "compatible-with"};
   Option<bool> publicKey{*this, "public-key"};
+  Option<std::string> pins{*this, "parameters"};
+  Option<bool> allowInsecure{*this, "allow-insecure"};
+  ListOption<std::string> calibration{*this, "calibration"};
   Option<bool> composable{*this, "composable"};
   ListOption<std::string> preferred{*this, "prefer"};
   ListOption<std::string> forbidden{*this, "forbid"};
 };
 
 void buildCompilePipeline(OpPassManager &module, const CompileOptions &given) {
+  SmallVector<std::string> calibration = llvm::to_vector(given.calibration);
   buildPreparePipeline(module);
-  module.addPass(
-      createPlanPass({given.threads, given.log2FailureProbability,
-                      given.maxKeyBytes, given.compatibleWith, given.publicKey,
-                      given.composable, llvm::to_vector(given.preferred),
-                      llvm::to_vector(given.forbidden), given.maxInputBytes}));
+  module.addPass(createPlanPass(
+      {given.threads, given.log2FailureProbability, given.maxKeyBytes,
+       given.compatibleWith, given.publicKey, given.pins, calibration,
+       given.composable, llvm::to_vector(given.preferred),
+       llvm::to_vector(given.forbidden), given.maxInputBytes}));
   module.addPass(createCanonicalizerPass());
   module.addNestedPass<func::FuncOp>(createSchedulePass());
   module.addPass(createSelectParametersPass(
       {given.threads, given.log2FailureProbability, given.maxKeyBytes,
-       given.compatibleWith, given.publicKey, given.maxInputBytes}));
-  module.addPass(createCheckNoisePass({given.log2FailureProbability}));
+       given.compatibleWith, given.publicKey, given.pins, calibration,
+       given.maxInputBytes}));
+  module.addPass(createCheckNoisePass(
+      {given.log2FailureProbability, given.allowInsecure}));
   if (!given.output.empty())
-    module.addPass(createEmitProgramPass(
-        {given.threads, given.log2FailureProbability, given.output}));
+    module.addPass(
+        createEmitProgramPass({given.threads, given.log2FailureProbability,
+                               calibration, given.output}));
+}
+
+/// Reads the parameters from the standard input.
+int checkParameters(double norm) {
+  try {
+    auto input = llvm::MemoryBuffer::getSTDIN();
+    llvm::outs() << parameters::assess(input ? (*input)->getBuffer() : "",
+                                       norm);
+    return 0;
+  } catch (const std::invalid_argument &error) {
+    llvm::errs() << "error: " << error.what() << "\n";
+    return 1;
+  }
 }
 
 int run(int argc, char **argv) {
+  if (argc == 3 && argv[1] == std::string_view("--check-parameters"))
+    return checkParameters(std::atof(argv[2]));
   if (argc == 2 && argv[1] == std::string_view("--list-strategies")) {
     for (const plan::Strategy *strategy : plan::allStrategies())
       llvm::outs() << strategy->name() << "\n";

@@ -97,7 +97,8 @@ def Tfhe_RingKeyOp : Op<Tfhe_Dialect, "ring_key"> {
                        OptionalAttr<I32Attr>:$boundary_bits,
                        OptionalAttr<I32Attr>:$boundary_precision,
                        OptionalAttr<F64Attr>:$boundary_variance,
-                       UnitAttr:$public_key);
+                       UnitAttr:$public_key,
+                       OptionalAttr<F64Attr>:$log2_noise);
   let assemblyFormat = "attr-dict";
 }
 
@@ -112,7 +113,8 @@ def Tfhe_SmallKeyOp : Op<Tfhe_Dialect, "small_key", [Symbol]> {
   let arguments = (ins SymbolNameAttr:$sym_name,
                        OptionalAttr<I32Attr>:$dimension,
                        OptionalAttr<Tfhe_Gadget>:$key_switch,
-                       OptionalAttr<Tfhe_Gadget>:$rotation);
+                       OptionalAttr<Tfhe_Gadget>:$rotation,
+                       OptionalAttr<F64Attr>:$log2_noise);
   let assemblyFormat = "$sym_name attr-dict";
 }
 

@@ -11,6 +11,10 @@ static model::Gadget gadgetOf(GadgetAttr attribute) {
   return {attribute.getBaseLog(), attribute.getLevels()};
 }
 
+static double noiseOf(FloatAttr attribute) {
+  return attribute ? attribute.getValueAsDouble() : 0;
+}
+
 FailureOr<Keys> Keys::of(ModuleOp module) {
   auto rings = module.getOps<RingKeyOp>();
   if (!llvm::hasSingleElement(rings))
@@ -39,7 +43,8 @@ FailureOr<model::Parameters> Keys::parameters() const {
   model::Parameters result;
   if (!key.getGlweDimension() || !key.getPolynomialSize())
     return key.emitOpError(unset);
-  result.ring = {*key.getGlweDimension(), *key.getPolynomialSize()};
+  result.ring = {*key.getGlweDimension(), *key.getPolynomialSize(),
+                 noiseOf(key.getLog2NoiseAttr())};
   if (key.getTrace())
     result.trace = gadgetOf(*key.getTrace());
   if (key.getSelector())
@@ -50,9 +55,9 @@ FailureOr<model::Parameters> Keys::parameters() const {
   for (SmallKeyOp other : small) {
     if (!other.getDimension() || !other.getKeySwitch() || !other.getRotation())
       return other.emitOpError(unset);
-    result.smallKeys.push_back({*other.getDimension(),
-                                gadgetOf(*other.getKeySwitch()),
-                                gadgetOf(*other.getRotation())});
+    result.smallKeys.push_back(
+        {*other.getDimension(), gadgetOf(*other.getKeySwitch()),
+         gadgetOf(*other.getRotation()), noiseOf(other.getLog2NoiseAttr())});
   }
   return result;
 }
@@ -62,6 +67,10 @@ void Keys::setParameters(const model::Parameters &parameters) const {
   auto attribute = [&](model::Gadget gadget) {
     return GadgetAttr::get(key.getContext(), gadget.baseLog, gadget.levels);
   };
+  auto noise = [&](double log2Noise) {
+    return log2Noise ? Builder(key).getF64FloatAttr(log2Noise) : nullptr;
+  };
+  key.setLog2NoiseAttr(noise(parameters.ring.log2Noise));
   key.setGlweDimension(parameters.ring.glweDimension);
   key.setPolynomialSize(parameters.ring.polynomialSize);
   key.setTraceAttr(parameters.trace ? attribute(*parameters.trace) : nullptr);
@@ -76,6 +85,7 @@ void Keys::setParameters(const model::Parameters &parameters) const {
   for (auto [declared, chosen] : llvm::zip(small, parameters.smallKeys)) {
     SmallKeyOp other = declared;
     other.setDimension(chosen.dimension);
+    other.setLog2NoiseAttr(noise(chosen.log2Noise));
     other.setKeySwitchAttr(attribute(chosen.keySwitch));
     other.setRotationAttr(attribute(chosen.rotation));
   }

@@ -4,6 +4,7 @@ from lutsmith import types as _types
 from lutsmith._runtime import simd
 from lutsmith.arrays.automata import automaton
 from lutsmith.arrays.layers import conv, max_pool, sum_pool
+from lutsmith.circuits.calibration import Calibration
 from lutsmith.circuits.circuit import Circuit, load
 from lutsmith.circuits.compiler import compile, strategies
 from lutsmith.circuits.halves import Client, Server
@@ -21,6 +22,7 @@ from lutsmith.errors import (
     KeyMismatchError,
     ServerError,
 )
+from lutsmith.exploration.fitting import calibrate
 from lutsmith.exploration.search import explore
 from lutsmith.helpers import (
     LookupTable,
@@ -34,12 +36,12 @@ from lutsmith.helpers import (
 from lutsmith.types import Type, boolean, clear, fixed, integer, sint, uint
 
 __all__ = [
-    "ArgumentError", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys", "FormatError",
-    "KeyMismatchError", "LookupTable", "Parameters", "PublicKey", "RemoteServer", "SecretKey",
-    "Server", "ServerError", "Stats", "Type", "Value", "approximate_shift", "assume", "automaton",
-    "boolean", "bounded", "clear", "compile", "conv", "explore", "fixed", "integer", "load",
-    "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack", "strategies",
-    "sum_pool", "uint", "univariate",
+    "ArgumentError", "Calibration", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys",
+    "FormatError", "KeyMismatchError", "LookupTable", "Parameters", "PublicKey", "RemoteServer",
+    "SecretKey", "Server", "ServerError", "Stats", "Type", "Value", "approximate_shift", "assume",
+    "automaton", "boolean", "bounded", "calibrate", "clear", "compile", "conv", "explore", "fixed",
+    "integer", "load", "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack",
+    "strategies", "sum_pool", "uint", "univariate",
 ]  # fmt: skip
 
 

@@ -36,6 +36,9 @@ def write_file(
 def read_argument(given: str, port: Port) -> _Integers:
     """From JSON, or from ``@`` and the path of a .json, .csv or .npy file."""
 
+def threads() -> int:
+    """How many a run uses: ``LUTSMITH_THREADS``, by default all cores."""
+
 @final
 class Parameters:
     """What defines a key set. Programs with equal parameters accept the same keys."""
@@ -48,6 +51,8 @@ class Parameters:
     def composable(self) -> bool: ...
     @property
     def public_key(self) -> bool: ...
+    @property
+    def security_bits(self) -> float: ...
     @property
     def evaluation_key_bytes(self) -> int:
         """Exactly ``len(evaluation_keys.serialize())``."""
@@ -141,7 +146,7 @@ class PublicKey:
 @final
 class SecretKey:
     @staticmethod
-    def generate(parameters: Parameters) -> SecretKey:
+    def generate(parameters: Parameters, allow_insecure: bool = False) -> SecretKey:
         """Starts a new key set. This is instant; the evaluation keys take the time."""
 
     @staticmethod
@@ -215,6 +220,17 @@ class Program:
         progress: _Progress | None = None,
     ) -> list[list[Value]]:
         """``run`` on each row, with the rows batched together."""
+
+    def measure_noise(
+        self,
+        function: int,
+        arguments: Sequence[Value | _Integers],
+        keys: EvaluationKeys,
+        secret: SecretKey,
+    ) -> dict[int, tuple[int, float, float]]:
+        """Runs once. For each operation that rotates: how many inputs it had, and the sums of
+        their squared errors before and after the key switch and the modulus switch.
+        """
 
     def simulate(
         self,

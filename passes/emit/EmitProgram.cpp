@@ -1,6 +1,7 @@
 #include "dialects/fhe/Fhe.h"
 #include "passes/Passes.h"
 #include "passes/emit/Report.h"
+#include "passes/parameters/TuningIr.h"
 #include "runtime/format/Parameters.h"
 #include "runtime/format/Program.h"
 
@@ -286,7 +287,8 @@ struct EmitProgram : impl::EmitProgramPassBase<EmitProgram> {
     if (failed(analysis))
       return failure();
     FailureOr<model::Parameters> parameters = analysis->keys.parameters();
-    if (failed(parameters))
+    auto speeds = parameters::calibrationOf(module.getLoc(), calibration);
+    if (failed(parameters) || failed(speeds))
       return failure();
     if (!hasKeysFor(analysis->demand(1), *parameters))
       return analysis->keys.ring.emitOpError(
@@ -294,9 +296,9 @@ struct EmitProgram : impl::EmitProgramPassBase<EmitProgram> {
 
     schema::ProgramT program;
     program.parameters = format::toSchema(*parameters);
-    program.report =
-        reportOn(module, *analysis, *parameters,
-                 {std::max(1u, threads.getValue()), log2FailureProbability});
+    program.report = reportOn(
+        module, *analysis, *parameters,
+        {std::max(1u, threads.getValue()), log2FailureProbability, *speeds});
     for (auto function : module.getOps<func::FuncOp>()) {
       program.functions.push_back(std::make_unique<schema::FunctionT>());
       if (failed(FunctionWriter(analysis->keys, *parameters,

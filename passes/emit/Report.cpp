@@ -1,7 +1,6 @@
 #include "passes/emit/Report.h"
 
 #include "passes/emit/Anatomy.h"
-#include "runtime/model/Security.h"
 
 using namespace mlir;
 namespace json = llvm::json;
@@ -77,6 +76,7 @@ public:
     json::Object result = describe(whole);
     result["wall_seconds"] =
         1e-9 * timeOf(analysis.work(whole.ops, options.threads)).wall;
+    result["primitives"] = primitivesOf(analysis.work(whole.ops, 1));
     addFailureProbabilities(result, function);
     json::Array entries;
     for (const auto &[line, part] : lines) {
@@ -96,11 +96,27 @@ public:
   }
 
 private:
+  json::Object primitivesOf(const parameters::Demand &demand) const {
+    json::Object seconds;
+    for (auto [index, name] : llvm::enumerate(parameters::primitiveNames)) {
+      parameters::Calibration only;
+      only.factors = {};
+      only.factors[index] = options.calibration.factors[index];
+      seconds[StringRef(name)] = 1e-9 * timeOf(demand, only).total;
+    }
+    return seconds;
+  }
+
   parameters::Time timeOf(const parameters::Demand &demand) const {
+    return timeOf(demand, options.calibration);
+  }
+
+  parameters::Time timeOf(const parameters::Demand &demand,
+                          const parameters::Calibration &speeds) const {
     parameters::Choice choice{parameters, {}};
     for (const parameters::Load &load : demand.loads)
       choice.extensionLogs.push_back(load.kind.minExtensionLog);
-    return parameters::timeOf(demand, choice);
+    return parameters::timeOf(demand, choice, speeds);
   }
 
   json::Object describe(const Part &part) const {
@@ -169,7 +185,6 @@ std::string reportOn(ModuleOp module, const noise::NoiseAnalysis &analysis,
   std::string text;
   llvm::raw_string_ostream(text) << json::Value(
       json::Object{{"log2_p_fail", logOrNull(reporter.worstLog())},
-                   {"security_bits", model::securityBits},
                    {"threads", options.threads},
                    {"functions", std::move(functions)}});
   return text;

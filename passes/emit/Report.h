@@ -8,6 +8,7 @@ namespace lutsmith {
 struct ReportOptions {
   unsigned threads;
   double log2FailureProbability;
+  parameters::Calibration calibration;
 };
 
 /// As JSON; docs/formats.md has its fields.

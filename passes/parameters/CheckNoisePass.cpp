@@ -1,5 +1,7 @@
 #include "passes/Passes.h"
 #include "passes/analysis/NoiseAnalysis.h"
+#include "passes/parameters/LimitsIr.h"
+#include "runtime/model/Security.h"
 
 #include <format>
 
@@ -33,6 +35,13 @@ struct CheckNoise : impl::CheckNoisePassBase<CheckNoise> {
     } catch (const std::exception &error) {
       return ring.emitError(error.what());
     }
+    if (!allowInsecure && !model::isSecure(chosen))
+      return parameters::reject(
+          ring.getLoc(),
+          std::format("the parameters are insecure: they give about {} bits",
+                      int(model::securityBitsOf(chosen))),
+          "leave out log2_noise or, for an experiment, pass "
+          "allow_insecure=True");
     parameters::Demand demand = analysis.demand(1);
     if (!hasKeysFor(demand, chosen))
       return ring.emitOpError("lacks a key that the program uses");

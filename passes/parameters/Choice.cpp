@@ -8,54 +8,67 @@
 
 namespace lutsmith::parameters {
 
-static Time times(Work work, int64_t nanoseconds) {
+using enum Primitive;
+
+static Time times(Work work, Primitive primitive, int64_t nanoseconds,
+                  const Calibration &speeds) {
   // A century, which keeps sums of these from overflowing.
-  constexpr double longest = 3e17;
-  return {int64_t(std::min(work.wall * nanoseconds, longest)),
-          int64_t(std::min(work.total * nanoseconds, longest))};
+  constexpr double longest = 3e17, unit = Calibration::unit;
+  double each = nanoseconds * (speeds.factors[size_t(primitive)] / unit);
+  double wall =
+      work.wall + (work.total - work.wall) * (speeds.contention / unit);
+  return {int64_t(std::min(wall * each, longest)),
+          int64_t(std::min(work.total * each, longest))};
 }
 
 Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
-                uint32_t extensionLog) {
+                uint32_t extensionLog, const Calibration &speeds) {
   model::Cost switching =
       model::keySwitchCost(ring, key.dimension, key.keySwitch);
   model::Cost rotating =
       model::rotationCost(ring, key.dimension, key.rotation, extensionLog);
-  Time time = times(load.items, switching.perItem + rotating.perItem);
-  return time += times(load.passes, switching.perPass + rotating.perPass);
+  Time time = times(load.items, KeySwitch, switching.perItem, speeds);
+  time += times(load.items, extensionLog ? ExtendedRotation : Rotation,
+                rotating.perItem, speeds);
+  return time += times(load.passes, KeyStream,
+                       switching.perPass + rotating.perPass, speeds);
 }
 
-Time timeOfRest(const Demand &demand, const model::Parameters &parameters) {
+Time timeOfRest(const Demand &demand, const model::Parameters &parameters,
+                const Calibration &speeds) {
   model::Ring ring = parameters.ring;
-  Time time = times(demand.linearTerms, model::linearTermCost(ring));
+  Time time =
+      times(demand.linearTerms, Linear, model::linearTermCost(ring), speeds);
   if (parameters.trace) {
     int64_t step = model::automorphismCost(ring, *parameters.trace);
-    time += times(demand.merges, step);
-    time +=
-        times(demand.packings, step * std::countr_zero(ring.polynomialSize));
+    time += times(demand.merges, Trace, step, speeds);
+    time += times(demand.packings, Trace,
+                  step * std::countr_zero(ring.polynomialSize), speeds);
   }
   if (parameters.liftsSelectors()) {
     int64_t lift =
         model::selectorCost(ring, *parameters.trace, *parameters.selectors);
-    time += times(demand.selectors, lift);
-    time += times(demand.liftedSelectors, lift);
+    time += times(demand.selectors, Trace, lift, speeds);
+    time += times(demand.liftedSelectors, Trace, lift, speeds);
   }
   if (const auto &selectors = parameters.selectors) {
-    time += times(demand.directSelectors,
-                  model::directSelectorCost(ring, selectors->gadget));
-    time += times(demand.cmuxes, model::cmuxCost(ring, selectors->gadget));
+    time += times(demand.directSelectors, Cmux,
+                  model::directSelectorCost(ring, selectors->gadget), speeds);
+    time += times(demand.cmuxes, Cmux, model::cmuxCost(ring, selectors->gadget),
+                  speeds);
   }
   return time;
 }
 
-Time timeOf(const Demand &demand, const Choice &choice) {
+Time timeOf(const Demand &demand, const Choice &choice,
+            const Calibration &speeds) {
   const model::Parameters &parameters = choice.parameters;
-  Time time = timeOfRest(demand, parameters);
+  Time time = timeOfRest(demand, parameters, speeds);
   for (size_t i = 0; i < demand.loads.size(); ++i) {
     const Load &load = demand.loads[i];
     time +=
         timeOfLoad(load, parameters.ring, parameters.smallKeys[load.kind.key],
-                   choice.extensionLogs[i]);
+                   choice.extensionLogs[i], speeds);
   }
   return time;
 }
@@ -131,8 +144,8 @@ uint32_t resolutionLog(RotationKind kind, const model::Parameters &parameters,
 double switchingVariance(RotationKind kind, const model::Parameters &parameters,
                          uint32_t extensionLog) {
   const model::SmallKey &key = parameters.smallKeys[kind.key];
-  return model::keySwitchVariance(parameters.ring, key.dimension,
-                                  key.keySwitch) +
+  return model::keySwitchVariance(parameters.ring, key.dimension, key.keySwitch,
+                                  key.log2Noise) +
          model::modulusSwitchVariance(
              key.dimension, resolutionLog(kind, parameters, extensionLog));
 }

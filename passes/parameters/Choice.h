@@ -1,6 +1,7 @@
 // Parameters for a Demand, and what they make of its time and its noise.
 #pragma once
 
+#include "passes/parameters/Calibration.h"
 #include "passes/parameters/Demand.h"
 
 #include <limits>
@@ -27,10 +28,12 @@ struct Choice {
 };
 
 Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
-                uint32_t extensionLog);
+                uint32_t extensionLog, const Calibration &speeds);
 /// Of everything but the loads.
-Time timeOfRest(const Demand &demand, const model::Parameters &parameters);
-Time timeOf(const Demand &demand, const Choice &choice);
+Time timeOfRest(const Demand &demand, const model::Parameters &parameters,
+                const Calibration &speeds);
+Time timeOf(const Demand &demand, const Choice &choice,
+            const Calibration &speeds);
 
 /// Whether the parameters have every key and gadget that the demand uses.
 bool hasKeysFor(const Demand &demand, const model::Parameters &parameters);

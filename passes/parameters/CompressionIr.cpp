@@ -1,6 +1,6 @@
 #include "passes/parameters/CompressionIr.h"
 
-#include "passes/parameters/Gadgets.h"
+#include "passes/parameters/Menu.h"
 #include "runtime/model/Cost.h"
 
 using namespace mlir;
@@ -75,7 +75,7 @@ void compressResults(ModuleOp module, const noise::NoiseAnalysis &analysis,
   if (chosen.boundary)
     return;
   Compressed best = compressUnder(chosen, module, analysis, limits);
-  for (model::Gadget trace : Gadgets::of(chosen.ring).traces) {
+  for (model::Gadget trace : Menu(chosen.ring, limits.pins).traces) {
     if (!best.unpacked ||
         (chosen.trace && trace.levels <= chosen.trace->levels))
       continue;

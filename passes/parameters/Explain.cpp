@@ -18,6 +18,11 @@ std::pair<std::string, std::string> explain(const Failure &failure,
                         failure.selectorBytes, limits.maxSelectorBytes),
             std::format("raise max_input_bytes by {} or more",
                         failure.selectorBytes - limits.maxSelectorBytes)};
+  if (limits.pins.any())
+    return {std::format("no plan with the pinned parameters keeps the failure "
+                        "probability here under 2^{:g}",
+                        limits.log2FailureProbability),
+            "pin fewer parameters, or raise p_fail"};
   if (limits.pinned)
     return {"the keys of the compatible circuit cannot compute this",
             "compile both functions together, as a dict, in place of "

@@ -62,10 +62,10 @@ Gadgets &Gadgets::of(model::Ring ring) {
   return *entry;
 }
 
-Gadgets::KeySwitch Gadgets::findKeySwitch(uint32_t dimension,
-                                          uint32_t levels) const {
+Gadgets::KeySwitch Gadgets::findKeySwitch(uint32_t dimension, uint32_t levels,
+                                          double log2Noise) const {
   auto variance = [&](Gadget gadget) {
-    return model::keySwitchVariance(ring, dimension, gadget);
+    return model::keySwitchVariance(ring, dimension, gadget, log2Noise);
   };
   // The variance has one minimum.
   Gadget gadget{1, levels};

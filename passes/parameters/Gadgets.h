@@ -25,12 +25,14 @@ public:
     return entry.variance ? entry : entry = findKeySwitch(dimension, levels);
   }
 
+  KeySwitch findKeySwitch(uint32_t dimension, uint32_t levels,
+                          double log2Noise = 0) const;
+
   /// By rising cost and falling noise.
   std::vector<model::Gadget> rotations, traces, schemeSwitches;
 
 private:
   explicit Gadgets(model::Ring ring);
-  KeySwitch findKeySwitch(uint32_t dimension, uint32_t levels) const;
 
   model::Ring ring;
   std::array<std::array<KeySwitch, maxSmallDimension + 2>, maxKeySwitchLevels>

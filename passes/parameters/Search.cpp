@@ -2,9 +2,8 @@
 // small key's dimension is the least at which its key switch is quiet enough.
 #include "passes/parameters/Search.h"
 
-#include "passes/parameters/Gadgets.h"
+#include "passes/parameters/Menu.h"
 #include "runtime/model/Cost.h"
-#include "runtime/model/Security.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -19,10 +18,10 @@ namespace {
 using model::Gadget;
 
 /// The likeliest first, for a good bound early.
-constexpr model::Ring rings[] = {{1, 2048},  {2, 1024}, {4, 512},  {3, 512},
-                                 {6, 256},   {5, 256},  {1, 1024}, {3, 1024},
-                                 {2, 2048},  {1, 4096}, {1, 8192}, {1, 16384},
-                                 {1, 32768}, {1, 65536}};
+constexpr model::Ring usualRings[] = {
+    {1, 2048}, {2, 1024},  {4, 512},   {3, 512},  {6, 256},
+    {5, 256},  {1, 1024},  {3, 1024},  {2, 2048}, {1, 4096},
+    {1, 8192}, {1, 16384}, {1, 32768}, {1, 65536}};
 
 class Search {
 public:
@@ -44,10 +43,8 @@ public:
   std::variant<Solution, Failure> run() {
     if (limits.pinned)
       tryPinned();
-    else
-      for (model::Ring ring : rings)
-        if (ring.polynomialSize >= demand.minPolynomialSize)
-          tryRing(ring);
+    else if (limits.pins.admit(parameters().boundary, loadsOfKey.size()))
+      tryRings();
     if (!best)
       return explainFailure();
     if (auto &boundary = best->choice.parameters.boundary)
@@ -60,6 +57,24 @@ private:
   model::Parameters &parameters() { return trial.parameters; }
   double toleranceAt(const Load &load) const {
     return std::ldexp(tolerance, -2 * int(load.kind.precision));
+  }
+
+  /// Larger results are better than no program.
+  void tryRings() {
+    if (limits.pins.boundary)
+      parameters().boundary = limits.pins.boundary;
+    std::vector<model::Ring> pinned = limits.pins.rings();
+    llvm::ArrayRef rings = usualRings;
+    if (!pinned.empty())
+      rings = pinned;
+    for (bool isCompact : {true, false}) {
+      for (model::Ring ring : rings)
+        if (ring.polynomialSize >= demand.minPolynomialSize &&
+            (ring.glweDimension <= demand.maxGlweDimension) == isCompact)
+          tryRing(ring);
+      if (best || wasBounded)
+        return;
+    }
   }
 
   void tryPinned() {
@@ -79,7 +94,7 @@ private:
         if (++extension > load.kind.maxExtensionLog)
           return;
     }
-    offer(timeOf(demand, trial));
+    offer(timeOf(demand, trial, limits.calibration));
   }
 
   bool resultsFit(const Noise &sources) const {
@@ -97,13 +112,11 @@ private:
   }
 
   void tryRing(model::Ring ring) {
-    gadgets = &Gadgets::of(ring);
+    gadgets.emplace(ring, limits.pins);
     parameters().ring = ring;
-    parameters().smallKeys.assign(
-        loadsOfKey.size(),
-        {model::minSecureDimension, {1, 1}, gadgets->rotations.front()});
-    for (uint32_t levels = 1; levels <= (demand.hasSelectors() ? maxLevels : 1);
-         ++levels) {
+    parameters().smallKeys.resize(loadsOfKey.size());
+    for (uint32_t levels :
+         demand.hasSelectors() ? gadgets->selectorLevels() : llvm::seq(1u)) {
       if (demand.hasSelectors())
         parameters().selectors = {{1, levels}, {}};
       setLeveledKeys(0, 0);
@@ -124,9 +137,9 @@ private:
   void tryRotations() {
     for (auto [load, extension] : llvm::zip(demand.loads, trial.extensionLogs))
       extension = load.kind.minExtensionLog;
-    for (model::SmallKey &key : parameters().smallKeys)
-      key = {model::minSecureDimension, {1, 1}, gadgets->rotations.front()};
-    if (isBeaten(timeOf(demand, trial)))
+    for (auto [index, key] : llvm::enumerate(parameters().smallKeys))
+      key = gadgets->cheapest(index);
+    if (isBeaten(timeOf(demand, trial, limits.calibration)))
       return;
     Noise sources = quietestSources(0);
     if (!resultsFit(sources))
@@ -140,8 +153,8 @@ private:
   /// With the finest gadgets, but for the rotations of the first `fixed` keys.
   Noise quietestSources(size_t fixed) {
     llvm::SaveAndRestore restore(parameters());
-    for (model::SmallKey &key : llvm::drop_begin(parameters().smallKeys, fixed))
-      key.rotation = gadgets->rotations.back();
+    for (size_t key = fixed; key < loadsOfKey.size(); ++key)
+      parameters().smallKeys[key].rotation = gadgets->rotations(key).back();
     setLeveledKeys(gadgets->traces.size() - 1,
                    gadgets->schemeSwitches.size() - 1);
     if (parameters().selectors)
@@ -168,9 +181,9 @@ private:
       trial = ideal;
       return tryLeveledKeys();
     }
-    for (Gadget gadget : gadgets->rotations) {
+    for (Gadget gadget : gadgets->rotations(key)) {
       ideal.parameters.smallKeys[key].rotation = gadget;
-      if (isBeaten(timeOf(demand, ideal)))
+      if (isBeaten(timeOf(demand, ideal, limits.calibration)))
         break;
       trial = ideal;
       if (key + 1 == loadsOfKey.size() || !isHopeless(key + 1))
@@ -194,8 +207,8 @@ private:
     if (time == Time::never() || !parameters().trace)
       return;
     // Even for free, these could not make up the difference.
-    if (time.wall - timeOfRest(demand, parameters()).wall +
-            timeOfRest(demand, ideal.parameters).wall >
+    if (time.wall - timeOfRest(demand, parameters(), limits.calibration).wall +
+            timeOfRest(demand, ideal.parameters, limits.calibration).wall >
         toBeat.wall)
       return;
     auto coarsen = [&](size_t &index) {
@@ -215,6 +228,10 @@ private:
   /// The base at which the tightest requirement has the most room.
   void fitSelectorBase() {
     Gadget &gadget = parameters().selectors->gadget;
+    if (limits.pins.selectorGadget().levels) {
+      gadget = limits.pins.selectorGadget();
+      return;
+    }
     auto strain = [&] {
       Noise sources = sourceVariances(demand, parameters());
       double worst = demand.decryptions.worst(sources).first / tolerance;
@@ -256,7 +273,7 @@ private:
         grew |= parameters().smallKeys[key].dimension > before;
       }
     }
-    Time time = timeOf(demand, trial);
+    Time time = timeOf(demand, trial, limits.calibration);
     uint64_t keyBytes = model::evaluationKeyBytes(parameters());
     uint64_t selectorBytes = givenSelectorBytes(demand, parameters());
     if (selectorBytes > limits.maxSelectorBytes)
@@ -307,6 +324,7 @@ private:
 
   Fit fitKey(size_t index, llvm::ArrayRef<double> rooms, uint32_t native) {
     Fit fit{parameters().smallKeys[index], {}};
+    auto dimensions = gadgets->dimensions(index);
     // Each load's modulus switch, for each element of the key.
     llvm::SmallVector<double, 8> slopes;
     for (auto [i, room] : llvm::zip(loadsOfKey[index], rooms)) {
@@ -316,20 +334,19 @@ private:
                      kind.minExtensionLog, kind.maxExtensionLog));
       slopes.push_back(model::modulusSwitchVariance(
           1, resolutionLog(kind, parameters(), fit.extensions.back())));
-      if (slopes.back() * model::minSecureDimension >= room)
+      if (slopes.back() * *dimensions.begin() >= room)
         return fit;
     }
 
     model::SmallKey key = fit.key;
-    for (uint32_t levels = 1; levels <= maxKeySwitchLevels; ++levels) {
+    for (uint32_t levels : gadgets->keySwitchLevels(index)) {
       auto excess = [&](uint32_t dimension) {
         double worst = -INFINITY;
         for (auto [slope, room] : llvm::zip(slopes, rooms))
           worst = std::max(worst, slope * dimension - room);
-        return worst + gadgets->keySwitch(dimension, levels).variance;
+        return worst + gadgets->keySwitch(index, dimension, levels).variance;
       };
       // The excess falls with the key's noise, then rises with the rounding.
-      auto dimensions = llvm::seq(model::minSecureDimension, maxSmallDimension);
       auto first = llvm::partition_point(dimensions, [&](uint32_t n) {
         double here = excess(n);
         return here > 0 && excess(n + 1) < here;
@@ -337,10 +354,11 @@ private:
       if (first == dimensions.end() || excess(*first) > 0)
         continue;
       key.dimension = *first;
-      key.keySwitch = gadgets->keySwitch(key.dimension, levels).gadget;
+      key.keySwitch = gadgets->keySwitch(index, key.dimension, levels).gadget;
       Time time;
       for (auto [i, extension] : llvm::zip(loadsOfKey[index], fit.extensions))
-        time += timeOfLoad(demand.loads[i], parameters().ring, key, extension);
+        time += timeOfLoad(demand.loads[i], parameters().ring, key, extension,
+                           limits.calibration);
       if (time >= fit.time)
         break;
       fit.key = key;
@@ -377,7 +395,7 @@ private:
   /// At precision 0.
   double tolerance;
   std::vector<llvm::SmallVector<size_t, 8>> loadsOfKey;
-  Gadgets *gadgets = nullptr;
+  std::optional<Menu> gadgets;
   Choice trial;
   std::optional<Solution> best;
   bool wasBounded = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/parameters/Choice.h"
+#include "passes/parameters/Pins.h"
 
 #include <variant>
 
@@ -19,6 +20,8 @@ struct Limits {
   uint64_t maxSelectorBytes = UINT64_MAX;
   /// Whether arguments may be encrypted under a public key.
   bool publicKey = false;
+  Pins pins = {};
+  Calibration calibration = {};
 };
 
 struct Solution {

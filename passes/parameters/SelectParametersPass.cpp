@@ -2,7 +2,8 @@
 #include "passes/analysis/NoiseAnalysis.h"
 #include "passes/parameters/CompressionIr.h"
 #include "passes/parameters/LimitsIr.h"
-#include "passes/parameters/SelectorBudget.h"
+#include "passes/parameters/SelectorBudgetIr.h"
+#include "passes/parameters/TuningIr.h"
 
 using namespace mlir;
 
@@ -30,7 +31,8 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
     FailureOr<Limits> limits = limitsOf(module.getLoc(), log2FailureProbability,
                                         maxKeyBytes, compatibleWith, publicKey);
     auto analysis = noise::NoiseAnalysis::of(module);
-    if (failed(limits) || failed(analysis))
+    if (failed(limits) || failed(analysis) ||
+        failed(tune(*limits, module.getLoc(), pins, calibration)))
       return failure();
     limits->maxSelectorBytes = selectorBudget(module, maxInputBytes);
     Demand demand = analysis->demand(std::max(1u, threads.getValue()));
@@ -56,6 +58,10 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
         checkpoint.kind = noise::kindOf(checkpoint.op, analysis->keys);
     compressResults(module, *analysis, *limits, choice.parameters);
     analysis->keys.setParameters(choice.parameters);
+    // The last rotation through a key may have cancelled since it was planned.
+    for (size_t i = choice.parameters.smallKeys.size();
+         i < analysis->keys.small.size(); ++i)
+      analysis->keys.small[i].erase();
     return success();
   }
 };

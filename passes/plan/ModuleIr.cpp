@@ -49,7 +49,7 @@ private:
     size_t count = pinned ? pinned->smallKeys.size() : layout.keyCount;
     for (size_t key = 0; key < count; ++key)
       tfhe::SmallKeyOp::create(builder, location, smallKeyName(key), nullptr,
-                               nullptr, nullptr);
+                               nullptr, nullptr, nullptr);
   }
 
   void writeFunction(uint32_t index, func::FuncOp original,

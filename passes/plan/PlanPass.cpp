@@ -1,7 +1,8 @@
 #include "passes/Passes.h"
 #include "passes/analysis/NoiseAnalysis.h"
 #include "passes/parameters/LimitsIr.h"
-#include "passes/parameters/SelectorBudget.h"
+#include "passes/parameters/SelectorBudgetIr.h"
+#include "passes/parameters/TuningIr.h"
 #include "passes/plan/ModuleIr.h"
 #include "passes/plan/Planner.h"
 
@@ -19,6 +20,8 @@ using parameters::reject;
 
 /// How many plans may get the exact analysis while none has passed it.
 constexpr size_t maxFinalists = 24;
+/// How many may get it once one has.
+constexpr size_t usualFinalists = 3;
 
 LogicalResult checkNames(Location location, const Options &options,
                          const Source &source) {
@@ -56,7 +59,8 @@ OwningOpRef<ModuleOp> lowerBest(const Source &source,
   parameters::Time time = parameters::Time::never();
   std::function<void()> report;
   for (auto [rank, priced] : llvm::enumerate(plans.take_front(maxFinalists))) {
-    if (best && (rank >= 3 || priced.time.wall >= time.wall - time.wall / 50))
+    if (best && (rank >= usualFinalists + options.limits.pins.any() ||
+                 priced.time.wall >= time.wall - time.wall / 50))
       break;
     try {
       OwningOpRef<ModuleOp> module =
@@ -88,6 +92,27 @@ OwningOpRef<ModuleOp> lowerBest(const Source &source,
   return best;
 }
 
+/// Pinned parameters may have been fitted to a plan's exact noise, and be too
+/// tight for its estimate. So the best plans without the pins compete too.
+std::variant<std::vector<PricedPlan>, Rejection>
+findFinalists(const Catalogue &catalogue) {
+  auto outcome = findPlans(catalogue);
+  if (!catalogue.options.limits.pins.any())
+    return outcome;
+  Options options = catalogue.options;
+  options.limits.pins = {};
+  auto unpinned = findPlans(Catalogue(catalogue.graph, options));
+  auto *plans = std::get_if<0>(&unpinned);
+  if (!plans)
+    return outcome;
+  plans->resize(std::min(plans->size(), usualFinalists));
+  if (auto *pinned = std::get_if<0>(&outcome)) {
+    plans->insert(plans->begin(), pinned->front());
+    llvm::append_range(*plans, llvm::drop_begin(*pinned));
+  }
+  return unpinned;
+}
+
 struct Planning : impl::PlanPassBase<Planning> {
   using Base::Base;
 
@@ -103,10 +128,10 @@ struct Planning : impl::PlanPassBase<Planning> {
     Location location = source.functions.front().getLoc();
     auto limits = parameters::limitsOf(location, log2FailureProbability,
                                        maxKeyBytes, compatibleWith, publicKey);
-    if (failed(limits))
+    if (failed(limits) || failed(tune(*limits, location, pins, calibration)))
       return failure();
     Options options{std::max(1u, threads.getValue()),
-                    composable || limits->pinned,
+                    composable || limits->pinned || limits->pins.boundary,
                     {preferred.begin(), preferred.end()},
                     {forbidden.begin(), forbidden.end()},
                     maxInputBytes,
@@ -115,7 +140,7 @@ struct Planning : impl::PlanPassBase<Planning> {
       return failure();
 
     Catalogue catalogue(source.graph, options);
-    auto outcome = findPlans(catalogue);
+    auto outcome = findFinalists(catalogue);
     if (auto *rejection = std::get_if<Rejection>(&outcome))
       return reject(rejection->site ? source.locations[*rejection->site]
                                     : location,

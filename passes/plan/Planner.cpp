@@ -86,10 +86,11 @@ public:
       return result;
     if (rejectionRank > 0)
       return rejection;
+    std::string_view name = unusedBy(fastest(1)[0].plan);
     return Rejection{std::nullopt,
                      std::format("the preferred strategy '{}' applies nowhere "
-                                 "in this program",
-                                 unusedBy(fastest(1)[0].plan)),
+                                 "in this program: it needs {}",
+                                 name, needsOf(name)),
                      "leave it out of prefer"};
   }
 
@@ -119,6 +120,9 @@ private:
       for (const Strategy *favourite : favourites)
         plans.push_back(greedy.plan(favourite));
       plans.push_back(greedy.cautiousPlan());
+      if (best.isFeasible() && best.missing)
+        for (std::string_view name : wanted)
+          plans.push_back(greedy.cautiousPlan(findStrategy(name)));
       for (const Plan &plan : plans) {
         // Far slower starts do not catch up.
         Score bound = best;

@@ -189,22 +189,25 @@ Demand estimateDemand(const Layout &layout, unsigned threads) {
   return Estimate(layout, threads).run();
 }
 
-Time nominalTime(const Demand &demand) {
+Time nominalTime(const Demand &demand, const Calibration &speeds) {
   constexpr model::Ring ring{1, 2048};
   constexpr unsigned nativePrecision = 5;
-  Time time = timeOfRest(demand, {ring,
-                                  {},
-                                  model::Gadget{10, 4},
-                                  model::Selectors{{5, 3}, {19, 2}},
-                                  std::nullopt});
+  Time time = timeOfRest(demand,
+                         {ring,
+                          {},
+                          model::Gadget{10, 4},
+                          model::Selectors{{5, 3}, {19, 2}},
+                          std::nullopt},
+                         speeds);
   for (const Load &load : demand.loads) {
     unsigned precision = load.kind.precision + load.kind.interleaveLog;
     bool isFine = load.kind.makesSelectors || precision > nativePrecision + 1;
     model::SmallKey key{600 + 50 * load.kind.precision,
                         {3, 5},
                         isFine ? model::Gadget{15, 2} : model::Gadget{23, 1}};
-    time += timeOfLoad(load, ring, key,
-                       precision - std::min(precision, nativePrecision));
+    time +=
+        timeOfLoad(load, ring, key,
+                   precision - std::min(precision, nativePrecision), speeds);
   }
   return time;
 }

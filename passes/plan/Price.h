@@ -11,6 +11,7 @@ namespace lutsmith::plan {
 parameters::Demand estimateDemand(const Layout &layout, unsigned threads);
 
 /// A rough time for a demand, with no search for parameters.
-parameters::Time nominalTime(const parameters::Demand &demand);
+parameters::Time nominalTime(const parameters::Demand &demand,
+                             const parameters::Calibration &speeds);
 
 } // namespace lutsmith::plan

@@ -10,22 +10,24 @@ namespace lutsmith::plan {
 
 std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
   const auto &pinned = catalogue.options.limits.pinned;
+  const auto &boundary =
+      pinned ? pinned->boundary : catalogue.options.limits.pins.boundary;
   auto pinnedKeys = [&] {
     unsigned count = std::max<unsigned>(pinned->smallKeys.size(), 1);
     auto all = llvm::seq(count);
     return std::vector<unsigned>(all.begin(), all.end());
   };
+  bool hasOneKey = !catalogue.options.limits.pins.admit(boundary, 2);
   using Settings = std::vector<unsigned>;
   switch (knob) {
   case Knob::LookupBits:
     return {2, 3, 4, 5, 6};
   case Knob::DigitBits:
-    return pinned ? Settings{pinned->boundary->digitBits}
-                  : Settings{1, 2, 3, 4, 5, 6};
+    return boundary ? Settings{boundary->digitBits}
+                    : Settings{1, 2, 3, 4, 5, 6};
   case Knob::Headroom:
-    return pinned ? Settings{pinned->boundary->precision -
-                             pinned->boundary->digitBits}
-                  : Settings{0, 1, 2, 3, 4};
+    return boundary ? Settings{boundary->precision - boundary->digitBits}
+                    : Settings{0, 1, 2, 3, 4};
   case Knob::SelectorBits:
     return {1, 2, 3, 4};
   case Knob::SelectorSource:
@@ -57,13 +59,13 @@ std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
   case Knob::ResultBits:
     return {1, 4, 8, maxWordBits};
   case Knob::RefreshResults:
-    return {0, 1};
+    return pinned ? Settings{0, 1, 2} : Settings{0, 1};
   case Knob::NarrowPrecision:
     return pinned ? Settings{0} : Settings{0, 2, 3, 4, 5, 6};
   case Knob::LookupKey:
     return pinned ? pinnedKeys() : Settings{0};
   case Knob::SelectorKey:
-    return pinned ? pinnedKeys() : Settings{2, 0};
+    return pinned ? pinnedKeys() : hasOneKey ? Settings{0} : Settings{2, 0};
   }
   llvm_unreachable("unknown knob");
 }
@@ -86,7 +88,8 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
       {4, 2, 3, 2, 7, Carry::Tables}, {4, 3, 0, 3, 7, Carry::Tables},
       {4, 3, 2, 3, 7, Carry::Tables}, {2, 1, 0, 1, 4, Carry::Tables},
       {4, 4, 1, 2, 7, Carry::Signs},  {3, 2, 0, 2, 7, Carry::Tables},
-      {2, 1, 2, 1, 4, Carry::Tables}, {4, 2, 3, 1, 0, Carry::Prefix}};
+      {2, 1, 2, 1, 4, Carry::Tables}, {4, 2, 3, 1, 0, Carry::Prefix},
+      {2, 1, 2, 1, 0, Carry::Tables}};
   // Small arguments may be single digits.
   unsigned widest = 0;
   for (const Site &site : catalogue.graph.sites)
@@ -94,6 +97,11 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
       widest = std::max(widest, site.range.width());
   if (widest <= 6 && widest != 4)
     starts.push_back({widest, widest, 1, 2, 7, Carry::Tables});
+
+  // What Tally::reserveLookups promises.
+  if (const auto &pinned = catalogue.options.limits.pinned)
+    for (unsigned bits : {pinned->boundary->digitBits, 2u})
+      starts.push_back({bits, bits, 0, 1, 0, Carry::Signs});
 
   std::vector<Profile> profiles;
   for (const Start &start : starts) {
@@ -105,7 +113,8 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
              {Knob::SelectorBits, start.selectorBits},
              {Knob::SlotsLog, 10},
              {Knob::FactorLog, start.factorLog},
-             {Knob::InterleavedPrecision, start.lookupBits + 1},
+             {Knob::InterleavedPrecision,
+              start.factorLog ? start.lookupBits + 1 : 0},
              {Knob::Carry, unsigned(start.carry)},
              {Knob::GainLog, start.factorLog ? 3 : 0},
              {Knob::ReadoutPrecision, start.factorLog ? 16 : 1},
@@ -139,10 +148,17 @@ Greedy::Greedy(const Catalogue &catalogue, const Profile &profile)
     for (auto [candidate, price] : llvm::zip(candidates, row)) {
       price = INFINITY;
       try {
-        Layout layout(lowerAlone(*site, candidate, profile), profile, false);
+        const parameters::Limits &limits = catalogue.options.limits;
+        Layout layout(lowerAlone(*site, candidate, profile), profile,
+                      limits.pinned.has_value());
         effort += layout.netlist.nodes.size();
-        parameters::Time time =
-            nominalTime(estimateDemand(layout, catalogue.options.threads));
+        parameters::Demand demand =
+            estimateDemand(layout, catalogue.options.threads);
+        if (limits.pinned &&
+            std::holds_alternative<parameters::Failure>(
+                parameters::search(demand, limits, std::nullopt)))
+          continue;
+        parameters::Time time = nominalTime(demand, limits.calibration);
         // One site seldom has all threads to itself.
         price = time.wall + double(time.total) / catalogue.options.threads;
       } catch (const Unsuitable &) {
@@ -159,9 +175,16 @@ Plan Greedy::plan(const Strategy *favourite) const {
   });
 }
 
-Plan Greedy::cautiousPlan() const {
+Plan Greedy::cautiousPlan(const Strategy *favourite) const {
   unsigned bits = profile[Knob::LookupBits];
-  return cheapest([&](const Site &site, const Candidate &candidate) {
+  return cheapest([&](const Site &site, const Candidate &candidate) -> int {
+    if (favourite && candidate.strategy == favourite)
+      return -1;
+    // Keys that exist may have no room for a wide table, or a network's noise.
+    if (catalogue.options.limits.pinned && candidate.strategy &&
+        (candidate.table ? candidate.table->bits() > bits
+                         : candidate.strategy->name() == "automaton"))
+      return true;
     return spanBits(site.range) > bits && candidate.strategy &&
            llvm::is_contained({"accumulate", "clear-weights", "quarter-square"},
                               candidate.strategy->name());

@@ -41,5 +41,7 @@ public:
 /// Among equals the earlier wins, and it is the first to be offered a bundle.
 llvm::ArrayRef<const Strategy *> allStrategies();
 const Strategy *findStrategy(std::string_view name);
+/// What a program must have for the strategy to apply, for messages.
+std::string_view needsOf(std::string_view name);
 
 } // namespace lutsmith::plan

@@ -2,40 +2,47 @@
 
 namespace lutsmith::plan {
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name. The text says what it needs.
 #define LUTSMITH_STRATEGIES(X)                                                 \
-  X(delayedCarry)                                                              \
-  X(accumulate)                                                                \
-  X(manyLut)                                                                   \
-  X(mvb)                                                                       \
-  X(pbs)                                                                       \
-  X(extendedPbs)                                                               \
-  X(fdfbChain)                                                                 \
-  X(rippleCarry)                                                               \
-  X(chain)                                                                     \
-  X(parallelPrefix)                                                            \
-  X(digitwise)                                                                 \
-  X(xorAdd)                                                                    \
-  X(clearWeights)                                                              \
-  X(quarterSquare)                                                             \
-  X(longMultiply)                                                              \
-  X(reciprocal)                                                                \
-  X(longDivision)                                                              \
-  X(barrelShift)                                                               \
-  X(truncate)                                                                  \
-  X(roughRound)                                                                \
-  X(selectTree)                                                                \
-  X(wopbs)                                                                     \
-  X(automaton)                                                                 \
-  X(tree)
+  X(delayedCarry, "a sum")                                                     \
+  X(accumulate, "a sum")                                                       \
+  X(manyLut, "several narrow tables on one value")                             \
+  X(mvb, "a table that fits one rotation")                                     \
+  X(pbs, "a table that fits one rotation")                                     \
+  X(extendedPbs, "a table that fits one rotation")                             \
+  X(fdfbChain, "a table of more than two entries that fits one rotation")      \
+  X(rippleCarry, "a sum or a comparison with carries to propagate")            \
+  X(chain, "a sum or a comparison with carries to propagate")                  \
+  X(parallelPrefix, "a sum or a comparison with carries to propagate")         \
+  X(digitwise, "a selection, an equality or a bitwise operation")              \
+  X(xorAdd, "an XOR, or a table that is affine over GF(2)")                    \
+  X(clearWeights, "a product by a clear argument")                             \
+  X(quarterSquare, "a product of two narrow values")                           \
+  X(longMultiply, "a product of two values")                                   \
+  X(reciprocal, "a division by a constant")                                    \
+  X(longDivision, "a division")                                                \
+  X(barrelShift, "a shift by a variable count")                                \
+  X(truncate, "an approximate_shift")                                          \
+  X(roughRound, "an approximate_shift of one word")                            \
+  X(selectTree, "an encrypted tensor under an encrypted index")                \
+  X(wopbs, "a table")                                                          \
+  X(automaton, "an automaton, integer arithmetic or a table of up to 20 bits") \
+  X(tree, "a table over several digits")
 
-#define DECLARE(name) const Strategy &name##Strategy();
+#define DECLARE(name, needs) const Strategy &name##Strategy();
 LUTSMITH_STRATEGIES(DECLARE)
 
 llvm::ArrayRef<const Strategy *> allStrategies() {
-#define LIST(name) &name##Strategy(),
+#define LIST(name, needs) &name##Strategy(),
   static const Strategy *const all[] = {LUTSMITH_STRATEGIES(LIST)};
   return all;
+}
+
+std::string_view needsOf(std::string_view name) {
+#define NEEDS(name, needs) needs,
+  static constexpr std::string_view all[] = {LUTSMITH_STRATEGIES(NEEDS)};
+  return all[llvm::find(allStrategies(), findStrategy(name)) -
+             allStrategies().begin()];
 }
 
 const Strategy *findStrategy(std::string_view name) {

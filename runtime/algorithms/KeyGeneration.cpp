@@ -23,8 +23,7 @@ struct PieceWriter {
   void writeKeySwitch() {
     const model::SmallKey &key = secret.parameters().smallKeys[piece.key];
     std::span<const uint64_t> small = secret.smallKey(piece.key);
-    noise.addNoise(bodies,
-                   model::secureVariance(key.dimension, model::smallModulusLog),
+    noise.addNoise(bodies, model::noiseOf(key).variance(),
                    model::smallModulusLog);
     std::vector<uint32_t> mask(key.dimension);
     for (size_t row = 0; row < bodies.size(); ++row) {

@@ -47,13 +47,16 @@ nb::dict toPython(const model::SmallKey &key) {
   fields["dimension"] = key.dimension;
   fields["key_switch"] = toPython(key.keySwitch);
   fields["rotation"] = toPython(key.rotation);
+  if (key.log2Noise)
+    fields["log2_noise"] = key.log2Noise;
   return fields;
 }
 
 nb::dict toPython(model::Selectors selectors) {
   nb::dict fields;
   fields["gadget"] = toPython(selectors.gadget);
-  fields["scheme_switch"] = toPython(selectors.schemeSwitch);
+  if (selectors.schemeSwitch.levels)
+    fields["scheme_switch"] = toPython(selectors.schemeSwitch);
   return fields;
 }
 
@@ -102,6 +105,8 @@ nb::dict toPython(const model::Parameters &parameters) {
   nb::dict fields;
   fields["glwe_dimension"] = parameters.ring.glweDimension;
   fields["polynomial_size"] = parameters.ring.polynomialSize;
+  if (parameters.ring.log2Noise)
+    fields["log2_noise"] = parameters.ring.log2Noise;
   nb::list smallKeys;
   for (const model::SmallKey &key : parameters.smallKeys)
     smallKeys.append(toPython(key));

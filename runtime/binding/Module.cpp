@@ -2,9 +2,10 @@
 #include "runtime/binding/Conversions.h"
 #include "runtime/binding/Gil.h"
 #include "runtime/client/SecretKey.h"
-#include "runtime/executor/Server.h"
+#include "runtime/executor/NoiseProbe.h"
 #include "runtime/format/Disk.h"
 #include "runtime/format/Errors.h"
+#include "runtime/model/Security.h"
 #include "runtime/text/Reading.h"
 
 #include <nanobind/operators.h>
@@ -98,6 +99,7 @@ void bindDescriptions(nb::module_ &module) {
           "composable",
           [](const Parameters &self) { return self.boundary.has_value(); })
       .def_ro("public_key", &Parameters::publicKey)
+      .def_prop_ro("security_bits", &model::securityBitsOf)
       .def_prop_ro("evaluation_key_bytes", &EvaluationKeys::fileSize)
       .attr("__hash__") = nb::none();
   withLayout(nb::class_<Port>(module, "Port", nb::is_final()))
@@ -179,7 +181,8 @@ void bindClient(nb::module_ &module) {
       .def("encrypt", &encryptPublicly, "function"_a, "argument"_a,
            "integers"_a, "indices"_a);
   bindKeys<SecretKey>(module, "SecretKey")
-      .def_static("generate", &SecretKey::generate, "parameters"_a)
+      .def_static("generate", &SecretKey::generate, "parameters"_a,
+                  "allow_insecure"_a = false)
       .def("make_evaluation_keys", &makeEvaluationKeys,
            "progress"_a = nb::none())
       .def("make_public_key", &SecretKey::makePublicKey, "program"_a)
@@ -196,17 +199,38 @@ void bindClient(nb::module_ &module) {
 /// Keeps the values alive, whatever other threads do to the caller's sequence.
 using Row = std::vector<nb::object>;
 
+std::vector<Argument> argumentsOf(const Row &row) {
+  std::vector<Argument> arguments;
+  for (const nb::object &object : row)
+    if (nb::isinstance<Value>(object))
+      arguments.emplace_back(nb::cast<const Value *>(object));
+    else
+      arguments.emplace_back(toIntegers(object));
+  return arguments;
+}
+
+nb::dict probeNoise(const Program &program, size_t function, const Row &row,
+                    const EvaluationKeys &keys, const SecretKey &secret) {
+  std::vector<Argument> arguments = argumentsOf(row);
+  auto measureWithoutGil = [&] {
+    WithoutGil released;
+    return measureNoise(program, function, arguments, keys, secret,
+                        released.monitor());
+  };
+  nb::dict found;
+  for (auto [operation, sums] : measureWithoutGil())
+    found[nb::int_(operation)] =
+        nb::make_tuple(sums.count, sums.squares, sums.switchedSquares);
+  return found;
+}
+
 std::vector<std::vector<Value>> runRows(const Program &program, size_t function,
                                         const std::vector<Row> &given,
                                         const EvaluationKeys &keys,
                                         nb::handle progress) {
-  std::vector<std::vector<Argument>> rows(given.size());
-  for (size_t i = 0; i < rows.size(); ++i)
-    for (const nb::object &object : given[i])
-      if (nb::isinstance<Value>(object))
-        rows[i].emplace_back(nb::cast<const Value *>(object));
-      else
-        rows[i].emplace_back(toIntegers(object));
+  std::vector<std::vector<Argument>> rows;
+  for (const Row &row : given)
+    rows.push_back(argumentsOf(row));
   WithoutGil released;
   return runMany(program, function, rows, keys, released.monitor(progress));
 }
@@ -256,6 +280,8 @@ void bindProgram(nb::module_ &module) {
           "function"_a, "arguments"_a, "keys"_a, "progress"_a = nb::none())
       .def("run_many", &runRows, "function"_a, "rows"_a, "keys"_a,
            "progress"_a = nb::none())
+      .def("measure_noise", &probeNoise, "function"_a, "arguments"_a, "keys"_a,
+           "secret"_a)
       .def("simulate", &simulateProgram, "function"_a, "arguments"_a,
            "noise"_a = false, "seed"_a = nb::none());
 }
@@ -271,6 +297,7 @@ NB_MODULE(_runtime, module) {
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   nb::register_exception_translator(translate);
   module.def("simd", [] { return lutsmith::simd::activeKernels().name; });
+  module.def("threads", &lutsmith::configuredThreads);
   bindDescriptions(module);
   bindClient(module);
   bindProgram(module);

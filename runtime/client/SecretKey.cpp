@@ -5,10 +5,16 @@
 #include "runtime/client/KeyFile.h"
 #include "runtime/client/Memory.h"
 #include "runtime/format/Errors.h"
+#include "runtime/model/Security.h"
 
 namespace lutsmith {
 
-SecretKey SecretKey::generate(const model::Parameters &parameters) {
+SecretKey SecretKey::generate(const model::Parameters &parameters,
+                              bool allowInsecure) {
+  if (!allowInsecure && !model::isSecure(parameters))
+    fail<std::invalid_argument>(
+        "the parameters are insecure; only Python's ls.Client makes keys for "
+        "them, with allow_insecure=True");
   format::Identity identity;
   std::copy_n(crypto::Seed::fresh().bytes.begin(), identity.size(),
               identity.begin());
@@ -42,8 +48,12 @@ Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
   requireParameters(parameters(), program.parameters, "the secret key");
   const format::Port &port = program.encryptedArgument(function, argument);
   std::vector<uint64_t> phases = encodeArgument(port, integers);
-  return {identity, parameters().ring.lweDimension(), port.layout,
-          crypto::encrypt(secret, phases), true, "",
+  return {identity,
+          parameters().ring.lweDimension(),
+          port.layout,
+          crypto::encrypt(secret, phases),
+          true,
+          "",
           encryptSelectorLimbs(secret, port.layout, phases)};
 }
 

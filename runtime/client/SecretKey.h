@@ -17,11 +17,14 @@ class SecretKey {
 public:
   SecretKey(SecretKey &&) = default;
 
-  /// Starts a new key set.
-  static SecretKey generate(const model::Parameters &parameters);
+  /// Starts a new key set. Throws std::invalid_argument at insecure parameters,
+  /// unless they are allowed.
+  static SecretKey generate(const model::Parameters &parameters,
+                            bool allowInsecure = false);
 
   const format::Identity &keySet() const { return identity; }
   const model::Parameters &parameters() const { return secret.parameters(); }
+  const crypto::SecretKey &bits() const { return secret; }
 
   EvaluationKeys makeEvaluationKeys(const Monitor &monitor = {}) const;
 

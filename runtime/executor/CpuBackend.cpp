@@ -108,10 +108,13 @@ void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key) {
   crypto::Array<uint64_t> accumulators(lanes * words);
   std::vector<crypto::BootstrapJob> jobs;
   for (const Slice &slice : chunk)
-    for (uint32_t lane = slice.first; lane < slice.end; ++lane)
+    for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
       jobs.push_back(makeJob(*slice.operation, lane,
                              {&accumulators[jobs.size() * words], words},
                              *slice.buffers, keys));
+      if (inspector)
+        inspector(*slice.operation, key, jobs.back(), keys);
+    }
   crypto::bootstrap(jobs, key, keys, threadWorkspace());
 
   std::vector<Lift> lifts;

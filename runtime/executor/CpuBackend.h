@@ -3,6 +3,7 @@
 
 #include "runtime/algorithms/Workspace.h"
 #include "runtime/client/Team.h"
+#include "runtime/executor/Inspector.h"
 #include "runtime/executor/Keyless.h"
 
 namespace lutsmith::executor {
@@ -27,6 +28,8 @@ public:
   /// Expands the limbs of an argument that are selectors.
   void placeSelectors(const Value &value, const format::Port &port,
                       Buffers &buffers);
+
+  Inspector inspector;
 
 private:
   const crypto::EvaluationKeys &keys;

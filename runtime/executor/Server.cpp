@@ -128,7 +128,7 @@ std::vector<Value> run(const format::Program &program, size_t function,
 std::vector<std::vector<Value>>
 runMany(const format::Program &program, size_t function,
         std::span<const std::vector<Argument>> rows, const EvaluationKeys &keys,
-        const Monitor &monitor) {
+        const Monitor &monitor, const Inspector &inspector) {
   const Signature &signature = program.client().function(function);
   requireParameters(keys.parameters(), program.client().parameters,
                     "the evaluation keys");
@@ -151,6 +151,7 @@ runMany(const format::Program &program, size_t function,
   });
   auto expanded = keys.expanded(team);
   executor::CpuBackend backend(*expanded, team);
+  backend.inspector = inspector;
   const format::Function &body = program.function(function);
   for (size_t most = rowsAtOnce(body, backend); done < rows.size();
        done += count) {

@@ -3,6 +3,7 @@
 
 #include "runtime/client/EvaluationKeys.h"
 #include "runtime/client/Value.h"
+#include "runtime/executor/Inspector.h"
 #include "runtime/format/Program.h"
 
 namespace lutsmith {
@@ -21,7 +22,7 @@ std::vector<Value> run(const format::Program &program, size_t function,
 std::vector<std::vector<Value>>
 runMany(const format::Program &program, size_t function,
         std::span<const std::vector<Argument>> rows, const EvaluationKeys &keys,
-        const Monitor &monitor = {});
+        const Monitor &monitor = {}, const Inspector &inspector = {});
 
 /// Runs without encryption. With a seed, it draws noise from the model. Without
 /// one, it throws std::runtime_error at a phase off the centre of its box.

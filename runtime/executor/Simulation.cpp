@@ -83,7 +83,7 @@ Simulation::Messages Simulation::readMessages(const Slice &slice,
                            rotation.extensionLog - rotation.interleaveLog;
   double variance =
       isNoisy() ? model::keySwitchVariance(parameters.ring, key.dimension,
-                                           key.keySwitch) +
+                                           key.keySwitch, key.log2Noise) +
                       model::modulusSwitchVariance(key.dimension, resolutionLog)
                 : 0;
   Messages messages;

@@ -34,6 +34,11 @@ toSchema(const model::Parameters &parameters) {
     stored->boundary = std::make_unique<schema::Boundary>(
         boundary->digitBits, boundary->precision, boundary->variance);
   stored->public_key = parameters.publicKey;
+  std::vector noise{parameters.ring.log2Noise};
+  for (const model::SmallKey &key : parameters.smallKeys)
+    noise.push_back(key.log2Noise);
+  if (noise != std::vector<double>(noise.size()))
+    stored->log2_noise = noise;
   return stored;
 }
 
@@ -59,6 +64,13 @@ model::Parameters readParameters(const schema::Parameters &stored) {
     parameters.boundary = {boundary->digit_bits(), boundary->precision(),
                            boundary->variance()};
   parameters.publicKey = stored.public_key();
+  if (const auto *noise = stored.log2_noise()) {
+    require(noise->size() == parameters.smallKeys.size() + 1,
+            "the parameters do not give the noise of each key");
+    parameters.ring.log2Noise = noise->Get(0);
+    for (size_t i = 0; i < parameters.smallKeys.size(); ++i)
+      parameters.smallKeys[i].log2Noise = noise->Get(i + 1);
+  }
   require(parameters.smallKeys.size() <= maxSmallKeys, "there are ",
           parameters.smallKeys.size(), " small keys; the limit is ",
           maxSmallKeys);

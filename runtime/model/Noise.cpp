@@ -92,13 +92,12 @@ Gain extractionGain(std::span<const Tap> taps, uint32_t boxes) {
   return {squares, (squares + sum * sum) / 2 - 2 * spread / boxes};
 }
 
-double freshVariance(Ring ring) {
-  return secureVariance(ring.lweDimension(), modulusLog);
-}
+double freshVariance(Ring ring) { return noiseOf(ring).variance(); }
 
-double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget) {
+double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget,
+                         double log2Noise) {
   double keys = gadget.levels * digitMeanSquare(gadget) *
-                secureVariance(smallDimension, smallModulusLog);
+                KeyNoise{smallDimension, smallModulusLog, log2Noise}.variance();
   return ring.lweDimension() * (keys + roundingVariance(gadget.bits()) / 2) +
          roundingVariance(smallModulusLog);
 }

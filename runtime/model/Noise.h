@@ -41,7 +41,9 @@ Gain extractionGain(std::span<const Tap> taps, uint32_t boxes);
 /// Of a fresh encryption under the ring's key.
 double freshVariance(Ring ring);
 
-double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget);
+/// `log2Noise` is the small key's.
+double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget,
+                         double log2Noise = 0);
 
 /// Of the mean-compensated switch to 2^`resolutionLog` steps a turn:
 /// resolutionLog = log2(2N) + log2(extension) - θ.

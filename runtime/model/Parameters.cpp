@@ -25,6 +25,19 @@ void checkGadget(const std::string &name, Gadget gadget,
              maxBits / gadget.baseLog);
 }
 
+void checkNoise(const std::string &name, KeyNoise key) {
+  if (!key.log2Noise && key.dimension < minSecureDimension)
+    throw std::invalid_argument(name + " is " + std::to_string(key.dimension) +
+                                ", but must be from " +
+                                std::to_string(minSecureDimension) +
+                                " up; a shorter key is insecure, and needs "
+                                "log2_noise and allow_insecure");
+  if (!(key.log2Noise <= 0 && key.log2Noise >= -2.0 * modulusLog))
+    throw std::invalid_argument("log2 of a key's noise is " +
+                                std::to_string(key.log2Noise) +
+                                ", but must be from -128 to 0");
+}
+
 void checkRing(Ring ring) {
   checkRange("the GLWE dimension", ring.glweDimension, 1, maxGlweDimension);
   checkRange("the polynomial size", ring.polynomialSize, minPolynomialSize,
@@ -33,8 +46,7 @@ void checkRing(Ring ring) {
     throw std::invalid_argument("the polynomial size is " +
                                 std::to_string(ring.polynomialSize) +
                                 ", but must be a power of two");
-  checkRange("the ring's LWE dimension", ring.lweDimension(),
-             minSecureDimension, maxGlweDimension * maxPolynomialSize);
+  checkNoise("the ring's LWE dimension", noiseOf(ring));
 }
 
 void checkBoundary(Boundary boundary) {
@@ -52,11 +64,14 @@ void checkBoundary(Boundary boundary) {
 void checkParameters(const Parameters &parameters) {
   checkRing(parameters.ring);
   for (const SmallKey &key : parameters.smallKeys) {
-    checkRange("a small key's dimension", key.dimension, minSecureDimension,
+    checkNoise("a small key's dimension", noiseOf(key));
+    checkRange("a small key's dimension", key.dimension, minSmallDimension,
                maxSmallDimension);
     checkGadget("key switch", key.keySwitch, smallModulusLog);
     checkGadget("rotation", key.rotation);
   }
+  if (parameters.publicKey && !isSecure(parameters))
+    throw std::invalid_argument("a public key needs secure parameters");
   if (parameters.boundary)
     checkBoundary(*parameters.boundary);
   if (parameters.trace)

@@ -22,6 +22,8 @@ struct Gadget {
 struct Ring {
   uint32_t glweDimension = 0;
   uint32_t polynomialSize = 0;
+  /// Of its noise's standard deviation; 0 follows the security curve.
+  double log2Noise = 0;
 
   /// The dimension of the LWE ciphertexts that programs compute on.
   uint32_t lweDimension() const { return glweDimension * polynomialSize; }
@@ -33,6 +35,8 @@ struct SmallKey {
   uint32_t dimension = 0;
   Gadget keySwitch;
   Gadget rotation;
+  /// As in Ring.
+  double log2Noise = 0;
 
   auto operator<=>(const SmallKey &) const = default;
 };
@@ -78,6 +82,7 @@ inline constexpr uint32_t minPolynomialSize = 256;
 inline constexpr uint32_t maxPolynomialSize = 65536;
 inline constexpr uint32_t maxGlweDimension = 8;
 inline constexpr uint32_t maxExtensionLog = 6;
+inline constexpr uint32_t minSmallDimension = 16;
 inline constexpr uint32_t maxSmallDimension = 4096;
 /// Digits are 32-bit words. A gadget's bits() may reach the modulus.
 inline constexpr uint32_t maxBaseLog = 30;
@@ -86,7 +91,7 @@ inline constexpr uint32_t smallModulusLog = 32;
 inline constexpr uint32_t modulusLog = 64;
 
 /// Throws std::invalid_argument, naming the cause, unless the runtime supports
-/// these parameters and the security curve covers them.
+/// these parameters and the curve covers each key whose noise is left to it.
 void checkParameters(const Parameters &parameters);
 
 } // namespace lutsmith::model

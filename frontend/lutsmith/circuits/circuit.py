@@ -2,18 +2,21 @@
 
 import copy
 import json
+import numbers
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from lutsmith import _runtime
 from lutsmith.circuits.halves import Client, Server
+from lutsmith.circuits.parameters import marked
 from lutsmith.circuits.ports import Signature, from_integers, to_integers
 from lutsmith.circuits.stats import Stats, describe, gather
-from lutsmith.circuits.stored import PathLike, read_file
+from lutsmith.circuits.stored import PathLike, holds_values, read_file
 from lutsmith.deploy import executable
 from lutsmith.errors import ArgumentError, Error, FormatError
 from lutsmith.exploration import diagram, views
+from lutsmith.exploration.noise import NoiseTable, measure_noise
 from lutsmith.tracing.evaluation import evaluate
 from lutsmith.tracing.function import Function
 
@@ -29,9 +32,10 @@ class Circuit:
         keys: dict[str, Any],
         promises: Mapping[str, Function],
         dialects: Mapping[str, Callable[[], str]],
+        allow_insecure: bool = False,
     ) -> None:
         self._program = program
-        self._client, self._server = Client(program.client, keys), Server(program)
+        self._client, self._server = Client(program.client, keys, allow_insecure), Server(program)
         self._promises = promises
         self._dialects = dialects
 
@@ -65,10 +69,18 @@ class Circuit:
         return self._server.run(*values, evaluation_keys=self._client.evaluation_keys, **clear)
 
     def run_many(self, rows: Iterable[Any], /, executor: Any = None, **clear: Any) -> list[Any]:
-        """`run` on each row, in batches: here, or on the workers of a `distributed.Client`."""
+        """`run` on each row, in batches: here, or on the workers of a `distributed.Client`.
+
+        Rows of plain arguments are encrypted first, and their results decrypted.
+        """
+        rows = list(rows)
+        is_plain = bool(rows) and not holds_values(rows[0])
+        if is_plain:
+            rows = [self.encrypt(*self._client._function.arguments_in(row)) for row in rows]
         self._client._make_secret_key()
         keys = self._client.evaluation_keys
-        return self._server.run_many(rows, evaluation_keys=keys, executor=executor, **clear)
+        results = self._server.run_many(rows, evaluation_keys=keys, executor=executor, **clear)
+        return list(map(self.decrypt, results)) if is_plain else results
 
     def decrypt(self, *values: Any) -> Any:
         return self._client.decrypt(*values)
@@ -94,6 +106,15 @@ class Circuit:
             raise ArgumentError(f"the seed must be from 0 to 2**64 - 1, not {seed}")
         results = self._program.simulate(function.index, integers, bool(noise), seed)
         return function.nest(list(map(from_integers, function.results, results)))
+
+    def measure_noise(self, *arguments: Any, runs: int = 50) -> NoiseTable:
+        """Measured and predicted variance at each bootstrap's input, over encrypted runs."""
+        self._client._function.check_count(len(arguments), with_clear=True)
+        if not isinstance(runs, numbers.Integral) or runs < 1:
+            raise ArgumentError(f"runs must be a positive integer, not {runs!r}")
+        self.keygen()
+        (plan,) = self._plans().values()
+        return measure_noise(self._program, self._client, plan, arguments, runs)
 
     def save(self, path: PathLike) -> None:
         """Writes the program, without keys."""
@@ -147,9 +168,10 @@ class Circuit:
         return self._from_report(describe)
 
     def __repr__(self) -> str:
-        return f"<Circuit {'; '.join(map(str, self._chosen()))}>"
+        name = marked("Circuit", self._client._security_bits)
+        return f"<{name} {'; '.join(map(str, self._chosen()))}>"
 
 
-def load(path: PathLike) -> Circuit:
+def load(path: PathLike, allow_insecure: bool = False) -> Circuit:
     """Reads a program file."""
-    return Circuit(read_file(path, _runtime.Program.deserialize), {}, {}, {})
+    return Circuit(read_file(path, _runtime.Program.deserialize), {}, {}, {}, allow_insecure)

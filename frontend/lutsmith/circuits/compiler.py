@@ -1,18 +1,22 @@
 """Compiles a source into a circuit."""
 
+import base64
 import functools
 import math
 import numbers
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from lutsmith import _runtime
 from lutsmith.circuits import tool
+from lutsmith.circuits.calibration import Calibration, to_option
 from lutsmith.circuits.circuit import Circuit
+from lutsmith.circuits.parameters import Parameters, to_json
 from lutsmith.circuits.sources import Module, to_module
-from lutsmith.errors import CompileError, Location
+from lutsmith.circuits.stored import PathLike
+from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.types import Type
 
 _Names = str | Iterable[str] | None
@@ -46,6 +50,11 @@ def _positive(option: str, value: Any) -> int:
     if not isinstance(value, numbers.Real) or not 1 <= value < 2**63 or value != int(value):  # type: ignore
         raise CompileError(f"{option} must be a positive integer, not {value!r}")
     return int(value)  # type: ignore
+
+
+def _encoded(text: str) -> str:
+    """Braces, commas and quotes all have meanings in the options of a pass."""
+    return base64.b64encode(text.encode()).decode()
 
 
 def _run(module: Module, *arguments: str) -> str:
@@ -90,6 +99,9 @@ def compile(
     max_key_bytes: int = 2**30,
     max_input_bytes: int = 2**24,
     threads: int = DEFAULT_THREADS,
+    calibration: Calibration | PathLike | None = None,
+    parameters: Parameters | Mapping[str, Any] | None = None,
+    allow_insecure: bool = False,
 ) -> Circuit:
     """Compiles a function, a dict of functions that share keys, or a .flow, .s8 or .mlir file.
 
@@ -111,6 +123,9 @@ def compile(
         "max-key-bytes": _positive("max_key_bytes", max_key_bytes),
         "max-input-bytes": _positive("max_input_bytes", max_input_bytes),
         "threads": _positive("threads", threads),
+        "calibration": to_option(calibration),
+        "parameters": "" if parameters is None else _encoded(to_json(parameters)),
+        "allow-insecure": str(bool(allow_insecure)).lower(),
     }
     module = to_module(source, types, inputset, str(options["prefer"]).split(","))
     program = _program(module, options, partner)
@@ -120,5 +135,9 @@ def compile(
         "fhe": functools.partial(_run, text, "--fhe-prepare"),
         "tfhe": functools.partial(_lower, text, options, partner),
     }
-    circuit = Circuit(program, partner.client._keys if partner else {}, promises, dialects)
-    return circuit[module.entry] if module.entry else circuit
+    keys = partner.client._keys if partner else {}
+    circuit = Circuit(program, keys, promises, dialects, allow_insecure)
+    try:
+        return circuit[module.entry] if module.entry else circuit
+    except KeyError as error:
+        raise ArgumentError(error.args[0]) from None

@@ -1,11 +1,13 @@
 """The client, which holds the secret key, and the server, which computes."""
 
 import copy
+import warnings
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from lutsmith import _runtime
 from lutsmith.circuits.batch import Batch
+from lutsmith.circuits.parameters import insecurity, marked
 from lutsmith.circuits.ports import Signature, from_integers, to_integers
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.stored import (
@@ -20,7 +22,7 @@ from lutsmith.circuits.stored import (
     write_file,
 )
 from lutsmith.deploy.progress import progress
-from lutsmith.errors import ArgumentError, KeyMismatchError
+from lutsmith.errors import ArgumentError, Error, KeyMismatchError
 
 _Self = TypeVar("_Self", bound="_Half")
 
@@ -29,6 +31,7 @@ class _Half:
     def __init__(self, program: _runtime.ClientProgram) -> None:
         self._functions = {function.name: function for function in Signature.all_of(program)}
         self._name = next(iter(self._functions)) if len(self._functions) == 1 else None
+        self._security_bits = program.parameters.security_bits
 
     def __getitem__(self: _Self, name: str) -> _Self:
         """The same half, for another of the program's functions."""
@@ -48,29 +51,46 @@ class _Half:
         return self._functions[self._name]
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self._function if self._name else list(self._functions)}>"
+        name = marked(type(self).__name__, self._security_bits)
+        return f"<{name} {self._function if self._name else list(self._functions)}>"
 
 
 class Client(_Half):
     """Encrypts and decrypts. It holds none of the program's tables or weights."""
 
-    def __init__(self, program: _runtime.ClientProgram, keys: dict[str, Any]) -> None:
+    def __init__(
+        self, program: _runtime.ClientProgram, keys: dict[str, Any], allow_insecure: bool = False
+    ) -> None:
         super().__init__(program)
+        if not allow_insecure and (warning := insecurity(self._security_bits)):
+            raise Error(
+                f"the program has {warning}; to use it anyway, load it with allow_insecure=True"
+            )
         self._program = program
         # Shared by the circuits of one key set. setdefault settles races without a lock, which a
         # forked child could find held.
         self._keys = keys
 
     @staticmethod
-    def load(path: PathLike, secret_key: SecretKey | PathLike | None = None) -> "Client":
+    def load(
+        path: PathLike, secret_key: SecretKey | PathLike | None = None, allow_insecure: bool = False
+    ) -> "Client":
         """Reads a saved client, or the client's half of a saved circuit."""
         program = read_file(path, _runtime.ClientProgram.deserialize)
+        return Client._restore(program, secret_key, allow_insecure)
+
+    @staticmethod
+    def _restore(
+        program: _runtime.ClientProgram,
+        secret_key: SecretKey | PathLike | None,
+        allow_insecure: bool = False,
+    ) -> "Client":
         if secret_key is None:
-            return Client(program, {})
+            return Client(program, {}, allow_insecure)
         key = secret_key if isinstance(secret_key, SecretKey) else SecretKey.load(secret_key)
         if key._native.parameters != program.parameters:
             raise KeyMismatchError("the secret key was made for a program with other parameters")
-        return Client(program, {"secret": key})
+        return Client(program, {"secret": key}, allow_insecure)
 
     def save(self, path: PathLike) -> None:
         """Writes the client without its keys."""
@@ -85,7 +105,7 @@ class Client(_Half):
 
     def _make_secret_key(self) -> None:
         if "secret" not in self._keys:
-            key = _runtime.SecretKey.generate(self._program.parameters)
+            key = _runtime.SecretKey.generate(self._program.parameters, allow_insecure=True)
             self._keys.setdefault("secret", SecretKey(key))
 
     @property
@@ -144,7 +164,10 @@ class Server(_Half):
     @staticmethod
     def load(path: PathLike) -> "Server":
         """Reads a saved server or a saved circuit."""
-        return Server(read_file(path, _runtime.Program.deserialize))
+        server = Server(read_file(path, _runtime.Program.deserialize))
+        if warning := insecurity(server._security_bits):
+            warnings.warn(f"{path} has {warning}", stacklevel=2)
+        return server
 
     def save(self, path: PathLike) -> None:
         write_file(path, self._program.serialize())

@@ -2,17 +2,17 @@
 
 import json
 import operator
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lutsmith.circuits.stored import PathLike
 from lutsmith.errors import ArgumentError, FormatError
 
 SECURE_BITS = 128
 
 
-def read_json(path: PathLike) -> Any:
+def read_json(path: str | os.PathLike[str]) -> Any:
     try:
         return json.loads(Path(path).read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
@@ -26,6 +26,10 @@ def insecurity(security_bits: float) -> str:
     return f"INSECURE parameters: about {int(security_bits)} bits of security"
 
 
+def marked(name: str, security_bits: float) -> str:
+    return f"INSECURE {name}" if insecurity(security_bits) else name
+
+
 def _brief(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(f"({_brief(item)})" for item in value) or "none"
@@ -37,7 +41,10 @@ def _brief(value: Any) -> str:
     unnamed = dict.fromkeys(("small_keys", "gadget"), "")
     names = letters | unnamed | {"key_switch": "ks=", "rotation": "br=", "scheme_switch": "ss="}
     shown = {name: item for name, item in value.items() if name != "variance" and item != []}
-    return " ".join(names.get(name, f"{name}=") + _brief(item) for name, item in shown.items())
+    return " ".join(
+        name if item is True else names.get(name, f"{name}=") + _brief(item)
+        for name, item in shown.items()
+    )
 
 
 class Parameters:

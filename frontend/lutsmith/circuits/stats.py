@@ -62,7 +62,7 @@ def gather(
         cmuxes=total("cmuxes"),
         strategies={name: sum(p["strategies"].get(name, 0) for p in plans) for name in names},
         parameters=Parameters(**program.parameters.as_dict()),
-        security_bits=report["security_bits"],
+        security_bits=program.parameters.security_bits,
         log2_p_fail=max(logarithms("log2_p_fail"), default=-math.inf),
         log2_p_fail_total=_log2_sum(logarithms("log2_p_fail_total")),
         key_bytes=program.parameters.evaluation_key_bytes,

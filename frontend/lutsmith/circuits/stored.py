@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeAlias, TypeVar
 
 from lutsmith import _runtime
+from lutsmith.circuits.parameters import marked
 from lutsmith.circuits.ports import type_of
 from lutsmith.errors import ArgumentError, FormatError
 from lutsmith.types import Type
@@ -22,6 +23,12 @@ def read_file(path: PathLike, deserialize: Callable[[bytes], _T]) -> _T:
         return deserialize(Path(path).read_bytes())
     except FormatError as error:
         raise FormatError(f"{os.fspath(path)}: {error}") from None
+
+
+def is_stored(path: PathLike) -> bool:
+    """Whether the file claims to be one of Lutsmith's."""
+    with open(path, "rb") as file:
+        return file.read(8) == b"LUTSMITH"
 
 
 class Stored:
@@ -51,7 +58,8 @@ class Stored:
         return type(self).deserialize, (self.serialize(),)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of the key set {self._native.key_set[:8]}>"
+        name = marked(type(self).__name__, self._native.parameters.security_bits)
+        return f"<{name} of the key set {self._native.key_set[:8]}>"
 
 
 class Value(Stored):

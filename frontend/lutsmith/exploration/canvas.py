@@ -9,7 +9,8 @@ from typing import Any, Literal
 from xml.etree.ElementTree import Element, tostring
 
 from lutsmith.circuits.stored import PathLike, write_file
-from lutsmith.errors import ArgumentError, Error
+from lutsmith.deploy.extras import needing
+from lutsmith.errors import ArgumentError
 from lutsmith.exploration.markup import printable, tag
 
 Point = tuple[float, float]
@@ -121,10 +122,8 @@ class Canvas:
         write_file(path, tostring(self.svg()) if suffix == ".svg" else self._plotted(suffix[1:]))
 
     def _plotted(self, kind: str) -> bytes:
-        try:
+        with needing("plot"):
             from matplotlib.figure import Figure
-        except ImportError:
-            raise Error(f"a .{kind} needs `pip install lutsmith[plot]`; an .svg does not") from None
         figure = Figure(figsize=(self.width / 72, self.height / 72))
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, self.width), ylim=(self.height, 0))
         axes.axis("off")

@@ -1,13 +1,16 @@
 """The noise in real ciphertexts, beside the compiler's account of it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from lutsmith import _runtime
 from lutsmith.circuits import wording
+from lutsmith.circuits.halves import Client
+from lutsmith.circuits.ports import to_integers
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,34 @@ class NoiseTable(list[Noise]):
         return "\n".join(wording.aligned(table, "<>>>>>><"))
 
 
-def measure(
-    plan: Mapping[str, Any], runs: Iterable[Mapping[int, tuple[int, float, float]]]
+def _sums(
+    program: _runtime.Program, client: Client, arguments: Sequence[Any]
+) -> dict[int, tuple[int, float, float]]:
+    function, secret = client._function, client.secret_key._native
+    row: list[Any] = []
+    for place, ((name, type), argument) in enumerate(
+        zip(function.arguments, arguments, strict=True)
+    ):
+        integers = to_integers(name, type, argument)
+        row.append(
+            integers
+            if type.clear
+            else client._program.encrypt(secret, function.index, place, integers)
+        )
+    return program.measure_noise(function.index, row, client.evaluation_keys._native, secret)
+
+
+def measure_noise(
+    program: _runtime.Program,
+    client: Client,
+    plan: Mapping[str, Any],
+    arguments: Sequence[Any],
+    runs: int,
 ) -> NoiseTable:
     totals: dict[int, Any] = {}
-    for sums in runs:
-        for operation, found in sums.items():
-            totals[operation] = np.add(totals.get(operation, 0), found)
+    for _ in range(runs):
+        for operation, sums in _sums(program, client, arguments).items():
+            totals[operation] = np.add(totals.get(operation, 0), sums)
     table = NoiseTable()
     for point in plan["checkpoints"]:
         if point.get("operation") in totals:

@@ -11,13 +11,14 @@ from lutsmith import _runtime
 from lutsmith.circuits.circuit import Circuit
 from lutsmith.circuits.compiler import compile
 from lutsmith.exploration.timing import fastest, prepared
+from lutsmith.helpers import LookupTable
 from lutsmith.types import uint
 
 _SECONDS = 0.5
 
 
 def _lookup(bits: int, lanes: int, strategy: str, **options: Any) -> Circuit:
-    table = np.random.default_rng(0).integers(2**bits, size=2**bits)
+    table = LookupTable(np.random.default_rng(0).integers(2**bits, size=2**bits))
     settings = {"prefer": strategy, "composable": True, "threads": 1} | options
     return compile(lambda x: table[x], uint(bits)[lanes], **settings)
 

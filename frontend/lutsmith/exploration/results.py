@@ -99,6 +99,7 @@ def _fields(candidate: Candidate) -> dict[str, Any]:
         "options": candidate.options,
         "pareto": candidate.pareto,
         "measured_seconds": candidate.measured_seconds,
+        "warning": candidate.stats.warning,
         "stats": stats | {"parameters": candidate.stats.parameters.as_dict()},
     }
 

@@ -13,6 +13,7 @@ from typing import Any
 from lutsmith import _runtime
 from lutsmith.circuits import compiler
 from lutsmith.circuits.sources import Module, to_module
+from lutsmith.circuits.stored import PathLike
 from lutsmith.errors import CompileError
 from lutsmith.exploration import sweeps, timing
 from lutsmith.exploration.candidates import Candidate, Refusal, mark_front
@@ -24,16 +25,20 @@ _Attempt = Callable[[dict[str, Any]], _Outcome]
 _BUDGET_STEPS = 4
 
 
-def _candidate(module: Module, common: dict[str, Any], added: dict[str, Any]) -> Candidate:
+def _candidate(
+    source: Module | PathLike, common: dict[str, Any], added: dict[str, Any]
+) -> Candidate:
     options = {name: value for name, value in (common | added).items() if name != "width"}
+    # What an assembly file becomes depends on the strategy that is preferred.
+    module = to_module(source, (), None, compiler.listed(options.get("prefer")))
     compile = functools.partial(compiler.compile, module, **options)
     circuit = compile()
     return Candidate(added, circuit.stats, circuit._plans(), compile)
 
 
-def _attempt(module: Module, common: dict[str, Any], added: dict[str, Any]) -> _Outcome:
+def _attempt(source: Module | PathLike, common: dict[str, Any], added: dict[str, Any]) -> _Outcome:
     try:
-        return _candidate(module, common, added)
+        return _candidate(source, common, added)
     except CompileError as error:
         return Refusal(added, error.cause)
 
@@ -57,9 +62,9 @@ def _shrunk(attempt: _Attempt, best: Candidate, size: str, divisor: float) -> It
         best = tighter
 
 
-def _alternatives(module: Module, common: dict[str, Any]) -> list[_Outcome]:
-    attempt = functools.partial(_attempt, module, common)
-    best = _candidate(module, common, {})
+def _alternatives(source: Module | PathLike, common: dict[str, Any]) -> list[_Outcome]:
+    attempt = functools.partial(_attempt, source, common)
+    best = _candidate(source, common, {})
     given = {name: compiler.listed(common.get(name)) for name in ("prefer", "forbid")}
 
     def adding(option: str, names: Iterable[str]) -> list[dict[str, Any]]:
@@ -90,11 +95,16 @@ def _distinct(forced: list[_Outcome], others: list[Candidate]) -> list[_Outcome]
     return [*kept, *(outcome for outcome in forced if isinstance(outcome, Refusal))]
 
 
+def _reusable(source: Any, module: Module) -> Module | PathLike:
+    """A function is traced only once."""
+    return source if isinstance(source, str | os.PathLike) else module
+
+
 def _swept(
     source: Any, module: Module, common: dict[str, Any], sweep: Mapping[str, Iterable[Any]]
 ) -> list[_Outcome]:
     points = sweeps.points(sweep)
-    modules: dict[int | None, Module | CompileError] = {None: module}
+    modules: dict[int | None, Module | PathLike | CompileError] = {None: _reusable(source, module)}
     for width in {point["width"] for point in points if "width" in point}:
         types = sweeps.resized(source, module, width)
         try:
@@ -134,7 +144,11 @@ def explore(
     if measure:
         options.setdefault("threads", _runtime.threads())
     module = to_module(source, types, inputset)
-    outcomes = _swept(source, module, options, sweep) if sweep else _alternatives(module, options)
+    outcomes = (
+        _swept(source, module, options, sweep)
+        if sweep
+        else _alternatives(_reusable(source, module), options)
+    )
     candidates = [outcome for outcome in outcomes if isinstance(outcome, Candidate)]
     refusals = [outcome for outcome in outcomes if isinstance(outcome, Refusal)]
     if not candidates:

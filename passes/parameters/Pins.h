@@ -1,0 +1,36 @@
+// Parameters that the user has fixed.
+#pragma once
+
+#include "runtime/model/Parameters.h"
+
+#include <string_view>
+
+namespace lutsmith::parameters {
+
+/// A field that is zero, or absent, is left to the search.
+struct Pins : model::Parameters {
+  /// Whether a plan may have no more small keys than are listed.
+  bool listsSmallKeys = false;
+
+  /// JSON, with the names of program.fbs. Throws std::invalid_argument, naming
+  /// the field, at one that is unknown or that the runtime cannot support.
+  static Pins parse(std::string_view text);
+
+  bool any() const { return *this != Pins(); }
+  model::SmallKey smallKey(size_t index) const {
+    return index < smallKeys.size() ? smallKeys[index] : model::SmallKey();
+  }
+  model::Gadget selectorGadget() const {
+    return selectors ? selectors->gadget : model::Gadget();
+  }
+  /// Whether a plan with this boundary and so many small keys can meet them.
+  bool admit(std::optional<model::Boundary> planned, size_t keys) const;
+  /// With harmless values in the free fields, for checks of the fixed ones.
+  model::Parameters filled() const;
+  /// Those that agree, smallest first; none if nothing of the ring is fixed.
+  std::vector<model::Ring> rings() const;
+
+  bool operator==(const Pins &) const = default;
+};
+
+} // namespace lutsmith::parameters

@@ -1,0 +1,84 @@
+import html.parser
+import re
+import runpy
+from xml.etree import ElementTree
+
+import pytest
+
+import lutsmith as ls
+
+MARKUP = "<img src=x onerror=alert(1)>"
+SOURCE = f"""
+import lutsmith as ls
+SQUARES = [x * x % 8 for x in range(8)]
+
+def twice(x: ls.uint3, z: ls.uint2):
+    y = SQUARES[x] + 0 * len("</svg>&\x01")
+    with ls.prefer("tree"):
+        return y, SQUARES[y + z]  # {MARKUP}
+"""
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= dict(attributes).keys()
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def twice(tmp_path_factory):
+    path = tmp_path_factory.mktemp("source") / "<b>.py"
+    path.write_text(SOURCE)
+    return runpy.run_path(str(path))["twice"]
+
+
+@pytest.fixture(scope="module")
+def circuit(twice):
+    return ls.compile({"<script>": twice}, prefer="pbs")
+
+
+def test_pages_escape_what_they_quote_and_load_nothing(twice, circuit):
+    plans = ls.explore({"<script>": twice}, sweep={"p_fail": [2**-40, 2**-128]}, prefer="pbs")
+    for text in (plans.to_html(), plans._repr_html_(), circuit._repr_html_()):
+        page = Page(text)
+        assert "svg" in page.tags and not page.tags & {"script", "img", "b", "link"}
+        assert not page.attributes & {"src", "href", "onerror"}
+        for quoted in (
+            MARKUP,
+            "<script>(x: uint3, z: uint2)",
+            "<b>.py:6",
+            "Noise along",
+            "Cost by source",
+        ):
+            assert quoted in page.text
+    assert "Time against key size" in plans.to_html()
+
+
+def test_a_drawing_has_each_costly_stage(circuit, tmp_path):
+    circuit.save(tmp_path / "program")
+    ls.load(tmp_path / "program").draw(tmp_path / "circuit.SVG")
+    texts = [node.text for node in ElementTree.parse(tmp_path / "circuit.SVG").iterfind("{*}text")]
+    counts = [int(found[1]) for text in texts if (found := re.search(r"bootstrap x(\d+)", text))]
+    assert sum(counts) == circuit.stats.blind_rotations
+    assert {"x", "argument", "result"} <= set(texts)
+
+
+def test_other_formats_come_from_matplotlib(circuit, tmp_path):
+    with pytest.raises(ls.ArgumentError, match=r"\.svg, \.png or \.pdf"):
+        circuit.draw(tmp_path / "circuit.dot")
+    pytest.importorskip("matplotlib")
+    circuit.draw(tmp_path / "circuit.png")
+    assert (tmp_path / "circuit.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_preference_holds_only_inside_its_block(circuit):
+    rows = {row.split()[0]: row for row in str(circuit).splitlines()}
+    assert "tree x1" in rows["<b>.py:8"] and "tree" not in rows["<b>.py:6"]
