@@ -17,7 +17,7 @@ from lutsmith.errors import ArgumentError, CompileError
 from lutsmith.helpers import approximate_shift
 from lutsmith.ml import steps
 from lutsmith.ml.bits import Bits
-from lutsmith.ml.networks import Affine, Maxima, Network, Neurons
+from lutsmith.ml.networks import Affine, Maxima, Network, Neurons, all_units
 from lutsmith.ml.quantised import Quantised, output_scales
 from lutsmith.numeric import Array
 from lutsmith.tracing.state import current
@@ -71,10 +71,7 @@ class IntegerNetwork:
     output: Affine
 
     def evaluate(self, levels: Array) -> Array:
-        units = levels
-        for layer in self.layers:
-            units = np.hstack([units, layer(units)])
-        return self.output(units)
+        return self.output(all_units(self.layers, levels))
 
     def trace(self, row: Any) -> Any:
         units = row

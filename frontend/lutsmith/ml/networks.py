@@ -52,6 +52,12 @@ class Maxima:
         return units[..., self.windows].max(axis=-1)
 
 
+def all_units(layers: Sequence[Callable[[Array], Array]], units: Array) -> Array:
+    for layer in layers:
+        units = np.hstack([units, layer(units)])
+    return units
+
+
 @dataclass(frozen=True)
 class Network:
     channels: Array
@@ -60,7 +66,4 @@ class Network:
     output: Affine
 
     def scores(self, features: Array) -> Array:
-        units = features
-        for layer in self.layers:
-            units = np.hstack([units, layer(units)])
-        return self.output(units)
+        return self.output(all_units(self.layers, features))
