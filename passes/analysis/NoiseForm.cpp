@@ -98,7 +98,7 @@ void Form::either(const Form &other, uint32_t laneOffset,
   constexpr size_t maxOrigins = 24;
   Form next;
   next.add(other, 1, laneOffset);
-  if (deviations)
+  if (entries.size() > maxOrigins)
     next.forgetOrigins(origins);
   next.loosen(origins);
 
@@ -114,8 +114,6 @@ void Form::either(const Form &other, uint32_t laneOffset,
     largest.raiseTo(*next.deviations);
     deviations = std::make_shared<Noise>(largest);
   }
-  if (entries.size() > maxOrigins && !deviations)
-    deviations = std::make_shared<Noise>();
 }
 
 void Form::forgetOrigins(llvm::ArrayRef<Origin> origins) {

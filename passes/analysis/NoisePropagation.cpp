@@ -1,6 +1,7 @@
 #include "passes/analysis/NoisePropagation.h"
 
 #include "passes/analysis/NoiseForm.h"
+#include "passes/analysis/NoiseOverlap.h"
 
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -50,6 +51,7 @@ public:
       : keys(keys), checkpoints(checkpoints) {}
 
   void run(func::FuncOp function) {
+    overlaps = overlapDepths(function);
     for (Value argument : function.getArguments())
       define(argument,
              {{isPlain(argument) ? Form()
@@ -191,7 +193,8 @@ private:
   void visit(PackOp op) {
     Concatenation inputs = concatenate(op.getInputs());
     Form packing = newOutput(Noise::of(parameters::Packing));
-    packing.scaleByUnknown(1, origins);
+    // Lanes with equal entries gain equal noise.
+    packing.forgetOrigins(origins);
     auto columns = op.getColumns();
     uint32_t count = 1u << op.getCountLog();
     auto fill = [&](Form &any, uint32_t lane) {
@@ -290,12 +293,20 @@ private:
                          : Noise::ofNetwork(depth, reuse,
                                             std::get<model::Gain>(selector)));
     }
+    // The part of the path that others may repeat adds up in deviation.
+    double repeated = sharesSelectors(op)
+                          ? 1
+                          : double(overlaps.lookup(op)) / std::max(depth, 1u);
+    Form common;
+    if (repeated) {
+      common.add(newOutput(path), std::sqrt(repeated));
+      common.forgetOrigins(origins);
+    }
     origins.push_back({path});
-    bool isShared = sharesSelectors(op);
     for (auto [output, result] : llvm::enumerate(op.getResults())) {
-      Form own = Form::ofOutput(origins.size() - 1, output);
-      if (isShared)
-        own.forgetOrigins(origins);
+      Form own = common;
+      if (repeated < 1)
+        own.add(Form::ofOutput(origins.size() - 1, output), 1);
       auto fill = [&](Form &sum, uint32_t lane) {
         for (auto [index, leaf] : llvm::enumerate(op.getLeaves())) {
           ArrayRef<int32_t> view = op.getView(op.getSelectors().size() + index);
@@ -328,6 +339,7 @@ private:
   const Keys &keys;
   std::vector<Checkpoint> &checkpoints;
   std::vector<Origin> origins;
+  DenseMap<Operation *, uint32_t> overlaps;
   /// Its entries stay in place as it grows.
   std::unordered_map<void *, Live> values;
 };

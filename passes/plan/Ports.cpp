@@ -47,6 +47,19 @@ private:
 
 } // namespace
 
+/// Pinned keys may take no more than a boundary digit alone, so it is cut into
+/// pieces that the plan's lookups have room for.
+static void appendRefreshed(Builder &builder, Digits &digits, const Wire &digit,
+                            unsigned width) {
+  for (unsigned shift = 0; shift < width; shift += builder.digitBits()) {
+    unsigned bits = std::min(builder.digitBits(), width - shift);
+    Wire piece = builder.lookup(digit, [&](int64_t x) {
+      return x >> shift & Interval::ofBits(bits).high;
+    });
+    digits.append(piece == digit ? builder.refresh(piece) : piece, bits);
+  }
+}
+
 static Ref composableArgument(Builder &builder, const Site &site) {
   unsigned width = builder.netlist.boundaryBits;
   bool isSigned = site.range.low < 0;
@@ -56,8 +69,12 @@ static Ref composableArgument(Builder &builder, const Site &site) {
     return builder.input({site.id, field.shift, width, 0},
                          field.rangeIn(site.range), site.lanes, false);
   };
+  bool refreshes = builder.profile[Knob::RefreshResults] > 1;
   for (unsigned i = isSigned; i < boundaryDigits(site.range, width); ++i)
-    digits.append(next(), width);
+    if (refreshes)
+      appendRefreshed(builder, digits, next(), width);
+    else
+      digits.append(next(), width);
   if (isSigned)
     digits.top = builder.lookup(
         next(), [&](int64_t fill) { return -(fill >> (width - 1)); });
@@ -85,8 +102,11 @@ static Wire fitForFeedback(Builder &builder, const Wire &digit) {
   if (builder.isPlain(digit))
     return builder.widen(digit, precision);
   if (refreshes || (inherits && !isArgument) ||
-      builder.limit(digit) < precision)
-    return builder.refresh(digit);
+      builder.limit(digit) < precision) {
+    // A full-domain refresh leaves the noise of two rotations.
+    Wire clean = builder.refresh(digit);
+    return refreshes && clean.terms.size() > 1 ? builder.refresh(clean) : clean;
+  }
   return digit;
 }
 
@@ -116,6 +136,11 @@ static Result finalResult(Ref value) {
   else
     number = value->number();
   number.merge(builder, int64_t{1} << bits, bits);
+
+  // Past this many, limbs cost more to send than to add up.
+  constexpr size_t maxLimbs = 2048;
+  if (number.limbs.size() > maxLimbs)
+    number = value->digits().number();
 
   result.offset = number.constant;
   for (const Limb &limb : number.limbs) {

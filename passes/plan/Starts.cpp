@@ -175,6 +175,16 @@ Plan Greedy::plan(const Strategy *favourite) const {
   });
 }
 
+Plan Greedy::wordPlan() const {
+  return cheapest([](const Site &site, const Candidate &candidate) {
+    if (!candidate.strategy)
+      return false;
+    if (site.isLinear())
+      return candidate.strategy->name() != "accumulate";
+    return candidate.table && !candidate.strategy->method();
+  });
+}
+
 Plan Greedy::cautiousPlan(const Strategy *favourite) const {
   unsigned bits = profile[Knob::LookupBits];
   return cheapest([&](const Site &site, const Candidate &candidate) -> int {

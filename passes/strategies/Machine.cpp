@@ -222,7 +222,8 @@ Ref runMachineInExponent(Builder &builder, MachineRef machine,
                          std::vector<View> selectors, const Range &range,
                          uint32_t lanes) {
   auto source = std::make_shared<InExponent>(
-      std::move(machine), 1u << builder.profile[Knob::SlotsLog]);
+      std::move(machine),
+      1u << std::max(builder.profile[Knob::SlotsLog], spanBits(range)));
   return readNetwork(builder, source, std::move(selectors), range, lanes);
 }
 

@@ -46,9 +46,8 @@ private:
 
 using MachineRef = std::shared_ptr<const Machine>;
 
-/// Runs the machine, with all the fields that are read side by side in one
-/// polynomial. A field is the sum of that field of what the arcs emit, so
-/// either they emit disjoint bits, or only the whole word is read.
+/// Runs a machine whose arcs emit disjoint bits, with all the fields that are
+/// read side by side in one polynomial.
 Ref runMachine(Builder &builder, MachineRef machine,
                std::vector<View> selectors, const Range &range, uint32_t lanes);
 

@@ -71,13 +71,19 @@ Ref runWeightedAutomaton(const Site &site, const Ref &words) {
     return site.remembered<Machine>(
         key, [&] { return unroll(site, symbol, length, weigh); });
   };
-  if (spanBits(site.range) <= builder.profile[Knob::SlotsLog])
+  // The ring must have a coefficient for each sum of one bit of the weights.
+  unsigned slotsLog = builder.profile[Knob::SlotsLog];
+  if (spanBits(site.range) > slotsLog)
+    slotsLog = std::max(slotsLog, ceilLog2(length + 1));
+  if (slotsLog > 14)
+    throw Unsuitable(
+        "a word whose weights add up must have fewer than 16384 symbols");
+  if (spanBits(site.range) <= slotsLog)
     return runMachineInExponent(builder, machineFor({}, std::identity()),
                                 std::move(selectors), site.range, site.lanes);
 
   // Too large for the exponent, the weights are summed a few bits at a time.
   Range weights = site.data.range();
-  unsigned slotsLog = builder.profile[Knob::SlotsLog];
   unsigned width = slotsLog - std::min(slotsLog - 1, ceilLog2(length));
   Number sum(weights.low * length);
   for (unsigned shift = 0; shift < spanBits(weights); shift += width) {
@@ -85,15 +91,9 @@ Ref runWeightedAutomaton(const Site &site, const Ref &words) {
       return lowBits(shiftRight(weight - weights.low, shift), width);
     });
     Range range{0, (powerOfTwo(width) - 1) * length};
-    if (spanBits(range) <= slotsLog)
-      sum.add(
-          runMachineInExponent(builder, machine, selectors, range, site.lanes)
-              ->number(),
-          1, shift);
-    else
-      sum.add(
-          runMachine(builder, machine, selectors, range, site.lanes)->word(),
-          shift);
+    sum.add(runMachineInExponent(builder, machine, selectors, range, site.lanes)
+                ->number(),
+            1, shift);
   }
   return fromNumber(builder, std::move(sum), site.range, site.lanes);
 }

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cassert>
+#include <utility>
 
 namespace lutsmith::crypto {
 namespace {
@@ -127,6 +129,28 @@ private:
     transform.multiply(product, scratch);
   }
 
+  /// An encryption of zero that no other rotation starts from. Equal inputs
+  /// would otherwise leave with equal noise, which the model takes to be
+  /// independent. It is the blank times 27 + 9X^a + 3X^b + X^c: as numbers in
+  /// balanced ternary, no two of these are equal, or turns of one another.
+  void startFromZero(Word *accumulator) const {
+    static std::atomic<uint64_t> started;
+    size_t size = ring.polynomialSize;
+    uint64_t serial = started.fetch_add(1, std::memory_order_relaxed);
+    std::array<size_t, 3> powers;
+    for (size_t &power : powers)
+      power = std::exchange(serial, serial / (2 * size)) % (2 * size);
+    for (size_t at = 0; at < words; at += size)
+      for (size_t i = 0; i < size; ++i) {
+        uint64_t sum = blank[at + i];
+        for (size_t power : powers) {
+          uint64_t word = blank[at + ((i - power) & (size - 1))];
+          sum = 3 * sum + ((i - power) & size ? -word : word);
+        }
+        accumulator[at + i] = toWord(sum);
+      }
+  }
+
   /// One part of X^-body times the table.
   void start(Word *accumulator, Rotation rotation, size_t part) const {
     const BootstrapJob &job = *rotation.job;
@@ -139,7 +163,7 @@ private:
         polynomial[i] += power & halfTurn ? -word : word;
       }
     };
-    std::ranges::transform(blank, accumulator, toWord);
+    startFromZero(accumulator);
     if (job.table.empty()) {
       assert(job.encryptedTable.size() == words && job.extensionLog == 0);
       for (size_t at = 0; at < words; at += size)
