@@ -2,7 +2,9 @@
 
 #include "runtime/client/Encoding.h"
 #include "runtime/client/KeyFile.h"
-#include "runtime/format/Verify.h"
+#include "runtime/format/Errors.h"
+#include "runtime/format/VerifiedProgram.h"
+#include "runtime/model/Security.h"
 
 namespace lutsmith {
 
@@ -33,9 +35,11 @@ Value PublicKey::encrypt(const format::ClientProgram &program, size_t function,
 PublicKey PublicKey::deserialize(format::Bytes file) {
   auto opened = format::open(file, {format::FileKind::PublicKey});
   auto program = format::ClientProgram::read(
-      format::verifiedRoot<schema::Program>(opened.flatbuffer), {});
+      format::verifiedProgram(opened.flatbuffer), {});
   require(program.parameters.publicKey,
           "the public key's parameters leave no room for its noise");
+  require(model::isSecure(program.parameters),
+          "the public key's parameters are insecure");
   crypto::PublicKey key;
   key.bodies.resize(program.parameters.ring.lweDimension());
   opened.requireBulk(sizeof program.identity + sizeof key.seed.bytes +

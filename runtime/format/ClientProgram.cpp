@@ -1,6 +1,7 @@
 #include "runtime/format/ClientProgram.h"
 
 #include "runtime/format/Parameters.h"
+#include "runtime/format/VerifiedProgram.h"
 #include "runtime/format/Verify.h"
 
 namespace lutsmith::format {
@@ -133,8 +134,7 @@ ClientProgram ClientProgram::read(const schema::Program &stored,
 ClientProgram ClientProgram::deserialize(Bytes file) {
   OpenFile opened = open(file, {FileKind::ClientProgram, FileKind::Program});
   opened.requireBulk(0);
-  return read(verifiedRoot<schema::Program>(opened.flatbuffer),
-              opened.identity);
+  return read(verifiedProgram(opened.flatbuffer), opened.identity);
 }
 
 Contents ClientProgram::contents() const {

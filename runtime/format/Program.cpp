@@ -1,5 +1,6 @@
 #include "runtime/format/Program.h"
 
+#include "runtime/format/VerifiedProgram.h"
 #include "runtime/format/Verify.h"
 
 namespace lutsmith::format {
@@ -7,7 +8,7 @@ namespace lutsmith::format {
 Program::Program(std::vector<uint8_t> file) : bytes(std::move(file)) {
   OpenFile opened = open(bytes, {FileKind::Program});
   opened.requireBulk(0);
-  const auto &stored = verifiedRoot<schema::Program>(opened.flatbuffer);
+  const auto &stored = verifiedProgram(opened.flatbuffer);
   half = ClientProgram::read(stored, opened.identity);
   for (const Signature &signature : half.functions) {
     const schema::Function &function =

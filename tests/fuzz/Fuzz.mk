@@ -21,6 +21,7 @@ $(FUZZ)/loaders: $(FUZZ_OBJECTS)
 .PHONY: fuzz
 fuzz: $(FUZZ)/loaders
 	"$(BIN)/python" tests/fuzz/seeds.py $(FUZZ)/corpus
-	nice $< $(FUZZ)/corpus -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(FUZZ)/
+	nice $< $(FUZZ)/corpus -max_total_time=$(FUZZ_SECONDS) -max_len=20000 -timeout=20 -print_funcs=0 \
+	  -artifact_prefix=$(FUZZ)/
 
 -include $(FUZZ_OBJECTS:.o=.d)

@@ -1,4 +1,6 @@
-// Public keys, stacks, compressed results and many rows, on hand-built programs.
+// Public keys, stacks, compressed results and many rows, on hand-built
+// programs.
+#include "runtime/format/Parameters.h"
 #include "tests/runtime/program/Builder.h"
 
 namespace lutsmith::test {
@@ -106,6 +108,23 @@ TEST_F(Transport, ValuesLieEndToEndInAFile) {
   file.pop_back();
   EXPECT_THAT([&] { Value::deserializeAll(file); },
               refusedWith<FormatError>("truncated"));
+}
+
+TEST(Loading, RefusesSharedListsBeforeItCopiesThem) {
+  flatbuffers::FlatBufferBuilder builder;
+  format::Port port;
+  port.layout.limbs.resize(1000, {0, 0, 1});
+  std::vector ports(1000, format::writePort(builder, port));
+  std::vector<schema::Buffer> buffers;
+  std::vector<flatbuffers::Offset<schema::Operation>> operations;
+  std::vector functions{schema::CreateFunctionDirect(
+      builder, "f", &ports, &ports, "0", &buffers, &operations)};
+  builder.Finish(schema::CreateProgramDirect(
+      builder, format::writeParameters(builder, linearParameters()),
+      &functions));
+  std::vector<uint8_t> file = format::sealProgram(builder.GetBufferSpan());
+  EXPECT_THAT([&] { format::ClientProgram::deserialize(file); },
+              refusedWith<FormatError>("share their lists"));
 }
 
 TEST(Rows, KeepTheirOrderAcrossBatchesAndAreNamedInErrors) {

@@ -1,0 +1,48 @@
+#include "runtime/format/VerifiedProgram.h"
+
+#include "runtime/format/Verify.h"
+
+namespace lutsmith::format {
+namespace {
+
+template <class... Lists> uint64_t bytesIn(const Lists *...lists) {
+  return (... +
+          (lists ? uint64_t{lists->size()} * sizeof(typename Lists::value_type)
+                 : 0));
+}
+
+template <class... Actions>
+uint64_t operandBytes(const schema::Operation &operation) {
+  auto of = [](const auto *action) {
+    return action ? bytesIn(action->operands()) : 0;
+  };
+  return (... + of(operation.action_as<Actions>()));
+}
+
+uint64_t copiedBytes(const schema::Function &function) {
+  uint64_t bytes = bytesIn(function.name(), function.structure()) +
+                   sizeof(schema::Buffer) * function.buffers()->size();
+  for (const auto *ports : {function.arguments(), function.results()})
+    for (const schema::Port *port : *ports)
+      bytes += bytesIn(port->name(), port->shape(), port->low(), port->high(),
+                       port->offset()) +
+               sizeof(schema::Limb) * port->limbs()->size();
+  for (const schema::Operation *operation : *function.operations())
+    bytes += operandBytes<schema::Combine, schema::Map, schema::Packing,
+                          schema::Lift>(*operation);
+  return bytes;
+}
+
+} // namespace
+
+const schema::Program &verifiedProgram(Bytes flatbuffer) {
+  const auto &program = verifiedRoot<schema::Program>(flatbuffer);
+  uint64_t bytes = 0;
+  for (const schema::Function *function : *program.functions())
+    bytes += copiedBytes(*function);
+  require(bytes <= flatbuffer.size(),
+          "the file is malformed: its tables share their lists");
+  return program;
+}
+
+} // namespace lutsmith::format

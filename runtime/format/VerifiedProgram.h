@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/format/File.h"
+#include "runtime/format/program_generated.h"
+
+namespace lutsmith::format {
+
+/// As verifiedRoot. It also refuses a file whose tables share their lists,
+/// since loading copies them, and could so take the square of the file's size.
+const schema::Program &verifiedProgram(Bytes flatbuffer);
+
+} // namespace lutsmith::format
