@@ -200,3 +200,15 @@ def test_long_work_shows_its_remaining_time_on_a_terminal(tmp_path):
     bar = re.compile(r"Running.*\d%.*\d:\d\d")
     for command in ([tmp_path / "long", "try", str([0] * 4000)], [sys.executable, "-c", script]):
         assert bar.search(shown_on_a_terminal(command, until=bar))
+
+
+def test_no_client_is_handed_insecure_parameters(tmp_path):
+    toy = {"glwe_dimension": 1, "polynomial_size": 512, "log2_noise": -50}
+    circuit = ls.compile(
+        lambda x: x, ls.uint2, public_key=True, parameters=toy, allow_insecure=True
+    )
+    circuit.build(tmp_path / "toy")
+    assert "insecure" in Tool(tmp_path, tmp_path / "toy").refusal(KEYGEN)
+    circuit.keygen()
+    with pytest.raises(ls.FormatError, match="insecure"):
+        ls.PublicKey.deserialize(circuit.client.public_key.serialize())

@@ -116,7 +116,7 @@ def test_ctrl_c_stops_a_run() -> None:
 signal.signal(signal.SIGINT, signal.default_int_handler)
 done = []
 try:
-    PROGRAM.run(VECTOR, [value], keys, lambda f: (done or print("running"), done.append(f)))
+    PROGRAM.run(VECTOR, [value], keys, lambda f: (done.append(f), done[1:] or print("running")))
 except KeyboardInterrupt:
     print("stopped", done[-1] < 0.9)
 """
