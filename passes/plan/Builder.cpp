@@ -217,6 +217,9 @@ Wire Builder::scale(const Wire &x, const Wire &factor) {
     return x * factor.constant;
   if (x.isConstant())
     return factor * x.constant;
+  // A network encrypts even what the server knows.
+  if (!isPlain(factor))
+    throw Unsuitable("a clear factor was computed under encryption");
   uint32_t lanes = lanesOf(x);
   Wire readable = widen(factor, factor.range.bits());
   // Making the node here gives it this very range, which decodes it.

@@ -32,7 +32,9 @@ namespace {
 constexpr uint64_t startingBudget = 600'000, descentBudget = 1'200'000;
 /// What a trial costs however small it is.
 constexpr uint64_t effortPerTrial = 400;
-constexpr size_t descents = 4;
+constexpr size_t descents = 4, mostDescents = 12;
+/// Descents beyond the usual ones, which only small programs can afford.
+constexpr uint64_t spareBudget = 400'000;
 /// A seeded ciphertext, and the headers of a limb and of a value.
 constexpr uint64_t bytesPerCiphertext = 8, bytesPerLimb = 24,
                    bytesPerArgument = 512;
@@ -70,10 +72,12 @@ public:
     if (found.empty())
       return rejection;
     uint64_t budget = effort;
-    std::vector<Trial> starts = fastest(descents);
+    std::vector<Trial> starts = fastest(mostDescents);
     for (auto [i, trial] : llvm::enumerate(starts)) {
       // The best start gets half of the budget, and the others what is left.
-      budget += descentBudget >> std::min(i + 1, descents - 1);
+      budget = i < descents
+                   ? budget + (descentBudget >> std::min(i + 1, descents - 1))
+                   : spareBudget;
       if (trial.score.time.wall / 3 <= starts[0].score.time.wall)
         descend(trial, budget);
     }
@@ -120,6 +124,7 @@ private:
       for (const Strategy *favourite : favourites)
         plans.push_back(greedy.plan(favourite));
       plans.push_back(greedy.cautiousPlan());
+      plans.push_back(greedy.wordPlan());
       if (best.isFeasible() && best.missing)
         for (std::string_view name : wanted)
           plans.push_back(greedy.cautiousPlan(findStrategy(name)));

@@ -190,9 +190,13 @@ Plan Greedy::cautiousPlan(const Strategy *favourite) const {
   return cheapest([&](const Site &site, const Candidate &candidate) -> int {
     if (favourite && candidate.strategy == favourite)
       return -1;
+    // A fused table might swallow the favourite's only site.
+    if (favourite && candidate.table && candidate.table->cone.size() > 1)
+      return 1;
     // Keys that exist may have no room for a wide table, or a network's noise.
     if (catalogue.options.limits.pinned && candidate.strategy &&
-        (candidate.table ? candidate.table->bits() > bits
+        (candidate.table ? candidate.table->bits() > bits &&
+                               candidate.strategy->name() != "select-tree"
                          : candidate.strategy->name() == "automaton"))
       return true;
     return spanBits(site.range) > bits && candidate.strategy &&

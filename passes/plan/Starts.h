@@ -19,8 +19,11 @@ public:
   /// Takes `favourite` wherever it applies, and else what looks cheapest.
   Plan plan(const Strategy *favourite = nullptr) const;
   /// Keeps to digits. Wide words look cheap alone, but may be too fine for
-  /// what feeds them.
-  Plan cautiousPlan() const;
+  /// what feeds them. Takes `favourite` wherever it can, even for a sum.
+  Plan cautiousPlan(const Strategy *favourite = nullptr) const;
+  /// Sums in wide words, fed by rotations. Selectors look cheaper for a wide
+  /// table alone, but their results are too noisy for such a sum.
+  Plan wordPlan() const;
   /// How many nodes the pricing took.
   uint64_t effort = 0;
 

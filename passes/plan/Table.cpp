@@ -8,7 +8,7 @@ namespace lutsmith::plan {
 
 /// Past these, a table costs more than the arithmetic that it would replace.
 static constexpr unsigned maxFusedBits = 18, maxInputs = 6, maxConeSize = 24;
-static constexpr uint64_t maxFusedEntries = 1 << 20;
+static constexpr uint64_t maxFusedEntries = 1 << 20, maxEntriesInAll = 1 << 23;
 /// Of a lookup op, whose axes need not be powers of two.
 static constexpr unsigned maxLookupIndexBits = 28;
 
@@ -194,24 +194,48 @@ std::vector<Cut> cutsOf(const Site &site,
   return cuts;
 }
 
+bool isWritten(const Cut &cut) {
+  return cut.cone.size() == 1 && cut.cone[0]->kind == Kind::Lookup;
+}
+
+/// A plan's price leaves out the size of the program, so the more sites could
+/// become tables, the narrower these must be.
+unsigned affordableBits(const std::vector<std::vector<Cut>> &cuts) {
+  auto entriesUpTo = [&](unsigned bits) {
+    uint64_t total = 0;
+    for (const std::vector<Cut> &ofSite : cuts) {
+      uint64_t largest = 0;
+      for (const Cut &cut : ofSite)
+        if (cut.bits <= bits && !isWritten(cut))
+          largest = std::max(largest, uint64_t{1} << cut.bits);
+      total += largest;
+    }
+    return total;
+  };
+  unsigned bits = maxFusedBits;
+  while (bits > maxLookupBits && entriesUpTo(bits) > maxEntriesInAll)
+    --bits;
+  return bits;
+}
+
 } // namespace
 
 std::vector<std::vector<Table>> findTables(const Graph &graph) {
   std::vector<std::vector<Cut>> cuts(graph.sites.size());
   std::vector<std::vector<Table>> tables(graph.sites.size());
-  for (const Site &site : graph.sites) {
-    if (!site.isElementwise() || site.isPoint())
-      continue;
-    cuts[site.id] = cutsOf(site, cuts);
+  for (const Site &site : graph.sites)
+    if (site.isElementwise() && !site.isPoint())
+      cuts[site.id] = cutsOf(site, cuts);
+  unsigned bits = affordableBits(cuts);
+  for (const Site &site : graph.sites)
     for (const Cut &cut : cuts[site.id]) {
-      if (cut.inputs.empty())
+      if (cut.inputs.empty() || (cut.bits > bits && !isWritten(cut)))
         continue;
       Table table(cut.inputs, cut.cone);
       if (table.stack.count * table.entries() <= maxFusedEntries ||
-          (site.kind == Kind::Lookup && cut.cone.size() == 1))
+          isWritten(cut))
         tables[site.id].push_back(std::move(table));
     }
-  }
   return tables;
 }
 

@@ -168,3 +168,43 @@ def test_order_statistics(v):
 def test_broadcasting(a, b):
     grid = np.where(a > b, a - b, np.clip(a * b, -5, 5))
     return np.concatenate([grid.T[::-1, 1:].reshape(-1), b[-2:]])
+
+
+# Found by random programs.
+
+
+@case(ls.int7, ls.clear(ls.integer(0, 68)), composable=True)
+def test_a_composable_result_that_the_server_knows(a, b):
+    return a - b, b << (b % 9 + 3)
+
+
+@case(ls.uint7, ls.integer(127, 155)[2], threads=1)
+def test_wide_products_under_a_sum(a, v):
+    return (a + np.array([5, -3, 1])) @ v[[1, 0, 1]]
+
+
+@case(ls.uint7, ls.uint7, composable=True, threads=1)
+def test_a_product_of_a_sum_of_products(a, b):
+    return a * b * np.sum((b + np.array([8, 0, 2])) * (b - np.array([-2, 7, 2]))) % 128
+
+
+@case(ls.int3, composable=True, threads=1, prefer="wopbs")
+def test_a_preference_that_only_a_sum_can_meet(a):
+    return (a - np.array([0, -1, 3])) @ np.array([[127, 2, 1], [0, 3, 1], [-1, 1, -4]])
+
+
+@case(ls.integer(-1, 0), threads=1, prefer="chain")
+def test_every_bootstrap_cancels(a):
+    return (a + np.array([8, 1, 0, -4, 0, 1])) @ np.array([64, -1, 1, 9, 0, 8])
+
+
+@case(ls.uint5, ls.clear(ls.integer(7, 8)), threads=1, prefer="clear-weights")
+def test_a_clear_factor_that_a_network_could_compute(a, b):
+    weights = np.array([[3, 2, 7, -1, 1], [3, -2, 1, 3, 3], [0, 7, 0, 2, 1]])
+    factor = (b - np.array([0, 1, 0, 8, -1])) * (b - np.array([1, 2, 1, 4, 0]))
+    return np.clip((a + np.array([0, 2, 1])) @ (a + weights) * factor, 0, 31)
+
+
+@case(ls.int6, ls.uint6, prefer="long-division")
+def test_a_preference_inside_what_could_be_one_table(a, b):
+    return b << (a % 7 + 3)

@@ -15,6 +15,8 @@
 // CHECK: tfhe.small_key @key {dimension = {{.*}} key_switch = #tfhe.gadget{{.*}} rotation = #tfhe.gadget
 tfhe.ring_key
 tfhe.small_key @key
+// CHECK-NOT: @unused
+tfhe.small_key @unused
 
 // The range of extensions narrows to one.
 // CHECK: tfhe.bootstrap {{.*}}extension = array<i32: [[LOG:[1-3]]], [[LOG]]>
