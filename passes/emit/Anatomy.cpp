@@ -134,7 +134,9 @@ json::Array describeCheckpoints(func::FuncOp function,
         {"file", json::fixUTF8(file)},
         {"line", line},
         {"depth", depths.lookup(checkpoint.value.getDefiningOp())},
-        {"variance", checkpoint.noise.worst(sources).first},
+        {"variance",
+         checkpoint.noise.worst(sources).first +
+             model::compressionVariance(parameters, checkpoint.compression)},
         {"budget", std::ldexp(tolerance, -2 * int(checkpoint.precision))}};
     if (const auto &kind = checkpoint.kind) {
       entry["operation"] = places[checkpoint.op];

@@ -13,28 +13,36 @@ import time
 from pathlib import Path
 
 import numpy as np
-from workloads import WORKLOADS
+from workloads import MODELS, PROGRAMS
 
 import lutsmith as ls
+from lutsmith import ml
 from lutsmith.circuits.wording import duration
+from lutsmith.exploration.timing import fastest, prepared
 
 PAGE = Path(__file__).parents[2] / "docs" / "exploration.md"
 TABLE = re.compile(r"(?<=<!-- prediction.py -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
+def checked_program(name, **options):
+    function, types, arguments = PROGRAMS[name]()
+    circuit = ls.compile(function, *types, composable=True, **options)
+    assert np.array_equal(circuit.encrypt_run_decrypt(*arguments), function(*arguments)), name
+    return circuit
+
+
+def checked_model(name, **options):
+    fitted, rows, row, settings = MODELS[name]()
+    model = ml.compile(fitted, rows, max_input_bytes=2**16, **settings, **options)
+    assert np.array_equal(model.predict(row, fhe="execute"), model.predict(row)), name
+    return model.circuit
+
+
 def measure(name, calibration):
-    """The predicted seconds, and the least processor time of runs whose results are right."""
-    function, types, arguments = WORKLOADS[name]()
-    circuit = ls.compile(function, *types, composable=True, threads=1, calibration=calibration)
-    circuit.keygen()
-    values, times = circuit.encrypt(*arguments), []
-    # The first run also expands the keys, which only a long run can neglect.
-    while sum(times) < 1 or (len(times) < 2 and sum(times) < 5):
-        start = time.process_time()
-        result = circuit.run(values)
-        times.append(time.process_time() - start)
-        assert np.array_equal(circuit.decrypt(result), function(*arguments)), f"{name} is wrong"
-    return circuit.stats.seconds, min(times)
+    """The predicted seconds, and the least processor time of a run."""
+    checked = checked_model if name in MODELS else checked_program
+    circuit = checked(name, threads=1, calibration=calibration)
+    return circuit.stats.seconds, fastest(prepared(circuit), 1, time.process_time)
 
 
 def processor():
@@ -48,7 +56,7 @@ def main(names):
     took = time.perf_counter() - start
     print(calibration, flush=True)
     lines, errors = ["| Workload | Predicted | Measured | Error |", "|---|--:|--:|--:|"], []
-    for name in names or WORKLOADS:
+    for name in names or PROGRAMS | MODELS:
         predicted, measured = measure(name, calibration)
         errors.append(abs(error := predicted / measured - 1))
         lines.append(f"| {name} | {duration(predicted)} | {duration(measured)} | {error:+.0%} |")

@@ -38,7 +38,7 @@ def _brief(value: Any) -> str:
     if value.keys() == {"base_log", "levels"}:
         return f"{value['base_log']}x{value['levels']}"
     letters = {"glwe_dimension": "k=", "polynomial_size": "N=", "dimension": "n="}
-    unnamed = dict.fromkeys(("small_keys", "gadget"), "")
+    unnamed = dict.fromkeys(("small_keys", "gadget", "boundary"), "")
     names = letters | unnamed | {"key_switch": "ks=", "rotation": "br=", "scheme_switch": "ss="}
     shown = {name: item for name, item in value.items() if name != "variance" and item != []}
     return " ".join(

@@ -71,11 +71,11 @@ def reasons(refusals: Sequence[Refusal]) -> Table:
     return [["no plan with", "because"], *rows], "<<"
 
 
-def time_axis(seconds: Sequence[float]) -> Axis:
+def time_axis(seconds: Sequence[float], title: str = "predicted time") -> Axis:
     def label(tick: float) -> str:
         return f"{tick:g} s" if tick >= 1 else f"{tick * 1000:g} ms"
 
-    return logarithmic("predicted time", seconds, label)
+    return logarithmic(title, seconds, label)
 
 
 def _size_axis(title: str, sizes: Sequence[float]) -> Axis:
@@ -98,7 +98,7 @@ def time_against_keys(candidates: Sequence[Candidate]) -> Chart:
     chart = Chart(
         "Time against key size",
         _size_axis("evaluation keys", [keys for keys, _ in points]),
-        time_axis([seconds for _, seconds in points] + measured),
+        time_axis([seconds for _, seconds in points] + measured, "time"),
         legend | ({"measured": COLOURS[1]} if measured else {}),
     )
     stairs: list[Point] = []

@@ -47,7 +47,7 @@ def _layout(stages: Sequence[Stage]) -> _Layout:
     if len(stages) > _MOST_STAGES:
         raise Error(f"the plan has {len(stages)} stages, and at most {_MOST_STAGES} can be drawn")
     depths: list[int] = []
-    last_reads = {}
+    last_reads: dict[int, int] = {}
     for stage in stages:
         depths.append(max((depths[source] + 1 for source in stage["sources"]), default=0))
     for depth, stage in sorted(zip(depths, stages, strict=True), key=lambda pair: pair[0]):

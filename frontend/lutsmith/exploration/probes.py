@@ -19,8 +19,8 @@ _SECONDS = 0.5
 
 def _lookup(bits: int, lanes: int, strategy: str, **options: Any) -> Circuit:
     table = LookupTable(np.random.default_rng(0).integers(2**bits, size=2**bits))
-    settings = {"prefer": strategy, "composable": True, "threads": 1} | options
-    return compile(lambda x: table[x], uint(bits)[lanes], **settings)
+    options.setdefault("composable", True)
+    return compile(lambda x: table[x], uint(bits)[lanes], prefer=strategy, threads=1, **options)
 
 
 def _long_key_switch() -> Circuit:
@@ -43,8 +43,9 @@ def _probes() -> list[Circuit]:
         _lookup(6, 1, "extended-pbs"),
         _lookup(8, 1, "tree"),
         _lookup(8, 1, "wopbs"),
-        _lookup(8, 4, "wopbs"),
-        _lookup(18, 1, "wopbs"),
+        # With selectors from the client, one is nearly all traces, and the other all CMuxes.
+        _lookup(8, 8, "wopbs", composable=False, max_input_bytes=2**14),
+        _lookup(11, 1, "automaton", composable=False),
         _linear(),
     ]
 

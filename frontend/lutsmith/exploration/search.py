@@ -40,7 +40,8 @@ def _attempt(source: Module | PathLike, common: dict[str, Any], added: dict[str,
     try:
         return _candidate(source, common, added)
     except CompileError as error:
-        return Refusal(added, error.cause)
+        # The options name the strategy already.
+        return Refusal(added, error.cause.rpartition("applies nowhere in this program: ")[2])
 
 
 def _together(attempt: _Attempt, items: Iterable[dict[str, Any]]) -> list[_Outcome]:

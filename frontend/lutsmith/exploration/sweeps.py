@@ -19,7 +19,9 @@ def _values(name: str, given: Any) -> list[Any]:
     if name not in NAMES:
         raise ArgumentError(f"cannot sweep {name!r}, only {', '.join(NAMES)}")
     values = list(itertools.islice(given, _MOST_POINTS + 1)) if isinstance(given, Iterable) else []
-    if not values or not all(isinstance(v, numbers.Real) and 0 < v < math.inf for v in values):
+    if not values or not all(
+        isinstance(v, numbers.Real) and 0 < float(v) < math.inf for v in values
+    ):
         raise ArgumentError(f"the sweep of {name} needs a list of positive numbers, not {given!r}")
     return [int(value) if value == int(value) else float(value) for value in dict.fromkeys(values)]
 

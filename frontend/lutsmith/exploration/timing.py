@@ -23,7 +23,7 @@ def fastest(
     run()  # The first run makes and expands the keys.
     times: list[float] = []
     deadline = time.perf_counter() + seconds
-    while not times or time.perf_counter() < deadline:
+    while time.perf_counter() < deadline or (len(times) < 3 and sum(times) < 3 * seconds):
         start = clock()
         run()
         times.append(clock() - start)
