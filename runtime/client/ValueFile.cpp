@@ -127,7 +127,8 @@ format::Contents Value::contents() const {
     for (const Ciphertexts &limb : std::get<Whole>(ciphertexts))
       sections.push_back(format::bytesOf(*limb));
   if (layout.selectorCount() > 0)
-    sections.insert(sections.end(), {selectors.seed.bytes, format::bytesOf(selectors.bodies)});
+    sections.insert(sections.end(),
+                    {selectors.seed.bytes, format::bytesOf(selectors.bodies)});
   return {format::FileKind::Value, keySet, describe(*this),
           std::move(sections)};
 }
@@ -140,7 +141,8 @@ uint64_t inputBytes(const format::ClientProgram &program, size_t function) {
                           program.parameters.ring.lweDimension(),
                           port.layout,
                           Value::Seeded(),
-                          true}) + selectorLimbBytes(port.layout, program.parameters);
+                          true}) +
+               selectorLimbBytes(port.layout, program.parameters);
   return bytes;
 }
 

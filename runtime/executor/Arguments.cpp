@@ -53,18 +53,18 @@ void placeValue(const Value &value, const format::Port &port,
   };
   const auto *whole = std::get_if<Value::Whole>(&value.ciphertexts);
   for (size_t limb = 0; limb < given; ++limb)
-if (!port.layout.limbs[limb].selector)
- buffers[port.buffers[limb]] =
-        whole ? Buffer{(*whole)[limb], value.lweDimension + 1} : allocate();
+    if (!port.layout.limbs[limb].selector)
+      buffers[port.buffers[limb]] =
+          whole ? Buffer{(*whole)[limb], value.lweDimension + 1} : allocate();
 
   size_t expanded = whole ? 0 : given * lanes;
   team.forEach(
       (expanded + lanesPerPiece - 1) / lanesPerPiece, [&](size_t piece) {
         size_t end = std::min(expanded, (piece + 1) * lanesPerPiece);
         for (size_t i = piece * lanesPerPiece; i < end; ++i)
-if (!port.layout.limbs[i / lanes].selector)
- value.ciphertext(i / lanes, i % lanes,
-                           buffers[port.buffers[i / lanes]][i % lanes]);
+          if (!port.layout.limbs[i / lanes].selector)
+            value.ciphertext(i / lanes, i % lanes,
+                             buffers[port.buffers[i / lanes]][i % lanes]);
       });
 
   if (given == port.buffers.size())

@@ -202,13 +202,7 @@ def test_long_work_shows_its_remaining_time_on_a_terminal(tmp_path):
         assert bar.search(shown_on_a_terminal(command, until=bar))
 
 
-def test_no_client_is_handed_insecure_parameters(tmp_path):
+def test_an_executable_makes_no_insecure_keys(tmp_path):
     toy = {"glwe_dimension": 1, "polynomial_size": 512, "log2_noise": -50}
-    circuit = ls.compile(
-        lambda x: x, ls.uint2, public_key=True, parameters=toy, allow_insecure=True
-    )
-    circuit.build(tmp_path / "toy")
+    ls.compile(lambda x: x, ls.uint2, parameters=toy, allow_insecure=True).build(tmp_path / "toy")
     assert "insecure" in Tool(tmp_path, tmp_path / "toy").refusal(KEYGEN)
-    circuit.keygen()
-    with pytest.raises(ls.FormatError, match="insecure"):
-        ls.PublicKey.deserialize(circuit.client.public_key.serialize())

@@ -1,8 +1,8 @@
 // Public-key encryption and compressed results against the model. Tolerances
 // are at least six standard deviations, counting how much keys differ.
+#include "runtime/model/Transport.h"
 #include "runtime/algorithms/Packing.h"
 #include "runtime/algorithms/PublicEncryption.h"
-#include "runtime/model/Transport.h"
 #include "tests/runtime/crypto/Support.h"
 
 #include <bit>
@@ -96,8 +96,11 @@ Errors compressionErrors(Party &party, model::Compression compression,
   Ring ring = party.ring;
   Errors errors;
   for (size_t block = 0; block < blocks; ++block) {
-    CompactLwes compact{compression.packed ? ring : Ring{ring.lweDimension(), 1},
-                        compression.bits, entries, {}};
+    CompactLwes compact{compression.packed ? ring
+                                           : Ring{ring.lweDimension(), 1},
+                        compression.bits,
+                        entries,
+                        {}};
     compact.words.resize(compact.wordCount());
     Words phases = randomWords(entries), packed(glweSize(ring));
     std::vector<Words> ciphertexts;
@@ -120,10 +123,10 @@ TEST(Compression, RoundsWithTheModelsNoise) {
     for (auto [compression, entries, blocks] :
          {std::tuple(model::Compression{13, false}, 1, 2000),
           {{9, true}, 300, 8}})
-      EXPECT_TRUE(agrees(
-          compressionErrors(party, compression, entries, blocks),
-          model::compressionVariance(party.keys.parameters, compression), 0.8,
-          1.25))
+      EXPECT_TRUE(
+          agrees(compressionErrors(party, compression, entries, blocks),
+                 model::compressionVariance(party.keys.parameters, compression),
+                 0.8, 1.25))
           << describe(ring) << ", " << compression.bits << " bits";
   }
 }
@@ -132,10 +135,10 @@ TEST(Compression, PacksWithinTheModelsNoise) {
   for (Ring ring : rings) {
     Party party(packing(ring, model::Gadget{22, 1}));
     model::Compression compression{64, true};
-    EXPECT_TRUE(agrees(
-        compressionErrors(party, compression, ring.polynomialSize, 2),
-        model::compressionVariance(party.keys.parameters, compression), 0.3,
-        1.2))
+    EXPECT_TRUE(
+        agrees(compressionErrors(party, compression, ring.polynomialSize, 2),
+               model::compressionVariance(party.keys.parameters, compression),
+               0.3, 1.2))
         << describe(ring);
   }
 }
