@@ -93,7 +93,8 @@ std::vector<Candidate> Catalogue::candidatesFor(const Site &site) const {
   }
   if (!wanted.empty())
     return wanted;
-  if (all.empty() || (site.kind == Kind::Lookup && !options.forbidden.empty()))
+  if (all.empty() || (site.kind == Kind::Lookup &&
+                      (!options.forbidden.empty() || options.limits.pinned)))
     llvm::append_range(all, lastResorts);
   return all;
 }

@@ -1,4 +1,5 @@
-// A private table, halved by a selection for each bit of the index.
+// A table, halved by a selection for each bit of the index. It needs only the
+// smallest lookups, so any keys can run it.
 #include "passes/strategies/PrivateTable.h"
 
 namespace lutsmith::plan {
@@ -7,8 +8,48 @@ namespace {
 // Addresses that tell the derived matrices apart.
 constexpr char spreadKey = 0, halfKey = 0, repeatKey = 0;
 
+/// The part of a public table whose inputs have `bits` above the `unread` ones.
+Ref subtable(const Table &table, Operands inputs,
+             llvm::SmallVector<uint64_t> bits, unsigned unread) {
+  Builder &builder = inputs[0]->builder;
+  const Site &site = table.site();
+  if (unread <= std::min(spanBits(inputs[0]->range), builder.lookupBits())) {
+    auto make = [&builder, &table, bits,
+                 low = inputs[0]->field({0, unread})](Field field) {
+      return builder.lookup(low, table.stack, [&](uint32_t t, int64_t x) {
+        uint64_t index = table.indexOfBits(bits) -
+                         table.indexOfBits(0, bits[0]) +
+                         table.indexOfBits(0, bits[0] | x);
+        return field.of(table.at(t, index), table.site().range);
+      });
+    };
+    return fromFields(builder, std::move(make), site.range, site.lanes);
+  }
+  size_t input = 0;
+  unsigned bit = unread - 1;
+  while (bit >= spanBits(inputs[input]->range))
+    bit -= spanBits(inputs[input++]->range);
+  Ref ifClear = subtable(table, inputs, bits, unread - 1);
+  bits[input] |= uint64_t{1} << bit;
+  return select(inputs[input]->field({bit, 1}),
+                subtable(table, inputs, bits, unread - 1), ifClear);
+}
+
 struct SelectTree final : Strategy {
   std::string_view name() const override { return "select-tree"; }
+
+  bool appliesTo(const Table &table) const override {
+    return table.bits() <= 12;
+  }
+  bool suits(const Table &table) const override {
+    return table.site().kind == Kind::Lookup && table.cone.size() == 1;
+  }
+  bool competesFor(const Table &) const override { return false; }
+
+  Ref emit(const Table &table, Operands inputs) const override {
+    return subtable(table, inputs, llvm::SmallVector<uint64_t>(inputs.size()),
+                    table.bits());
+  }
 
   bool appliesTo(const Site &site) const override {
     return site.kind == Kind::Pick;
