@@ -73,6 +73,13 @@ def test_an_approximate_network_takes_one_rotation_a_neuron(iris):
     assert np.isin(ours.predict(extremes(iris.x), fhe="simulate"), model.classes_).all()
 
 
+def test_wide_tables_that_feed_wide_sums_stay_rotations(wine):
+    """Selectors would read them faster, but leave the next layer to long additions."""
+    network = neural_network.MLPClassifier((32, 32, 32), max_iter=30, random_state=0)
+    model = make_pipeline(StandardScaler(), network).fit(wine.x, wine.y)
+    assert ml.compile(model, wine.x).circuit.stats.blind_rotations <= 7 * 96
+
+
 def test_weights_and_neurons_that_are_dead(iris):
     lasso = linear_model.Lasso(alpha=100).fit(iris.x, iris.y)
     network = clone(MODELS["network"]).fit(iris.x, iris.y)
