@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 CXX_FILES = $(shell find cmake dialects passes runtime tests examples -name '*.c' -o -name '*.cpp' -o -name '*.h')
 
-.PHONY: build demo test lint format benchmark clean
+.PHONY: build demo test lint format bench benchmark clean
 
 build: build/build.ninja
 	"$(BIN)/cmake" --build build --target _runtime lutsmith-opt lutsmith-run lutsmith
@@ -28,6 +28,11 @@ lint: .venv/installed
 format: .venv/installed
 	"$(BIN)/ruff" format
 	@"$(BIN)/clang-format" -i $(CXX_FILES)
+
+# Whole programs, against the peers; `benchmark` times the primitives.
+bench: build
+	"$(BIN)/python" tests/benchmarks/resources.py
+	"$(BIN)/python" tests/benchmarks/compare.py $(WORKLOADS)
 
 benchmark: build/build.ninja
 	"$(BIN)/cmake" --build build --target benchmarks
