@@ -24,7 +24,7 @@ namespace lutsmith::plan {
   X(barrelShift, "a shift by a variable count")                                \
   X(truncate, "an approximate_shift")                                          \
   X(roughRound, "an approximate_shift of one word")                            \
-  X(selectTree, "an encrypted tensor under an encrypted index")                \
+  X(selectTree, "a table, public or encrypted")                                \
   X(wopbs, "a table")                                                          \
   X(automaton, "an automaton, integer arithmetic or a table of up to 20 bits") \
   X(tree, "a table over several digits")
