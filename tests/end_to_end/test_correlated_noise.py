@@ -1,4 +1,4 @@
-"""Equal ciphertexts must not leave a bootstrap with noise that the analysis takes as independent."""
+"""Equal ciphertexts must not leave their bootstraps with equal noise."""
 
 import numpy as np
 from harness import assert_agrees
