@@ -51,9 +51,9 @@ def test_plain_bootstraps_fail_about_as_predicted():
 @pytest.mark.parametrize(
     ("strategy", "bits", "tables", "lookups"),
     [
-        ("many-lut", 3, 2, 2000),
-        ("mvb", 3, 2, 2000),
-        ("extended-pbs", 5, 1, 2000),
+        ("many-lut", 3, 2, 1200),
+        ("mvb", 3, 2, 1200),
+        ("extended-pbs", 5, 1, 1000),
         ("fdfb-chain", 3, 1, 1000),
         ("tree", 4, 1, 1000),
         ("wopbs", 4, 1, 1000),

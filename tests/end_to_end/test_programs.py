@@ -208,3 +208,9 @@ def test_a_clear_factor_that_a_network_could_compute(a, b):
 @case(ls.int6, ls.uint6, prefer="long-division")
 def test_a_preference_inside_what_could_be_one_table(a, b):
     return b << (a % 7 + 3)
+
+
+@case(ls.integer(0, 4), ls.integer(0, 4))
+def test_a_guard_on_a_lookup_that_is_written_twice(i, j):
+    divisors, others = [-2, 7, 34, 0, 5], [0, -7, 3, 9, 5]
+    return 99 // divisors[i] + divisors[j] + others[i] if divisors[i] > 0 else 0

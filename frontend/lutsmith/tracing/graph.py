@@ -106,6 +106,15 @@ class Graph:
             node.number = self.number(name, a.number, b.number)
         return node
 
+    def lookup(self, indices: Sequence[Node], interval: Interval, **attributes: Any) -> Node:
+        """The `tables` among the attributes come from `table`."""
+        node = self.add("lookup", indices, indices[0].size, interval, **attributes)
+        if node.size == 1:
+            table = id(attributes["tables"]), *attributes["origins"].tolist()
+            key = "lookup", table, *(index.number for index in indices)
+            node.number = self._numbers.setdefault(key, ~len(self._numbers))
+        return node
+
     def select(self, condition: Node, a: Node, b: Node) -> Node:
         return self.add("select", (condition, a, b), a.size, intervals.hull(a.interval, b.interval))
 

@@ -29,7 +29,7 @@ def _lookup(nodes: Sequence[Node], tables: Array, origins: list[int], **attribut
     interval = int(tables.min()), int(tables.max())
     graph = current().graph
     attributes |= {"tables": graph.table(tables), "origins": starts}
-    return graph.add("lookup", nodes, nodes[0].size, interval, **attributes)
+    return graph.lookup(nodes, interval, **attributes)
 
 
 def read_public(tables: Array, numbers: Array, indices: list[Traced]) -> Traced:
