@@ -115,13 +115,16 @@ void Layout::shareRotations() {
     Key key{lookup->input,
             lookup->domain.low,
             lookup->domain.high,
-            lookup->methods,
+            lookup->methods & ~(ManyLut | MustShare),
             lookup->stack.tableOfLane.get(),
             staysAlone ? id : 0};
     auto [entry, isNew] = indices.emplace(key, bundles.size());
     if (isNew)
       bundles.push_back(
           {profile, node.plain ? Pbs : lookup->methods, {}, rotations});
+    // Where some lookups insist on sharing, the others come along.
+    if (!node.plain && lookup->methods & MustShare)
+      bundles[entry->second].methods = lookup->methods;
     bundles[entry->second].readings.push_back(
         {NodeId(id), lookup, precisions[id]});
   }

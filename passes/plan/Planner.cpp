@@ -81,6 +81,8 @@ public:
       if (trial.score.time.wall / 3 <= starts[0].score.time.wall)
         descend(trial, budget);
     }
+    if (options.composable && !options.limits.pinned)
+      tryEveryBoundary(effort + spareBudget);
 
     std::vector<PricedPlan> result;
     for (const Trial &trial : fastest(found.size()))
@@ -166,6 +168,30 @@ private:
           improved |= moveTo(std::move(plan));
         }
     }
+  }
+
+  /// Digits, headroom and lookups pay only when they fit one another, which a
+  /// descent by single knobs can miss. So it starts again from the best fits.
+  void tryEveryBoundary(uint64_t budget) {
+    const Trial best = fastest(1).front();
+    Score bound{best.score.missing, {best.score.time.wall / 2 * 3, 0}};
+    std::vector<Trial> fits;
+    for (unsigned digitBits : settingsOf(Knob::DigitBits, catalogue))
+      for (unsigned headroom : settingsOf(Knob::Headroom, catalogue))
+        for (unsigned lookupBits : settingsOf(Knob::LookupBits, catalogue)) {
+          if (effort >= budget - spareBudget / 2 || lookupBits < digitBits)
+            continue;
+          Plan plan{best.plan.profile.with(Knob::DigitBits, digitBits)
+                        .with(Knob::Headroom, headroom)
+                        .with(Knob::LookupBits, lookupBits)
+                        .with(Knob::FactorLog, 30),
+                    best.plan.choices};
+          if (Score score = attempt(plan, bound); score.isFeasible())
+            fits.push_back({std::move(plan), score});
+        }
+    std::ranges::stable_sort(fits, {}, &Trial::score);
+    for (const Trial &fit : fits)
+      descend(fit, budget);
   }
 
   /// A change of digits may keep the boundary's precision or its headroom.

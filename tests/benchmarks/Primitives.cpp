@@ -107,8 +107,9 @@ template <class Word> void externalProduct(State &state) {
 
 void productShapes(benchmark::Benchmark *benchmark) {
   benchmark->ArgNames({"k", "N", "base", "levels"});
-  for (auto [k, size] : {Ring{3, 512}, Ring{2, 1024}, Ring{1, 2048}})
-    benchmark->Args({k, size, 23, 1})->Args({k, size, 16, 2});
+  for (Ring ring : {Ring{3, 512}, Ring{2, 1024}, Ring{1, 2048}})
+    benchmark->Args({ring.glweDimension, ring.polynomialSize, 23, 1})
+        ->Args({ring.glweDimension, ring.polynomialSize, 16, 2});
 }
 BENCHMARK(externalProduct<uint32_t>)->Apply(productShapes);
 BENCHMARK(externalProduct<uint64_t>)->Apply(productShapes);
@@ -178,8 +179,9 @@ BENCHMARK(bootstrapping)
 
 void selectorShapes(benchmark::Benchmark *benchmark) {
   benchmark->ArgNames({"k", "N", "base", "levels"});
-  for (auto [k, size] : {Ring{4, 512}, Ring{2, 1024}, Ring{1, 2048}})
-    benchmark->Args({k, size, 7, 2})->Args({k, size, 4, 4});
+  for (Ring ring : {Ring{4, 512}, Ring{2, 1024}, Ring{1, 2048}})
+    benchmark->Args({ring.glweDimension, ring.polynomialSize, 7, 2})
+        ->Args({ring.glweDimension, ring.polynomialSize, 4, 4});
   benchmark->Unit(benchmark::kMicrosecond);
 }
 

@@ -40,14 +40,14 @@ def forced_seconds(program, **options):
             assert "applies nowhere" in error.cause
 
 
-def test_the_free_choice_keeps_up_with_the_best_forced_one():
-    """The search is local, so a preference now and then leads it to a better minimum."""
+def test_the_free_choice_is_no_slower_than_any_forced_one():
+    """A composable plan may give up half a percent to do without a second key."""
     ratios = {}
     for index, (name, program) in enumerate(SPREAD.items()):
         options = {"composable": True, "threads": 1} if index % 2 else {}
         free = ls.compile(*program, **options).stats.wall_seconds
         ratios[name] = free / min(forced_seconds(program, **options))
-    assert np.median(list(ratios.values())) < 1.01 and max(ratios.values()) < 1.5, ratios
+    assert max(ratios.values()) < 1.005, ratios
 
 
 def test_one_program_mixes_bootstraps_and_selectors():
