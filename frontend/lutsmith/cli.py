@@ -10,7 +10,7 @@ import typer
 
 import lutsmith as ls
 from lutsmith.circuits.stored import is_stored, write_file
-from lutsmith.compiling import Options, Source, doing, resolve, with_options
+from lutsmith.compiling import Options, Source, doing, resolve, spare_source, with_options
 from lutsmith.deploy import commands as deploy_commands
 from lutsmith.deploy import executable
 from lutsmith.exploration import commands as exploration_commands
@@ -33,6 +33,14 @@ def _compile(source: str, options: Options) -> ls.Circuit:
         return ls.compile(resolve(source), **options)
 
 
+def _is_program(source: str, options: Options) -> bool:
+    if not (Path(source).is_file() and is_stored(source)):
+        return False
+    if options:
+        raise typer.BadParameter(f"{source} is already compiled, so it takes no such option")
+    return True
+
+
 @app.command("try", context_settings={"ignore_unknown_options": True})
 @with_options
 def try_(
@@ -42,7 +50,9 @@ def try_(
         list[str] | None, typer.Argument(help="JSON values, or @FILE (.json, .csv or .npy).")
     ] = None,
 ) -> None:
-    """Compile, encrypt, run and decrypt; print the result as JSON."""
+    """Compile, encrypt, run and decrypt; print JSON. SOURCE may also be a program file."""
+    if _is_program(source, options):
+        raise typer.Exit(executable.run("try", source, *(arguments or [])))
     for text in arguments or []:
         if text.startswith("--"):  # Unknown options get this far so that -3 can.
             raise typer.BadParameter(f"no such option: {text}")
@@ -67,6 +77,7 @@ def compile_(
     """Write a program file, and print its plan."""
     if not (output or emit):
         raise typer.BadParameter("give -o PROGRAM")
+    spare_source(source, output)
     circuit = _compile(source, options)
     if emit and output:
         write_file(output, circuit._dialects[emit.value]().encode())
@@ -88,12 +99,8 @@ def build(
     ] = False,
 ) -> None:
     """Write an executable that needs only glibc. SOURCE may also be a program file."""
-    if Path(source).is_file() and is_stored(source):
-        if options:
-            raise typer.BadParameter(f"{source} is already compiled, so it takes no such option")
-        circuit = ls.load(source)
-    else:
-        circuit = _compile(source, options)
+    spare_source(source, output)
+    circuit = ls.load(source) if _is_program(source, options) else _compile(source, options)
     circuit.build(output, client)
 
 

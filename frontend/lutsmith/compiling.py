@@ -95,10 +95,20 @@ def _python_function(file: Path, name: str) -> Any:
     return namespace[name]
 
 
+def _file_and_name(source: str) -> tuple[Path, str]:
+    path, _, name = source.rpartition(":")
+    return (Path(path), name) if path and name.isidentifier() else (Path(source), "")
+
+
+def spare_source(source: str, output: Path | None) -> None:
+    file, _ = _file_and_name(source)
+    if output and output.is_file() and file.is_file() and output.samefile(file):
+        raise ArgumentError(f"{output} is the source, so the output needs another name")
+
+
 def resolve(source: str) -> Any:
     """What `compile` takes."""
-    path, _, name = source.rpartition(":")
-    file, name = (Path(path), name) if path and name.isidentifier() else (Path(source), "")
+    file, name = _file_and_name(source)
     if file.suffix == ".py":
         return _python_function(file, name)
     return replace(to_module(file, (), None), entry=name) if name else file

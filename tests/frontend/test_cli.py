@@ -61,3 +61,17 @@ def test_mistakes_show_no_traceback(lutsmith, arguments, status, message):
     done = lutsmith(*arguments)
     assert (done.returncode, done.stdout) == (status, "")
     assert message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_try_takes_a_program_file(lutsmith, tmp_path):
+    ls.compile({"up": lambda x: x + 1, "down": lambda x: x - 1}, ls.int3).save(tmp_path / "program")
+    assert lutsmith("try", "program", "--function", "down", "-3").stdout == "-4\n"
+
+
+@pytest.mark.parametrize(
+    ("verb", "flag"), [("compile", "-o"), ("build", "-o"), ("explore", "--html")]
+)
+def test_an_output_never_replaces_the_source(lutsmith, tmp_path, verb, flag):
+    done = lutsmith(verb, "source.py:scale", flag, tmp_path / "source.py")
+    assert done.returncode == 1 and "is the source" in done.stderr
+    assert (tmp_path / "source.py").read_text() == SOURCE
