@@ -4,6 +4,8 @@ import os
 import signal
 
 import distributed
+import numpy as np
+import pandas as pd
 import pytest
 
 import lutsmith as ls
@@ -54,6 +56,20 @@ def test_plain_rows_give_plain_results(circuit):
     assert circuit.run_many([(i % 8, i) for i in range(3)], offset=9) == expected(3)
     total = ls.compile(lambda v: v.sum(), ls.uint3[2])
     assert total.run_many([[1, 2], ([3, 4],), (5, 6)]) == [3, 7, 11]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (pd.DataFrame([[5], [7], [9]]), "DataFrame gives its keys"),
+        ({1: 5, 2: 7}, "dict gives its keys"),
+        (np.ma.array([1, 2], mask=[False, True]), "row 1: .* masked"),
+        ([1, 2, 99], "row 2: .* outside the range"),
+    ],
+)
+def test_what_only_looks_like_plain_rows_is_refused(rows, message):
+    with pytest.raises(ls.ArgumentError, match=message):
+        ls.compile(lambda x: x + 1, ls.uint4).run_many(rows)
 
 
 def test_a_bad_row_is_named(circuit):

@@ -153,3 +153,8 @@ def test_clear_arguments_are_checked_at_the_start(program):
     for clear, cause in [({}, "needs its clear argument w"), ({"w": 8}, "outside the range")]:
         with pytest.raises(ls.ArgumentError, match=cause):
             ls.serve(ls.Server.load(program), port=0, clear=clear)
+
+
+def test_a_malformed_url_is_named():
+    with pytest.raises(ls.ArgumentError, match="is not a URL"):
+        ls.RemoteServer("http://127.0.0.1:port", "token")

@@ -68,15 +68,27 @@ class Circuit:
         self._client._make_secret_key()
         return self._server.run(*values, evaluation_keys=self._client.evaluation_keys, **clear)
 
+    def _encrypt_row(self, number: int, row: Any) -> Any:
+        function = self._client._function
+        try:
+            return self.encrypt(*function.arguments_in(row))
+        except ArgumentError as error:
+            raise ArgumentError(f"in row {number}: {error}") from None
+
     def run_many(self, rows: Iterable[Any], /, executor: Any = None, **clear: Any) -> list[Any]:
         """`run` on each row, in batches: here, or on the workers of a `distributed.Client`.
 
         Rows of plain arguments are encrypted first, and their results decrypted.
         """
+        if isinstance(rows, Mapping) or hasattr(rows, "columns"):
+            raise ArgumentError(
+                f"iterating over a {type(rows).__name__} gives its keys, not rows;"
+                " give a list or an array, with the arguments in their order"
+            )
         rows = list(rows)
         is_plain = bool(rows) and not holds_values(rows[0])
         if is_plain:
-            rows = [self.encrypt(*self._client._function.arguments_in(row)) for row in rows]
+            rows = [self._encrypt_row(number, row) for number, row in enumerate(rows)]
         self._client._make_secret_key()
         keys = self._client.evaluation_keys
         results = self._server.run_many(rows, evaluation_keys=keys, executor=executor, **clear)

@@ -19,6 +19,8 @@ def type_of(port: _runtime.Port | _runtime.Value) -> Type:
 
 def to_integers(name: str, type: Type, value: Any) -> Any:
     """The flat integers of an argument. Floats round to the nearest fixed-point number."""
+    if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
+        raise ArgumentError(f"the argument {name} must be {type}, but has masked elements")
     try:
         array = exact_array(value)
     except (TypeError, ValueError, OverflowError) as error:

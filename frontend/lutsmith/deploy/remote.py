@@ -34,12 +34,16 @@ class RemoteServer:
 
         if not (token := token or os.environ.get("LUTSMITH_TOKEN")):
             raise ArgumentError("give the server's token, or set LUTSMITH_TOKEN")
+        try:
+            host = httpx.URL(url).host
+        except httpx.InvalidURL as error:
+            raise ArgumentError(f"{url!r} is not a URL: {error}") from None
         self._http = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {checked_token(token)}"},
             timeout=httpx.Timeout(timeout, connect=timeout or 10),
             # A proxy that the environment names has no business with a local server's token.
-            trust_env=httpx.URL(url).host not in _LOOPBACK,
+            trust_env=host not in _LOOPBACK,
         )
         self._failure = httpx.HTTPError
         self._handles: dict[str, str] = {}
