@@ -71,12 +71,57 @@ EXPRESSIONS = [
     lambda m, v: ([[1, 2], [3, 4], [5, 6], [7, 8]][v[0]][v[1] % 2], b"abcd"[v[0]], range(9)[v[1]]),
     lambda m, v: ({0: 5, 1: v[1], 2: 7, 3: 0}[v[0]], {1: 4}.get(v[0], -1), (8, 9)[bool(v[0] > 1)]),
     lambda m, v: ([(1, [2]), (3, [4])][v[0] % 2] + (5,), [2**100, -1, 0, 2**64][v[0]]),
+    lambda m, v: (~((m > 0) * (v > 1)), ~abs(m > 0), ~np.outer(v > 0, v < 3), (m > 0) * v),
+    lambda m, v: (~np.pad(m > 0, 1), ~np.insert(v > 1, 1, 5), np.pad(v, 1, constant_values=2.5)),
+    lambda m, v: (np.sum(m, 0, dtype=bool), np.cumsum(m, dtype=bool), m.sum(dtype=np.uint8)),
+    lambda m, v: (np.diff(v, prepend=0), np.diff(m, 2, 0, v[None], 7), np.diff(m, 0, append=1)),
 ]
 
 
 @pytest.mark.parametrize("function", EXPRESSIONS, ids=lambda f: str(f.__code__.co_firstlineno))
 def test_agrees_with_numpy(function):
     agrees(function, M, V)
+
+
+def test_a_product_of_masks_is_a_mask():
+    def zero_the_middle(v):
+        v[(v > 0) * (v < 3)] = 0
+        return v
+
+    agrees(zero_the_middle, V)
+
+
+def test_booleans_count_in_matrix_products():
+    def products(a, b):
+        return a @ b, np.einsum("i,i->i", a, b), np.convolve(a, b[:1]), ~(a[:, None] @ b[None])
+
+    masks = ls.boolean[3], ls.boolean[3]
+    agrees(products, *masks, like=lambda a, b: products(a * 1, b * 1))
+
+
+def test_updates_read_overlapping_operands_first():
+    def update(v, order):
+        a, b, c, d = v.copy(), order.copy(), v.copy(), order.copy()
+        a[order] = a
+        b[b] = [3, 2, 1, 0]
+        np.subtract.at(c, order, c)
+        np.bitwise_xor.at(d, d, 1)
+        return a, b, c, d
+
+    agrees(update, ls.int4[4], V)
+
+
+def test_fixed_point_meets_an_integer_dtype():
+    agrees(lambda v, x: (np.insert(v, 1, x[0]), x.sum(dtype=int)), V, ls.fixed(4, 4)[3])
+
+
+def test_average_divides_by_the_rounded_weights():
+    agrees(lambda x: np.average(np.full(3, x), weights=[0.1] * 3), ls.fixed(4, 4), like=float)
+
+
+def test_wide_integers_round_to_tens():
+    agrees(lambda x: (round(x, -1), round(x, -2)), ls.int8)
+    agrees(lambda x: round(x, -3), ls.int64)
 
 
 def test_tensors_never_wrap():
@@ -144,6 +189,7 @@ def test_pooling():
         ("do not fit together", lambda m, v: v @ m),
         ("broadcast", lambda m, v: m + v[:3]),
         ("ls.fixed", lambda m, v: np.mean(v)),
+        ("float constant", lambda m, v: np.clip(v, np.inf, None)),
         ("index", lambda m, v: m[v]),
         ("index", lambda m, v: [7, 7, 7][v[0]]),
         ("KeyError", lambda m, v: {0: 1, 1: 2}[v[0]]),

@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,18 @@ def test_as_windows_saves_it(flow):
 def test_operators_are_pythons(flow, expression):
     source = flow(f"circuit f(a: int4, b: uint3) -> y {{ y = {expression} }}")
     agrees(source, like=eval(f"lambda a, b: {expression}"))
+
+
+@pytest.mark.parametrize(
+    ("constant", "value"),
+    [
+        ("sum([2 ** 62, 2 ** 62])", 2**63),
+        ("prod(arange(1, 25))", math.factorial(24)),
+        ("dot([2 ** 40, 1], [2 ** 40, 1])", 2**80 + 1),
+    ],
+)
+def test_constant_tensors_never_wrap(flow, constant, value):
+    agrees(flow(f"circuit f(a: uint1) -> y {{ y = {constant} + a }}"), like=lambda a: value + a)
 
 
 def test_tensors_tables_and_calls(flow):

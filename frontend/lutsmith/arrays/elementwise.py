@@ -89,6 +89,10 @@ def _round(value: Any, digits: int | None = None) -> Traced:
         return casts.nearest(value)
     if digits == 0 or (digits > 0 and not value.fraction_bits):
         return _keeping_type(casts.nearest)(value)
+    if value.kind != "fixed":
+        unit = 10 ** -operator.index(digits)
+        rounded: Traced = (value + (value // unit & 1) + (unit // 2 - 1)) // unit * unit
+        return rounded
     return tabulate(lambda number: round(number, digits), [value])
 
 
@@ -100,9 +104,10 @@ def _sign(value: Any) -> Traced:
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     result = traced(a).copy()
-    for limit, bound in ((ops.maximum, (a_min, min)), (ops.minimum, (a_max, max))):
+    sides = (ops.maximum, (a_min, min), -math.inf), (ops.minimum, (a_max, max), math.inf)
+    for limit, bound, unbounded in sides:
         for end in bound:
-            if end is not None and not (isinstance(end, float) and math.isinf(end)):
+            if end is not None and not (isinstance(end, float) and end == unbounded):
                 result = limit(result, end)
     return result
 

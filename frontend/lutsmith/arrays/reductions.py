@@ -9,7 +9,7 @@ import numpy as np
 from lutsmith.arrays.linear import total, weighted_sum
 from lutsmith.tracing import arithmetic as ops
 from lutsmith.tracing.casts import astype
-from lutsmith.tracing.operands import operand, traced
+from lutsmith.tracing.operands import factors, operand, traced
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import position
 
@@ -58,8 +58,8 @@ def _prepared(ufunc: np.ufunc, a: Any) -> Any:
     return astype(a, int) if a.kind == "boolean" and ufunc in (np.add, np.multiply) else a
 
 
-def _typed(result: Any, dtype: Any) -> Any:
-    return result if dtype is None else astype(result, dtype)
+def _typed(value: Any, dtype: Any) -> Any:
+    return value if dtype is None else astype(value, dtype)
 
 
 def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> Callable[..., Any]:
@@ -79,7 +79,7 @@ def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> C
         initial: Any = None,
         where: Any = True,
     ) -> Any:
-        a = _prepared(ufunc, a)
+        a = _prepared(ufunc, _typed(a, dtype))
         if where is not True:
             neutral = initial if ufunc.identity is None else ufunc.identity
             a = ops.where(where, a, neutral)
@@ -91,7 +91,7 @@ def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> C
 
 def _accumulating(ufunc: np.ufunc, function: _Binary, default: int | None) -> Callable[..., Any]:
     def accumulate(a: Any, axis: int | None = default, dtype: Any = None) -> Any:
-        a = _prepared(ufunc, a)
+        a = _prepared(ufunc, _typed(a, dtype))
         rows = a.ravel() if axis is None else np.moveaxis(a, axis, -1)
         if ufunc is np.add and (count := rows.shape[-1]) <= _TRIANGLE:
             result: Any = weighted_sum(
@@ -119,7 +119,8 @@ def _mean(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
 def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     if weights is None:
         return _mean(a, axis)
-    a, weights = operand(a), operand(weights)
+    # Float weights are rounded once, so that the divisor is the sum of the ones in use.
+    a, weights = factors(a, weights)
     if weights.shape != a.shape:
         a, axis = np.moveaxis(a, axis, -1), -1
     return np.sum(a * weights, axis) / np.sum(weights, axis)
@@ -152,9 +153,14 @@ def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:
     return lambda a, axis=None, *, keepdims=False: along(a, axis, keepdims, rows)
 
 
-def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
-    a = traced(a)
-    rows = np.moveaxis(a, axis, -1)
+def _diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
+    if not n:
+        return a
+    edge = (*np.delete(operand(a).shape, axis), 1)
+    parts: list[Any] = [operand(part) for part in (prepend, a, append) if part is not None]
+    rows: Any = np.concatenate(
+        [np.moveaxis(p, axis, -1) if p.ndim else np.broadcast_to(p, edge) for p in parts], -1
+    )
     difference = ops.bitwise_xor if rows.kind == "boolean" else ops.subtract
     for _ in range(n):
         rows = difference(rows[..., 1:], rows[..., :-1])

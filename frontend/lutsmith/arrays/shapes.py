@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lutsmith.tracing.casts import astype
 from lutsmith.tracing.drafts import adopt, is_encrypted
 from lutsmith.tracing.indexing import read_array, sequence_index
-from lutsmith.tracing.operands import check_size, operand, traced, unify
+from lutsmith.tracing.operands import check_size, kind_of, operand, traced, unify
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
 
@@ -68,9 +68,19 @@ def _append(arr: Any, values: Any, axis: int | None = None) -> Any:
     return _rewrap(a, np.append(a.ids, b.ids, axis))
 
 
+def _with_filling(array: Any, filling: Any) -> list[Traced]:
+    """Both in one type, for the functions that convert new elements to the array's dtype."""
+    array, filling = operand(array), operand(filling)
+    if kind_of(array) == "boolean":
+        filling = filling != 0
+    elif kind_of(array) == "integer" and kind_of(filling) == "fixed":
+        filling = filling.astype(np.int64)
+    return unify([array, filling])
+
+
 def _insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
     _check_plain(np.insert, obj)
-    a, b = unify([arr, values])
+    a, b = _with_filling(arr, values)
     return _rewrap(a, np.insert(a.ids, obj, b.ids, axis))
 
 
@@ -78,7 +88,7 @@ def _pad(array: Any, pad_width: Any, mode: Any = "constant", constant_values: An
     _check_plain(np.pad, pad_width)
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
         refuse(f"np.pad cannot use the mode {mode!r} on encrypted values")
-    a, fill = unify([array, constant_values])
+    a, fill = _with_filling(array, constant_values)
     extra: Any = {"constant_values": fill.ids} if mode == "constant" else {}
     return _rewrap(a, np.pad(a.ids, pad_width, mode, **extra))
 

@@ -38,9 +38,10 @@ def _at(ufunc: np.ufunc, a: Traced, indices: Any, *operands: Any) -> None:
         added = multiply(hits, np.expand_dims(traced(operands[0]), -1))
         write_array(a, ..., a + added.reshape(-1, len(a)).sum(axis=0))
         return
-    spread = np.broadcast_arrays(*keys)
+    # The indices and the operands may be views of `a`, and count as they were at first.
+    spread = [part.copy() for part in np.broadcast_arrays(*keys)]
     shape = spread[0].shape + a.shape[len(keys) :]
-    values: list[Any] = [np.broadcast_to(traced(value), shape) for value in operands]
+    values: list[Any] = [np.broadcast_to(traced(value).copy(), shape) for value in operands]
     for at in np.ndindex(spread[0].shape):
         key = tuple(part[at] for part in spread)
         write_array(a, key, ufunc(read_array(a, key), *(value[at] for value in values)))

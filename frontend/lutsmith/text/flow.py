@@ -23,13 +23,6 @@ from lutsmith.types import Type
 _CHAINS = ("bit_or", "bit_xor", "bit_and", "shift", "sum", "product", "power")
 
 
-def _exactly(function: Callable[..., Any], *operands: Any) -> Any:
-    """Applies an operator. Constant tensors use Python's integers, so that they cannot wrap."""
-    if is_encrypted(operands):
-        return function(*operands)
-    return function(*(o.astype(object) if isinstance(o, np.ndarray) else o for o in operands))
-
-
 class _Scope:
     """Evaluates expressions. Each method is named after a rule of the grammar."""
 
@@ -99,7 +92,7 @@ class _Scope:
     def _chain(self, first: Tree, *rest: Any) -> Any:
         result = self.value(first)
         for symbol, value in zip(rest[::2], rest[1::2], strict=True):
-            result = _exactly(library.BINARY[symbol], result, self.value(value))
+            result = library.exactly(library.BINARY[symbol], result, self.value(value))
         return result
 
     def _comparison(self, first: Tree, *rest: Any) -> Any:

@@ -15,6 +15,13 @@ from lutsmith.tracing.drafts import is_encrypted
 from lutsmith.tracing.state import refuse
 
 
+def exactly(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
+    """Calls it so that constant tensors use Python's integers, which cannot wrap."""
+    if not is_encrypted(operands):
+        operands = tuple(o.astype(object) if isinstance(o, np.ndarray) else o for o in operands)
+    return function(*operands, **options)
+
+
 def _growing(function: Any, bits: Callable[[int, int], float]) -> Callable[[Any, Any], Any]:
     """Python would spend without limit on a constant such as 9 ** 9 ** 9."""
 
@@ -55,9 +62,10 @@ UNARY: dict[str, Callable[[Any], Any]] = {
 
 _FROM_NUMPY = """
     abs sign clip where floor ceil round trunc sqrt exp exp2 log log2 sin cos tanh gcd
-    sum prod cumsum mean any all argmin argmax sort argsort dot matmul einsum outer
+    mean any all argmin argmax sort argsort
     reshape ravel transpose concatenate stack pad roll flip tile repeat arange
 """
+_ACCUMULATING = (np.sum, np.prod, np.cumsum, np.dot, np.matmul, np.einsum, np.outer)
 
 NAMES: dict[str, Any] = {
     **types.NAMED,
@@ -66,6 +74,7 @@ NAMES: dict[str, Any] = {
         for name in ("boolean", "uint", "sint", "integer", "fixed", "clear")
     },
     **{name: functools.partial(call, getattr(np, name)) for name in _FROM_NUMPY.split()},
+    **{f.__name__: functools.partial(exactly, functools.partial(call, f)) for f in _ACCUMULATING},
     **{name: getattr(layers, name) for name in ("conv", "max_pool", "sum_pool")},
     "assume": helpers.assume,
     "approximate_shift": helpers.approximate_shift,

@@ -65,6 +65,12 @@ def counting_kind(*values: Traced) -> Kind:
     return "fixed" if any(value.kind == "fixed" for value in values) else "integer"
 
 
+def _mask_or_counting_kind(*values: Traced) -> Kind:
+    """NumPy's products and magnitudes of masks are masks, which matters to `~` and to indexing."""
+    masks = all(value.kind == "boolean" for value in values) and any(v.ndim for v in values)
+    return "boolean" if masks else counting_kind(*values)
+
+
 def _additive(name: str) -> Callable[[Any, Any], Traced]:
     def function(a: Any, b: Any) -> Traced:
         a, b = terms(a, b)
@@ -108,7 +114,7 @@ left_shift, right_shift = map(_bitwise, ("shl", "shr"), ("<<", ">>"))
 
 def multiply(a: Any, b: Any) -> Traced:
     a, b = factors(a, b)
-    return binary("mul", a, b, counting_kind(a, b), a.fraction_bits + b.fraction_bits)
+    return binary("mul", a, b, _mask_or_counting_kind(a, b), a.fraction_bits + b.fraction_bits)
 
 
 def scale_up(value: Traced, bits: int) -> Traced:
@@ -147,7 +153,7 @@ def absolute(value: Any) -> Traced:
         largest.interval = 0, max(-low, high)
         return largest
 
-    return elementwise(emit, [value], counting_kind(value), value.fraction_bits)
+    return elementwise(emit, [value], _mask_or_counting_kind(value), value.fraction_bits)
 
 
 def logical_not(value: Any) -> Traced:

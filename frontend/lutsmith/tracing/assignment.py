@@ -119,8 +119,9 @@ def _write_in_turn(target: Traced, key: Any, value: Traced) -> None:
     arrays = [part.ids if isinstance(part, Traced) else np.asarray(part) for part in parts]
     if any(array.dtype == bool for array in arrays):
         refuse("an assignment cannot mix a mask with encrypted indices", "use np.nonzero(mask)")
-    arrays = list(np.broadcast_arrays(*arrays))
-    values = np.broadcast_to(value.ids, arrays[0].shape + target.shape[len(parts) :])
+    # The indices and the values may be views of the target, and count as they were at first.
+    arrays = [array.copy() for array in np.broadcast_arrays(*arrays)]
+    values = np.broadcast_to(value.ids.copy(), arrays[0].shape + target.shape[len(parts) :])
     for at in np.ndindex(arrays[0].shape):
         one = [Traced.new(a[at]) if place in encrypted else a[at] for place, a in enumerate(arrays)]
         _write_at_scalars(target, tuple(one), value.arranged(values[at]))
