@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import xgboost
 from distributed import Client as Cluster
+from scipy import sparse
 from sklearn import ensemble, linear_model, metrics, neural_network, tree
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
@@ -197,3 +198,35 @@ def test_report(cancer, tmp_path):
     texts = list(ElementTree.parse(tmp_path / "bits.svg").getroot().itertext())
     assert sum(text.startswith(("2 (", "8 (")) for text in texts) == 2
     assert "measured time" in str(ml.report(model, cancer.x, *held, bits=[3], measure=True))
+
+
+@pytest.mark.filterwarnings("error:quantising")
+@pytest.mark.parametrize("model", [linear_model.RidgeClassifier(), linear_model.Ridge()])
+def test_a_wild_calibration_row_is_not_silent(quantise, cancer, model):
+    quantise(model.fit(cancer.x, cancer.y), cancer.x)
+    with pytest.warns(UserWarning, match="without outliers"):
+        quantise(model, np.vstack([cancer.x, 1000 * cancer.x[:1]]))
+
+
+@pytest.mark.parametrize("forms", [(np.array, sparse.csr_matrix), (sparse.csr_matrix, np.array)])
+def test_xgboost_rows_are_as_sparse_as_the_calibration_rows(iris, tmp_path, forms):
+    usual, other = (form(iris.x) for form in forms)
+    ours = ml.compile(clone(MODELS["boosted"]).fit(usual, iris.y), usual)
+    assert ours.score(usual, iris.y) > 0.9
+    ours.client.save(tmp_path / "client")
+    for take in (ours.predict, ml.Client.load(tmp_path / "client").encrypt):
+        with pytest.raises(ls.ArgumentError, match="zeros of a sparse matrix"):
+            take(other)
+
+
+def test_an_insecure_model_loads_again_and_says_so(iris, tmp_path):
+    weak = {"glwe_dimension": 1, "polynomial_size": 1024, "log2_noise": -40}
+    model = linear_model.Ridge().fit(iris.x, iris.y)
+    ours = ml.compile(model, iris.x, parameters=weak, allow_insecure=True)
+    joblib.dump(ours, tmp_path / "model")
+    with pytest.warns(UserWarning, match="INSECURE"):
+        assert np.array_equal(joblib.load(tmp_path / "model").predict(iris.x), ours.predict(iris.x))
+    ours.client.save(tmp_path / "client")
+    with pytest.raises(ls.Error, match="INSECURE"):
+        ml.Client.load(tmp_path / "client")
+    ml.Client.load(tmp_path / "client", allow_insecure=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from lutsmith.errors import Error
+from lutsmith.errors import ArgumentError, Error
 from lutsmith.ml import steps
 from lutsmith.ml.heads import Head
 from lutsmith.ml.rows import as_table
@@ -22,8 +23,15 @@ class Codec:
     scales: Sequence[float] | None
     """What one unit of each result is worth; None if the result is the index of a class."""
     head: Head
+    is_sparse: bool | None = None
+    """Whether the calibration rows were, if that changes what a zero means to the model."""
 
     def encode(self, rows: Any) -> Array:
+        if self.is_sparse not in (None, sparse.issparse(rows)):
+            raise ArgumentError(
+                f"the rows must be {'sparse' if self.is_sparse else 'dense'}, as the calibration"
+                " rows were: XGBoost takes the zeros of a sparse matrix as missing values"
+            )
         return steps.apply(self.encoding, as_table(rows, self.shape, self.names))
 
     def scores(self, results: Any) -> Array:

@@ -1,5 +1,6 @@
 """A compiled model, as a scikit-learn estimator."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,11 @@ from lutsmith import _runtime, types
 from lutsmith.circuits import compiler
 from lutsmith.circuits.circuit import Circuit
 from lutsmith.circuits.halves import Server
+from lutsmith.circuits.parameters import insecurity
 from lutsmith.errors import ArgumentError, CompileError
 from lutsmith.ml import bits as precision
 from lutsmith.ml.codec import Codec
+from lutsmith.ml.fidelity import warn_if_coarse
 from lutsmith.ml.forests import Forest
 from lutsmith.ml.halves import Client
 from lutsmith.ml.heads import winners
@@ -38,7 +41,10 @@ class _Compiled:
 
 
 def _restore(codec: Codec, model: IntegerModel, program: bytes) -> _Compiled:
-    return _Compiled(codec, model, Circuit(_runtime.Program.deserialize(program), {}, {}, {}))
+    circuit = Circuit(_runtime.Program.deserialize(program), {}, {}, {}, allow_insecure=True)
+    if warning := insecurity(circuit.client._security_bits):
+        warnings.warn(f"this estimator has {warning}", stacklevel=2)
+    return _Compiled(codec, model, circuit)
 
 
 def _circuit(model: IntegerModel, row: types.Type, as_label: bool, options: Any) -> Circuit:
@@ -95,7 +101,7 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
         model = base.clone(self.model).fit(rows, targets) if is_trainable else self.model
         return self._compile(import_model(model, rows))
 
-    def _compile(self, imported: Imported) -> "Estimator":
+    def _compile(self, imported: Imported, warns: bool = True) -> "Estimator":
         bits, as_label = precision.parse(self.bits), self.output == "label"
         if self.output not in ("scores", "label"):
             raise CompileError(f"output must be 'scores' or 'label', not {self.output!r}")
@@ -107,9 +113,13 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
             quantised = quantise_forest(model, features, bits, classifies)
         else:
             quantised = quantise_network(model, features, bits, classifies, bool(self.approximate))
+        if warns:
+            warn_if_coarse(imported, quantised, classifies)
         encoding = [*imported.preprocessing, quantised.encoding]
         scales = None if as_label else quantised.scales.tolist()
-        codec = Codec(imported.shape, imported.names, encoding, scales, imported.head)
+        codec = Codec(
+            imported.shape, imported.names, encoding, scales, imported.head, imported.is_sparse
+        )
         row = types.uint(bits.inputs)[features.shape[1]]
         circuit = _circuit(quantised.model, row, as_label, self.options)
         self.compiled_ = _Compiled(codec, quantised.model, circuit)

@@ -46,12 +46,14 @@ class Client:
         self._half, self._codec = half, codec
 
     @staticmethod
-    def load(path: PathLike, secret_key: SecretKey | PathLike | None = None) -> "Client":
+    def load(
+        path: PathLike, secret_key: SecretKey | PathLike | None = None, allow_insecure: bool = False
+    ) -> "Client":
         try:
             codec, program = _unpack(Path(path).read_bytes())
         except FormatError as error:
             raise FormatError(f"{os.fspath(path)}: {error}") from None
-        return Client(halves.Client._restore(program, secret_key), codec)
+        return Client(halves.Client._restore(program, secret_key, allow_insecure), codec)
 
     def save(self, path: PathLike) -> None:
         """Writes a zip of JSON and the circuit's client half, without keys."""

@@ -91,7 +91,8 @@ def report(
         raise ArgumentError(f"bits must list some choices, such as [4, 6, 8], not {bits!r}")
     imported, entries = import_model(model, calibration_rows), []
     for choice in choices:
-        estimator = Estimator(model, choice, approximate, output, options)._compile(imported)
+        estimator = Estimator(model, choice, approximate, output, options)
+        estimator._compile(imported, warns=False)
         stats = estimator.circuit.stats
         seconds = _measure(estimator, rows) if measure else stats.seconds
         score = estimator.score(rows, targets)

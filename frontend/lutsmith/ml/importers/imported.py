@@ -30,6 +30,8 @@ class Imported:
     model: Forest | Network
     head: Head
     can_classify: bool
+    is_sparse: bool | None = None
+    """As in `Codec`."""
 
     def scores(self, rows: Any) -> Array:
         table = steps.apply(self.preprocessing, as_table(rows, self.shape, self.names))

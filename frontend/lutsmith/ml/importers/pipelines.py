@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 
@@ -106,7 +107,9 @@ def _import(model: Any, rows: Any) -> Imported:
     else:
         raise unfaithful(name)
     can_classify = has_classes or head.link in ("sigmoid", "softmax")
-    return Imported(table.shape[1:], names, preprocessing, features, imported, head, can_classify)
+    is_sparse = sparse.issparse(rows) if library_of(final) == "xgboost" else None
+    shape = table.shape[1:]
+    return Imported(shape, names, preprocessing, features, imported, head, can_classify, is_sparse)
 
 
 def import_estimator(model: Any, rows: Any) -> Imported:
