@@ -10,9 +10,11 @@ import sys
 import time
 
 import numpy as np
-from workloads import WORKLOADS
+from models import MODELS
+from workloads import PROGRAMS
 
 import lutsmith as ls
+from lutsmith import ml
 
 THREADS = int(os.environ.get("LUTSMITH_THREADS", os.cpu_count()))
 
@@ -28,7 +30,7 @@ def timed(run):
 
 
 def measure_program(name):
-    function, types, arguments = WORKLOADS[name]()
+    function, types, arguments = PROGRAMS[name]()
     circuit = ls.compile(function, *types, composable=True, threads=THREADS)
     encrypted = circuit.encrypt(*arguments)
     seconds, result = timed(lambda: circuit.run(encrypted))
@@ -37,20 +39,8 @@ def measure_program(name):
 
 
 def measure_model(name):
-    import xgboost
-    from sklearn import datasets, model_selection, neural_network
-
-    import lutsmith.ml
-
-    x, y = (datasets.load_digits if name == "mlp" else datasets.load_breast_cancer)(return_X_y=True)
-    x = (x / 16 if name == "mlp" else x).astype(np.float32)
-    x, held_x, y, held_y = model_selection.train_test_split(x, y, test_size=0.25, random_state=0)
-    if name == "mlp":
-        fitted = neural_network.MLPClassifier((32,), max_iter=1000, random_state=0).fit(x, y)
-    else:
-        fitted = xgboost.XGBClassifier(n_estimators=50, max_depth=4, random_state=0).fit(x, y)
-    like_the_peer = {"bits": 5, "approximate": True} if name == "mlp" else {"bits": 6}
-    model = lutsmith.ml.compile(fitted, x, max_input_bytes=2**16, threads=THREADS, **like_the_peer)
+    fitted, rows, held_x, held_y, options = MODELS[name]()
+    model = ml.compile(fitted, rows, max_input_bytes=2**16, threads=THREADS, **options)
     model.circuit.keygen()
     seconds, predicted = timed(lambda: model.predict(held_x[:1], fhe="execute"))
     assert np.array_equal(predicted, model.predict(held_x[:1])), "wrong result"
@@ -60,7 +50,7 @@ def measure_model(name):
 
 
 def main(name):
-    circuit, seconds = measure_program(name) if name in WORKLOADS else measure_model(name)
+    circuit, seconds = measure_program(name) if name in PROGRAMS else measure_model(name)
     stats = circuit.stats
     assert stats.log2_p_fail <= -128 and stats.security_bits >= 128, "weaker than the peers"
     figures = {"seconds": seconds, "rotations": stats.blind_rotations, "key_bytes": stats.key_bytes}

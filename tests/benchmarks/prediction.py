@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from workloads import MODELS, PROGRAMS
+from models import MODELS
+from workloads import PROGRAMS
 
 import lutsmith as ls
 from lutsmith import ml
@@ -32,7 +33,8 @@ def checked_program(name, **options):
 
 
 def checked_model(name, **options):
-    fitted, rows, row, settings = MODELS[name]()
+    fitted, rows, held_out, _, settings = MODELS[name]()
+    row = held_out[:1]
     model = ml.compile(fitted, rows, max_input_bytes=2**16, **settings, **options)
     assert np.array_equal(model.predict(row, fhe="execute"), model.predict(row)), name
     return model.circuit

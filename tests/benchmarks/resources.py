@@ -14,7 +14,7 @@ import timeit
 from pathlib import Path
 
 import numpy as np
-from workloads import WORKLOADS, lookup
+from workloads import PROGRAMS, lookup
 
 import lutsmith as ls
 
@@ -39,7 +39,7 @@ def seconds_of(action):
 
 
 def keys():
-    circuit, arguments = compiled(*WORKLOADS["lut4"]())
+    circuit, arguments = compiled(*PROGRAMS["lut4"]())
     client = circuit.client
     generating = seconds_of(client.keygen)
     value = client.encrypt(*arguments)
@@ -54,7 +54,7 @@ def keys():
 
 
 def memory(name):
-    circuit, arguments = compiled(*(lookup(4, int(name)) if name.isdigit() else WORKLOADS[name]()))
+    circuit, arguments = compiled(*(lookup(4, int(name)) if name.isdigit() else PROGRAMS[name]()))
     circuit.run(circuit.encrypt(*arguments))
     return {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6}
 
