@@ -21,6 +21,7 @@ THREADS = int(os.environ.get("LUTSMITH_THREADS", os.cpu_count()))
 
 def timed(run):
     """The median of about two seconds of runs, and the last result."""
+    run()  # The first run expands the keys.
     times = []
     while sum(times) < 2:
         start = time.perf_counter()
