@@ -150,7 +150,7 @@ public:
                        uint32_t origin);
 
   /// Makes small key 0 fit to take boundary digits apart, look bits up and put
-  /// digits together. That suffices for any later, compatible program.
+  /// digits together. That suffices for most later, compatible programs.
   void reserveLookups(model::Boundary boundary);
 
   Demand finish();
