@@ -27,9 +27,7 @@ json::Array failuresOf(const model::Parameters &parameters, uint32_t index,
                        double norm) {
   const model::SmallKey &key = parameters.smallKeys[index];
   double variance =
-      norm * norm *
-          model::rotationVariance(parameters.ring, key.dimension, key.rotation)
-              .total() +
+      norm * norm * model::rotationVariance(parameters.ring, key).total() +
       switchingVariance({.key = index}, parameters, 0);
   json::Array logs;
   for (uint32_t bits = 1; bits <= widestTable; ++bits)

@@ -23,10 +23,8 @@ static Time times(Work work, Primitive primitive, int64_t nanoseconds,
 
 Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
                 uint32_t extensionLog, const Calibration &speeds) {
-  model::Cost switching =
-      model::keySwitchCost(ring, key.dimension, key.keySwitch);
-  model::Cost rotating =
-      model::rotationCost(ring, key.dimension, key.rotation, extensionLog);
+  model::Cost switching = model::keySwitchCost(ring, key);
+  model::Cost rotating = model::rotationCost(ring, key, extensionLog);
   Time time = times(load.items, KeySwitch, switching.perItem, speeds);
   time += times(load.items, extensionLog ? ExtendedRotation : Rotation,
                 rotating.perItem, speeds);
@@ -96,7 +94,7 @@ Noise sourceVariances(const Demand &demand,
   Noise variances = Noise::of(Fresh, model::argumentVariance(parameters));
   for (size_t i = 0; i < parameters.smallKeys.size(); ++i) {
     const model::SmallKey &key = parameters.smallKeys[i];
-    auto rotated = model::rotationVariance(ring, key.dimension, key.rotation);
+    auto rotated = model::rotationVariance(ring, key);
     variances[RotationWhite + i] = rotated.white;
     variances[RotationColoured + i] = rotated.coloured;
   }
@@ -144,10 +142,9 @@ uint32_t resolutionLog(RotationKind kind, const model::Parameters &parameters,
 double switchingVariance(RotationKind kind, const model::Parameters &parameters,
                          uint32_t extensionLog) {
   const model::SmallKey &key = parameters.smallKeys[kind.key];
-  return model::keySwitchVariance(parameters.ring, key.dimension, key.keySwitch,
-                                  key.log2Noise) +
+  return model::keySwitchVariance(parameters.ring, key) +
          model::modulusSwitchVariance(
-             key.dimension, resolutionLog(kind, parameters, extensionLog));
+             key, resolutionLog(kind, parameters, extensionLog));
 }
 
 } // namespace lutsmith::parameters

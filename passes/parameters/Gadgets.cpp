@@ -43,7 +43,7 @@ Gadgets::Gadgets(model::Ring ring) : ring(ring) {
   constexpr Gadget anyGadget{4, 4};
   // Within 32 bits, the accumulator is narrow and the rotation faster.
   rotations = ladder({32, 63}, [&](Gadget gadget) {
-    return model::rotationVariance(ring, 1, gadget).total();
+    return model::rotationVariance(ring, {1, {}, gadget}).total();
   });
   constexpr Gadget fine{6, 8};
   traces = ladder({63}, [&](Gadget gadget) {
@@ -65,7 +65,7 @@ Gadgets &Gadgets::of(model::Ring ring) {
 Gadgets::KeySwitch Gadgets::findKeySwitch(uint32_t dimension, uint32_t levels,
                                           double log2Noise) const {
   auto variance = [&](Gadget gadget) {
-    return model::keySwitchVariance(ring, dimension, gadget, log2Noise);
+    return model::keySwitchVariance(ring, {dimension, gadget, {}, log2Noise});
   };
   // The variance has one minimum.
   Gadget gadget{1, levels};

@@ -47,8 +47,8 @@ Gadgets::KeySwitch Menu::pinnedKeySwitch(size_t key, uint32_t dimension,
   const model::SmallKey &pinned = pins.smallKeys[key];
   if (pinned.keySwitch.levels)
     return {pinned.keySwitch,
-            model::keySwitchVariance(ring, dimension, pinned.keySwitch,
-                                     pinned.log2Noise)};
+            model::keySwitchVariance(
+                ring, {dimension, pinned.keySwitch, {}, pinned.log2Noise})};
   return pinned.dimension
              ? gadgets.findKeySwitch(dimension, levels, pinned.log2Noise)
              : gadgets.keySwitch(dimension, levels);

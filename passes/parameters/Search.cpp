@@ -333,7 +333,8 @@ private:
           std::clamp(kind.precision - std::min(kind.precision, native),
                      kind.minExtensionLog, kind.maxExtensionLog));
       slopes.push_back(model::modulusSwitchVariance(
-          1, resolutionLog(kind, parameters(), fit.extensions.back())));
+          {1, {}, {}},
+          resolutionLog(kind, parameters(), fit.extensions.back())));
       if (slopes.back() * *dimensions.begin() >= room)
         return fit;
     }

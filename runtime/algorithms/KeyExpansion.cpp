@@ -2,7 +2,7 @@
 
 #include "runtime/algorithms/Matrices.h"
 #include "runtime/entities/Ciphertexts.h"
-#include "runtime/entities/KeyLayout.h"
+#include "runtime/entities/RotationLayout.h"
 #include "runtime/model/Cost.h"
 
 #include <algorithm>
@@ -18,12 +18,16 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
   model::Ring ring = parameters.ring;
   EvaluationKeys keys{parameters, {kernels, ring.polynomialSize}, {}, {}, {},
                       {}};
-  for (const model::SmallKey &key : parameters.smallKeys)
+  for (const model::SmallKey &key : parameters.smallKeys) {
+    size_t rotationSize = 0;
+    for (simd::Shape shape : rotationShapes(ring, key))
+      rotationSize += keys.transform.matrixSize(shape);
     keys.bootstrap.push_back(
         {Array<uint32_t>(smallLweSize(key) * ring.lweDimension() *
                          key.keySwitch.levels),
-         Array<double>(ggswSize(ring, key.rotation) * key.dimension),
+         Array<double>(rotationSize),
          {}});
+  }
   auto matrices = [&](size_t count, model::Gadget gadget) {
     return Array<double>(count *
                          keys.transform.matrixSize(maskShape(ring, gadget)));
@@ -31,9 +35,11 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
   if (parameters.trace)
     keys.automorphisms =
         matrices(std::countr_zero(ring.polynomialSize), *parameters.trace);
+  if (parameters.switchesScheme())
+    keys.schemeSwitch =
+        matrices(ring.glweDimension, parameters.selectors->schemeSwitch);
   if (parameters.liftsSelectors()) {
-    auto [gadget, schemeSwitch] = *parameters.selectors;
-    keys.schemeSwitch = matrices(ring.glweDimension, schemeSwitch);
+    model::Gadget gadget = parameters.selectors->gadget;
     keys.selectorTable.resize(std::bit_ceil(gadget.levels));
     for (size_t level = 0; level < gadget.levels; ++level)
       keys.selectorTable[level] = gadgetPower(gadget.baseLog, level) / 2;
@@ -62,7 +68,7 @@ void expandPiece(EvaluationKeys &keys, const KeyPiece &piece, Generator &masks,
       : piece.kind == KeyPiece::Automorphism ? keys.automorphisms
                                              : keys.schemeSwitch;
   Array<uint64_t> lastRow = expandMatrix(
-      &matrices[piece.index * keys.transform.matrixSize(piece.shape)],
+      &matrices[piece.firstEntry * keys.parameters.ring.polynomialSize],
       piece.shape, bodies, masks, keys);
   if (piece.kind == KeyPiece::Rotation && piece.index == 0)
     keys.bootstrap[piece.key].blank = std::move(lastRow);

@@ -2,6 +2,7 @@
 
 #include "runtime/algorithms/Matrices.h"
 #include "runtime/algorithms/Polynomial.h"
+#include "runtime/algorithms/RotationKey.h"
 #include "runtime/entities/KeyLayout.h"
 #include "runtime/model/Cost.h"
 #include "runtime/model/Security.h"
@@ -48,8 +49,7 @@ struct PieceWriter {
     size_t size = message.size();
     const uint64_t *key = secret.ringKey().data();
     if (piece.kind == KeyPiece::Rotation) {
-      writeGgswMessage(message, input, secret.smallKey(piece.key)[piece.index],
-                       secret);
+      writeRotationMessage(message, input, piece, secret);
     } else if (piece.kind == KeyPiece::Automorphism) {
       substitute(message.data(), key + input * size,
                  automorphismExponent(piece.index), size);

@@ -1,5 +1,7 @@
 #include "runtime/entities/KeyLayout.h"
 
+#include "runtime/entities/RotationLayout.h"
+
 #include <bit>
 
 namespace lutsmith::crypto {
@@ -8,11 +10,16 @@ std::vector<KeyPiece> keyPieces(const model::Parameters &parameters) {
   model::Ring ring = parameters.ring;
   std::vector<KeyPiece> pieces;
   size_t bodies = 0;
-  auto addMatrices = [&](KeyPiece::Kind kind, size_t key, size_t count,
-                         simd::Shape shape) {
-    size_t size = size_t{shape.inputs} * shape.levels * ring.polynomialSize;
-    for (size_t index = 0; index < count; ++index, bodies += size)
-      pieces.push_back({kind, key, index, shape, bodies, size});
+  auto addMatrices = [&](KeyPiece::Kind kind, size_t key,
+                         const std::vector<simd::Shape> &shapes) {
+    size_t index = 0, entries = 0;
+    for (simd::Shape shape : shapes) {
+      size_t rows = size_t{shape.inputs} * shape.levels;
+      pieces.push_back({kind, key, index++, shape, bodies,
+                        rows * ring.polynomialSize, entries});
+      bodies += rows * ring.polynomialSize;
+      entries += rows * shape.outputs;
+    }
   };
 
   for (size_t key = 0; key < parameters.smallKeys.size(); ++key) {
@@ -21,16 +28,17 @@ std::vector<KeyPiece> keyPieces(const model::Parameters &parameters) {
     for (size_t word = 0; word < ring.lweDimension();
          word += keySwitchPieceWords, bodies += size)
       pieces.push_back({KeyPiece::KeySwitch, key, word, {}, bodies, size});
-    addMatrices(KeyPiece::Rotation, key, small.dimension,
-                ggswShape(ring, small.rotation));
+    addMatrices(KeyPiece::Rotation, key, rotationShapes(ring, small));
   }
   if (parameters.trace)
     addMatrices(KeyPiece::Automorphism, 0,
-                std::countr_zero(ring.polynomialSize),
-                maskShape(ring, *parameters.trace));
-  if (parameters.liftsSelectors())
-    addMatrices(KeyPiece::SchemeSwitch, 0, ring.glweDimension,
-                maskShape(ring, parameters.selectors->schemeSwitch));
+                std::vector(std::countr_zero(ring.polynomialSize),
+                            maskShape(ring, *parameters.trace)));
+  if (parameters.switchesScheme())
+    addMatrices(
+        KeyPiece::SchemeSwitch, 0,
+        std::vector(ring.glweDimension,
+                    maskShape(ring, parameters.selectors->schemeSwitch)));
   return pieces;
 }
 

@@ -39,12 +39,14 @@ struct KeyPiece {
   Kind kind;
   /// The small key, for the first two kinds.
   size_t key;
-  /// The first mask word, the bit of the small key, the automorphism, or the
+  /// The first mask word, the matrix of the rotation, the automorphism, or the
   /// polynomial of the secret.
   size_t index;
   /// Of a piece other than a key switch, which is one matrix.
   simd::Shape shape;
   size_t firstBody, bodyCount;
+  /// Polynomials in the earlier matrices of the same key, once expanded.
+  size_t firstEntry = 0;
 };
 
 std::vector<KeyPiece> keyPieces(const model::Parameters &parameters);

@@ -71,8 +71,7 @@ int64_t CpuBackend::laneCost(const Operation &operation) const {
   const schema::Operation &stored = *operation.stored;
   auto rotation = [&](uint32_t index, uint32_t extensionLog) {
     const model::SmallKey &key = parameters.smallKeys[index];
-    return model::rotationCost(ring, key.dimension, key.rotation, extensionLog)
-        .perItem;
+    return model::rotationCost(ring, key, extensionLog).perItem;
   };
   if (operation.plain)
     return plainTermCost * termsPerLane(operation);

@@ -81,11 +81,10 @@ Simulation::Messages Simulation::readMessages(const Slice &slice,
   const model::SmallKey &key = rotation.key;
   uint32_t resolutionLog = std::bit_width(parameters.ring.polynomialSize) +
                            rotation.extensionLog - rotation.interleaveLog;
-  double variance =
-      isNoisy() ? model::keySwitchVariance(parameters.ring, key.dimension,
-                                           key.keySwitch, key.log2Noise) +
-                      model::modulusSwitchVariance(key.dimension, resolutionLog)
-                : 0;
+  double variance = isNoisy()
+                        ? model::keySwitchVariance(parameters.ring, key) +
+                              model::modulusSwitchVariance(key, resolutionLog)
+                        : 0;
   Messages messages;
   for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
     uint64_t phase = buffers[operand][lane][0] + noise(variance);

@@ -1,5 +1,6 @@
 #include "runtime/model/Noise.h"
 
+#include "runtime/model/NoiseTerms.h"
 #include "runtime/model/Security.h"
 
 #include <algorithm>
@@ -9,64 +10,6 @@
 
 namespace lutsmith::model {
 namespace {
-
-/// 2^exponent, for a normal number, without a library call.
-double powerOfTwo(int exponent) {
-  return std::bit_cast<double>(static_cast<uint64_t>(1023 + exponent) << 52);
-}
-
-/// Of rounding a uniform phase to `bits` bits.
-double roundingVariance(uint32_t bits) {
-  return powerOfTwo(-2 * static_cast<int>(bits)) / 12;
-}
-
-double digitMeanSquare(Gadget gadget) {
-  return (powerOfTwo(2 * gadget.baseLog) + 2) / 12;
-}
-
-/// What the phase makes of an error in every coefficient of a ciphertext.
-PolynomialVariance throughSecret(Ring ring, double variance) {
-  return {variance, variance * ring.lweDimension() / 2};
-}
-
-/// Of multiplying the digits of `polynomials` polynomials by rows of a key:
-/// the key's own noise, and the error of floating point.
-PolynomialVariance productVariance(Ring ring, Gadget gadget,
-                                   uint32_t polynomials) {
-  uint32_t rows = gadget.levels * polynomials;
-  double energy = digitMeanSquare(gadget) * rows * ring.polynomialSize;
-  // Fitted to the least accurate kernels: each stage and each sum rounds.
-  double roundings =
-      0.12 * std::countr_zero(ring.polynomialSize) + 0.016 * rows;
-  PolynomialVariance result =
-      throughSecret(ring, energy * roundings * 0x1p-106);
-  result.white += energy * freshVariance(ring);
-  return result;
-}
-
-/// The rounding error meets the permuted secret, whose peak is far from the
-/// secret's own. To a later product or sum it is therefore no worse than white.
-PolynomialVariance automorphismVariance(Ring ring, Gadget trace) {
-  PolynomialVariance result = productVariance(ring, trace, ring.glweDimension);
-  result.white += throughSecret(ring, roundingVariance(trace.bits())).coloured;
-  return result;
-}
-
-/// The secret and the filling of boxes amplify the few lowest frequencies. In a
-/// key of few rows those are a small sample, drawn once, so noise that depends
-/// on them is charged this many times its mean.
-constexpr double unluckyKey = 8;
-
-/// The rounding error meets a product of two secrets, whose squared norm is
-/// about N^3 / 48, and for no likely secret twice that.
-double schemeSwitchVariance(Ring ring, Gadget gadget) {
-  double size = ring.polynomialSize;
-  PolynomialVariance product =
-      productVariance(ring, gadget, ring.glweDimension);
-  return product.white + unluckyKey * product.coloured +
-         ring.lweDimension() * size * size / 24 *
-             roundingVariance(gadget.bits());
-}
 
 /// The natural logarithm of erfc(x).
 double logErfc(double x) {
@@ -93,39 +36,6 @@ Gain extractionGain(std::span<const Tap> taps, uint32_t boxes) {
 }
 
 double freshVariance(Ring ring) { return noiseOf(ring).variance(); }
-
-double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget,
-                         double log2Noise) {
-  double keys = gadget.levels * digitMeanSquare(gadget) *
-                KeyNoise{smallDimension, smallModulusLog, log2Noise}.variance();
-  return ring.lweDimension() * (keys + roundingVariance(gadget.bits()) / 2) +
-         roundingVariance(smallModulusLog);
-}
-
-double modulusSwitchVariance(uint32_t smallDimension, uint32_t resolutionLog) {
-  return smallDimension * roundingVariance(resolutionLog) / 4;
-}
-
-bool hasNarrowAccumulator(Gadget rotation) {
-  return rotation.bits() <= 32 && rotation.baseLog >= 8;
-}
-
-PolynomialVariance rotationVariance(Ring ring, uint32_t smallDimension,
-                                    Gadget gadget) {
-  // Only the key bits that are one pass the decomposition's rounding on.
-  double rounding = roundingVariance(gadget.bits()) / 2;
-  if (hasNarrowAccumulator(gadget)) {
-    // Every product is rounded to 32 bits. Rounding those words again meets
-    // ties, or is exact.
-    double word = roundingVariance(32);
-    rounding = gadget.bits() == 32 ? word : rounding + 2 * word;
-  }
-  PolynomialVariance product =
-      productVariance(ring, gadget, ring.glweDimension + 1);
-  PolynomialVariance rounded = throughSecret(ring, rounding);
-  return {smallDimension * (product.white + rounded.white),
-          smallDimension * (product.coloured + rounded.coloured)};
-}
 
 double packingVariance(Ring ring, Gadget trace, uint32_t boxesLog) {
   // An entry meets every automorphism. Between the entries, the last one leaves

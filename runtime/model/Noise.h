@@ -41,21 +41,18 @@ Gain extractionGain(std::span<const Tap> taps, uint32_t boxes);
 /// Of a fresh encryption under the ring's key.
 double freshVariance(Ring ring);
 
-/// `log2Noise` is the small key's.
-double keySwitchVariance(Ring ring, uint32_t smallDimension, Gadget gadget,
-                         double log2Noise = 0);
+double keySwitchVariance(Ring ring, const SmallKey &key);
 
 /// Of the mean-compensated switch to 2^`resolutionLog` steps a turn:
-/// resolutionLog = log2(2N) + log2(extension) - θ.
-double modulusSwitchVariance(uint32_t smallDimension, uint32_t resolutionLog);
+/// resolutionLog = log2(2N) + log2(extension) - θ. It is proportional to the
+/// key's dimension.
+double modulusSwitchVariance(const SmallKey &key, uint32_t resolutionLog);
 
 /// Whether a blind rotation with this gadget keeps its accumulator in 32 bits.
 bool hasNarrowAccumulator(Gadget rotation);
 
-/// Of the accumulator after a blind rotation, extended or not. It is
-/// proportional to `smallDimension`.
-PolynomialVariance rotationVariance(Ring ring, uint32_t smallDimension,
-                                    Gadget gadget);
+/// Of the accumulator after a blind rotation, extended or not.
+PolynomialVariance rotationVariance(Ring ring, const SmallKey &key);
 
 /// A bound on what packing adds to any coefficient, even when each of
 /// 2^`boxesLog` or more entries is then spread over its box. If they are not
@@ -69,9 +66,31 @@ struct CmuxVariance {
   double keys = 0;
   double rounding = 0;
 };
+/// `trace` counts only if there is no private key switch.
 CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors);
 /// With a selector that the client encrypted, whatever the operands.
 CmuxVariance directCmuxVariance(Ring ring, Gadget gadget);
+
+/// What a CMux multiplies variances by, on a selector that is the sum of
+/// `terms` others with alternating signs: that of its operands, and its own.
+struct SummedSelectorGain {
+  double operands = 1;
+  double own = 1;
+};
+SummedSelectorGain summedSelectorGain(uint32_t terms);
+
+/// What an encrypted table gains from a Ggsw that `key` has rotated, in place
+/// of rotationVariance. It includes a charge for heavy tails.
+double ggswRotationVariance(Ring ring, const SmallKey &key, Gadget ggsw);
+
+/// A tensor product at precision p has the variance 4^p times this:
+/// tensorGain · (the operands' variances) + tensorVariance, and then
+/// relinearisationVariance more. All include a charge for heavy tails, and the
+/// first holds for every ring up to maxTensorDimension. An operand may be read
+/// by several products, or be both operands of one.
+double tensorGain();
+double tensorVariance(Ring ring, Gadget trace);
+double relinearisationVariance(Ring ring, Gadget schemeSwitch);
 
 /// How many times G to charge for a path of `depth` CMuxes that uses no
 /// selector more than `reuse` times. The noise is a sum of few products of

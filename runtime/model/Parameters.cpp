@@ -80,7 +80,7 @@ void checkParameters(const Parameters &parameters) {
     return;
   // Their rotation computes half of each power of the gadget.
   checkGadget("selector", parameters.selectors->gadget, modulusLog - 1);
-  if (!parameters.liftsSelectors())
+  if (!parameters.switchesScheme())
     return;
   if (!parameters.trace)
     throw std::invalid_argument("selectors need a trace gadget");

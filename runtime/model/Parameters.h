@@ -30,6 +30,29 @@ struct Ring {
   auto operator<=>(const Ring &) const = default;
 };
 
+/// How a key switch holds its key.
+enum class Switching : uint8_t {
+  /// As LWE ciphertexts.
+  Expanded,
+  /// The same key, whose masks are drawn from their seed at every use.
+  Seeded,
+  /// As ciphertexts of a small ring, whose size divides the dimension.
+  InRing,
+};
+
+/// How a blind rotation takes the bits of its key.
+enum class Rotating : uint8_t {
+  /// A CMux for each.
+  Singly,
+  /// Unfolded: one external product for a group of them.
+  InPairs,
+  InTriples,
+  InQuadruples,
+  /// A product by X^s for each, between automorphisms. Every exponent is odd,
+  /// so tables cannot be interleaved.
+  ByAutomorphisms,
+};
+
 /// A short LWE key, with the key switch into it and the bootstrap out of it.
 struct SmallKey {
   uint32_t dimension = 0;
@@ -37,15 +60,24 @@ struct SmallKey {
   Gadget rotation;
   /// As in Ring.
   double log2Noise = 0;
+  Switching switching = Switching::Expanded;
+  Rotating rotating = Rotating::Singly;
 
+  /// How many key bits one external product takes.
+  uint32_t unfolding() const {
+    return rotating == Rotating::ByAutomorphisms ? 1 : uint32_t(rotating) + 1;
+  }
   auto operator<=>(const SmallKey &) const = default;
 };
 
 /// How selectors (GGSW encryptions of bits) are made.
 struct Selectors {
   Gadget gadget;
-  /// Of no levels if the server makes none, and only takes the client's.
+  /// Of the key that tensor products need, and selectors made by the trace. A
+  /// key that is absent has no levels.
   Gadget schemeSwitch;
+  /// Of the private functional key switch, which makes them in the classic way.
+  Gadget privateSwitch = {};
 
   auto operator<=>(const Selectors &) const = default;
 };
@@ -71,9 +103,16 @@ struct Parameters {
   /// Whether arguments may be encrypted under a public key, which is noisier.
   bool publicKey = false;
 
-  /// Whether the server has the keys to make selectors.
-  bool liftsSelectors() const {
+  bool switchesScheme() const {
     return selectors && selectors->schemeSwitch != Gadget{};
+  }
+  bool switchesPrivately() const {
+    return selectors && selectors->privateSwitch != Gadget{};
+  }
+  /// Whether the server has the keys to make selectors. The private key switch
+  /// makes them if it is there.
+  bool liftsSelectors() const {
+    return switchesScheme() || switchesPrivately();
   }
   bool operator==(const Parameters &) const = default;
 };
@@ -86,9 +125,14 @@ inline constexpr uint32_t minSmallDimension = 16;
 inline constexpr uint32_t maxSmallDimension = 4096;
 /// Digits are 32-bit words. A gadget's bits() may reach the modulus.
 inline constexpr uint32_t maxBaseLog = 30;
+/// Of a ring's LWE dimension, for tensor products.
+inline constexpr uint32_t maxTensorDimension = 4096;
 /// Small keys and their ciphertexts live modulo 2^32, all else modulo 2^64.
 inline constexpr uint32_t smallModulusLog = 32;
 inline constexpr uint32_t modulusLog = 64;
+
+/// What the dimension of a small key that is switched so is a multiple of.
+uint32_t dimensionStep(Switching switching);
 
 /// Throws std::invalid_argument, naming the cause, unless the runtime supports
 /// these parameters and the curve covers each key whose noise is left to it.

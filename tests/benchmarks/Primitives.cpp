@@ -125,7 +125,8 @@ void keySwitching(State &state) {
     inputs.emplace_back(&words[i * lweSize(ring)], lweSize(ring));
   Array<uint32_t> out(count * smallLweSize(keys.parameters.smallKeys[0]));
   measure(state,
-          chunkTime(model::keySwitchCost(ring, smallDimension, gadget), count),
+          chunkTime(model::keySwitchCost(ring, {smallDimension, gadget, {}}),
+                    count),
           [&] { keySwitch(out, inputs, 0, keys); });
 }
 BENCHMARK(keySwitching)
@@ -157,9 +158,10 @@ void bootstrapping(State &state) {
                     memory.emplace_back(glweSize(ring))});
   }
   Workspace workspace;
-  auto switching = model::keySwitchCost(ring, smallDimension, keySwitchGadget);
+  auto switching =
+      model::keySwitchCost(ring, {smallDimension, keySwitchGadget, {}});
   auto rotation =
-      model::rotationCost(ring, smallDimension, gadget, extensionLog);
+      model::rotationCost(ring, {smallDimension, {}, gadget}, extensionLog);
   measure(state, chunkTime(switching, count) + chunkTime(rotation, count),
           [&] { bootstrap(jobs, 0, keys, workspace); });
 }

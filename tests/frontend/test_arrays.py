@@ -83,6 +83,16 @@ def test_agrees_with_numpy(function):
     agrees(function, M, V)
 
 
+def test_astype_copies_unless_told_not_to():
+    def change(v):
+        v.astype(int)[0] = 7
+        v.astype(int, copy=False)[1] = 8
+        v.astype(bool, copy=False)[2] = True
+        return v
+
+    agrees(change, V)
+
+
 def test_a_product_of_masks_is_a_mask():
     def zero_the_middle(v):
         v[(v > 0) * (v < 3)] = 0
@@ -193,6 +203,8 @@ def test_pooling():
         ("index", lambda m, v: m[v]),
         ("index", lambda m, v: [7, 7, 7][v[0]]),
         ("KeyError", lambda m, v: {0: 1, 1: 2}[v[0]]),
+        ("np.pad takes no reflect_type=", lambda m, v: np.pad(v, 1, "reflect", reflect_type="odd")),
+        ("astype takes no casting=", lambda m, v: v.astype(int, casting="safe")),
         ("IndexError", lambda m, v: v[4]),
         ("limit", lambda m, v: np.broadcast_to(v, (10**5, 10**5, 4)) + 1),
         ("multiply sequence", lambda m, v: [0, 1] * v[0]),

@@ -60,16 +60,13 @@ TEST(Model, GivesThePublishedFailureProbabilitiesOfTfheRs) {
         {6, {1, 8192}, {1006, {3, 7}, {15, 2}}, 9, -128.115},
         {8, {1, 65536}, {1098, {3, 7}, {11, 3}}, 17, -128.731}}) {
     double theirs = rotationVarianceOfTfheRs(ring, key);
-    double variance = norm * norm * theirs +
-                      keySwitchVariance(ring, key.dimension, key.keySwitch) +
-                      modulusSwitchVariance(
-                          key.dimension, std::bit_width(ring.polynomialSize));
+    double variance =
+        norm * norm * theirs + keySwitchVariance(ring, key) +
+        modulusSwitchVariance(key, std::bit_width(ring.polynomialSize));
     // Our 32-bit key switch has a higher noise floor, which the last set meets.
     EXPECT_NEAR(log2FailureProbability(variance, messageBits + 1),
                 log2Probability, messageBits == 8 ? 0.05 : 0.002);
-    EXPECT_NEAR(rotationVariance(ring, key.dimension, key.rotation).total() /
-                    theirs,
-                1.2, 0.4);
+    EXPECT_NEAR(rotationVariance(ring, key).total() / theirs, 1.2, 0.4);
   }
 }
 

@@ -106,8 +106,8 @@ TEST(Noise, OfTheKeySwitch) {
             smallPhase({&out[i * size], size}, party.secret.smallKey(0), 32) -
             decrypt(party.secret, inputs[i]));
     }
-    EXPECT_TRUE(
-        agrees(errors, model::keySwitchVariance(ring, 700, gadget), 0.7, 1.32))
+    EXPECT_TRUE(agrees(
+        errors, model::keySwitchVariance(ring, {700, gadget, {}}), 0.7, 1.32))
         << describe(gadget);
   }
 }
@@ -131,9 +131,10 @@ TEST(Noise, OfTheModulusSwitch) {
       errors.addPhase(error);
       steps += std::ldexp(turns(error), resolutionLog);
     }
-    EXPECT_TRUE(agrees(errors,
-                       model::modulusSwitchVariance(dimension, resolutionLog),
-                       0.95, 1.06));
+    EXPECT_TRUE(
+        agrees(errors,
+               model::modulusSwitchVariance({dimension, {}, {}}, resolutionLog),
+               0.95, 1.06));
     EXPECT_NEAR(steps / samples, 0, 0.1);
   }
 }
@@ -154,9 +155,8 @@ TEST(Noise, MakesBootstrapsFailAsOftenAsPredictedToEachSide) {
     ++outcomes[messageOf(
         party.extractPhase(accumulator, precision, {{0, 0, 1}}), 2)];
   }
-  double variance =
-      model::keySwitchVariance(ring, key.dimension, key.keySwitch) +
-      model::modulusSwitchVariance(key.dimension, 10 - interleaveLog);
+  double variance = model::keySwitchVariance(ring, key) +
+                    model::modulusSwitchVariance(key, 10 - interleaveLog);
   double each = samples *
                 std::exp2(model::log2FailureProbability(variance, precision)) /
                 2;
@@ -169,9 +169,9 @@ TEST(Noise, OfFloatingPointInEveryBuild) {
   constexpr Gadget gadget{12, 4};
   for (const simd::Kernels *kernels : simd::supportedKernels())
     for (Ring ring : {Ring{8, 256}, Ring{1, 2048}, Ring{1, 32768}})
-      EXPECT_TRUE(agrees(transformErrors(*kernels, ring, gadget, 48),
-                         model::rotationVariance(ring, 1, gadget).coloured,
-                         0.35, 1.6))
+      EXPECT_TRUE(agrees(
+          transformErrors(*kernels, ring, gadget, 48),
+          model::rotationVariance(ring, {1, {}, gadget}).coloured, 0.35, 1.6))
           << kernels->name << " " << describe(ring);
 }
 
@@ -203,9 +203,9 @@ TEST_P(RotationNoise, AgreesWithTheModel) {
   for (const Words &polynomial : rotationErrors(party, extensionLog, 96))
     for (uint64_t error : polynomial)
       errors.addPhase(error);
-  EXPECT_TRUE(agrees(errors,
-                     model::rotationVariance(ring, dimension, gadget).total(),
-                     0.55, 1.45));
+  EXPECT_TRUE(agrees(
+      errors, model::rotationVariance(ring, {dimension, {}, gadget}).total(),
+      0.55, 1.45));
 }
 
 double extractionVariance(model::PolynomialVariance rotation,
@@ -237,7 +237,7 @@ TEST(Noise, OfTapsIsColoured) {
       for (uint64_t sum : sums)
         errors.addPhase(sum);
     }
-    auto rotation = model::rotationVariance(ring, dimension, gadget);
+    auto rotation = model::rotationVariance(ring, {dimension, {}, gadget});
     EXPECT_TRUE(
         agrees(errors, extractionVariance(rotation, taps, boxes), 0.5, 1.55))
         << taps.size() << " taps";
@@ -312,7 +312,7 @@ TEST(Noise, OfACmuxGrowsWithItsSelectorsTaps) {
   model::CmuxVariance cmux = model::cmuxVariance(ring, trace, selectors);
   for (int i : {0, 1}) {
     double rotated = extractionVariance(
-        model::rotationVariance(ring, dimension, rotation), cases[i], 8);
+        model::rotationVariance(ring, {dimension, {}, rotation}), cases[i], 8);
     EXPECT_TRUE(agrees(errors[i],
                        cmux.perRotated * rotated + cmux.keys + cmux.rounding,
                        0.5, 1.35))

@@ -49,9 +49,8 @@ TEST(NoisySimulation, FailsAsOftenAsTheModelSaysAndRepeatsWithItsSeed) {
   format::Program program = b.program();
   Numbers given(lanes, 100), results = simulated(program, {given}, 7)[0];
   model::SmallKey key = fullParameters().smallKeys[1];
-  double variance =
-      model::keySwitchVariance({1, 2048}, key.dimension, key.keySwitch) +
-      model::modulusSwitchVariance(key.dimension, 12);
+  double variance = model::keySwitchVariance({1, 2048}, key) +
+                    model::modulusSwitchVariance(key, 12);
   double expected =
       lanes * std::exp2(model::log2FailureProbability(variance, precision));
   EXPECT_NEAR(lanes - std::ranges::count(results, 100), expected,

@@ -1,0 +1,38 @@
+// The terms that the times of Cost.h are made of.
+//
+// The constants are picoseconds, fitted to the AVX-512 kernels on a Zen 4 core.
+// tests/benchmarks prints each prediction over the time it measures.
+#pragma once
+
+#include "runtime/model/Cost.h"
+
+#include <bit>
+
+namespace lutsmith::model {
+
+inline int64_t columnsOf(Ring ring) { return ring.glweDimension + 1; }
+
+/// Of the transform of one polynomial.
+inline int64_t transformPicoseconds(Ring ring) {
+  return int64_t{55} * ring.polynomialSize *
+         std::countr_zero(ring.polynomialSize);
+}
+
+/// Doubles in the matrix that multiplies the digits of `inputs` polynomials.
+inline int64_t matrixSize(Ring ring, Gadget gadget, int64_t inputs) {
+  return inputs * gadget.levels * columnsOf(ring) * ring.polynomialSize;
+}
+
+inline int64_t productCost(Ring ring, Gadget gadget, int64_t inputs,
+                           bool wide = true) {
+  // The matrix is read from the second-level cache, the third, or memory.
+  int64_t size = matrixSize(ring, gadget, inputs), bytes = 8 * size;
+  int64_t perEntry = bytes <= 384 << 10 ? 80 : bytes <= 4 << 20 ? 150 : 450;
+  int64_t transforms = inputs * gadget.levels + columnsOf(ring);
+  int64_t widening = wide ? 130 * columnsOf(ring) * ring.polynomialSize : 0;
+  return (transforms * transformPicoseconds(ring) + size * perEntry +
+          widening) /
+         1000;
+}
+
+} // namespace lutsmith::model
