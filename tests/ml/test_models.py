@@ -161,6 +161,14 @@ def test_bins_follow_the_quantiles(quantise):
     assert ours.score(x, y) == 1
 
 
+def test_splits_within_a_bin_share_its_rows(quantise):
+    """The bins hold 0 to 9, 10 to 19 and 20 to 29, and each of the ten trees splits at 12.5."""
+    x = np.arange(30)[:, None]
+    model = ensemble.RandomForestRegressor(10, bootstrap=False).fit(x, x[:, 0] > 12)
+    found = quantise(model, x, bits={"inputs": 2}).predict([[5], [15], [25]])
+    assert found == pytest.approx([0, 0.7, 1], abs=0.02)
+
+
 def test_a_common_value_wastes_no_bins(quantise):
     x = np.append(np.zeros(1000), np.arange(1, 141))[:, None]
     y = np.append(np.zeros(1000, int), 1 + np.arange(140) // 10)

@@ -55,6 +55,7 @@ BODIES = [
     "y = GlobalAveragePool(x)",
     "y = GlobalMaxPool(x)",
     ints("a", 2, -1) + "y = ReduceMean <keepdims = 0> (x, a)",
+    ints("a", 2, 3) + "r = Relu(x) y = ReduceMax <keepdims = 0> (r, a)",
     "v = Abs(two) r = Relu(x) y = BatchNormalization(r, two, two, two, v)",
     "c = Conv <pads = [1, 1, 1, 1]> (x, same) r = Relu(c) s = Add(r, x) y = Elu(s)",
     "r = Relu(x) y = Concat <axis = 1> (r, extra, x)",
@@ -110,12 +111,23 @@ def test_a_file_with_convolution_pooling_and_a_shortcut_compiles(tmp_path):
         ("y = MatMul(x, x)", "MatMul, in node 0, .* two tensors"),
         (DENSE + "s = Softmax(h) y = MatMul(s, square)", "Softmax, in node 2, .* the last step"),
         ("f = Flatten(x) y = MatMul(f, square)", r"node 1 \(MatMul\) of the ONNX model fails"),
+        ("[own] y = my.Relu(x)", "Relu, in node 'own', is not supported from the domain 'my'"),
+        ("c = my.Neg(six) y = Add(x, c)", "Neg, in node 0, is not supported from the domain 'my'"),
+        ("y = Relu(x, x)", "cannot be run on the calibration rows"),
+        (ints("a", -3) + "y = ReduceMax(x, a)", "ReduceMax, in node 1, .* within each channel"),
         ("y = Identity(five)", "does not depend on the input"),
     ],
 )
 def test_what_is_not_supported_is_named(body, message):
     with pytest.raises(ls.CompileError, match=message):
         ml.compile(network(body), ROWS)
+
+
+def test_the_standard_domain_may_go_by_its_long_name(quantise):
+    short, long = network("y = Relu(x)"), network("y = ai.onnx.Relu(x)")
+    long.opset_import[0].domain = "ai.onnx"
+    assert np.array_equal(quantise(long, ROWS).predict(ROWS), quantise(short, ROWS).predict(ROWS))
+    assert long.graph.node[0].domain == "ai.onnx"
 
 
 def test_mistakes(tmp_path):

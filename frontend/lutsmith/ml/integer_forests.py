@@ -4,71 +4,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from lutsmith.errors import CompileError
-from lutsmith.ml import steps
+from lutsmith.ml.binning import Binning
 from lutsmith.ml.bits import Bits
 from lutsmith.ml.forests import Forest, Tree
-from lutsmith.ml.heads import with_rival
 from lutsmith.ml.quantised import Quantised, output_scales
 from lutsmith.numeric import Array
 from lutsmith.tracing.state import current
 from lutsmith.tracing.values import Traced
 
 
-def _importance(scores: Array) -> Array:
-    """The rows that are nearest to another class weigh most, for there an error changes a label."""
-    best = np.sort(with_rival(scores), axis=1)
-    ranks: Array = stats.rankdata(best[:, -1] - best[:, -2]) / len(scores)
-    return 1 / (ranks + 0.05)
-
-
-def _cuts(ordered: Array, weights: Array, bins: int) -> Array:
-    """How many of the values lie under each edge: weighted quantiles, but never inside a tie."""
-    cuts = np.flatnonzero(np.diff(ordered)) + 1
-    if len(cuts) < bins:
-        return cuts
-    # A value that fills many bins alone would waste them, so it counts as one bin's worth.
-    masses, most = np.add.reduceat(weights, np.append(0, cuts)), weights.sum() / bins
-    for _ in range(8):
-        most = np.minimum(masses, most).sum() / bins
-    below = np.cumsum(np.minimum(masses, most))
-    places = np.interp(below[-1] * np.arange(1, bins) / bins, below[:-1], range(len(cuts)))
-    return np.unique(cuts[np.rint(places).astype(int)])
-
-
-class _Binning:
-    """The edges lie between calibration rows, so that the client holds no threshold."""
-
-    def __init__(self, features: Array, weights: Array, bits: int, missing: int | None) -> None:
-        self.missing, self.first = missing, int(missing == 0)
-        self._columns, self._cuts = [], []
-        for column in features.T:
-            order = np.argsort(column)
-            order = order[np.isfinite(column[order])]
-            self._columns.append(column[order])
-            self._cuts.append(_cuts(column[order], weights[order], 2**bits - (missing is not None)))
-
-    def step(self) -> steps.Step:
-        pairs = zip(self._columns, self._cuts, strict=True)
-        edges = [column[cuts - 1] / 2 + column[cuts] / 2 for column, cuts in pairs]
-        return steps.step("bins", edges=edges, first=self.first, missing=self.missing)
-
-    def count(self, feature: int) -> int:
-        return len(self._cuts[feature]) + 1
-
-    def bins_left(self, feature: int, threshold: float) -> int:
-        """The split that sends the fewest calibration rows the wrong way."""
-        column = self._columns[feature]
-        ranks = np.concatenate([[0], self._cuts[feature], [len(column)]])
-        return int(np.abs(ranks - column.searchsorted(threshold, "right")).argmin())
-
-
 class _Builder:
     """Makes children before their parents, and each distinct subtree once."""
 
-    def __init__(self, binning: _Binning) -> None:
+    def __init__(self, binning: Binning) -> None:
         self._binning = binning
         self._nodes: dict[tuple[int, int, int, int], int] = {}
         self._leaves: dict[tuple[int, ...], int] = {}
@@ -81,15 +31,13 @@ class _Builder:
 
     def _split(self, tree: Tree, node: int, left: int, right: int) -> int:
         binning, feature = self._binning, int(tree.feature[node])
-        bins = binning.bins_left(feature, tree.threshold[node])
+        bins = binning.place(feature, tree.threshold[node])
         absent = left if tree.missing_goes_left[node] else right
         if bins in (0, binning.count(feature)):
             left = right = left if bins else right
-        present = self._test(feature, binning.first + bins, left, right)
-        if binning.missing is None or absent == (left if binning.missing == 0 else right):
+        present = self._test(feature, bins, left, right)
+        if binning.missing is None or absent == right:
             return present
-        if binning.missing == 0:
-            return self._test(feature, 1, absent, present)
         return self._test(feature, binning.missing, present, absent)
 
     def add(self, tree: Tree, values: Array) -> None:
@@ -146,18 +94,8 @@ class IntegerForest:
         return np.add(Traced.of(node, self.bias.shape), self.bias)
 
 
-def _missing_level(forest: Forest, bits: int) -> int | None:
-    """The end that most splits send missing values to, for those then need no second test."""
-    if not forest.takes_missing:
-        return None
-    lefts = np.concatenate([tree.missing_goes_left[tree.left >= 0] for tree in forest.trees])
-    return 0 if 2 * np.count_nonzero(lefts) > len(lefts) else 2**bits - 1
-
-
 def quantise_forest(forest: Forest, features: Array, bits: Bits, classifies: bool) -> Quantised:
-    weights = _importance(forest.scores(features)) if classifies else np.ones(len(features))
-    missing = _missing_level(forest, bits.inputs)
-    binning = _Binning(forest.rounded(features), weights, bits.inputs, missing)
+    binning = Binning(forest.rounded(features), bits.inputs, forest.takes_missing)
     trees = [(tree, tree.values - tree.centre()) for tree in forest.trees]
     leaves = np.vstack([values[tree.left < 0] for tree, values in trees])
     bias = sum((tree.centre() for tree in forest.trees), forest.bias)

@@ -29,8 +29,12 @@ class Quantised:
 
 
 def output_scales(largest: Array, bias: Array, bits: int, classifies: bool) -> Array:
-    """Gives the largest weight of each output `bits` bits. Rival scores need one scale."""
+    """Gives the largest weight of each output about `bits` bits. Rival scores need one scale.
+
+    The client holds the scales, so they are powers of two: any finer, they would tell that weight.
+    """
     scales = np.maximum(largest / (2 ** (bits - 1) - 1), np.abs(bias) / 2**_BIAS_BITS)
     if classifies:
         scales = np.full_like(scales, scales.max())
-    return np.where(scales > 0, scales, 1)
+    powers: Array = np.exp2(np.rint(np.log2(np.where(scales > 0, scales, 1))))
+    return powers

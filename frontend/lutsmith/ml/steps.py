@@ -114,11 +114,11 @@ def _levels(table: Array, low: _Numbers, high: _Numbers, top: int) -> Array:
     return np.rint(levels).astype(np.int64)
 
 
-def _bins(table: Array, edges: Sequence[_Numbers], first: int, missing: int | None) -> Array:
-    """Numbers the bins of each column from `first`. A missing value has a level of its own."""
+def _bins(table: Array, edges: Sequence[_Numbers], missing: int | None) -> Array:
+    """Numbers the bins of each column. A missing value has a level of its own."""
     numbers = as_numbers(table)
     counts = [np.searchsorted(*pair) for pair in zip(edges, numbers.T, strict=True)]
-    levels = first + np.stack(counts, axis=1).astype(np.int64)
+    levels: Array = np.stack(counts, axis=1).astype(np.int64)
     if missing is not None:
         levels[np.isnan(numbers)] = missing
     elif (gaps := np.argwhere(np.isnan(numbers))).size:

@@ -36,7 +36,8 @@ def _export(module: Any, row: Array) -> Any:
     with running("PyTorch cannot export the module"), tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "model.onnx")
         frozen = copy.deepcopy(module).float().cpu().eval()
-        torch.onnx.export(frozen, (torch.tensor(row[None], dtype=torch.float32),), path)
+        example = torch.tensor(row[None], dtype=torch.float32)
+        torch.onnx.export(frozen, (example,), path, verbose=False)
         return onnx.load(path)
 
 
@@ -44,9 +45,16 @@ def _load(model: Any, row: Array) -> Any:
     if library_of(model) == "torch":
         return _export(model, row)
     if library_of(model) == "onnx":
-        return model
+        return copy.deepcopy(model)
     with running(f"cannot read {os.fspath(model)} as an ONNX model"):
         return onnx.load(Path(model))
+
+
+def _shorten_domains(model: Any) -> None:
+    """The standard domain has two names, and ONNX's evaluator knows only the empty one."""
+    for part in (*model.opset_import, *model.graph.node):
+        if part.domain == "ai.onnx":
+            part.domain = ""
 
 
 def _only(ports: list[Any], what: str) -> Any:
@@ -99,9 +107,8 @@ def _read(model: Any, source: str, target: str, shape: tuple[int, ...]) -> tuple
 
 def _check(model: Any, port: Any, rows: Array, ours: Array) -> None:
     kind = onnx.helper.tensor_dtype_to_np_dtype(port.type.tensor_type.elem_type)
-    with running("the ONNX model cannot be run on the calibration rows"):
-        evaluator: Any = ReferenceEvaluator(model)
-        theirs = [evaluator.run(None, {port.name: row[None].astype(kind)})[0] for row in rows]
+    evaluator: Any = ReferenceEvaluator(model)
+    theirs = [evaluator.run(None, {port.name: row[None].astype(kind)})[0] for row in rows]
     if not np.allclose(ours.ravel(), np.ravel(theirs), 0, TOLERANCE * np.abs(theirs).max()):
         raise unfaithful("ONNX model")
 
@@ -111,13 +118,14 @@ def import_network(source: Any, rows: Any) -> Imported:
     if not np.all(np.isfinite(given)):
         raise ArgumentError("a network's calibration rows cannot have missing or infinite values")
     model = _load(source, given[0])
+    _shorten_domains(model)
     constants = {tensor.name for tensor in model.graph.initializer}
     port = _only([port for port in model.graph.input if port.name not in constants], "input")
     shape = _row_shape(port, given.shape[1:])
     features = as_table(given, shape, None)
     network, head = _read(model, port.name, _only(model.graph.output, "output").name, shape)
     sample = features[:: -(-len(features) // _ROWS_CHECKED)]
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), running("the ONNX model cannot be run on the calibration rows"):
         _check(model, port, sample.reshape(-1, *shape), head.predict(network.scores(sample)))
     is_named = is_frame(rows) and all(isinstance(name, str) for name in rows.columns)
     can_classify = len(network.output.bias) > 1 or head.link == "sigmoid"

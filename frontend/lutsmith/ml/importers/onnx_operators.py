@@ -48,6 +48,8 @@ class Node:
         self.attributes = {a.name: onnx.helper.get_attribute_value(a) for a in proto.attribute}
         self.tensors = [operand for operand in operands if isinstance(operand, Tensor)]
         self._proto, self._opsets = proto, opsets
+        if proto.domain:
+            self.refuse(f"from the domain {proto.domain!r}")
 
     def refuse(self, why: str = "") -> NoReturn:
         raise CompileError(f"{self.title} is not supported {why}".rstrip())
@@ -192,6 +194,10 @@ def _reduce(node: Node) -> Tensor:
     last = np.moveaxis(tensor.positions(), axes, range(-len(axes), 0))
     shape = node.evaluate([np.zeros(tensor.shape), *node.operands[1:]])[0].shape
     positions = last.reshape(*shape, -1)
+    if node.operator == "ReduceMax":
+        if not axes or any(axis % len(tensor.shape) < 2 for axis in axes):
+            node.refuse("except within each channel, as pooling")
+        return node.net.maxima(tensor, positions)
     weight = 1 / positions.shape[-1] if node.operator == "ReduceMean" else 1
     return node.net.mix([tensor], positions, np.full(1, weight))
 
@@ -216,7 +222,7 @@ _OPERATORS: dict[str, Callable[[Node], Any]] = {
     **dict.fromkeys(["AveragePool", "GlobalAveragePool", "GlobalMaxPool", "MaxPool"], _pool),
     **dict.fromkeys(["Dropout", "Identity"], lambda node: node.operands[0]),
     **dict.fromkeys(["Gemm", "MatMul"], _product),
-    **dict.fromkeys(["ReduceMean", "ReduceSum"], _reduce),
+    **dict.fromkeys(["ReduceMax", "ReduceMean", "ReduceSum"], _reduce),
     **dict.fromkeys(["Shape", "Size"], lambda n: n.evaluate([n.operands[0].positions()])),
     "BatchNormalization": _batch_normalization,
     "Concat": _concat,
