@@ -18,7 +18,7 @@ from lutsmith.numeric import exact_array
 from lutsmith.tracing.arithmetic import elementwise, integers
 from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
 from lutsmith.tracing.graph import Node
-from lutsmith.tracing.indexing import read_array, sequence_index
+from lutsmith.tracing.indexing import parts_of, read_array, sequence_index
 from lutsmith.tracing.operands import operand, traced
 from lutsmith.tracing.state import active, current, refuse
 from lutsmith.tracing.tables import tabulate
@@ -42,7 +42,7 @@ class LookupTable:
         return len(self._values)
 
     def __getitem__(self, key: Any) -> Any:
-        parts = key if isinstance(key, tuple) else (key,)
+        parts = parts_of(key)
         indices = (int(p) if isinstance(p, bool | np.bool_) else sequence_index(p) for p in parts)
         entry = read_array(self._values, tuple(indices))
         return entry.item() if isinstance(entry, np.generic) else entry

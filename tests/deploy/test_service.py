@@ -84,6 +84,14 @@ def test_a_client_needs_only_the_address_and_the_token(url):
             assert (scaled.tolist(), first) == ([5 * x[0], 5 * x[1]], x[0] + 1)
 
 
+def test_many_rows_come_back_in_order(url):
+    with ls.RemoteServer(url, TOKEN)["negate"] as remote:
+        client = new_client(remote)
+        rows = map(client.encrypt, [3, 0, 15])
+        results = remote.run_many(rows, evaluation_keys=client.evaluation_keys)
+        assert list(map(client.decrypt, results)) == [-3, 0, -15]
+
+
 def test_every_route_needs_the_token(url):
     with http(url, "wrong") as stranger:
         for method, path in [

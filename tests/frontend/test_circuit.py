@@ -123,6 +123,14 @@ def test_fixed_point_and_wide_numbers():
     assert (real, wide.tolist(), wide.dtype) == (-0.25, [2**69], object)
 
 
+def test_bytes_are_a_vector_and_text_is_not():
+    circuit = ls.compile(lambda word: word[0] + word[1], ls.uint8[2], public_key=True)
+    assert circuit.run_many([b"ab"]) == [195]
+    assert circuit.decrypt(circuit.run(circuit.client.public_key.encrypt(word=b"\1\0"))) == 1
+    with pytest.raises(ls.ArgumentError, match=r"is text; try its \.encode"):
+        circuit.simulate("ab")
+
+
 def test_simulate_checks_promises():
     circuit = ls.compile(lambda x: ls.assume(x, 0, 2) + 1, ls.uint3)
     assert circuit.simulate(2) == 3

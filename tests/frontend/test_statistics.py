@@ -53,7 +53,8 @@ def test_statistics_of_integers(v):
 def test_histograms(type):
     def histograms(v):
         ends = [-np.inf, 0.5, 3, np.inf]
-        return np.histogram(v, [-4, 0, 0, 7]), np.histogram(v, 3, (-5, 5)), np.histogram(v, ends)[0]
+        thirds, _ = np.histogram(v, 3, (-5, 5))
+        return np.histogram(v, [-4, 0, 0, 7]), thirds, np.histogram(v, ends)[0]
 
     agrees(histograms, type[3, 3])
 
@@ -94,6 +95,7 @@ def test_a_wide_root_is_planned():
         ("plain points", lambda v: np.interp(1, v, v)),
         ("interp gives floats", lambda v: np.interp(v % 4, [0, 3], [0, 1])),
         (r"isqrt\(-1\) raises", lambda v: math.isqrt(v[0] % 8 - 1)),
+        (r"isqrt\(-1\) raises", lambda v: math.isqrt(v[0] * v[1] - 1)),
         ("only its data", lambda v: statistics.pvariance(v, 3)),
         ("np.histogram takes no density=", lambda v: np.histogram(v, [0, 9], density=True)),
     ],

@@ -1,15 +1,17 @@
 """Routes a call of a NumPy function to its traced form, or to NumPy if nothing is encrypted."""
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays import elementwise, products, reductions, shapes, sorting, updates
+from lutsmith.arrays import elementwise, products, reductions, shapes, sorting, statistics, updates
 from lutsmith.tracing import journal
 from lutsmith.tracing.arithmetic import scalar_binary
 from lutsmith.tracing.assignment import writable, write_array
+from lutsmith.tracing.casts import astype
 from lutsmith.tracing.drafts import adopt, is_encrypted, known_sheet, resolve
 from lutsmith.tracing.indexing import read_array
 from lutsmith.tracing.operands import factors
@@ -23,7 +25,9 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **reductions.FUNCTIONS,
     **shapes.FUNCTIONS,
     **sorting.FUNCTIONS,
+    **statistics.FUNCTIONS,
 }
+BUILD_IT = "build it from the functions in the language reference, or use ls.univariate"
 
 # Long loops spend their time in these, which need no conversion or broadcasting.
 _INTEGER_OPS: dict[Any, str] = {
@@ -57,6 +61,16 @@ def call_plain(function: Any, /, *args: Any, **kwargs: Any) -> Any:
             "assign with a[...] = value",
         )
     return adopt(result, operands)
+
+
+def call_traced(name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    """Calls a traced form, which may lack some of the options that NumPy's has."""
+    if kwargs:
+        known = inspect.signature(function).parameters
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
+        if not takes_any and (unknown := kwargs.keys() - known.keys()):
+            refuse(f"{name} takes no {min(unknown)}= on encrypted values", "leave it out")
+    return function(*args, **kwargs)
 
 
 def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
@@ -108,12 +122,10 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if isinstance(function, np.ufunc):
         return _call_ufunc(function, "__call__", args, kwargs)
     if known := update or _FUNCTIONS.get(function):
-        return known(*args, **kwargs)
+        return call_traced(f"np.{function.__name__}", known, args, kwargs)
     if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
         return _call_ufunc(owner, function.__name__, args, kwargs)
     if isinstance(function, type) and issubclass(function, np.generic):
-        return elementwise.convert_scalar(function, *args)
-    refuse(
-        f"np.{getattr(function, '__name__', function)} is not supported on encrypted values",
-        "build it from the functions in the language reference, or use ls.univariate",
-    )
+        return astype(args[0], function)
+    name = getattr(function, "__name__", function)
+    refuse(f"np.{name} is not supported on encrypted values", BUILD_IT)

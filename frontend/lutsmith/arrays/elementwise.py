@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from lutsmith import limits
+from lutsmith.arrays.roots import square_root
 from lutsmith.tracing import arithmetic as ops
 from lutsmith.tracing import casts
-from lutsmith.tracing.operands import USE_FIXED, factors, kind_of, operand, rescale, traced
+from lutsmith.tracing.operands import factors, kind_of, operand, rescale, traced, use_fixed
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import tabulate
 from lutsmith.tracing.values import Traced
@@ -55,7 +56,7 @@ def power(base: Any, exponent: Any) -> Traced:
     x, count = traced(x), n.item()
     if count < 0 or kind_of(n) == "fixed":
         if not x.fraction_bits:
-            refuse("a negative or a float exponent gives a float", USE_FIXED)
+            refuse("a negative or a float exponent gives a float", use_fixed(x))
         return tabulate(lambda value: value**count, [x])
     if count * x.fraction_bits > limits.VALUE_BITS:
         refuse(f"this power has more than {limits.VALUE_BITS} fraction bits")
@@ -145,11 +146,6 @@ def bit_length(value: Any) -> Any:
     return np.sum(magnitude >= 1 << positions.astype(object), axis=-1)
 
 
-def convert_scalar(dtype: Any, value: Any) -> Traced:
-    """`np.uint8(x)` and its like."""
-    return casts.astype(value, dtype)
-
-
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.add: ops.add,
     np.subtract: ops.subtract,
@@ -160,6 +156,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.divmod: lambda a, b: (ops.floor_divide(a, b), ops.remainder(a, b)),
     np.power: power,
     np.square: lambda value: power(value, 2),
+    np.sqrt: square_root,
     np.negative: ops.negative,
     np.positive: lambda value: power(value, 1),
     np.absolute: ops.absolute,
@@ -198,5 +195,4 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     math.ceil: casts.ceil,
     math.trunc: casts.trunc,
     getattr(np, "bitwise_count", None): bit_count,
-    getattr(np, "astype", None): casts.astype,
 }

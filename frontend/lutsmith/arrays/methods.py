@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays import elementwise, sorting
-from lutsmith.arrays.dispatch import call, call_plain
+from lutsmith.arrays import elementwise, shapes, sorting
+from lutsmith.arrays.dispatch import BUILD_IT, call, call_plain, call_traced
 from lutsmith.tracing.assignment import writable, write_array
-from lutsmith.tracing.casts import astype
 from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
@@ -18,7 +17,7 @@ _MUTATING = ("sort", "fill", "put")
 _LIKE_FUNCTIONS = (
     *("all", "any", "argmax", "argmin", "argsort", "choose", "clip", "cumprod", "cumsum"),
     *("diagonal", "dot", "max", "mean", "min", "prod", "put", "ravel", "repeat", "round"),
-    *("searchsorted", "squeeze", "sum", "swapaxes", "take", "trace", "var"),
+    *("searchsorted", "squeeze", "std", "sum", "swapaxes", "take", "trace", "var"),
 )
 
 
@@ -33,7 +32,7 @@ def _to_list(a: Traced) -> Any:
 _METHODS: dict[str, Callable[..., Any]] = {
     **{name: functools.partial(call, getattr(np, name)) for name in _LIKE_FUNCTIONS},
     **{name: _moving(name) for name in ("copy", "flatten", "item", "reshape", "transpose")},
-    "astype": astype,
+    "astype": shapes.as_type,
     "bit_count": elementwise.bit_count,
     "bit_length": elementwise.bit_length,
     "fill": lambda a, value: write_array(a, ..., value),
@@ -51,8 +50,8 @@ def call_method(array: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
     if not is_encrypted((array, *args, *kwargs.values())):
         return call_plain(getattr(array, name), *args, **kwargs)
     if name not in _METHODS:
-        refuse(f"the method {name} is not supported on encrypted values")
-    return _METHODS[name](array, *args, **kwargs)
+        refuse(f"the method {name} is not supported on encrypted values", BUILD_IT)
+    return call_traced(name, _METHODS[name], (array, *args), kwargs)
 
 
 def attribute(owner: Any, name: str) -> Any:

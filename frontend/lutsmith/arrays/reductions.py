@@ -9,9 +9,8 @@ import numpy as np
 from lutsmith.arrays.linear import total, weighted_sum
 from lutsmith.tracing import arithmetic as ops
 from lutsmith.tracing.casts import astype
-from lutsmith.tracing.operands import factors, operand, traced
+from lutsmith.tracing.operands import operand, traced
 from lutsmith.tracing.state import refuse
-from lutsmith.tracing.tables import position
 
 _Binary = Callable[[Any, Any], Any]
 _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor)
@@ -112,29 +111,6 @@ def apply_along(ufunc: np.ufunc, method: str, function: _Binary, *args: Any, **k
     return builder(ufunc, function, 0)(*args, **kwargs)
 
 
-def _mean(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    return along(a, axis, keepdims, lambda rows: ops.divide(total(rows, 1), rows.shape[-1]))
-
-
-def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
-    if weights is None:
-        return _mean(a, axis)
-    # Float weights are rounded once, so that the divisor is the sum of the ones in use.
-    a, weights = factors(a, weights)
-    if weights.shape != a.shape:
-        a, axis = np.moveaxis(a, axis, -1), -1
-    return np.sum(a * weights, axis) / np.sum(weights, axis)
-
-
-def _variance(a: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    def rows(values: Any) -> Any:
-        count = values.shape[-1]
-        deviations = count * values - total(values, 1)[..., None]
-        return total(deviations**2, 1) / (count**2 * (count - ddof))
-
-    return along(a, axis, keepdims, rows)
-
-
 def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:
     """Neighbours meet in rounds, and the later one must beat the earlier, so the first wins."""
 
@@ -167,18 +143,6 @@ def _diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any =
     return np.moveaxis(rows, -1, axis)
 
 
-def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
-    x = traced(x)
-    low, high = x.node().interval
-    if low < 0 or high >= minlength:
-        refuse(
-            f"np.bincount of values in [{low}, {high}] would have an encrypted length",
-            "pass a minlength above every value, and no negative values",
-        )
-    hits = ops.equal(position(x, minlength), np.arange(minlength)[:, None])
-    return total(hits if weights is None else ops.multiply(hits, weights), 1)
-
-
 def _array_equal(a: Any, b: Any) -> Any:
     return operand(a).shape == operand(b).shape and np.all(ops.equal(a, b))
 
@@ -202,13 +166,9 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.argmax: _winner(lambda a, b: ops.less(b, a), ops.maximum),
     np.cumsum: _accumulating(np.add, ops.add, None),
     np.cumprod: _accumulating(np.multiply, ops.multiply, None),
-    np.mean: _mean,
-    np.average: _average,
-    np.var: _variance,
     np.count_nonzero: lambda a, *args, **kwargs: np.sum(ops.nonzero(a), *args, **kwargs),
     np.trace: lambda a, *args, **kwargs: total(traced(a).diagonal(*args, **kwargs), 1),
     np.diff: _diff,
-    np.bincount: _bincount,
     np.array_equal: _array_equal,
     np.isin: _isin,
 }

@@ -132,6 +132,10 @@ def _as_array(value: Any, dtype: Any = None) -> Any:
     return _array(value, dtype, copy=False)
 
 
+def as_type(x: Any, dtype: Any, *, copy: bool = True) -> Any:
+    return _array(x, np.dtype(dtype), copy=copy)
+
+
 def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
     _check_plain(np.full, shape)
     value = astype(fill_value, dtype)
@@ -186,6 +190,7 @@ FUNCTIONS: dict[Any, _Function] = {
     np.array: _array,
     np.asarray: _as_array,
     np.asanyarray: _as_array,
+    getattr(np, "astype", None): as_type,
     np.full: _full,
     np.full_like: _full_like,
     np.zeros_like: _filled_like(0),

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.reductions import along
 from lutsmith.numeric import Array
 from lutsmith.tracing import arithmetic as ops
 from lutsmith.tracing.operands import operand, traced
@@ -44,15 +43,6 @@ def _argsort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = N
     return np.moveaxis(places, -1, axis or 0)
 
 
-def _median(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    def rows(values: Any) -> Any:
-        ordered, count = sort(values), values.shape[-1]
-        middle = ordered[..., count // 2]
-        return middle if count % 2 else (ordered[..., count // 2 - 1] + middle) / 2
-
-    return along(a, axis, keepdims, rows)
-
-
 def _searchsorted(a: Any, v: Any, side: str = "left") -> Any:
     before = {"left": np.less, "right": np.less_equal}[side]
     return np.sum(before(operand(a), operand(v)[..., None]), axis=-1)
@@ -66,7 +56,6 @@ def _digitize(x: Any, bins: Any, right: bool = False) -> Any:
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.sort: sort,
     np.argsort: _argsort,
-    np.median: _median,
     np.searchsorted: _searchsorted,
     np.digitize: _digitize,
 }

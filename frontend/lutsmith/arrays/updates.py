@@ -8,7 +8,7 @@ import numpy as np
 
 from lutsmith.tracing.arithmetic import equal, multiply, where
 from lutsmith.tracing.assignment import write_array
-from lutsmith.tracing.indexing import read_array
+from lutsmith.tracing.indexing import parts_of, read_array
 from lutsmith.tracing.operands import traced
 from lutsmith.tracing.tables import position
 from lutsmith.tracing.values import Traced
@@ -32,7 +32,7 @@ def _fill_diagonal(a: Traced, val: Any) -> None:
 
 def _at(ufunc: np.ufunc, a: Traced, indices: Any, *operands: Any) -> None:
     """Unlike `a[indices] += b`, this applies once for each time that an index occurs."""
-    keys = indices if isinstance(indices, tuple) else (indices,)
+    keys = parts_of(indices)
     if ufunc is np.add and a.ndim == len(keys) == 1 and isinstance(keys[0], Traced):
         hits = equal(np.expand_dims(position(keys[0], len(a)), -1), np.arange(len(a)))
         added = multiply(hits, np.expand_dims(traced(operands[0]), -1))

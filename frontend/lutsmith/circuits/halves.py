@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from lutsmith import _runtime
 from lutsmith.circuits.batch import Batch
 from lutsmith.circuits.parameters import insecurity, marked
-from lutsmith.circuits.ports import Signature, from_integers, to_integers
+from lutsmith.circuits.ports import Signature, check_name, from_integers, to_integers
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.stored import (
     EvaluationKeys,
@@ -35,8 +35,7 @@ class _Half:
 
     def __getitem__(self: _Self, name: str) -> _Self:
         """The same half, for another of the program's functions."""
-        if name not in self._functions:
-            raise KeyError(f"there is no function {name!r}, only {', '.join(self._functions)}")
+        check_name(name, self._functions)
         chosen = copy.copy(self)
         chosen._name = name
         return chosen

@@ -1,7 +1,7 @@
 """Converts between users' numbers and the integers of a program's arguments and results."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,8 +21,10 @@ def to_integers(name: str, type: Type, value: Any) -> Any:
     """The flat integers of an argument. Floats round to the nearest fixed-point number."""
     if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
         raise ArgumentError(f"the argument {name} must be {type}, but has masked elements")
+    if isinstance(value, str) and len(type.shape) == 1:
+        raise ArgumentError(f"the argument {name} must be {type}, but is text; try its .encode()")
     try:
-        array = exact_array(value)
+        array = exact_array(list(value) if isinstance(value, bytes) else value)
     except (TypeError, ValueError, OverflowError) as error:
         raise ArgumentError(f"the argument {name} must be {type}, but {error}") from None
     if array.shape != type.shape:
@@ -45,6 +47,11 @@ def to_integers(name: str, type: Type, value: Any) -> Any:
     return integers.tolist() if integers.dtype == object else np.ascontiguousarray(integers)
 
 
+def rank(value: Any) -> int:
+    """How many axes an argument has, even if its rows differ in length."""
+    return 1 if isinstance(value, bytes) else np.asarray(value, object).ndim
+
+
 def from_integers(type: Type, integers: Any) -> Any:
     array = exact_array(integers).reshape(type.shape)
     if type.kind == "fixed":
@@ -61,6 +68,11 @@ def _nest(structure: Any, values: Sequence[Any]) -> Any:
     if kind == "dict":
         return {key: _nest(item, values) for key, item in items}
     return {"tuple": tuple, "list": list}[kind](_nest(item, values) for item in items)
+
+
+def check_name(name: str, functions: Collection[str]) -> None:
+    if name not in functions:
+        raise KeyError(f"there is no function {name!r}, only {', '.join(functions)}")
 
 
 @dataclass(frozen=True)
@@ -105,7 +117,7 @@ class Signature:
     def arguments_in(self, row: Any) -> Sequence[Any]:
         """A row lists the encrypted arguments, or is the only one."""
         shapes = [type.shape for _, type in self.arguments if not type.clear]
-        if len(shapes) == 1 and np.asarray(row, object).ndim <= len(shapes[0]):
+        if len(shapes) == 1 and rank(row) <= len(shapes[0]):
             return [row]
         return list(row) if isinstance(row, tuple | list | np.ndarray) else [row]
 

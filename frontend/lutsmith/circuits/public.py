@@ -3,10 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from lutsmith import _runtime
-from lutsmith.circuits.ports import Signature, to_integers
+from lutsmith.circuits.ports import Signature, check_name, rank, to_integers
 from lutsmith.circuits.stored import Stored, Value, one_or_all
 from lutsmith.errors import ArgumentError
 
@@ -22,8 +20,7 @@ class PublicKey(Stored):
 
     def __getitem__(self, name: str) -> "PublicKey":
         """The same key, for one of the program's functions."""
-        if name not in self._functions:
-            raise KeyError(f"there is no function {name!r}, only {', '.join(self._functions)}")
+        check_name(name, self._functions)
         return PublicKey(self._native.only(self._functions[name].index))
 
     def _taking(self, names: set[str]) -> Signature:
@@ -43,7 +40,7 @@ class PublicKey(Stored):
         function, values = self._taking(set(arguments)), []
         for place, (name, type) in enumerate(function.arguments):
             if name in arguments:
-                indices = max(0, len(type.shape) - np.asarray(arguments[name], object).ndim)
+                indices = max(0, len(type.shape) - rank(arguments[name]))
                 part = replace(type, shape=type.shape[indices:])
                 integers = to_integers(name, part, arguments[name])
                 values.append(Value(self._native.encrypt(function.index, place, integers, indices)))

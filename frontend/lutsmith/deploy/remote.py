@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -87,6 +88,10 @@ class RemoteServer:
                 raise
         self._handles.pop(keys.key_set, None)
         return self._run(keys, body)
+
+    def run_many(self, rows: Iterable[Any], /, *, evaluation_keys: EvaluationKeys) -> list[Any]:
+        """`run` on each row, in a request of its own."""
+        return [self.run(row, evaluation_keys=evaluation_keys) for row in rows]
 
     def close(self) -> None:
         while self._handles:

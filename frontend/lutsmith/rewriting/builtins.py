@@ -22,7 +22,7 @@ from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
 from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.operands import terms
 from lutsmith.tracing.state import current, refuse
-from lutsmith.tracing.values import Traced
+from lutsmith.tracing.values import Traced, refuse_text
 
 _Key = Callable[[Any], Any] | None
 
@@ -168,7 +168,7 @@ def _print(*values: Any, **options: Any) -> None:
 
 def _repr(value: Any) -> str:
     if is_encrypted(value):
-        refuse("an encrypted value has no text", "return it, and print the decrypted result")
+        refuse_text()
     return repr(value)
 
 

@@ -20,7 +20,7 @@ import numpy as np
 from lutsmith.arrays.dispatch import call
 from lutsmith.arrays.methods import call_method
 from lutsmith.helpers import multivariate
-from lutsmith.rewriting import builtins
+from lutsmith.rewriting import builtins, standard
 from lutsmith.rewriting.functions import rewritten
 from lutsmith.rewriting.purity import check_pure, package_of
 from lutsmith.tracing import journal
@@ -160,6 +160,8 @@ def _library(function: Any) -> _Function | None:
         return functools.partial(_constructing, function)
     if function in _HIGHER_ORDER:
         return functools.partial(_calling_back, function)
+    if function in standard.SUBSTITUTES:
+        return standard.SUBSTITUTES[function]
     if package_of(function) == "math" and function not in _OVERLOADED:
         return functools.partial(_unless_encrypted, function, multivariate(function))
     return function if function in _READS_CALLER else builtins.SUBSTITUTES.get(function)

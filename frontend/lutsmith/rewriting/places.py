@@ -9,13 +9,12 @@ import numpy as np
 
 from lutsmith.rewriting.objects import OPERATORS, augment, changing, own_method
 from lutsmith.tracing import journal, tables
-from lutsmith.tracing.assignment import update_masked, write_array
+from lutsmith.tracing.assignment import is_masking, update_masked
 from lutsmith.tracing.branching import choose, truth
 from lutsmith.tracing.drafts import is_encrypted, resolve
 from lutsmith.tracing.indexing import (
-    is_mask,
     key_position,
-    read_array,
+    parts_of,
     read_mapping,
     read_sequence,
     sequence_index,
@@ -23,25 +22,17 @@ from lutsmith.tracing.indexing import (
 from lutsmith.tracing.operators import ArrayLike
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
+from lutsmith.tracing.windows import has_window, read_window, slice_sequence, write_window
 
 _ARRAYS = (ArrayLike, np.ndarray)
-
-
-def _check_slices(key: Any) -> None:
-    for part in key if isinstance(key, tuple) else [key]:
-        if isinstance(part, slice) and is_encrypted((part.start, part.stop, part.step)):
-            refuse(
-                "a slice with encrypted bounds would have an encrypted length",
-                "index with an array, as in v[start + np.arange(3)], or mask with np.where",
-            )
 
 
 def _joined(keys: list[Any]) -> tuple[Any, list[Any]]:
     """`a[i][j]` is `a[i, j]` when i is a scalar. Returns the first key and the others."""
     first, *rest = keys
-    parts = first if isinstance(first, tuple) else (first,)
+    parts = parts_of(first)
     while rest and all(isinstance(p, int | np.integer | Traced) and not np.ndim(p) for p in parts):
-        following = rest[0] if isinstance(rest[0], tuple) else (rest[0],)
+        following = parts_of(rest[0])
         if not all(isinstance(p, int | np.integer | slice | Traced) for p in following):
             break
         if any(np.ndim(part) for part in following if isinstance(part, Traced)):
@@ -54,12 +45,13 @@ def _joined(keys: list[Any]) -> tuple[Any, list[Any]]:
 def _step(container: Any, keys: list[Any]) -> tuple[Any, list[Any]]:
     """Applies the first key, or more of them. Returns the item, and the keys that are left."""
     key, *rest = keys
-    _check_slices(key)
     if isinstance(container, _ARRAYS):
         key, rest = _joined(keys)
-        return read_array(container, key), rest
+        return read_window(container, key), rest
     if method := own_method(container, "__getitem__"):
         return method(container, key), rest
+    if has_window(key):
+        return slice_sequence(container, key), rest
     if is_encrypted(key := resolve(key)) and isinstance(container, Sequence | Mapping):
         if isinstance(container, Mapping):
             return read_mapping(container, key), rest
@@ -96,11 +88,12 @@ def _write_each(container: Any, keys: list[Any], value: Any) -> None:
 
 def write(container: Any, keys: list[Any], value: Any) -> None:
     key, *rest = keys
-    _check_slices(key)
     if isinstance(container, _ARRAYS):
         key, rest = _joined(keys)
         if not rest:
-            return write_array(container, key, value)
+            return write_window(container, key, value)
+    elif has_window(key) and isinstance(container, list):
+        refuse("a list cannot be assigned at a slice with encrypted bounds", "use an array")
     elif is_encrypted(key) and isinstance(container, list | tuple | dict):
         return _write_each(container, keys, value)
     if rest:
@@ -142,9 +135,10 @@ class Place:
     def updating(self, key: Any, name: str) -> Callable[[Any], None]:
         """`container[key] += value`, in two steps because Python reads before it evaluates."""
         container, keys, ufunc = self._container, [*self._keys, key], OPERATORS[name][1]
-        if is_mask(resolve(key)) and isinstance(container, _ARRAYS) and not self._keys:
+        is_direct = isinstance(container, _ARRAYS) and not (self._keys or has_window(key))
+        if is_direct and is_masking(resolve(key)):
             return functools.partial(update_masked, container, resolve(key), ufunc)
         old = read(container, keys)
-        if isinstance(old, Traced) and is_encrypted(keys):
+        if isinstance(old, Traced) and (is_encrypted(keys) or has_window(key)):
             return lambda value: write(container, keys, ufunc(old, value))
         return lambda value: write(container, keys, augment(name, old, value))

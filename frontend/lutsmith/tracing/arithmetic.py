@@ -10,7 +10,6 @@ import numpy as np
 from lutsmith.numeric import Array, compact
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.operands import (
-    USE_FIXED,
     check_size,
     constant,
     factors,
@@ -20,6 +19,7 @@ from lutsmith.tracing.operands import (
     terms,
     traced,
     unify,
+    use_fixed,
 )
 from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced
@@ -129,7 +129,7 @@ def floor_divide(a: Any, b: Any) -> Traced:
 
 def divide(a: Any, b: Any) -> Traced:
     if not any(isinstance(value, Traced) and value.fraction_bits for value in map(operand, (a, b))):
-        refuse("dividing integers with / or np.mean gives a float", USE_FIXED)
+        refuse("dividing integers with / gives a float", use_fixed(operand(a), operand(b)))
     a, b = factors(a, b)
     bits = max(a.fraction_bits, b.fraction_bits)
     numerator = scale_up(a, bits + b.fraction_bits - a.fraction_bits)

@@ -1,6 +1,7 @@
 """Assigns to arrays, at plain and encrypted indices."""
 
 from collections.abc import Callable
+from types import EllipsisType, NoneType
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from lutsmith.numeric import exact_array
 from lutsmith.tracing import journal, tables
 from lutsmith.tracing.arithmetic import bitwise_and, equal, nonzero, where
 from lutsmith.tracing.drafts import Draft, is_encrypted, known_sheet, resolve
-from lutsmith.tracing.indexing import is_mask, split_key
+from lutsmith.tracing.graph import ZERO
+from lutsmith.tracing.indexing import axes_of, is_mask, parts_of, split_key
 from lutsmith.tracing.memory import Sheet, Storage
 from lutsmith.tracing.operands import (
     Operand,
@@ -127,15 +129,29 @@ def _write_in_turn(target: Traced, key: Any, value: Traced) -> None:
         _write_at_scalars(target, tuple(one), value.arranged(values[at]))
 
 
-def _aligned_mask(target: Any, mask: Traced, value: Any) -> Traced:
-    if mask.shape != target.shape[: mask.ndim]:
+def is_masking(key: Any) -> bool:
+    """Whether the key is one encrypted mask, alone or among plain slices and numbers."""
+    basic = (int, np.integer, slice, NoneType, EllipsisType)
+    others = [part for part in parts_of(key) if not isinstance(part, basic) or type(part) is bool]
+    return len(others) == 1 and is_mask(others[0])
+
+
+def _chosen(target: Any, key: Any, value: Any) -> Traced:
+    """Which of the target's elements a masking key chooses."""
+    parts = parts_of(key)
+    place, mask = next((place, part) for place, part in enumerate(parts) if is_mask(part))
+    axis = axes_of(parts, target.ndim)[place]
+    if mask.shape != target.shape[axis : axis + mask.ndim]:
         refuse(f"a mask of shape {mask.shape} does not fit an array of shape {target.shape}")
-    if operand(value).ndim > target.ndim - mask.ndim:
+    if operand(value).ndim > (target.ndim - mask.ndim if len(parts) == 1 else 0):
         refuse(
             "under an encrypted mask, every chosen place must take the same value",
             "use np.where(mask, new, old)",
         )
-    return mask.arranged(mask.ids.reshape(mask.shape + (1,) * (target.ndim - mask.ndim)))
+    reached = np.zeros(target.shape, bool)
+    reached[(*parts[:place], *[slice(None)] * mask.ndim, *parts[place + 1 :])] = True
+    ids = mask.ids.reshape(mask.shape + (1,) * (target.ndim - axis - mask.ndim))
+    return Traced.new(np.where(reached, ids, ZERO), "boolean")
 
 
 def write_array(array: Any, key: Any, value: Any) -> None:
@@ -151,15 +167,15 @@ def write_array(array: Any, key: Any, value: Any) -> None:
     value = _fitted(target, operand(value))
     if not is_encrypted(key):
         target.ids[key] = value.ids
-    elif is_mask(key):
-        _write_where(target, ..., _aligned_mask(target, key, value), value)
+    elif is_masking(key):
+        _write_where(target, ..., _chosen(target, key, value), value)
     elif any(index.ndim for _, index in split_key(key, target.ndim)[1].values()):
         _write_in_turn(target, key, value)
     else:
         _write_at_scalars(target, key, value)
 
 
-def update_masked(array: Any, mask: Traced, operation: Callable[..., Any], value: Any) -> None:
+def update_masked(array: Any, key: Any, operation: Callable[..., Any], value: Any) -> None:
     """`array[mask] += value`, which needs no array of the chosen elements."""
-    chosen = _aligned_mask(array, mask, value)
+    chosen = _chosen(array, key, value)
     write_array(array, ..., where(chosen, operation(array, value), array))

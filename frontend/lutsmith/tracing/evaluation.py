@@ -9,7 +9,7 @@ from lutsmith import limits
 from lutsmith.errors import ArgumentError
 from lutsmith.numeric import Array
 from lutsmith.tracing.function import Function
-from lutsmith.tracing.graph import Node
+from lutsmith.tracing.graph import IDENTITIES, Node
 from lutsmith.tracing.intervals import LARGEST
 
 
@@ -57,7 +57,7 @@ def _linear(values: Array, starts: Array, columns: Array, weights: Array) -> Any
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: np.frompyfunc(function, 2, 1) for name, function in _SCALAR.items()},
-    **dict.fromkeys(("narrow", "nonzero", "settle", "assume"), lambda value, **ends: value),
+    **dict.fromkeys(IDENTITIES, lambda value, **ends: value),
     "constant": lambda values: values,
     "select": lambda condition, a, b: np.where(condition != 0, a, b),
     "gather": lambda values, indices: values[indices],

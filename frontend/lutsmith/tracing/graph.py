@@ -21,6 +21,9 @@ from lutsmith.tracing.intervals import Interval
 ZERO = 0
 """The id of the constant 0, so that NumPy's own zero padding pads with it."""
 
+IDENTITIES = ("narrow", "nonzero", "settle", "assume")
+"""The ops that equal their operand on the path taken."""
+
 _COMMUTATIVE = {"add", "mul", "and", "or", "xor", "min", "max", "equal"}
 
 

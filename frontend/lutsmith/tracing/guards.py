@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from lutsmith.tracing.graph import Graph, Node
+from lutsmith.tracing.graph import IDENTITIES, Graph, Node
 from lutsmith.tracing.intervals import LARGEST
 
 # A loop with an early exit builds a condition of any length; its latest terms matter most.
 _TERMS = 128
-_IDENTITIES = ("narrow", "nonzero", "settle", "assume")
 
 
 class Fact(NamedTuple):
@@ -83,7 +82,7 @@ class Facts:
 
     def _consequences(self, node: Node, fact: Fact) -> list[_Claim]:
         """What `fact` about `node` says about its operands."""
-        if node.name in _IDENTITIES:
+        if node.name in IDENTITIES:
             return [(node.operands[0], fact)]
         if node.name in ("less", "equal") and fact.low == fact.high:
             return self._compare(node, bool(fact.low))

@@ -1,5 +1,6 @@
 """Reads arrays, lists and dicts at plain and encrypted indices."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -21,33 +22,43 @@ def is_mask(part: Any) -> bool:
     return isinstance(part, Traced) and part.kind == "boolean"
 
 
+def parts_of(key: Any) -> tuple[Any, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
 def _axes_taken(part: Any) -> int:
     if part is None or part is Ellipsis:
         return 0
     if isinstance(part, Traced | slice):
-        return 1
+        return part.ndim if isinstance(part, Traced) and is_mask(part) else 1
     array = np.asarray(part)
     return array.ndim if array.dtype == bool else 1
 
 
+def axes_of(parts: Sequence[Any], ndim: int) -> list[int]:
+    """The first axis that each part of an index stands for."""
+    taken = [_axes_taken(operand(part) if is_encrypted(part) else part) for part in parts]
+    if (left := ndim - sum(taken)) < 0:
+        refuse(f"too many indices for an array of {ndim} dimensions")
+    spans = (left if part is Ellipsis else n for part, n in zip(parts, taken, strict=True))
+    return list(itertools.accumulate(spans, initial=0))[:-1]
+
+
 def split_key(key: Any, ndim: int) -> tuple[list[Any], dict[int, tuple[int, Traced]]]:
     """The parts of an index and, by its place among them, each encrypted one with its axis."""
-    parts = list(key) if isinstance(key, tuple) else [key]
-    parts = [operand(part) if is_encrypted(part) else part for part in parts]
+    parts = [operand(part) if is_encrypted(part) else part for part in parts_of(key)]
     if any(map(is_mask, parts)):
         refuse(
             "an encrypted boolean index would give an array of an encrypted shape",
-            "use np.where(mask, values, 0), or int(flag) for the index 0 or 1",
+            "use np.where(mask, values, 0) or np.sum(values, where=mask), or int(flag) for the"
+            " index 0 or 1",
         )
-    taken = [_axes_taken(part) for part in parts]
-    if sum(taken) > ndim:
-        refuse(f"too many indices for an array of {ndim} dimensions")
-    encrypted, axis = {}, 0
-    for place, part in enumerate(parts):
-        if isinstance(part, Traced):
-            encrypted[place] = axis, integers("an index", part)[0]
-        axis += ndim - sum(taken) if part is Ellipsis else taken[place]
-    return parts, encrypted
+    axes = axes_of(parts, ndim)
+    return parts, {
+        place: (axes[place], integers("an index", part)[0])
+        for place, part in enumerate(parts)
+        if isinstance(part, Traced)
+    }
 
 
 def _read_array(array: Operand, key: Any) -> Traced:
@@ -85,8 +96,7 @@ def _read_array(array: Operand, key: Any) -> Traced:
 
 
 def _is_view(key: Any) -> bool:
-    parts = key if isinstance(key, tuple) else (key,)
-    return not any(isinstance(part, list | tuple) or getattr(part, "ndim", 0) for part in parts)
+    return not any(isinstance(p, list | tuple) or getattr(p, "ndim", 0) for p in parts_of(key))
 
 
 def read_array(array: Any, key: Any) -> Any:

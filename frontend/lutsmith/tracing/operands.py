@@ -8,13 +8,13 @@ import numpy as np
 from lutsmith import limits
 from lutsmith.numeric import Array, exact_array, scaled
 from lutsmith.tracing.drafts import is_encrypted, resolve
+from lutsmith.tracing.intervals import hull
 from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced
-from lutsmith.types import Kind
+from lutsmith.types import Kind, width
 
 Operand: TypeAlias = Traced | Array
 
-USE_FIXED = "use // for integers, or convert to fixed point, as in ls.fixed(8, 8)(x)"
 _KINDS: tuple[Kind, ...] = ("boolean", "integer", "fixed")
 
 
@@ -40,6 +40,17 @@ def kind_of(value: Operand) -> Kind:
     return _KINDS[(value.dtype.kind != "b") + (value.dtype.kind == "f")]
 
 
+def to_fixed(*values: Any) -> str:
+    """The advice names a type that holds the values, since a narrower one would wrap them."""
+    ranges = [value.node().interval for value in values if type(value) is Traced and value.size]
+    low, high = hull((-1, 0), *ranges)
+    return f"convert to fixed point, as in ls.fixed({width(low, high) if ranges else 'n'}, 8)(x)"
+
+
+def use_fixed(*values: Any) -> str:
+    return f"use // for integers, or {to_fixed(*values)}"
+
+
 def check_size(shape: Sequence[int]) -> None:
     if (size := np.prod(shape, dtype=object)) > limits.TENSOR_ELEMENTS:
         refuse(f"this needs a tensor of {size:,} elements; the limit is {limits.TENSOR_ELEMENTS:,}")
@@ -54,7 +65,7 @@ def quantize(values: Array, fraction_bits: int) -> Array:
     if not np.all(np.isfinite(values)):
         refuse("infinity and NaN have no encrypted form", "use a large finite number")
     if not fraction_bits and not is_whole(values):
-        refuse("a float constant meets integers", USE_FIXED)
+        refuse("a float constant meets integers", use_fixed())
     integers = scaled(values, fraction_bits, np.rint)
     if (lost := values[(integers == 0) & (values != 0)]).size:
         refuse(
@@ -121,7 +132,7 @@ def widest_fraction(values: Sequence[Any]) -> int:
     """The fraction bits for float constants in arithmetic on these values."""
     encrypted = [value for value in values if isinstance(value, Traced)]
     if all(value.kind != "fixed" for value in encrypted) and float in map(type, values):
-        refuse("a float constant meets integers", USE_FIXED)
+        refuse("a float constant meets integers", use_fixed(*encrypted))
     return max((value.fraction_bits for value in encrypted), default=0)
 
 

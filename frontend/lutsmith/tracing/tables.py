@@ -13,7 +13,7 @@ from lutsmith.numeric import NUMBERS, Array, compact, exact_array, scaled
 from lutsmith.tracing.arithmetic import add, elementwise, multiply
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.intervals import LARGEST
-from lutsmith.tracing.operands import USE_FIXED, common_type, kind_of, quantize
+from lutsmith.tracing.operands import common_type, kind_of, quantize, use_fixed
 from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced
 
@@ -145,7 +145,7 @@ def tabulate(function: Callable[..., Any], arguments: list[Traced]) -> Traced:
     values = exact_array(results)
     bits = max(value.fraction_bits for value in arguments) if kind_of(values) == "fixed" else 0
     if values.dtype.kind == "f" and not bits and np.any(values != np.floor(values)):
-        refuse(f"{name} gives floats, but its arguments are integers", USE_FIXED)
+        refuse(f"{name} gives floats, but its arguments are integers", use_fixed(*arguments))
     tables = scaled(values, bits, np.floor).reshape(1, *sizes)
     node = _lookup(nodes, tables, [node.interval[0] for node in nodes], **attributes)
     return Traced.of(node, shape, kind_of(values), bits)

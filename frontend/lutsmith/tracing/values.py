@@ -16,6 +16,10 @@ _NO_SOURCE = (
 )
 
 
+def refuse_text() -> NoReturn:
+    refuse("an encrypted value has no text", "return it, and print the decrypted result")
+
+
 class Traced(ArrayLike):
     """A view of a storage. Scalars are immutable, as Python's numbers are."""
 
@@ -114,10 +118,10 @@ class Traced(ArrayLike):
         refuse("an encrypted value cannot be put in a set or be a new key", "use a list")
 
     def __str__(self) -> NoReturn:
-        refuse("an encrypted value has no text", "return it, and print the decrypted result")
+        refuse_text()
 
     def __format__(self, specification: str) -> NoReturn:
-        self.__str__()
+        refuse_text()
 
     def __contains__(self, item: Any) -> NoReturn:
         self.__bool__()
