@@ -1,9 +1,11 @@
 """The examples, simulated on many inputs, and encrypted where that is quick."""
 
+import json
 import math
 import random
 import re
 import runpy
+import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -111,3 +113,40 @@ def test_lookup():
     for index in [0, 1, 2**19, 2**20 - 1, *np.random.default_rng(2).integers(2**20, size=20)]:
         assert circuit.simulate(index) == example.RECORDS[index]
     assert circuit.encrypt_run_decrypt(271_828) == example.RECORDS[271_828]
+
+
+def test_payroll():
+    circuit = ls.compile(load("payroll").payroll, public_key=True)
+    for count, salary in enumerate(rows(8, 255)):
+        women = count % 9
+        theirs, others = salary[:women], salary[women:]
+        gap = sum(others) // len(others) - sum(theirs) // women if 3 <= women <= 5 else 0
+        assert circuit.simulate(salary, np.arange(8) < women) == {
+            "mean": sum(salary) // 8,
+            "median": sorted(salary)[3],
+            "deviation": int(np.std(salary)),
+            "gap": gap,
+        }
+
+
+def test_edit_distance():
+    example = load("edit_distance")
+    circuit = ls.compile(example.distance)
+    known = [("kitten", "sitting", 3), ("", "absolute", 8), ("flaw", "lawn", 2), ("", "", 0)]
+    for a, b, edits in [*known, ("saturday", "sunday", 3), ("abcdefgh", "hgfedcba", 8)]:
+        assert circuit.simulate(example.padded(a), example.padded(b)) == edits
+
+
+def test_credit_scores_from_a_spreadsheet(tmp_path):
+    ls.compile(load("credit").score).build(tmp_path / "score")
+    for verb in [
+        ["keygen", "--secret", "secret", "--evaluation", "keys"],
+        ["encrypt", "--secret", "secret", "-o", "in", f"@{EXAMPLES / 'applicants.csv'}"],
+        ["run", "--evaluation", "keys", "--clear", "cutoff=600", "-o", "out", "in"],
+        ["decrypt", "--secret", "secret", "out"],
+    ]:
+        printed = subprocess.check_output(["./score", *verb], cwd=tmp_path)
+    assert json.loads(printed) == {
+        "score": [220, 780, 540, 600],
+        "approved": [False, True, False, True],
+    }
