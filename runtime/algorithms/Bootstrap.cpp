@@ -203,7 +203,7 @@ private:
 } // namespace
 
 void bootstrap(std::span<const BootstrapJob> jobs, size_t key,
-               const EvaluationKeys &keys, Workspace &workspace) {
+               const EvaluationKeys &keys, Workspace &workspace, const Crew &) {
   size_t count = jobs.size();
   assert(count <= model::chunkSize);
   const model::SmallKey &small = keys.parameters.smallKeys[key];

@@ -1,6 +1,7 @@
 // The programmable bootstrap. runtime/format/program.fbs defines its tables.
 #pragma once
 
+#include "runtime/algorithms/KeyGeneration.h"
 #include "runtime/algorithms/Workspace.h"
 #include "runtime/entities/Ciphertexts.h"
 #include "runtime/model/Noise.h"
@@ -8,7 +9,8 @@
 namespace lutsmith::crypto {
 
 /// Needs 1 <= precision, and precision - 1 + interleaveLog <= log2 N +
-/// extensionLog. An extended job has one slot and a clear table.
+/// extensionLog. An extended job has one slot, a clear table and a key that
+/// rotates singly. A key that rotates by automorphisms allows one slot.
 struct BootstrapJob {
   ConstLwe input = {};
   uint32_t precision = 1;
@@ -22,11 +24,23 @@ struct BootstrapJob {
   Glwe accumulator = {};
 };
 
+/// Threads that one call may keep busy. Its pieces may also run one after
+/// another, since none waits for a piece that has not started.
+struct Crew {
+  uint32_t threads = 1;
+  ParallelFor parallelFor = serialFor;
+};
+
 /// Key switch, modulus switch and blind rotation by parameters.smallKeys[key],
 /// for at most model::chunkSize jobs. They share one pass over each key, except
-/// that an extended job rotates alone, in its own order.
+/// that a job rotates alone if it is extended or goes by automorphisms.
+///
+/// Jobs with the very same input span share its key switch. On an unfolded key,
+/// if their precision and interleave are equal too, they share the sums of its
+/// Ggsws; and if all the jobs do, a crew makes those sums ahead of them.
 void bootstrap(std::span<const BootstrapJob> jobs, size_t key,
-               const EvaluationKeys &keys, Workspace &workspace);
+               const EvaluationKeys &keys, Workspace &workspace,
+               const Crew &crew = {});
 
 /// out = the sum of weight · T[m + box][slot], from the accumulator of a job at
 /// this precision. Noise: model::extractionGain on model::rotationVariance.

@@ -1,13 +1,81 @@
 // Noise, time and size of a blind rotation.
+#include "runtime/model/Rotating.h"
+
 #include "runtime/model/CostTerms.h"
 #include "runtime/model/NoiseTerms.h"
 
-#include <algorithm>
-
 namespace lutsmith::model {
+namespace {
+
+bool byAutomorphisms(const SmallKey &key) {
+  return key.rotating == Rotating::ByAutomorphisms;
+}
+
+/// One external product each. The last may be short.
+int64_t groupsOf(const SmallKey &key) {
+  return (key.dimension + key.unfolding() - 1) / key.unfolding();
+}
+
+int64_t ggswsOf(const SmallKey &key) {
+  uint32_t bits = key.unfolding();
+  return key.dimension / bits * patternsOf(bits) +
+         patternsOf(key.dimension % bits);
+}
+
+/// Whatever the mask: one for each key bit, one to end, and those that only
+/// cross a gap wider than the window.
+int64_t mostAutomorphisms(Ring ring, const SmallKey &key) {
+  return key.dimension + 1 +
+         ring.polynomialSize / 2 / automorphismWindow(ring, key);
+}
+
+/// Later automorphisms scatter the correlations, so it is all white.
+double varianceByAutomorphisms(Ring ring, const SmallKey &key) {
+  Gadget gadget = key.rotation;
+  double product =
+      productVariance(ring, gadget, ring.glweDimension + 1).total() +
+      throughSecret(ring, roundingVariance(gadget.bits())).total();
+  return key.dimension * product +
+         mostAutomorphisms(ring, key) *
+             automorphismVariance(ring, gadget).total();
+}
+
+/// Of the external products alone, with their matrices in the cache.
+int64_t chainCost(Ring ring, const SmallKey &key) {
+  bool wide = byAutomorphisms(key) || !hasNarrowAccumulator(key.rotation);
+  return groupsOf(key) * productCost(ring, key.rotation, columnsOf(ring), wide);
+}
+
+/// Of reading every Ggsw once, at so many picoseconds an entry.
+int64_t readingCost(Ring ring, const SmallKey &key, int64_t perEntry) {
+  return ggswsOf(key) * matrixSize(ring, key.rotation, columnsOf(ring)) *
+         perEntry / 1000;
+}
+
+/// Of summing each group's Ggsws, times their monomials.
+int64_t combiningCost(Ring ring, const SmallKey &key) {
+  int64_t bytes = 8 * patternsOf(key.unfolding()) *
+                  matrixSize(ring, key.rotation, columnsOf(ring));
+  return readingCost(ring, key,
+                     bytes <= 512 << 10 ? 90
+                     : bytes <= 4 << 20 ? 170
+                                        : 450);
+}
+
+int64_t arithmeticCost(Ring ring, const SmallKey &key) {
+  int64_t chain = chainCost(ring, key);
+  if (byAutomorphisms(key))
+    return chain +
+           mostAutomorphisms(ring, key) * automorphismCost(ring, key.rotation);
+  return key.unfolding() == 1 ? chain : chain + combiningCost(ring, key);
+}
+
+} // namespace
 
 double modulusSwitchVariance(const SmallKey &key, uint32_t resolutionLog) {
-  return key.dimension * roundingVariance(resolutionLog) / 4;
+  // Odd exponents are two steps apart.
+  return key.dimension * roundingVariance(resolutionLog) /
+         (byAutomorphisms(key) ? 1 : 4);
 }
 
 bool hasNarrowAccumulator(Gadget rotation) {
@@ -15,40 +83,60 @@ bool hasNarrowAccumulator(Gadget rotation) {
 }
 
 PolynomialVariance rotationVariance(Ring ring, const SmallKey &key) {
+  if (byAutomorphisms(key))
+    return {varianceByAutomorphisms(ring, key), 0};
   Gadget gadget = key.rotation;
-  // Only the key bits that are one pass the decomposition's rounding on.
-  double rounding = roundingVariance(gadget.bits()) / 2;
+  // Unfolding multiplies by X^e - 1 after the decomposition, not before it.
+  double gain = key.unfolding() == 1 ? 1 : 2;
+  // Only a group with a one among its bits passes the rounding on.
+  double passed = gain * (1 - powerOfTwo(-static_cast<int>(key.unfolding())));
+  double rounding = passed * roundingVariance(gadget.bits());
   if (hasNarrowAccumulator(gadget)) {
     // Every product is rounded to 32 bits. Rounding those words again meets
     // ties, or is exact.
     double word = roundingVariance(32);
-    rounding = gadget.bits() == 32 ? word : rounding + 2 * word;
+    rounding = word + (gadget.bits() == 32 ? 0 : rounding + 2 * passed * word);
   }
   PolynomialVariance product =
       productVariance(ring, gadget, ring.glweDimension + 1);
-  PolynomialVariance rounded = throughSecret(ring, rounding);
-  return {key.dimension * (product.white + rounded.white),
-          key.dimension * (product.coloured + rounded.coloured)};
+  PolynomialVariance rounded = throughSecret(ring, groupsOf(key) * rounding);
+  double products = gain * ggswsOf(key);
+  return {products * product.white + rounded.white,
+          products * product.coloured + rounded.coloured};
 }
 
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
-  Gadget gadget = key.rotation;
-  int64_t plain = key.dimension * productCost(ring, gadget, columnsOf(ring),
-                                              !hasNarrowAccumulator(gadget));
   // Sorting leaves 2/3 + 1/(3η²) of the η products for each key bit.
   int64_t extension = int64_t{1} << extensionLog;
-  int64_t arithmetic =
-      plain * (2 * extension * extension + 1) / (3 * extension);
+  int64_t arithmetic = arithmeticCost(ring, key) *
+                       (2 * extension * extension + 1) / (3 * extension);
   // The key streams in behind the arithmetic, and slows it a little.
-  int64_t streaming =
-      key.dimension * matrixSize(ring, gadget, columnsOf(ring)) * 480 / 1000;
+  int64_t streaming = readingCost(ring, key, 480);
   int64_t stalls = std::max(streaming - arithmetic, streaming / 10);
-  return extensionLog == 0 ? Cost{arithmetic, stalls}
-                           : Cost{arithmetic + stalls, 0};
+  bool alone = extensionLog > 0 || byAutomorphisms(key);
+  return alone ? Cost{arithmetic + stalls, 0} : Cost{arithmetic, stalls};
+}
+
+int64_t spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads) {
+  Cost cost = rotationCost(ring, key, 0);
+  int64_t alone = cost.perItem + cost.perPass;
+  if (key.unfolding() == 1 || threads == 1)
+    return alone;
+  int64_t chain = chainCost(ring, key) * 5 / 4;
+  return std::min(alone,
+                  std::max(chain, (alone + chain / 2) / std::min(threads, 4u)));
+}
+
+int64_t sharedRotationCost(Ring ring, const SmallKey &key) {
+  return key.unfolding() > 1 ? chainCost(ring, key)
+                             : rotationCost(ring, key, 0).perItem;
 }
 
 uint64_t rotationKeyBytes(Ring ring, const SmallKey &key) {
-  return key.dimension * directSelectorBytes(ring, key.rotation);
+  uint64_t rows = ggswsOf(key) * columnsOf(ring);
+  if (byAutomorphisms(key))
+    rows += automorphismKeys(ring, key) * ring.glweDimension;
+  return rows * key.rotation.levels * ring.polynomialSize * sizeof(uint64_t);
 }
 
 } // namespace lutsmith::model
