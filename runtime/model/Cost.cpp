@@ -6,6 +6,22 @@
 #include <bit>
 
 namespace lutsmith::model {
+namespace {
+
+/// The key has a Ggsw of each bit of the ring's secret.
+uint64_t privateSwitchBytes(Ring ring, Gadget gadget) {
+  return ring.lweDimension() * directSelectorBytes(ring, gadget);
+}
+
+int64_t privateSwitchCost(Ring ring, Selectors selectors) {
+  // One pass over the key, masks included, serves every level.
+  int64_t words = columnsOf(ring) *
+                  privateSwitchBytes(ring, selectors.privateSwitch) /
+                  sizeof(uint64_t);
+  return words / 1000 * (400 + 150 * selectors.gadget.levels);
+}
+
+} // namespace
 
 int64_t automorphismCost(Ring ring, Gadget trace) {
   int64_t permuting = columnsOf(ring) * ring.polynomialSize * 1400 / 1000;
@@ -13,13 +29,16 @@ int64_t automorphismCost(Ring ring, Gadget trace) {
 }
 
 int64_t selectorCost(Ring ring, Gadget trace, Selectors selectors) {
+  int64_t transforming =
+      columnsOf(ring) * columnsOf(ring) * transformPicoseconds(ring) / 1000;
+  if (selectors.privateSwitch.levels)
+    return privateSwitchCost(ring, selectors) +
+           selectors.gadget.levels * transforming;
   int64_t tracing =
       std::countr_zero(ring.polynomialSize) * automorphismCost(ring, trace);
   int64_t switching =
       ring.glweDimension *
       productCost(ring, selectors.schemeSwitch, ring.glweDimension);
-  int64_t transforming =
-      columnsOf(ring) * columnsOf(ring) * transformPicoseconds(ring) / 1000;
   return selectors.gadget.levels * (tracing + switching + transforming);
 }
 
@@ -49,8 +68,11 @@ uint64_t evaluationKeyBytes(const Parameters &parameters) {
              rotationKeyBytes(parameters.ring, key);
   if (parameters.trace)
     polynomials += std::countr_zero(size) * k * parameters.trace->levels;
-  if (parameters.selectors)
+  if (parameters.selectors) {
     polynomials += k * k * parameters.selectors->schemeSwitch.levels;
+    bytes += privateSwitchBytes(parameters.ring,
+                                parameters.selectors->privateSwitch);
+  }
   return bytes + polynomials * size * sizeof(uint64_t);
 }
 

@@ -20,6 +20,29 @@ double logErfc(double x) {
                            (1 - inverse + 3 * inverse * inverse));
 }
 
+/// What lifting adds to the k + 1 rows of one level of a selector, summed over
+/// all their coefficients.
+double tracedRows(Ring ring, Gadget trace, Gadget schemeSwitch) {
+  PolynomialVariance step = automorphismVariance(ring, trace);
+  double size = ring.polynomialSize;
+  double bodyRow = unluckyKey * 2 * size * step.total();
+  double maskRow =
+      unluckyKey * size * size * (step.white + size * step.coloured / 18) +
+      size * schemeSwitchVariance(ring, schemeSwitch);
+  return bodyRow + ring.glweDimension * maskRow;
+}
+
+/// Likewise. The key's noise is in every coefficient; the rounding joins the
+/// message, which the rows multiply by the secret.
+double privatelySwitchedRows(Ring ring, Gadget gadget) {
+  double dimension = ring.lweDimension();
+  double keys =
+      dimension * gadget.levels * digitMeanSquare(gadget) * freshVariance(ring);
+  double rounding = dimension / 2 * roundingVariance(gadget.bits());
+  return (dimension + ring.polynomialSize) * keys +
+         throughSecret(ring, rounding).total();
+}
+
 } // namespace
 
 Gain extractionGain(std::span<const Tap> taps, uint32_t boxes) {
@@ -48,17 +71,13 @@ double packingVariance(Ring ring, Gadget trace, uint32_t boxesLog) {
 }
 
 CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
-  PolynomialVariance step = automorphismVariance(ring, trace);
-  double size = ring.polynomialSize;
-  // Variances of a selector's rows, summed over their coefficients.
-  double bodyRow = unluckyKey * 2 * size * step.total();
-  double maskRow =
-      unluckyKey * size * size * (step.white + size * step.coloured / 18) +
-      size * schemeSwitchVariance(ring, selectors.schemeSwitch);
+  double rows = selectors.privateSwitch.levels
+                    ? privatelySwitchedRows(ring, selectors.privateSwitch)
+                    : tracedRows(ring, trace, selectors.schemeSwitch);
   Gadget gadget = selectors.gadget;
   double digits = gadget.levels * digitMeanSquare(gadget);
-  return {digits * (1 + ring.lweDimension() / 2.0),
-          digits * (bodyRow + ring.glweDimension * maskRow) +
+  return {digits * throughSecret(ring, 1).total(),
+          digits * rows +
               productVariance(ring, gadget, ring.glweDimension + 1).coloured,
           throughSecret(ring, roundingVariance(gadget.bits())).total()};
 }

@@ -59,32 +59,48 @@ void checkBoundary(Boundary boundary) {
                                 ", but must be at least 0 and below 1");
 }
 
+void checkSmallKey(const SmallKey &key) {
+  checkNoise("a small key's dimension", noiseOf(key));
+  checkRange("a small key's dimension", key.dimension, minSmallDimension,
+             maxSmallDimension);
+  checkRange("the kind of key switch", uint8_t(key.switching), 0,
+             uint8_t(Switching::InRing));
+  checkRange("the kind of rotation", uint8_t(key.rotating), 0,
+             uint8_t(Rotating::ByAutomorphisms));
+  if (uint32_t step = dimensionStep(key.switching); key.dimension % step != 0)
+    throw std::invalid_argument(
+        "a small key's dimension is " + std::to_string(key.dimension) +
+        ", but a key switch in the ring needs a multiple of " +
+        std::to_string(step));
+  checkGadget("key switch", key.keySwitch, smallModulusLog);
+  checkGadget("rotation", key.rotation);
+}
+
+void checkSelectors(const Parameters &parameters) {
+  // Their rotation computes half of each power of the gadget.
+  checkGadget("selector", parameters.selectors->gadget, modulusLog - 1);
+  if (parameters.switchesPrivately())
+    checkGadget("private key switch", parameters.selectors->privateSwitch);
+  else if (parameters.switchesScheme() && !parameters.trace)
+    throw std::invalid_argument("selectors need a trace gadget");
+  if (parameters.switchesScheme())
+    checkGadget("scheme switch", parameters.selectors->schemeSwitch);
+}
+
 } // namespace
 
 void checkParameters(const Parameters &parameters) {
   checkRing(parameters.ring);
-  for (const SmallKey &key : parameters.smallKeys) {
-    checkNoise("a small key's dimension", noiseOf(key));
-    checkRange("a small key's dimension", key.dimension, minSmallDimension,
-               maxSmallDimension);
-    checkGadget("key switch", key.keySwitch, smallModulusLog);
-    checkGadget("rotation", key.rotation);
-  }
+  for (const SmallKey &key : parameters.smallKeys)
+    checkSmallKey(key);
   if (parameters.publicKey && !isSecure(parameters))
     throw std::invalid_argument("a public key needs secure parameters");
   if (parameters.boundary)
     checkBoundary(*parameters.boundary);
   if (parameters.trace)
     checkGadget("trace", *parameters.trace);
-  if (!parameters.selectors)
-    return;
-  // Their rotation computes half of each power of the gadget.
-  checkGadget("selector", parameters.selectors->gadget, modulusLog - 1);
-  if (!parameters.switchesScheme())
-    return;
-  if (!parameters.trace)
-    throw std::invalid_argument("selectors need a trace gadget");
-  checkGadget("scheme switch", parameters.selectors->schemeSwitch);
+  if (parameters.selectors)
+    checkSelectors(parameters);
 }
 
 } // namespace lutsmith::model

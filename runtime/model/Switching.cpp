@@ -2,26 +2,45 @@
 #include "runtime/model/CostTerms.h"
 #include "runtime/model/NoiseTerms.h"
 #include "runtime/model/Security.h"
+#include "runtime/model/SmallRing.h"
 
 namespace lutsmith::model {
 
+uint32_t dimensionStep(Switching switching) {
+  return switching == Switching::InRing ? smallRingSize : 1;
+}
+
 double keySwitchVariance(Ring ring, const SmallKey &key) {
   Gadget gadget = key.keySwitch;
-  double keys =
-      gadget.levels * digitMeanSquare(gadget) * noiseOf(key).variance();
+  double row = noiseOf(key).variance();
+  double word = roundingVariance(smallModulusLog), result = word;
+  if (key.switching == Switching::InRing) {
+    // The secret meets two more roundings: of the result's mask, and of the
+    // key's spectra, which are held in steps of M words.
+    double throughKey = word * key.dimension / 2;
+    result += throughKey;
+    row += 2 * smallRingSize * throughKey;
+  }
+  double keys = gadget.levels * digitMeanSquare(gadget) * row;
   return ring.lweDimension() * (keys + roundingVariance(gadget.bits()) / 2) +
-         roundingVariance(smallModulusLog);
+         result;
 }
 
 Cost keySwitchCost(Ring ring, const SmallKey &key) {
+  Gadget gadget = key.keySwitch;
   int64_t words =
       int64_t{ring.lweDimension()} * gadget.levels * (key.dimension + 1);
+  if (key.switching == Switching::InRing)
+    return {words * 7 / 1000, words * 8 / 1000};
   // A digit of zero skips its row, which saves about half of the row's time.
-  words -= words >> (gadget.baseLog + 1);
-  return {words * 20 / 1000, words * 180 / 1000};
+  int64_t used = words - (words >> (gadget.baseLog + 1));
+  return {used * 20 / 1000, key.switching == Switching::Seeded
+                                ? words * 700 / 1000
+                                : used * 180 / 1000};
 }
 
 uint64_t keySwitchKeyBytes(Ring ring, const SmallKey &key) {
+  // In the ring too, a mask word has one body for each level.
   return uint64_t{ring.lweDimension()} * key.keySwitch.levels *
          sizeof(uint64_t);
 }
