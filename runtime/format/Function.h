@@ -11,6 +11,8 @@ struct BufferType {
   uint32_t lanes = 0;
   /// Of a Glwe buffer: the operation that makes it.
   const schema::Packing *pack = nullptr;
+  /// Of a Ggsw buffer: whether it may hold other integers than bits.
+  bool summed = false;
 };
 
 struct Read {

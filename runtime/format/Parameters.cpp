@@ -1,6 +1,6 @@
 #include "runtime/format/Parameters.h"
 
-#include "runtime/format/Errors.h"
+#include "runtime/format/Verify.h"
 
 namespace lutsmith::format {
 namespace {
@@ -13,6 +13,33 @@ schema::Gadget toSchema(model::Gadget gadget) {
 
 model::Gadget fromSchema(const schema::Gadget &gadget) {
   return {gadget.base_log(), gadget.levels()};
+}
+
+std::vector<schema::Technique>
+techniquesOf(const model::Parameters &parameters) {
+  std::vector<schema::Technique> techniques;
+  bool usual = true;
+  for (const model::SmallKey &key : parameters.smallKeys) {
+    techniques.emplace_back(schema::Switching(key.switching),
+                            schema::Rotating(key.rotating));
+    usual &= key.switching == model::Switching::Expanded &&
+             key.rotating == model::Rotating::Singly;
+  }
+  return usual ? std::vector<schema::Technique>() : techniques;
+}
+
+void readTechniques(std::span<const schema::Technique> techniques,
+                    std::span<model::SmallKey> keys) {
+  require(techniques.size() == keys.size(),
+          "the parameters do not give the technique of each small key");
+  for (size_t i = 0; i < keys.size(); ++i) {
+    require(techniques[i].switching() <= schema::Switching::MAX &&
+                techniques[i].rotating() <= schema::Rotating::MAX,
+            "the technique of small key ", i,
+            " is unknown; a newer Lutsmith may know it");
+    keys[i].switching = model::Switching(techniques[i].switching());
+    keys[i].rotating = model::Rotating(techniques[i].rotating());
+  }
 }
 
 } // namespace
@@ -39,6 +66,10 @@ toSchema(const model::Parameters &parameters) {
     noise.push_back(key.log2Noise);
   if (noise != std::vector<double>(noise.size()))
     stored->log2_noise = noise;
+  stored->techniques = techniquesOf(parameters);
+  if (parameters.switchesPrivately())
+    stored->private_switch = std::make_unique<schema::Gadget>(
+        toSchema(parameters.selectors->privateSwitch));
   return stored;
 }
 
@@ -60,6 +91,13 @@ model::Parameters readParameters(const schema::Parameters &stored) {
   if (const schema::Selectors *selectors = stored.selectors())
     parameters.selectors = {fromSchema(selectors->gadget()),
                             fromSchema(selectors->scheme_switch())};
+  if (const schema::Gadget *privateSwitch = stored.private_switch()) {
+    require(parameters.selectors.has_value(),
+            "the parameters have a private key switch but no selectors");
+    parameters.selectors->privateSwitch = fromSchema(*privateSwitch);
+  }
+  if (stored.techniques())
+    readTechniques(structsOf(stored.techniques()), parameters.smallKeys);
   if (const schema::Boundary *boundary = stored.boundary())
     parameters.boundary = {boundary->digit_bits(), boundary->precision(),
                            boundary->variance()};

@@ -1,0 +1,87 @@
+// Noise and time of tensor products, rotated Ggsws and sums of selectors.
+#include "runtime/model/Products.h"
+
+#include "runtime/model/CostTerms.h"
+#include "runtime/model/NoiseTerms.h"
+
+namespace lutsmith::model {
+namespace {
+
+/// One product of two Gaussians passes 86 deviations as often as a Gaussian
+/// passes 13.1, at 2^-128. This is the charge for the largest such term.
+const double productCharge = cmuxTailCharge(0, 1);
+const double sumCharge = cmuxTailCharge(1, 0);
+
+/// Each of the two phases of the lowest frequency has 2 / π^2 of coloured
+/// noise's energy.
+constexpr double peakShare = 0.203;
+
+} // namespace
+
+SummedSelectorGain summedSelectorGain(uint32_t terms) {
+  // The sum m gives (1 - m) c0 + m c1, and is worst with every subtracted bit
+  // set. Deviations add, since operands and terms may each be correlated.
+  double operands = terms / 2 * 2 + 1;
+  return {operands * operands, double(terms) * terms};
+}
+
+double ggswRotationVariance(Ring ring, const SmallKey &key, Gadget ggsw) {
+  PolynomialVariance row = rotationVariance(ring, key);
+  double digits = digitMeanSquare(ggsw) * ring.polynomialSize;
+  return digits * (sumCharge * columnsOf(ring) * ggsw.levels * row.total() +
+                   productCharge * peakShare * row.coloured) +
+         productVariance(ring, ggsw, columnsOf(ring)).coloured +
+         throughSecret(ring, roundingVariance(ggsw.bits())).total();
+}
+
+double tensorGain() {
+  // Equal operands meet equal turns: (σ1 + σ2)^2 <= 2 (V1 + V2).
+  return 2 * productCharge * wholeTurnsVariance(maxTensorDimension);
+}
+
+double tensorVariance(Ring ring, Gadget trace) {
+  double size = ring.polynomialSize, dimension = ring.lweDimension();
+  // Every coefficient of a packed operand meets turns. The constant one has the
+  // noise of each automorphism, and the others that of two on average.
+  PolynomialVariance step = automorphismVariance(ring, trace);
+  step.coloured += throughSecret(ring, roundingVariance(tensorGadget.bits() -
+                                                        tensorTurnBits))
+                       .total();
+  double packing =
+      productCharge * std::countr_zero(ring.polynomialSize) * step.total() +
+      2 * size * sumCharge * step.total() +
+      size * unluckyKey * productCharge * peakShare * step.coloured;
+  // The product of two masks is rounded to a double, then meets two secrets.
+  double floating = size / 144 * 0x1p-104 * dimension * dimension * size / 24;
+  return 4 * wholeTurnsVariance(ring.lweDimension()) * packing + floating;
+}
+
+double relinearisationVariance(Ring ring, Gadget schemeSwitch) {
+  // The words that the digits multiply are rounded too.
+  double size = ring.polynomialSize;
+  double words = tensorGadget.levels * size * digitMeanSquare(tensorGadget) *
+                 roundingVariance(modulusLog);
+  return ring.glweDimension * (schemeSwitchVariance(ring, schemeSwitch) +
+                               ring.lweDimension() * size * size / 24 * words);
+}
+
+int64_t ggswAssemblyCost(Ring ring, Gadget ggsw) {
+  return columnsOf(ring) * columnsOf(ring) * ggsw.levels *
+         transformPicoseconds(ring) * 3 / 2000;
+}
+
+int64_t selectorTermCost(Ring ring, Gadget selector) {
+  return matrixSize(ring, selector, columnsOf(ring)) * 250 / 1000;
+}
+
+int64_t tensorProductCost(Ring ring, Gadget trace, Gadget schemeSwitch) {
+  int64_t packing =
+      2 * std::countr_zero(ring.polynomialSize) * automorphismCost(ring, trace);
+  int64_t entries = tensorGadget.levels * transformPicoseconds(ring) / 500;
+  return packing +
+         columnsOf(ring) * (entries + productCost(ring, tensorGadget, 1)) +
+         ring.glweDimension *
+             productCost(ring, schemeSwitch, ring.glweDimension);
+}
+
+} // namespace lutsmith::model
