@@ -28,7 +28,7 @@ def ask(folder: Path, url: str, token: str) -> None:
     client.keygen()
     flowers = client.encrypt([[5.0, 3.4, 1.5, 0.2], [6.7, 3.0, 5.6, 2.2]])
     with ls.RemoteServer(url, token) as server:
-        results = [server.run(row, evaluation_keys=client.evaluation_keys) for row in flowers]
+        results = server.run_many(flowers, evaluation_keys=client.evaluation_keys)
     print(*client.decrypt(results))
 
 

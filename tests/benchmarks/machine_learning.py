@@ -77,7 +77,7 @@ def main():
     ]
     sweep = report(examples["perceptron"], range(3, 8), approximate=True)
     sweep.plot(PAGE.with_name("bits.svg"))
-    lines += ["", "The report for the MLP, with `approximate=True`:", "", "```", str(sweep), "```"]
+    lines += ["", "The report for the MLP, with `approximate=True`:", "", f"```text\n{sweep}\n```"]
     PAGE.write_text(FIGURES.sub("\n".join([*lines, ""]), PAGE.read_text("utf-8")), "utf-8")
 
 
