@@ -1,6 +1,5 @@
 """Compiled models: their circuits, their halves, and their place in scikit-learn."""
 
-import json
 import zipfile
 from xml.etree import ElementTree
 
@@ -11,7 +10,7 @@ import pytest
 import xgboost
 from distributed import Client as Cluster
 from scipy import sparse
-from sklearn import ensemble, linear_model, metrics, neural_network, tree
+from sklearn import ensemble, linear_model, metrics, neural_network
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
@@ -126,17 +125,53 @@ def test_the_halves_work_from_their_files(flowers, frame, tmp_path):
     assert np.array_equal(later.decrypt_proba(results), flowers.predict_proba(frame))
 
 
-def test_a_client_is_the_same_for_other_thresholds(iris, tmp_path):
-    """Its bins come from the calibration rows, and all else in it is a few scales."""
+def client_file(model, rows, path):
+    ours = ml.compile(model, rows, bits=5)
+    ours.client.save(path)
+    return ours, path.read_bytes()
+
+
+def test_a_client_holds_no_weights(tmp_path):
+    """One feature is the hardest case: the two ends of the score's range give the line."""
+    x = np.linspace(0, 1, 50)[:, None]
+    (first, file), (second, other_file) = (
+        client_file(linear_model.LinearRegression().fit(x, y), x, tmp_path / "client")
+        for y in (3.7 * x[:, 0] + 2, -3.2 * x[:, 0] + 11)
+    )
+    assert file == other_file
+    client = ml.Client.load(tmp_path / "client")
+    client.keygen()
+    values, keys = client.encrypt([[1]]), client.evaluation_keys
+    for ours, wanted in [(first, 5.7), (second, 7.8)]:
+        results = ours.server.run_many(values, evaluation_keys=keys)
+        assert client.decrypt(results) == pytest.approx([wanted], abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["network", "forest", "boosted"])
+def test_a_client_holds_nothing_of_the_model_but_its_magnitude(kind, iris, tmp_path):
+    """Only the plan's choice of keys may differ, and the power of two of the scores."""
     documents = []
-    for column in (0, 2):
-        model = tree.DecisionTreeRegressor(max_depth=3).fit(iris.x, iris.x[:, column])
-        ml.compile(model, iris.x).client.save(tmp_path / "client")
-        codec = json.loads(zipfile.ZipFile(tmp_path / "client").read("model.json"))["codec"]
-        assert len(codec.pop("scales")) == 1
-        ((_, bins),) = codec.pop("encoding")
-        documents.append([codec, bins["edges"]])
+    for labels in (iris.y, np.digitize(iris.x[:, 1], [2.85, 3.25])):
+        client_file(clone(MODELS[kind]).fit(iris.x, labels), iris.x, tmp_path / "client")
+        client = ml.Client.load(tmp_path / "client")
+        assert client._half._function.results == []
+        documents.append(client._codec.as_data())
+        assert np.all(np.frexp(documents[-1].pop("scales"))[0] == 0.5)
     assert documents[0] == documents[1]
+
+
+def test_a_server_refuses_a_client_of_other_calibration_rows(iris):
+    model = linear_model.Ridge().fit(iris.x, iris.y)
+    old, new = (ml.compile(model, rows) for rows in (iris.x, iris.x + 1))
+    old.client.keygen()
+    with pytest.raises(ls.ArgumentError, match="use the client that was saved with this program"):
+        new.server.run_many(old.client.encrypt(iris.x), evaluation_keys=old.client.evaluation_keys)
+
+
+def test_labels_that_a_client_cannot_save_are_named(iris, tmp_path):
+    model = linear_model.LogisticRegression().fit(iris.x, np.datetime64("2020-01-01") + iris.y)
+    with pytest.raises(ls.Error, match=r"labels and categories are numbers or text: .* date"):
+        ml.compile(model, iris.x).client.save(tmp_path / "client")
 
 
 def test_a_damaged_client_is_refused(flowers, tmp_path):

@@ -1,5 +1,6 @@
 """The client's clear work: raw rows into the circuit's integers, and its results into answers."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -48,6 +49,15 @@ class Codec:
 
     def probabilities(self, results: Any) -> Array:
         return self.head.probabilities(self.scores(results))
+
+    @property
+    def result_shape(self) -> tuple[int, ...]:
+        return () if self.scales is None else (len(self.scales),)
+
+    @property
+    def argument(self) -> str:
+        """The name of the circuit's argument, by which a server knows another model's client."""
+        return f"row_{hashlib.sha256(repr(self.as_data()).encode()).hexdigest()[:12]}"
 
     def as_data(self) -> dict[str, Any]:
         classes = self.head.classes

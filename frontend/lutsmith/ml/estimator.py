@@ -1,5 +1,6 @@
 """A compiled model, as a scikit-learn estimator."""
 
+import inspect
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -47,13 +48,15 @@ def _restore(codec: Codec, model: IntegerModel, program: bytes) -> _Compiled:
     return _Compiled(codec, model, circuit)
 
 
-def _circuit(model: IntegerModel, row: types.Type, as_label: bool, options: Any) -> Circuit:
+def _circuit(model: IntegerModel, row: types.Type, codec: Codec, options: Any) -> Circuit:
     def predict(row: Any) -> Any:
         scores = model.trace(row)
-        if not as_label:
+        if codec.scales is not None:
             return scores
         return scores[0] > 0 if scores.size == 1 else np.argmax(scores)
 
+    argument = inspect.Parameter(codec.argument, inspect.Parameter.POSITIONAL_ONLY)
+    predict.__signature__ = inspect.Signature([argument])  # type: ignore[attr-defined]
     return compiler.compile(predict, row, **(options or {}))
 
 
@@ -121,7 +124,7 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
             imported.shape, imported.names, encoding, scales, imported.head, imported.is_sparse
         )
         row = types.uint(bits.inputs)[features.shape[1]]
-        circuit = _circuit(quantised.model, row, as_label, self.options)
+        circuit = _circuit(quantised.model, row, codec, self.options)
         self.compiled_ = _Compiled(codec, quantised.model, circuit)
         self.n_features_in_ = int(np.prod(imported.shape))
         if imported.head.classes is not None:

@@ -10,7 +10,7 @@ from typing import Any
 from lutsmith import _runtime
 from lutsmith.circuits import halves
 from lutsmith.circuits.stored import EvaluationKeys, PathLike, SecretKey, Value, write_file
-from lutsmith.errors import ArgumentError, FormatError
+from lutsmith.errors import ArgumentError, Error, FormatError
 from lutsmith.ml.codec import Codec
 from lutsmith.numeric import Array
 
@@ -57,10 +57,16 @@ class Client:
 
     def save(self, path: PathLike) -> None:
         """Writes a zip of JSON and the circuit's client half, without keys."""
-        document, file = {"format": _FORMAT, "codec": self._codec.as_data()}, io.BytesIO()
+        try:
+            document = json.dumps({"format": _FORMAT, "codec": self._codec.as_data()})
+        except TypeError as error:
+            raise Error(f"a client's labels and categories are numbers or text: {error}") from None
+        # The range of the scores would tell of the weights, and each result brings its own.
+        program = self._half._program.without_results()
+        file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(zipfile.ZipInfo(_CODEC), json.dumps(document))
-            archive.writestr(zipfile.ZipInfo(_CIRCUIT), self._half._program.serialize())
+            archive.writestr(zipfile.ZipInfo(_CODEC), document)
+            archive.writestr(zipfile.ZipInfo(_CIRCUIT), program.serialize())
         write_file(path, file.getvalue())
 
     def keygen(self, force: bool = False) -> None:
@@ -77,12 +83,15 @@ class Client:
 
     def encrypt(self, rows: Any) -> list[Value]:
         """One value for each row."""
-        return [self._half.encrypt(levels) for levels in self._codec.encode(rows)]
+        ((name, _),) = self._half._function.arguments
+        values = map(self._half.encrypt, self._codec.encode(rows))
+        return [Value(value._native.for_argument(name)) for value in values]
 
     def _results(self, values: Any) -> list[Any]:
         values = [values] if isinstance(values, Value) else list(values)
         for value in values:
-            if not isinstance(value, Value) or [value.type] != self._half._function.results:
+            is_result = isinstance(value, Value) and not value._native.fresh
+            if not is_result or value.type.shape != self._codec.result_shape:
                 raise ArgumentError(f"{value!r} is not a result of this model's server")
         return list(map(self._half.decrypt, values))
 
