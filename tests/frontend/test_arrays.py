@@ -109,6 +109,7 @@ def test_booleans_count_in_matrix_products():
     agrees(products, *masks, like=lambda a, b: products(a * 1, b * 1))
 
 
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.0.1", reason="NumPy itself errs")
 def test_updates_read_overlapping_operands_first():
     def update(v, order):
         a, b, c, d = v.copy(), order.copy(), v.copy(), order.copy()
@@ -205,6 +206,8 @@ def test_pooling():
         ("KeyError", lambda m, v: {0: 1, 1: 2}[v[0]]),
         ("np.pad takes no reflect_type=", lambda m, v: np.pad(v, 1, "reflect", reflect_type="odd")),
         ("astype takes no casting=", lambda m, v: v.astype(int, casting="safe")),
+        ("np.add.reduce takes no foo=", lambda m, v: np.add.reduce(v, foo=1)),
+        ("np.linalg.norm is not supported", lambda m, v: np.linalg.norm(v)),
         ("IndexError", lambda m, v: v[4]),
         ("limit", lambda m, v: np.broadcast_to(v, (10**5, 10**5, 4)) + 1),
         ("multiply sequence", lambda m, v: [0, 1] * v[0]),

@@ -96,6 +96,7 @@ def test_a_wide_root_is_planned():
         ("interp gives floats", lambda v: np.interp(v % 4, [0, 3], [0, 1])),
         (r"isqrt\(-1\) raises", lambda v: math.isqrt(v[0] % 8 - 1)),
         (r"isqrt\(-1\) raises", lambda v: math.isqrt(v[0] * v[1] - 1)),
+        ("not rows", lambda v: statistics.median_low([(v[0], v[1]), (v[2], v[3])])),
         ("only its data", lambda v: statistics.pvariance(v, 3)),
         ("np.histogram takes no density=", lambda v: np.histogram(v, [0, 9], density=True)),
     ],

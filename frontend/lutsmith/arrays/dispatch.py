@@ -65,11 +65,10 @@ def call_plain(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def call_traced(name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     """Calls a traced form, which may lack some of the options that NumPy's has."""
-    if kwargs:
-        known = inspect.signature(function).parameters
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
-        if not takes_any and (unknown := kwargs.keys() - known.keys()):
-            refuse(f"{name} takes no {min(unknown)}= on encrypted values", "leave it out")
+    known: Any = inspect.signature(function).parameters if kwargs else {}
+    unknown = kwargs.keys() - known.keys()
+    if unknown and all(parameter.kind is not parameter.VAR_KEYWORD for parameter in known.values()):
+        refuse(f"{name} takes no {min(unknown)}= on encrypted values", BUILD_IT)
     return function(*args, **kwargs)
 
 
@@ -100,7 +99,8 @@ def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:
         return elementwise(*args)
     if method == "outer":
         return products.outer(elementwise, *args, **kwargs)
-    return reductions.apply_along(ufunc, method, elementwise, *args, **kwargs)
+    reduction = reductions.of_ufunc(ufunc, method, elementwise)
+    return call_traced(f"np.{ufunc.__name__}.{method}", reduction, args, kwargs)
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -127,5 +127,8 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return _call_ufunc(owner, function.__name__, args, kwargs)
     if isinstance(function, type) and issubclass(function, np.generic):
         return astype(args[0], function)
-    name = getattr(function, "__name__", function)
-    refuse(f"np.{name} is not supported on encrypted values", BUILD_IT)
+    package = "np.linalg" if getattr(function, "__module__", "") == "numpy.linalg" else "np"
+    refuse(
+        f"{package}.{getattr(function, '__name__', function)} is not supported on encrypted values",
+        BUILD_IT,
+    )

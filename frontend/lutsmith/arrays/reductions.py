@@ -103,12 +103,12 @@ def _accumulating(ufunc: np.ufunc, function: _Binary, default: int | None) -> Ca
     return accumulate
 
 
-def apply_along(ufunc: np.ufunc, method: str, function: _Binary, *args: Any, **kwargs: Any) -> Any:
+def of_ufunc(ufunc: np.ufunc, method: str, function: _Binary) -> Callable[..., Any]:
     """`ufunc.reduce` and `ufunc.accumulate`."""
     if ufunc not in _ASSOCIATIVE or method not in ("reduce", "accumulate"):
         refuse(f"np.{ufunc.__name__}.{method} is not supported on encrypted values", "use a loop")
     builder = _reducing if method == "reduce" else _accumulating
-    return builder(ufunc, function, 0)(*args, **kwargs)
+    return builder(ufunc, function, 0)
 
 
 def _winner(beats: _Binary, best: _Binary) -> Callable[..., Any]:

@@ -103,7 +103,11 @@ def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
 
 
 def _histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
-    if is_encrypted([bins, range]) or isinstance(bins, str) or not (np.ndim(bins) or range):
+    if (
+        is_encrypted([bins, range])
+        or isinstance(bins, str)
+        or (range is None and not np.ndim(bins))
+    ):
         refuse(
             "the edges of np.histogram's bins would depend on encrypted values",
             "give plain edges, as in bins=[0, 10, 20], or a count and a range",

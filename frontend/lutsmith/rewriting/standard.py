@@ -28,7 +28,10 @@ def _of_many(native: _Function, traced: _Function) -> _Function:
             return native(items, *args, **kwargs)
         if args or kwargs:
             refuse(f"{native.__name__} takes only its data on encrypted values", "use NumPy's")
-        return traced(np.stack(terms(*items)))
+        values: Any = np.stack(terms(*items))
+        if values.ndim != 1:
+            refuse(f"{native.__name__} takes numbers, not rows of them", "use NumPy's")
+        return traced(values)
 
     return function
 
