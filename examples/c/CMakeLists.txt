@@ -1,4 +1,4 @@
-# cmake -S examples/c -B /tmp/clamp -Dlutsmith_DIR="$(lutsmith cmake-dir)"
+# cmake -S examples/c -B clamp-build -Dlutsmith_DIR="$(lutsmith cmake-dir)"
 cmake_minimum_required(VERSION 3.20)
 project(clamp LANGUAGES C)
 

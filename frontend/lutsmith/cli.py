@@ -1,6 +1,7 @@
 """The command line."""
 
 import enum
+import importlib.metadata
 import sys
 import tempfile
 from pathlib import Path
@@ -16,11 +17,25 @@ from lutsmith.deploy import executable
 from lutsmith.exploration import commands as exploration_commands
 
 app = typer.Typer(
-    help="Compiles Python functions to circuits that run on encrypted values.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print("lutsmith", importlib.metadata.version("lutsmith"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Compiles Python functions to circuits that run on encrypted values."""
 
 
 class Stage(str, enum.Enum):

@@ -109,6 +109,6 @@ def spare_source(source: str, output: Path | None) -> None:
 def resolve(source: str) -> Any:
     """What `compile` takes."""
     file, name = _file_and_name(source)
-    if file.suffix == ".py":
+    if file.suffix.lower() == ".py":
         return _python_function(file, name)
     return replace(to_module(file, (), None), entry=name) if name else file

@@ -33,7 +33,7 @@ class Type:
         return math.prod(self.shape)
 
     @property
-    def is_power_of_two(self) -> bool:
+    def _is_power_of_two(self) -> bool:
         """Whether it holds exactly the signed or the unsigned numbers of some width."""
         count = self.high - self.low + 1
         return count > 1 and count.bit_count() == 1 and self.low in (0, -count // 2)
@@ -52,7 +52,7 @@ class Type:
         """Wraps `value` into this type as C would, rounding down into a fixed type."""
         from lutsmith.tracing.casts import cast  # The tracer is built on these types.
 
-        if not self.is_power_of_two:
+        if not self._is_power_of_two:
             raise ArgumentError(f"{self} is not a power-of-two type, so nothing wraps into it")
         return cast(value, self)
 
@@ -62,7 +62,7 @@ class Type:
             name = "boolean"
         elif self.kind == "fixed":
             name = f"fixed({bits - self.fraction_bits}, {self.fraction_bits})"
-        elif self.is_power_of_two:
+        elif self._is_power_of_two:
             name = f"int{bits}" if self.low else f"uint{bits}"
         else:
             name = f"integer({self.low}, {self.high})"

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,10 @@ def test_try_prints_only_json(lutsmith, tmp_path):
     (tmp_path / "v.csv").write_text("1,3\n")
     done = lutsmith("try", "source.py:scale", "-3", "@v.csv")
     assert json.loads(done.stdout) == {"v": [-2, 0], "negative": True}
+
+
+def test_the_version(lutsmith):
+    assert re.fullmatch(r"lutsmith \d+\.\d+\.\d+\n", lutsmith("--version").stdout)
 
 
 def test_compile_writes_a_program(lutsmith, tmp_path):

@@ -1,0 +1,107 @@
+"""What is public is here and in the manual. Nothing leaves these lists, and little joins them."""
+
+import dataclasses
+import inspect
+import re
+
+import pytest
+import typer
+from snippets import PAGES
+
+import lutsmith as ls
+from lutsmith import ml
+from lutsmith.cli import app
+
+FUNCTIONS = """
+    approximate_shift assume automaton boolean bounded calibrate clear compile conv explore fixed
+    integer load max_pool multivariate prefer serve simd sint stack strategies sum_pool uint
+    univariate
+"""
+STORED = "deserialize load save serialize"
+CLASSES = {
+    "Calibration": "contention factors load save simd",
+    "Circuit": """
+        build client decrypt draw encrypt encrypt_run_decrypt keygen measure_noise mlir run
+        run_many save server simulate stats
+    """,
+    "Client": "decrypt encrypt evaluation_keys keygen load public_key save secret_key",
+    "EvaluationKeys": STORED,
+    "LookupTable": "",
+    "Parameters": "as_dict",
+    "PublicKey": f"{STORED} encrypt",
+    "RemoteServer": "close download_client run run_many",
+    "SecretKey": STORED,
+    "Server": "load run run_many save",
+    "Stats": """
+        blind_rotations cmuxes input_bytes key_bytes key_switches log2_p_fail log2_p_fail_total
+        output_bytes parameters seconds security_bits strategies wall_seconds warning
+    """,
+    "Type": "clear fraction_bits high kind low shape size",
+    "Value": f"{STORED} type",
+    **dict.fromkeys(["Error", "ArgumentError", "CompileError", "FormatError"], ""),
+    **dict.fromkeys(["KeyMismatchError", "ServerError"], ""),
+}
+OPTIONS = """
+    allow_insecure calibration composable forbid max_input_bytes max_key_bytes p_fail parameters
+    prefer public_key threads
+"""
+COMPILING = OPTIONS.replace("_", "-")
+COMMANDS = {
+    "build": f"{COMPILING} client output",
+    "calibrate": "output",
+    "check": "json norm",
+    "cmake-dir": "",
+    "compile": f"{COMPILING} emit output",
+    "explore": f"{COMPILING} html json measure sweep",
+    "serve": "clear host max-body-bytes max-keys max-queue port",
+    "try": COMPILING,
+    **dict.fromkeys(["decrypt", "describe", "encrypt", "keygen", "run"], ""),  # The runner's.
+}
+
+
+def members(kind):
+    fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("lutsmith")]
+    names = {*fields, *(name for base in ours for name in vars(base))}
+    # scikit-learn adds the set_..._request methods to every estimator.
+    return {name for name in names if not re.fullmatch(r"_.*|set_\w+_request", name)}
+
+
+def flags(command):
+    return {flag[2:] for option in command.params for flag in option.opts if flag[:2] == "--"}
+
+
+@pytest.fixture(scope="module")
+def documented():
+    """The words of the manual's code."""
+    spans = (re.findall(r"```.*?```|`[^`]+`", page.read_text(), re.DOTALL) for page in PAGES)
+    code = " ".join(span for page in spans for span in page)
+    return {*re.findall(r"\w+", code), *re.findall(r"\w[\w-]*", code)}
+
+
+def test_names():
+    assert set(ls.__all__) == {*FUNCTIONS.split(), *CLASSES}
+    assert set(ml.__all__) == {"Client", "Estimator", "Report", "compile", "report"}
+    for name, listed in CLASSES.items():
+        assert members(getattr(ls, name)) == set(listed.split())
+    others = {"source", "types", "inputset", "compatible_with"}
+    assert set(inspect.signature(ls.compile).parameters) == {*OPTIONS.split(), *others}
+
+
+def test_commands():
+    main = typer.main.get_command(app)
+    assert flags(main) == {"version"}
+    assert {name: flags(command) for name, command in main.commands.items()} == {
+        name: set(listed.split()) for name, listed in COMMANDS.items()
+    }
+
+
+def test_all_of_it_is_documented(documented):
+    exported = [getattr(module, name) for module in (ls, ml) for name in module.__all__]
+    plans = ls.explore(lambda x: x, ls.uint1)
+    noise = ls.compile(lambda x: x * x % 3, ls.uint2, composable=True).measure_noise(1, runs=1)
+    returned = [type(value) for value in (plans, plans[0], plans.refusals[0], noise[0])]
+    names = {*ls.__all__, *ml.__all__, *COMMANDS, *OPTIONS.split()}
+    names.update(*map(members, filter(inspect.isclass, exported + returned)))
+    names.update(set(" ".join(COMMANDS.values()).split()) - set(COMPILING.split()))
+    assert names - documented == set()
