@@ -1,4 +1,4 @@
-"""Sorting networks, and searches in sorted arrays."""
+"""Sorting, by a network or by ranks, and searches in sorted arrays."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -7,7 +7,15 @@ import numpy as np
 
 from lutsmith.numeric import Array
 from lutsmith.tracing import arithmetic as ops
+from lutsmith.tracing.graph import Node
 from lutsmith.tracing.operands import operand, traced
+from lutsmith.tracing.state import current
+from lutsmith.tracing.values import Traced
+
+# Ranks take work that is quadratic, but needs few bootstraps. Past these, the network is faster.
+_RANKED_COUNTS = range(3, 33)
+_MOST_RANKED_PAIRS = 1 << 20
+_PIECE_BITS = 2
 
 
 def network(count: int) -> Iterator[tuple[Array, Array]]:
@@ -24,13 +32,45 @@ def network(count: int) -> Iterator[tuple[Array, Array]]:
         period >>= 1
 
 
-def sort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Any:
-    a = traced(a)
-    rows = a.flatten() if axis is None else np.moveaxis(a.copy(), axis, -1)
+def _known(value: Traced, low: int, high: int) -> Traced:
+    def emit(node: Node) -> Node:
+        return current().graph.identity("assume", node, (low, high), low=low, high=high)
+
+    return ops.elementwise(emit, [value], "integer")
+
+
+def _by_ranks(rows: Any, low: int, high: int) -> Traced:
+    """One round compares all pairs, and then each value goes to the place that its rank names."""
+    places = np.arange(rows.shape[-1])
+    first, second = np.triu_indices(len(places), 1)
+    swaps = (first[:, None] == places).astype(int) - (second[:, None] == places)
+    ranks = _known((rows[..., second] < rows[..., first]) @ swaps + places, 0, len(places) - 1)
+    placed = np.where(ranks[..., None, :] == places[:, None], (rows - low)[..., None, :], 0)
+    # Only one term of each sum is not zero. In pieces, the compiler can see that nothing carries.
+    mask, total = (1 << _PIECE_BITS) - 1, low
+    for shift in range(0, (high - low).bit_length(), _PIECE_BITS):
+        total = total + (_known(np.sum(placed >> shift & mask, axis=-1), 0, mask) << shift)
+    return _known(traced(total), low, high)
+
+
+def _by_network(rows: Any) -> Any:
     for lower, upper in network(rows.shape[-1]):
         x, y = rows[..., lower].gathered(), rows[..., upper].gathered()
         rows.ids[..., lower], rows.ids[..., upper] = ops.minimum(x, y).ids, ops.maximum(x, y).ids
-    return np.moveaxis(rows, -1, axis or 0)
+    return rows
+
+
+def sort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Any:
+    a = traced(a)
+    rows = a.flatten() if axis is None else np.moveaxis(a.copy(), axis, -1)
+    count = rows.shape[-1]
+    if count in _RANKED_COUNTS and 0 < a.size * count <= _MOST_RANKED_PAIRS:
+        integers = rows.retyped("integer").gathered()
+        low, high = integers.node().interval
+        if (high - low) >> _PIECE_BITS:
+            rows.ids[...] = _by_ranks(integers, low, high).ids
+            return np.moveaxis(rows, -1, axis or 0)
+    return np.moveaxis(_by_network(rows), -1, axis or 0)
 
 
 def _argsort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Any:
