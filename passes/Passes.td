@@ -18,11 +18,13 @@ defvar limitOptions = [
          "Whether arguments may be encrypted under a public key">,
   Option<"pins", "parameters", "std::string", "",
          "Parameters to keep, as JSON in Base64">,
-  calibrationOption
+  calibrationOption,
+  ListOption<"preferred", "prefer", "std::string",
+             "Strategies to use wherever they apply">,
+  ListOption<"forbidden", "forbid", "std::string", "Strategies never to use">,
+  Option<"maxInputBytes", "max-input-bytes", "uint64_t", "16777216",
+         "Budget for the encrypted arguments of a call">
 ];
-defvar inputOption =
-    Option<"maxInputBytes", "max-input-bytes", "uint64_t", "16777216",
-           "Budget for the encrypted arguments of a call">;
 
 def PlanPass : Pass<"plan", "mlir::ModuleOp"> {
   let summary = "Chooses a strategy for each fhe op, and lowers to tfhe";
@@ -33,11 +35,7 @@ def PlanPass : Pass<"plan", "mlir::ModuleOp"> {
   }];
   let options = limitOptions # [
     Option<"composable", "composable", "bool", "false",
-           "Whether results must serve as arguments">,
-    ListOption<"preferred", "prefer", "std::string",
-               "Strategies to use wherever they apply">,
-    ListOption<"forbidden", "forbid", "std::string", "Strategies never to use">,
-    inputOption
+           "Whether results must serve as arguments">
   ];
   let dependentDialects = ["lutsmith::tfhe::TfheDialect"];
 }
@@ -57,7 +55,7 @@ def SelectParametersPass : Pass<"select-parameters", "mlir::ModuleOp"> {
     `tfhe.compression` has, for each, the bits that its words are rounded to and
     whether it is packed first.
   }];
-  let options = limitOptions # [inputOption];
+  let options = limitOptions;
 }
 
 def CheckNoisePass : Pass<"check-noise", "mlir::ModuleOp"> {

@@ -40,18 +40,19 @@ struct CompileOptions : PassPipelineOptions<CompileOptions> {
 
 void buildCompilePipeline(OpPassManager &module, const CompileOptions &given) {
   SmallVector<std::string> calibration = llvm::to_vector(given.calibration);
+  SmallVector<std::string> preferred = llvm::to_vector(given.preferred);
+  SmallVector<std::string> forbidden = llvm::to_vector(given.forbidden);
   buildPreparePipeline(module);
   module.addPass(createPlanPass(
       {given.threads, given.log2FailureProbability, given.maxKeyBytes,
        given.compatibleWith, given.publicKey, given.pins, calibration,
-       given.composable, llvm::to_vector(given.preferred),
-       llvm::to_vector(given.forbidden), given.maxInputBytes}));
+       preferred, forbidden, given.maxInputBytes, given.composable}));
   module.addPass(createCanonicalizerPass());
   module.addNestedPass<func::FuncOp>(createSchedulePass());
   module.addPass(createSelectParametersPass(
       {given.threads, given.log2FailureProbability, given.maxKeyBytes,
        given.compatibleWith, given.publicKey, given.pins, calibration,
-       given.maxInputBytes}));
+       preferred, forbidden, given.maxInputBytes}));
   module.addPass(createCheckNoisePass(
       {given.log2FailureProbability, given.allowInsecure}));
   if (!given.output.empty())

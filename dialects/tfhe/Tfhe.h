@@ -38,13 +38,18 @@ inline uint32_t lanesOf(mlir::Value value) { return lanesOf(value.getType()); }
 inline bool isPlain(mlir::Value value) {
   return llvm::isa<PlainType>(value.getType());
 }
-/// Whether `op` is a bootstrap of either kind, on a ciphertext.
+/// Whether `op` is a bootstrap of any kind, on a ciphertext.
 bool rotates(mlir::Operation *op);
 
 /// The taps of one result, from an op's `taps`.
 llvm::SmallVector<model::Tap> tapsOf(mlir::ArrayAttr taps, size_t result);
 mlir::Attribute tapsAttr(mlir::MLIRContext *context,
                          llvm::ArrayRef<model::Tap> taps);
+
+/// Entry `index` of an op's `views`; empty if the lanes correspond.
+inline llvm::ArrayRef<int32_t> viewOf(mlir::ArrayAttr views, size_t index) {
+  return llvm::cast<mlir::DenseI32ArrayAttr>(views[index]);
+}
 
 /// The limbs of the ports in a function's attribute, in order.
 llvm::SmallVector<LimbAttr> limbsOf(mlir::Operation *function,

@@ -98,13 +98,18 @@ def Tfhe_RingKeyOp : Op<Tfhe_Dialect, "ring_key"> {
                        OptionalAttr<I32Attr>:$boundary_precision,
                        OptionalAttr<F64Attr>:$boundary_variance,
                        UnitAttr:$public_key,
-                       OptionalAttr<F64Attr>:$log2_noise);
+                       OptionalAttr<F64Attr>:$log2_noise,
+                       OptionalAttr<Tfhe_Gadget>:$private_switch);
   let assemblyFormat = "attr-dict";
 }
 
 def Tfhe_SmallKeyOp : Op<Tfhe_Dialect, "small_key", [Symbol]> {
   let summary = "A short LWE key, with its key switch and its bootstrap key";
   let description = [{
+    `switching` is "expanded", "seeded" or "in_ring". `rotating` is "singly",
+    "in_pairs", "in_triples", "in_quadruples" or "by_automorphisms". The first
+    of each is the default.
+
     ```mlir
     tfhe.small_key @key0 {dimension = 840 : i32, key_switch = #tfhe.gadget<3, 5>,
                           rotation = #tfhe.gadget<23, 1>}
@@ -114,8 +119,11 @@ def Tfhe_SmallKeyOp : Op<Tfhe_Dialect, "small_key", [Symbol]> {
                        OptionalAttr<I32Attr>:$dimension,
                        OptionalAttr<Tfhe_Gadget>:$key_switch,
                        OptionalAttr<Tfhe_Gadget>:$rotation,
-                       OptionalAttr<F64Attr>:$log2_noise);
+                       OptionalAttr<F64Attr>:$log2_noise,
+                       OptionalAttr<StrAttr>:$switching,
+                       OptionalAttr<StrAttr>:$rotating);
   let assemblyFormat = "$sym_name attr-dict";
+  let hasVerifier = 1;
 }
 
 //===----------------------------------------------------------------------===//
@@ -222,6 +230,55 @@ def Tfhe_CircuitBootstrapOp : Tfhe_Op<"circuit_bootstrap",
   let results = (outs Variadic<Tfhe_Ggsw>:$results);
 }
 
+def Tfhe_SharedBootstrapOp : Tfhe_Op<"shared_bootstrap",
+    "$input `through` $key `precision` $precision `tables` `(` $tables `)`",
+    [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "One input looked up in several encrypted tables";
+  let description = [{
+    With `by_ggsw`, a GGSW is rotated and multiplies each table. Else the key is
+    unfolded, and the tables share its combined GGSWs. `views` has the tables'
+    lanes.
+
+    ```mlir
+    %0:2 = tfhe.shared_bootstrap %a through @key0 precision 2 tables (%s, %t)
+        {by_ggsw, views = [array<i32>, array<i32>]}
+        : (!tfhe.lwe<1>, !tfhe.glwe<1>, !tfhe.glwe<1>) -> (!tfhe.lwe<1>, !tfhe.lwe<1>)
+    ```
+  }];
+  let arguments = (ins Tfhe_Lwe:$input, Variadic<Tfhe_Glwe>:$tables,
+                       FlatSymbolRefAttr:$key, I32Attr:$precision,
+                       Tfhe_Views:$views, UnitAttr:$by_ggsw);
+  let results = (outs Variadic<Tfhe_Lwe>:$results);
+}
+
+def Tfhe_TensorProductOp : Tfhe_Op<"tensor_product",
+    "$left `,` $right `precision` $precision"> {
+  let summary = "The product of two messages, with no rotation";
+  let description = [{
+    ```mlir
+    %0 = tfhe.tensor_product %a, %b precision 6
+        : (!tfhe.lwe<1>, !tfhe.lwe<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Lwe:$left, Tfhe_Lwe:$right, I32Attr:$precision);
+  let results = (outs Tfhe_Lwe:$result);
+}
+
+def Tfhe_SelectorSumOp : Tfhe_Op<"selector_sum", "$terms"> {
+  let summary = "The XOR of selectors, as their sum with alternating signs";
+  let description = [{
+    Only a network of precision 1 with no leaves may read it, since the sum is
+    right only modulo 2. `views` has the terms' lanes.
+
+    ```mlir
+    %0 = tfhe.selector_sum %s, %t {views = [array<i32>, array<i32>]}
+        : (!tfhe.ggsw<1>, !tfhe.ggsw<1>) -> !tfhe.ggsw<1>
+    ```
+  }];
+  let arguments = (ins Variadic<Tfhe_Ggsw>:$terms, Tfhe_Views:$views);
+  let results = (outs Tfhe_Ggsw:$result);
+}
+
 def Tfhe_PackOp : Tfhe_Op<"pack",
     "$inputs `count_log` $count_log (`columns` $columns^)?"> {
   let summary = "LWE ciphertexts as the coefficients of a polynomial";
@@ -263,10 +320,6 @@ def Tfhe_NetworkOp : Tfhe_Op<"network",
     static constexpr size_t edgeSize = 5, cmuxSize = 1 + 2 * edgeSize,
                             readoutSize = edgeSize + 1;
     size_t getCmuxCount() { return getCmuxes().size() / cmuxSize; }
-    /// Of operand `index`; empty if the lanes correspond.
-    llvm::ArrayRef<int32_t> getView(size_t index) {
-      return llvm::cast<mlir::DenseI32ArrayAttr>(getViews()[index]);
-    }
   }];
 }
 

@@ -1,6 +1,10 @@
 // Key declarations to and from the model's parameters.
 #include "dialects/tfhe/Tfhe.h"
 
+#include "runtime/model/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 
 namespace lutsmith::tfhe {
@@ -13,6 +17,25 @@ static model::Gadget gadgetOf(GadgetAttr attribute) {
 
 static double noiseOf(FloatAttr attribute) {
   return attribute ? attribute.getValueAsDouble() : 0;
+}
+
+/// The place of the name in `names`: 0 if it is absent, their count if unknown.
+static size_t choiceOf(StringAttr name, ArrayRef<std::string_view> names) {
+  return name ? llvm::find(names, std::string_view(name.getValue())) -
+                    names.begin()
+              : 0;
+}
+
+LogicalResult SmallKeyOp::verify() {
+  for (auto [name, known] :
+       {std::pair(getSwitchingAttr(),
+                  ArrayRef<std::string_view>(model::switchingNames)),
+        std::pair(getRotatingAttr(),
+                  ArrayRef<std::string_view>(model::rotatingNames))})
+    if (choiceOf(name, known) == known.size())
+      return emitOpError() << "has " << name << ", which is none of "
+                           << llvm::join(known, ", ");
+  return success();
 }
 
 FailureOr<Keys> Keys::of(ModuleOp module) {
@@ -49,7 +72,8 @@ FailureOr<model::Parameters> Keys::parameters() const {
     result.trace = gadgetOf(*key.getTrace());
   if (key.getSelector())
     result.selectors = {gadgetOf(*key.getSelector()),
-                        gadgetOf(key.getSchemeSwitchAttr())};
+                        gadgetOf(key.getSchemeSwitchAttr()),
+                        gadgetOf(key.getPrivateSwitchAttr())};
   result.boundary = boundary();
   result.publicKey = key.getPublicKey();
   for (SmallKeyOp other : small) {
@@ -57,7 +81,11 @@ FailureOr<model::Parameters> Keys::parameters() const {
       return other.emitOpError(unset);
     result.smallKeys.push_back(
         {*other.getDimension(), gadgetOf(*other.getKeySwitch()),
-         gadgetOf(*other.getRotation()), noiseOf(other.getLog2NoiseAttr())});
+         gadgetOf(*other.getRotation()), noiseOf(other.getLog2NoiseAttr()),
+         model::Switching(
+             choiceOf(other.getSwitchingAttr(), model::switchingNames)),
+         model::Rotating(
+             choiceOf(other.getRotatingAttr(), model::rotatingNames))});
   }
   return result;
 }
@@ -70,13 +98,20 @@ void Keys::setParameters(const model::Parameters &parameters) const {
   auto noise = [&](double log2Noise) {
     return log2Noise ? Builder(key).getF64FloatAttr(log2Noise) : nullptr;
   };
+  auto name = [&](auto choice, ArrayRef<std::string_view> names) {
+    return size_t(choice) ? Builder(key).getStringAttr(names[size_t(choice)])
+                          : nullptr;
+  };
   key.setLog2NoiseAttr(noise(parameters.ring.log2Noise));
   key.setGlweDimension(parameters.ring.glweDimension);
   key.setPolynomialSize(parameters.ring.polynomialSize);
   key.setTraceAttr(parameters.trace ? attribute(*parameters.trace) : nullptr);
   const auto &selectors = parameters.selectors;
   key.setSelectorAttr(selectors ? attribute(selectors->gadget) : nullptr);
-  key.setSchemeSwitchAttr(parameters.liftsSelectors()
+  key.setPrivateSwitchAttr(parameters.switchesPrivately()
+                               ? attribute(selectors->privateSwitch)
+                               : nullptr);
+  key.setSchemeSwitchAttr(parameters.switchesScheme()
                               ? attribute(selectors->schemeSwitch)
                               : nullptr);
   key.setPublicKey(parameters.publicKey);
@@ -88,6 +123,8 @@ void Keys::setParameters(const model::Parameters &parameters) const {
     other.setLog2NoiseAttr(noise(chosen.log2Noise));
     other.setKeySwitchAttr(attribute(chosen.keySwitch));
     other.setRotationAttr(attribute(chosen.rotation));
+    other.setSwitchingAttr(name(chosen.switching, model::switchingNames));
+    other.setRotatingAttr(name(chosen.rotating, model::rotatingNames));
   }
 }
 

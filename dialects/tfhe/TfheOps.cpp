@@ -16,7 +16,7 @@ uint32_t lanesOf(Type type) {
 }
 
 bool rotates(Operation *op) {
-  return isa<BootstrapOp, CircuitBootstrapOp>(op) &&
+  return isa<BootstrapOp, CircuitBootstrapOp, SharedBootstrapOp>(op) &&
          !isPlain(op->getOperand(0));
 }
 
@@ -96,6 +96,20 @@ static LogicalResult verifyTaps(Operation *op, ArrayAttr taps,
         return op->emitOpError() << "has no slot " << tap.slot << " in box "
                                  << tap.box << " to tap";
   return expectLanes(op, op->getResults(), lanesOf(op->getOperand(0)));
+}
+
+static LogicalResult verifyViews(Operation *op, ValueRange operands,
+                                 ArrayAttr views, uint32_t lanes) {
+  if (failed(expectCount(op, "views", operands.size(), views.size())))
+    return failure();
+  for (auto [index, operand] : llvm::enumerate(operands)) {
+    ArrayRef<int32_t> view = viewOf(views, index);
+    if (failed(expectCount(op, "lanes", lanes,
+                           view.empty() ? lanesOf(operand) : view.size())) ||
+        failed(expectBelow(op, "lane", view, lanesOf(operand))))
+      return failure();
+  }
+  return success();
 }
 
 static LogicalResult verifyKey(Operation *op, FlatSymbolRefAttr key,
@@ -185,6 +199,37 @@ CircuitBootstrapOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return verifyKey(*this, getKeyAttr(), symbols);
 }
 
+LogicalResult SharedBootstrapOp::verify() {
+  if (getTables().empty() || getPrecision() < 1 || getPrecision() > 16)
+    return emitOpError("needs a table, and a precision from 1 to 16");
+  uint32_t lanes = lanesOf(getInput());
+  return success(succeeded(expectCount(*this, "results", getTables().size(),
+                                       getNumResults())) &&
+                 succeeded(expectLanes(*this, getResults(), lanes)) &&
+                 succeeded(verifyViews(*this, getTables(), getViews(), lanes)));
+}
+
+LogicalResult
+SharedBootstrapOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyKey(*this, getKeyAttr(), symbols);
+}
+
+LogicalResult TensorProductOp::verify() {
+  if (getPrecision() < 1 || getPrecision() > 32)
+    return emitOpError("needs a precision from 1 to 32");
+  return expectLanes(*this, getOperands(), lanesOf(getResult()));
+}
+
+static bool isSum(Value selector) {
+  return bool(selector.getDefiningOp<SelectorSumOp>());
+}
+
+LogicalResult SelectorSumOp::verify() {
+  if (getTerms().size() < 2 || llvm::any_of(getTerms(), isSum))
+    return emitOpError("needs two or more terms, none of them a sum");
+  return verifyViews(*this, getTerms(), getViews(), lanesOf(getResult()));
+}
+
 LogicalResult PackOp::verify() {
   uint64_t lanes = lanesOf(getResult());
   if (getCountLog() > 16 ||
@@ -202,8 +247,7 @@ LogicalResult NetworkOp::verify() {
   if (getResults().empty())
     return emitOpError("needs a readout");
   uint32_t lanes = lanesOf(getResult(0));
-  if (failed(
-          expectCount(*this, "views", getNumOperands(), getViews().size())) ||
+  if (failed(verifyViews(*this, getOperands(), getViews(), lanes)) ||
       failed(expectCount(*this, "integers of readouts",
                          getNumResults() * readoutSize,
                          getReadouts().size())) ||
@@ -211,13 +255,10 @@ LogicalResult NetworkOp::verify() {
                          getCmuxes().size())) ||
       failed(expectLanes(*this, getResults(), lanes)))
     return failure();
-  for (auto [index, operand] : llvm::enumerate(getOperands())) {
-    ArrayRef<int32_t> view = getView(index);
-    if (failed(expectCount(*this, "lanes", lanes,
-                           view.empty() ? lanesOf(operand) : view.size())) ||
-        failed(expectBelow(*this, "lane", view, lanesOf(operand))))
-      return failure();
-  }
+  if (llvm::any_of(getSelectors(), isSum) &&
+      (getPrecision() != 1 || !getLeaves().empty()))
+    return emitOpError(
+        "reads a sum of selectors, so it needs precision 1 and no leaves");
   // Nodes count from -1, which is zero.
   int64_t nodes = getLeaves().size();
   for (ArrayRef<int32_t> rest = getCmuxes(); !rest.empty();

@@ -18,6 +18,11 @@ RotationKind kindOf(Operation *rotation, const Keys &keys) {
     return {.key = keys.indexOf(op.getKey()),
             .precision = op.getPrecision(),
             .makesSelectors = true};
+  if (auto op = dyn_cast<SharedBootstrapOp>(rotation))
+    return {.key = keys.indexOf(op.getKey()),
+            .precision = op.getPrecision(),
+            .sharing = op.getByGgsw() ? parameters::Sharing::Ggsw
+                                      : parameters::Sharing::Unfolded};
   auto op = cast<BootstrapOp>(rotation);
   RotationKind kind{keys.indexOf(*op.getKey()), op.getPrecision(),
                     op.getInterleaveLog()};
@@ -142,6 +147,14 @@ void NoiseAnalysis::count(Tally &tally, Operation *op) const {
       })
       .Case([&](CircuitBootstrapOp) {
         tally.addSelectors(level, lanes * op->getNumResults());
+      })
+      .Case([&](SharedBootstrapOp) {
+        tally.addTables(level, kindOf(op, keys), lanes * op->getNumResults());
+        tally.addLinearTerms(lanes * op->getNumResults());
+      })
+      .Case([&](TensorProductOp) { tally.addTensorProducts(level, lanes); })
+      .Case([&](SelectorSumOp) {
+        tally.addSelectorTerms(level, lanes * op->getNumOperands());
       })
       .Case([&](PackOp pack) {
         tally.addPackings(level, lanes, pack.getCountLog(), pack.getFill());

@@ -2,11 +2,9 @@
 
 #include "passes/analysis/NoiseForm.h"
 #include "passes/analysis/NoiseOverlap.h"
+#include "passes/analysis/NoisePaths.h"
 
-#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/TypeSwitch.h"
-
-#include <variant>
 
 using namespace mlir;
 using namespace lutsmith::tfhe;
@@ -20,8 +18,6 @@ struct Lanes {
   /// i.
   std::vector<Form> forms{Form()};
   bool isUniform = true;
-  /// Of a selector: how it was given, or the gain of its extraction.
-  std::variant<model::Gain, GivenSelector> selector;
 
   const Form &form(uint32_t lane) const { return forms[isUniform ? 0 : lane]; }
   uint32_t offset(uint32_t lane) const { return isUniform ? lane : 0; }
@@ -57,12 +53,13 @@ public:
              {{isPlain(argument) ? Form()
                : keys.boundary() ? Form::ofBoundary()
                                  : newOutput(Noise::of(parameters::Fresh))}});
-    for (GivenSelector given : givenSelectors(function))
-      define(given.value, {.selector = given});
+    for (auto [selector, lifted] : givenSelectors(function))
+      given[selector] = lifted;
     for (Operation &op : function.front()) {
       TypeSwitch<Operation *>(&op)
           .Case<CombineOp, MapOp, ScaleOp, BootstrapOp, CircuitBootstrapOp,
-                PackOp, NetworkOp, func::ReturnOp>([&](auto op) { visit(op); });
+                SharedBootstrapOp, TensorProductOp, SelectorSumOp, PackOp,
+                NetworkOp, func::ReturnOp>([&](auto op) { visit(op); });
       for (Value operand : op.getOperands())
         if (--values.at(operand.getImpl()).readers == 0)
           values.erase(operand.getImpl());
@@ -100,7 +97,7 @@ private:
                   function_ref<void(Form &, uint32_t lane)> fill) const {
     // Memory stays linear in the lanes, at the price of some slack.
     size_t longest = std::clamp<size_t>((size_t{1} << 22) / count, 8, 1 << 10);
-    Lanes result{std::vector<Form>(isUniform ? 1 : count), isUniform, {}};
+    Lanes result{std::vector<Form>(isUniform ? 1 : count), isUniform};
     for (auto [lane, form] : llvm::enumerate(result.forms)) {
       fill(form, lane);
       form.normalise();
@@ -181,12 +178,50 @@ private:
 
   void visit(CircuitBootstrapOp op) {
     check(op, op.getInput(), op.getPrecision(), kindOf(op, keys));
+    for (Value result : op.getResults())
+      define(result, {});
+  }
+
+  /// A selector's noise counts in the networks that read it.
+  void visit(SelectorSumOp op) { define(op, {}); }
+
+  void visit(SharedBootstrapOp op) {
+    parameters::RotationKind kind = kindOf(op, keys);
+    check(op, op.getInput(), kind.precision, kind);
+    // Equal tables gain equal noise from one Ggsw.
+    if (op.getByGgsw())
+      origins.push_back({Noise::of(parameters::GgswRotation)});
     for (auto [index, result] : llvm::enumerate(op.getResults())) {
-      SmallVector<model::Tap> taps = tapsOf(op.getTaps(), index);
-      llvm::sort(taps);
-      define(result, {.selector = model::extractionGain(
-                          taps, 1u << (op.getPrecision() - 1))});
+      Form rotated = op.getByGgsw()
+                         ? Form::ofOutput(origins.size() - 1, index)
+                         : newOutput(Noise::ofRotation(kind.key, {1, 1}));
+      const Lanes &entries = (*this)[op.getTables()[index]];
+      ArrayRef<int32_t> view = viewOf(op.getViews(), index);
+      auto fill = [&](Form &sum, uint32_t lane) {
+        uint32_t row = view.empty() ? lane : view[lane];
+        sum.add(rotated, 1, lane);
+        sum.add(entries.form(row), 1, entries.offset(row));
+      };
+      define(result, makeLanes(lanesOf(result),
+                               view.empty() && entries.isUniform, fill));
     }
+  }
+
+  /// Products with an operand in common are correlated, as are the two terms of
+  /// a square. So all of their noise adds up in deviation.
+  void visit(TensorProductOp op) {
+    Form own = newOutput(Noise::ofTensorProduct(op.getPrecision()));
+    own.forgetOrigins(origins);
+    double weight = std::sqrt(parameters::tensorOperandGain(op.getPrecision()));
+    auto fill = [&](Form &sum, uint32_t lane) {
+      sum.add(own, 1);
+      for (Value operand : op.getOperands()) {
+        Form factor = (*this)[operand].form(lane);
+        factor.forgetOrigins(origins);
+        sum.add(factor, weight);
+      }
+    };
+    define(op, makeLanes(lanesOf(op), allUniform(op.getOperands()), fill));
   }
 
   /// The form of a polynomial bounds whichever entry is read from it.
@@ -213,90 +248,11 @@ private:
                          fill));
   }
 
-  /// The most CMuxes on one path, of those whose selector `counts`.
-  static uint32_t longestPath(NetworkOp op,
-                              function_ref<bool(int32_t)> counts) {
-    // Entry 0 is the node -1.
-    std::vector<uint32_t> lengths(op.getLeaves().size() + 1);
-    for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
-         cmux = cmux.drop_front(NetworkOp::cmuxSize))
-      lengths.push_back(std::max(lengths[cmux[1] + 1],
-                                 lengths[cmux[1 + NetworkOp::edgeSize] + 1]) +
-                        counts(cmux[0]));
-    return *llvm::max_element(lengths);
-  }
-
-  /// The longest path, and how often a path may meet one selector.
-  static std::pair<uint32_t, uint32_t> pathsOf(NetworkOp op) {
-    uint32_t depth = longestPath(op, [](int32_t) { return true; }), repeats = 1;
-    llvm::SmallBitVector recurring = recurringSelectors(op);
-    for (int32_t selector : recurring.set_bits())
-      repeats = std::max(repeats, longestPath(op, [&](int32_t other) {
-                           return other == selector;
-                         }));
-    return {depth, std::min(depth, repeats * aliasesOf(op))};
-  }
-
-  /// Those that some path meets twice.
-  static llvm::SmallBitVector recurringSelectors(NetworkOp op) {
-    llvm::SmallBitVector recurring(op.getSelectors().size());
-    std::vector below(op.getLeaves().size() + 1, recurring);
-    for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
-         cmux = cmux.drop_front(NetworkOp::cmuxSize)) {
-      below.push_back(below[cmux[1] + 1] |
-                      below[cmux[1 + NetworkOp::edgeSize] + 1]);
-      if (below.back().test(cmux[0]))
-        recurring.set(cmux[0]);
-      below.back().set(cmux[0]);
-    }
-    return recurring;
-  }
-
-  /// The most operands that are one and the same selector, in any lane.
-  static uint32_t aliasesOf(NetworkOp op) {
-    DenseMap<Value, SmallVector<ArrayRef<int32_t>>> viewsOfValue;
-    for (auto [index, selector] : llvm::enumerate(op.getSelectors()))
-      viewsOfValue[selector].push_back(op.getView(index));
-    uint32_t most = 1;
-    for (const auto &[value, views] : viewsOfValue)
-      for (uint32_t lane = 0;
-           views.size() > 1 && lane < lanesOf(op.getResult(0)); ++lane) {
-        llvm::SmallDenseMap<int32_t, uint32_t> counts;
-        for (ArrayRef<int32_t> view : views)
-          most = std::max(most, ++counts[view.empty() ? lane : view[lane]]);
-      }
-    return most;
-  }
-
-  /// Lanes that share a selector may compute the same ciphertexts, and so have
-  /// the same noise. So may two networks that share a direct selector: all of
-  /// its noise can come from a clear operand that both have.
-  bool sharesSelectors(NetworkOp op) const {
-    for (auto [index, operand] : llvm::enumerate(op.getSelectors())) {
-      ArrayRef<int32_t> view = op.getView(index);
-      const auto *given =
-          std::get_if<GivenSelector>(&(*this)[operand].selector);
-      if (DenseSet<int32_t>(view.begin(), view.end()).size() < view.size() ||
-          (given && !given->lifted && !operand.hasOneUse()))
-        return true;
-    }
-    return false;
-  }
-
   void visit(NetworkOp op) {
-    auto [depth, reuse] = pathsOf(op);
-    Noise path;
-    for (Value operand : op.getSelectors()) {
-      const auto &selector = (*this)[operand].selector;
-      const auto *given = std::get_if<GivenSelector>(&selector);
-      path.raiseTo(given ? Noise::ofGivenSelectors(depth, reuse, given->lifted)
-                         : Noise::ofNetwork(depth, reuse,
-                                            std::get<model::Gain>(selector)));
-    }
+    auto [path, depth, isShared] = pathNoiseOf(op, given);
     // The part of the path that others may repeat adds up in deviation.
-    double repeated = sharesSelectors(op)
-                          ? 1
-                          : double(overlaps.lookup(op)) / std::max(depth, 1u);
+    double repeated =
+        isShared ? 1 : double(overlaps.lookup(op)) / std::max(depth, 1u);
     Form common;
     if (repeated) {
       common.add(newOutput(path), std::sqrt(repeated));
@@ -309,7 +265,8 @@ private:
         own.add(Form::ofOutput(origins.size() - 1, output), 1);
       auto fill = [&](Form &sum, uint32_t lane) {
         for (auto [index, leaf] : llvm::enumerate(op.getLeaves())) {
-          ArrayRef<int32_t> view = op.getView(op.getSelectors().size() + index);
+          ArrayRef<int32_t> view =
+              viewOf(op.getViews(), op.getSelectors().size() + index);
           uint32_t row = view.empty() ? lane : view[lane];
           sum.either((*this)[leaf].form(row), (*this)[leaf].offset(row),
                      origins);
@@ -340,6 +297,7 @@ private:
   std::vector<Checkpoint> &checkpoints;
   std::vector<Origin> origins;
   DenseMap<Operation *, uint32_t> overlaps;
+  DenseMap<Value, bool> given;
   /// Its entries stay in place as it grows.
   std::unordered_map<void *, Live> values;
 };

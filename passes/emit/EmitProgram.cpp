@@ -56,7 +56,8 @@ public:
       schema::OperationT &operation = addOperation(firstStep + step.getInt());
       TypeSwitch<Operation *>(&op)
           .Case<CombineOp, MapOp, ScaleOp, BootstrapOp, CircuitBootstrapOp,
-                PackOp, NetworkOp>(
+                SharedBootstrapOp, TensorProductOp, SelectorSumOp, PackOp,
+                NetworkOp>(
               [&](auto known) { operation.action.Set(actionOf(known)); });
     }
 
@@ -162,6 +163,14 @@ private:
     return view;
   }
 
+  std::vector<std::unique_ptr<schema::ViewT>>
+  viewsOf(ValueRange values, ArrayAttr views, size_t first = 0) {
+    std::vector<std::unique_ptr<schema::ViewT>> all;
+    for (auto [index, value] : llvm::enumerate(values))
+      all.push_back(viewOf(value, tfhe::viewOf(views, first + index)));
+    return all;
+  }
+
   std::vector<std::unique_ptr<schema::ExtractionT>>
   extractionsOf(Operation *op, ArrayAttr taps) {
     std::vector<std::unique_ptr<schema::ExtractionT>> all;
@@ -231,6 +240,33 @@ private:
     return action;
   }
 
+  schema::SharedBootstrapT actionOf(SharedBootstrapOp op) {
+    schema::SharedBootstrapT action;
+    action.operand = buffers[op.getInput()];
+    action.key = keys.indexOf(op.getKey());
+    action.precision = op.getPrecision();
+    action.tables = viewsOf(op.getTables(), op.getViews());
+    action.results = buffersOf(op.getResults());
+    action.by_ggsw = op.getByGgsw();
+    return action;
+  }
+
+  schema::TensorProductT actionOf(TensorProductOp op) {
+    schema::TensorProductT action;
+    action.left = buffers[op.getLeft()];
+    action.right = buffers[op.getRight()];
+    action.precision = op.getPrecision();
+    action.result = buffers[op];
+    return action;
+  }
+
+  schema::SelectorSumT actionOf(SelectorSumOp op) {
+    schema::SelectorSumT action;
+    action.operands = viewsOf(op.getTerms(), op.getViews());
+    action.result = buffers[op];
+    return action;
+  }
+
   schema::PackingT actionOf(PackOp op) {
     schema::PackingT action;
     action.operands = buffersOf(op.getInputs());
@@ -244,9 +280,9 @@ private:
   schema::NetworkT actionOf(NetworkOp op) {
     constexpr size_t edge = NetworkOp::edgeSize;
     schema::NetworkT action;
-    for (auto [index, operand] : llvm::enumerate(op.getOperands()))
-      (index < op.getSelectors().size() ? action.selectors : action.leaves)
-          .push_back(viewOf(operand, op.getView(index)));
+    action.selectors = viewsOf(op.getSelectors(), op.getViews());
+    action.leaves =
+        viewsOf(op.getLeaves(), op.getViews(), op.getSelectors().size());
     action.slots = op.getSlots();
     for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
          cmux = cmux.drop_front(NetworkOp::cmuxSize))

@@ -1,6 +1,7 @@
 #include "passes/emit/Report.h"
 
 #include "passes/emit/Anatomy.h"
+#include "passes/parameters/Techniques.h"
 
 using namespace mlir;
 namespace json = llvm::json;
@@ -121,15 +122,33 @@ private:
 
   json::Object describe(const Part &part) const {
     parameters::Demand demand = analysis.work(part.ops, 1);
-    int64_t rotations = 0;
-    for (const parameters::Load &load : demand.loads)
-      rotations += std::llround(load.items.total);
+    using parameters::Technique;
+    int64_t rotations = 0, switches = 0;
+    std::map<std::string, int64_t> counts = part.strategies;
+    auto note = [&](std::optional<Technique> technique, int64_t count) {
+      if (technique && count)
+        counts[std::string(nameOf(*technique))] += count;
+    };
+    for (const parameters::Load &load : demand.loads) {
+      const model::SmallKey &key = parameters.smallKeys[load.kind.key];
+      int64_t inputs = std::llround(load.items.total);
+      int64_t rotated = load.kind.sharing == parameters::Sharing::Unfolded
+                            ? std::llround(load.tables.total)
+                            : inputs * rowsOf(load.kind, parameters);
+      switches += inputs;
+      rotations += rotated;
+      note(parameters::techniqueOf(key.switching), inputs);
+      note(parameters::techniqueOf(key.rotating), rotated);
+    }
+    if (parameters.switchesPrivately())
+      note(Technique::ClassicCircuitBootstrap,
+           demand.selectors.total + demand.liftedSelectors.total);
     json::Object strategies;
-    for (const auto &[name, count] : part.strategies)
+    for (const auto &[name, count] : counts)
       strategies[name] = count;
     return json::Object{
         {"blind_rotations", rotations},
-        {"key_switches", rotations},
+        {"key_switches", switches},
         {"cmuxes", int64_t(demand.cmuxes.total)},
         {"direct_selectors", int64_t(demand.directSelectors.total)},
         {"lifted_selectors", int64_t(demand.liftedSelectors.total)},

@@ -52,6 +52,9 @@ struct CheckNoise : impl::CheckNoisePassBase<CheckNoise> {
     if (demand.minPolynomialSize > chosen.ring.polynomialSize)
       return ring.emitOpError("needs a polynomial size of at least ")
              << demand.minPolynomialSize;
+    if (!demand.fitsIn(chosen.ring))
+      return ring.emitOpError("has tensor products, so k N must be at most ")
+             << model::maxTensorDimension;
     return success();
   }
 

@@ -1,8 +1,10 @@
 #include "passes/parameters/Choice.h"
 
+#include "passes/parameters/Techniques.h"
 #include "runtime/model/Cost.h"
 #include "runtime/model/Transport.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -21,15 +23,61 @@ static Time times(Work work, Primitive primitive, int64_t nanoseconds,
           int64_t(std::min(work.total * each, longest))};
 }
 
-Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
-                uint32_t extensionLog, const Calibration &speeds) {
+uint32_t rowsOf(const RotationKind &kind, const model::Parameters &parameters) {
+  if (kind.sharing != Sharing::Ggsw)
+    return 1;
+  return (parameters.ring.glweDimension + 1) *
+         parameters.selectors->gadget.levels;
+}
+
+/// The wall time that threads save by working on one rotation together.
+static int64_t savedBySpreading(const Load &load, model::Ring ring,
+                                const model::SmallKey &key, model::Cost cost,
+                                const Calibration &speeds) {
+  double alone = times({1, 1}, Rotation, cost.perItem, speeds).wall +
+                 times({1, 1}, KeyStream, cost.perPass, speeds).wall;
+  double rotations = 0;
+  for (size_t i = 0; i < load.spread.size(); ++i)
+    if (load.spread[i])
+      rotations += load.spread[i] *
+                   (1 - double(model::spreadRotationCost(ring, key, 2u << i)) /
+                            (cost.perItem + cost.perPass));
+  double contention = double(speeds.contention) / Calibration::unit;
+  return rotations * alone * std::max(0.0, 1 - contention);
+}
+
+/// Of what follows a shared rotation.
+static Time timeOfTables(const Load &load, const model::Parameters &parameters,
+                         const model::SmallKey &key,
+                         const Calibration &speeds) {
+  model::Ring ring = parameters.ring;
+  if (load.kind.sharing == Sharing::Unfolded)
+    return times({load.tables.total - load.items.total,
+                  std::max(0.0, load.tables.wall - load.items.wall)},
+                 Rotation, model::sharedRotationCost(ring, key), speeds);
+  model::Gadget gadget = parameters.selectors->gadget;
+  Time time =
+      times(load.items, Cmux, model::ggswAssemblyCost(ring, gadget), speeds);
+  return time +=
+         times(load.tables, Cmux, model::cmuxCost(ring, gadget), speeds);
+}
+
+Time timeOfLoad(const Load &load, const model::Parameters &parameters,
+                const model::SmallKey &key, uint32_t extensionLog,
+                const Calibration &speeds) {
+  model::Ring ring = parameters.ring;
   model::Cost switching = model::keySwitchCost(ring, key);
   model::Cost rotating = model::rotationCost(ring, key, extensionLog);
   Time time = times(load.items, KeySwitch, switching.perItem, speeds);
   time += times(load.items, extensionLog ? ExtendedRotation : Rotation,
-                rotating.perItem, speeds);
-  return time += times(load.passes, KeyStream,
-                       switching.perPass + rotating.perPass, speeds);
+                rotating.perItem * rowsOf(load.kind, parameters), speeds);
+  time += times(load.passes, KeyStream, switching.perPass + rotating.perPass,
+                speeds);
+  if (load.kind.sharing != Sharing::None)
+    time += timeOfTables(load, parameters, key, speeds);
+  else if (key.unfolding() > 1)
+    time.wall -= savedBySpreading(load, ring, key, rotating, speeds);
+  return time;
 }
 
 Time timeOfRest(const Demand &demand, const model::Parameters &parameters,
@@ -43,15 +91,23 @@ Time timeOfRest(const Demand &demand, const model::Parameters &parameters,
     time += times(demand.packings, Trace,
                   step * std::countr_zero(ring.polynomialSize), speeds);
   }
-  if (parameters.liftsSelectors()) {
+  if (demand.tensorProducts.total)
+    time += times(demand.tensorProducts, Trace,
+                  model::tensorProductCost(ring, *parameters.trace,
+                                           parameters.selectors->schemeSwitch),
+                  speeds);
+  if (demand.liftsSelectors()) {
     int64_t lift =
-        model::selectorCost(ring, *parameters.trace, *parameters.selectors);
+        model::selectorCost(ring, parameters.trace.value_or(model::Gadget()),
+                            *parameters.selectors);
     time += times(demand.selectors, Trace, lift, speeds);
     time += times(demand.liftedSelectors, Trace, lift, speeds);
   }
   if (const auto &selectors = parameters.selectors) {
     time += times(demand.directSelectors, Cmux,
                   model::directSelectorCost(ring, selectors->gadget), speeds);
+    time += times(demand.selectorTerms, Linear,
+                  model::selectorTermCost(ring, selectors->gadget), speeds);
     time += times(demand.cmuxes, Cmux, model::cmuxCost(ring, selectors->gadget),
                   speeds);
   }
@@ -64,17 +120,23 @@ Time timeOf(const Demand &demand, const Choice &choice,
   Time time = timeOfRest(demand, parameters, speeds);
   for (size_t i = 0; i < demand.loads.size(); ++i) {
     const Load &load = demand.loads[i];
-    time +=
-        timeOfLoad(load, parameters.ring, parameters.smallKeys[load.kind.key],
-                   choice.extensionLogs[i], speeds);
+    time += timeOfLoad(load, parameters, parameters.smallKeys[load.kind.key],
+                       choice.extensionLogs[i], speeds);
   }
   return time;
 }
 
 bool hasKeysFor(const Demand &demand, const model::Parameters &parameters) {
-  return (parameters.trace || !demand.traces()) &&
+  const auto &keys = parameters.smallKeys;
+  auto canDo = [&](const Load &load) {
+    return load.kind.key < keys.size() &&
+           canRotate(keys[load.kind.key].rotating, load.kind);
+  };
+  return (parameters.trace || !demand.packs()) &&
          (parameters.selectors || !demand.hasSelectors()) &&
-         (parameters.liftsSelectors() || !demand.liftsSelectors());
+         (parameters.liftsSelectors() || !demand.liftsSelectors()) &&
+         (parameters.switchesScheme() || !demand.tensorProducts.total) &&
+         std::ranges::all_of(demand.loads, canDo);
 }
 
 uint64_t givenSelectorBytes(const Demand &demand,
@@ -108,9 +170,21 @@ Noise sourceVariances(const Demand &demand,
     variances[DirectSelector] = cmux.keys;
     variances[CmuxRounding] = cmux.rounding;
   }
-  if (parameters.liftsSelectors()) {
+  for (const Load &load : demand.loads)
+    if (load.kind.sharing == Sharing::Ggsw)
+      variances[GgswRotation] = std::max(
+          variances[GgswRotation],
+          model::ggswRotationVariance(ring, parameters.smallKeys[load.kind.key],
+                                      parameters.selectors->gadget));
+  if (demand.tensorProducts.total) {
+    variances[TensorPacking] = model::tensorVariance(ring, *parameters.trace);
+    variances[Relinearisation] = model::relinearisationVariance(
+        ring, parameters.selectors->schemeSwitch);
+  }
+  if (demand.liftsSelectors()) {
     auto cmux =
-        model::cmuxVariance(ring, *parameters.trace, *parameters.selectors);
+        model::cmuxVariance(ring, parameters.trace.value_or(model::Gadget()),
+                            *parameters.selectors);
     variances[SelectorKeys] = cmux.keys;
     variances[LiftedSelector] = cmux.perRotated * variances[Fresh];
     for (const Load &load : demand.loads)

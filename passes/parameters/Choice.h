@@ -27,8 +27,13 @@ struct Choice {
   std::vector<uint32_t> extensionLogs;
 };
 
-Time timeOfLoad(const Load &load, model::Ring ring, const model::SmallKey &key,
-                uint32_t extensionLog, const Calibration &speeds);
+/// How many rotations one item of the load takes, of a Glwe each.
+uint32_t rowsOf(const RotationKind &kind, const model::Parameters &parameters);
+
+/// On `key`, in place of the one that the parameters have.
+Time timeOfLoad(const Load &load, const model::Parameters &parameters,
+                const model::SmallKey &key, uint32_t extensionLog,
+                const Calibration &speeds);
 /// Of everything but the loads.
 Time timeOfRest(const Demand &demand, const model::Parameters &parameters,
                 const Calibration &speeds);
@@ -37,6 +42,12 @@ Time timeOf(const Demand &demand, const Choice &choice,
 
 /// Whether the parameters have every key and gadget that the demand uses.
 bool hasKeysFor(const Demand &demand, const model::Parameters &parameters);
+
+/// Only a key that rotates singly can be extended.
+inline uint32_t maxExtensionLog(const RotationKind &kind,
+                                const model::SmallKey &key) {
+  return key.rotating == model::Rotating::Singly ? kind.maxExtensionLog : 0;
+}
 
 /// What the selectors among the arguments take in their files.
 uint64_t givenSelectorBytes(const Demand &demand,

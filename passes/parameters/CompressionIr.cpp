@@ -75,7 +75,7 @@ void compressResults(ModuleOp module, const noise::NoiseAnalysis &analysis,
   if (chosen.boundary)
     return;
   Compressed best = compressUnder(chosen, module, analysis, limits);
-  for (model::Gadget trace : Menu(chosen.ring, limits.pins).traces) {
+  for (model::Gadget trace : Menu(chosen.ring, limits).traces) {
     if (!best.unpacked ||
         (chosen.trace && trace.levels <= chosen.trace->levels))
       continue;

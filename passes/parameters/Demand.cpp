@@ -3,6 +3,7 @@
 #include "runtime/model/Cost.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -34,6 +35,24 @@ Noise Noise::ofGivenSelectors(uint32_t depth, uint32_t reuse, bool lifted) {
   Noise noise = lifted ? ofNetwork(depth, reuse, {}) : of(CmuxRounding, depth);
   noise[lifted ? LiftedSelector : DirectSelector] = charge;
   return noise;
+}
+
+Noise Noise::ofTensorProduct(uint32_t precision) {
+  Noise noise = of(TensorPacking, std::ldexp(1, 2 * precision));
+  noise[Relinearisation] = 1;
+  return noise;
+}
+
+double summedPathGain(uint32_t terms, uint32_t count, uint32_t depth) {
+  if (count == 0)
+    return 1;
+  // The first CMux has clear operands.
+  model::SummedSelectorGain gain = model::summedSelectorGain(terms);
+  return gain.own * std::pow(gain.operands, std::min(count, depth - 1));
+}
+
+double tensorOperandGain(uint32_t precision) {
+  return std::ldexp(model::tensorGain(), 2 * precision);
 }
 
 void Noise::add(const Noise &other, double factor) {
@@ -84,15 +103,33 @@ std::pair<double, uint32_t> Requirements::worst(const Noise &sources) const {
   return result;
 }
 
+bool Demand::multipliesByGgsws() const {
+  return liftsSelectors() || directSelectors.total || cmuxes.total ||
+         std::ranges::any_of(loads, [](const Load &load) {
+           return load.kind.sharing == Sharing::Ggsw;
+         });
+}
+
 void Tally::addRotations(uint64_t level, RotationKind kind, uint32_t lanes) {
   rotationsByLevelAndKey[{level, kind.key}][kind] += lanes;
   demand.minPolynomialSize =
       std::max(demand.minPolynomialSize, 1u << (kind.precision - 1));
 }
 
+void Tally::addTables(uint64_t level, RotationKind kind, uint64_t count) {
+  tables[kind][level].add(count);
+}
+
+void Tally::addTensorProducts(uint64_t level, uint32_t lanes) {
+  tensorProducts[level].add(lanes);
+}
+
+void Tally::addSelectorTerms(uint64_t level, uint64_t count) {
+  selectorTerms[level].add(count);
+}
+
 void Tally::addSelectors(uint64_t level, uint64_t count) {
-  selectors[level].count += count;
-  selectors[level].total += count;
+  selectors[level].add(count);
 }
 
 void Tally::addGivenSelectors(uint64_t count, bool lifted) {
@@ -103,17 +140,14 @@ void Tally::addGivenSelectors(uint64_t count, bool lifted) {
 
 void Tally::addNetworks(uint64_t level, uint32_t lanes, uint64_t count,
                         uint32_t slots) {
-  cmuxes[level].count += lanes;
-  cmuxes[level].total += double(lanes) * count;
+  cmuxes[level].add(lanes, count);
   demand.minPolynomialSize = std::max(demand.minPolynomialSize, slots);
 }
 
 void Tally::addPackings(uint64_t level, uint32_t lanes, unsigned countLog,
                         bool fills) {
-  packings[level].count += lanes;
-  packings[level].total += lanes;
-  merges[level].count += lanes;
-  merges[level].total += lanes * (std::ldexp(1, countLog) - 1 - countLog);
+  packings[level].add(lanes);
+  merges[level].add(lanes, std::ldexp(1, countLog) - 1 - countLog);
   demand.minPolynomialSize = std::max(demand.minPolynomialSize, 1u << countLog);
   if (fills)
     demand.packedBoxesLog = std::min(demand.packedBoxesLog, countLog);
@@ -199,16 +233,22 @@ Demand Tally::finish() {
       load.items.wall += share * perThread;
       load.passes.total += share * std::ceil(batch / model::chunkSize);
       load.passes.wall += share * std::ceil(perThread / model::chunkSize);
+      if (size_t team = threads / batch; team >= 2)
+        load.spread[std::min<size_t>(std::bit_width(team) - 2,
+                                     load.spread.size() - 1)] += share;
     }
   }
   for (auto &[kind, load] : loads) {
     load.kind = kind;
+    addJobs(load.tables, tables[kind]);
     demand.loads.push_back(std::move(load));
   }
   addJobs(demand.selectors, selectors);
   addJobs(demand.cmuxes, cmuxes);
   addJobs(demand.packings, packings);
   addJobs(demand.merges, merges);
+  addJobs(demand.tensorProducts, tensorProducts);
+  addJobs(demand.selectorTerms, selectorTerms);
   return std::move(demand);
 }
 

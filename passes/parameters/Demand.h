@@ -28,6 +28,11 @@ enum Source : unsigned {
   /// What CMuxes add for the client's own noise in the selectors that it gives.
   DirectSelector,
   LiftedSelector,
+  /// What an encrypted table gains from a rotated Ggsw.
+  GgswRotation,
+  /// What a tensor product adds: by its precision, and regardless of that.
+  TensorPacking,
+  Relinearisation,
   RotationWhite,
   RotationColoured = RotationWhite + maxSmallKeys,
   SourceCount = RotationColoured + maxSmallKeys,
@@ -44,11 +49,21 @@ struct Noise : std::array<double, SourceCount> {
   /// of several kinds, raiseTo combines them.
   static Noise ofGivenSelectors(uint32_t depth, uint32_t reuse, bool lifted);
 
+  /// What a tensor product adds, whatever its operands.
+  static Noise ofTensorProduct(uint32_t precision);
+
   void add(const Noise &other, double factor = 1);
   void raiseTo(const Noise &other);
   double variance(const Noise &sources) const;
   bool covers(const Noise &other) const;
 };
+
+/// What a path's noise is multiplied by, where `count` of its `depth` CMuxes
+/// are on sums of up to `terms` selectors.
+double summedPathGain(uint32_t terms, uint32_t count, uint32_t depth);
+
+/// What a tensor product multiplies its operands' variances by.
+double tensorOperandGain(uint32_t precision);
 
 /// Noise at some place in the program, which `origin` names for messages.
 struct Requirement {
@@ -80,6 +95,9 @@ struct Work {
   bool operator==(const Work &) const = default;
 };
 
+/// How several encrypted tables share the rotation by one input.
+enum class Sharing : uint8_t { None, Ggsw, Unfolded };
+
 struct RotationKind {
   uint32_t key = 0;
   uint32_t precision = 0;
@@ -87,6 +105,7 @@ struct RotationKind {
   uint32_t minExtensionLog = 0, maxExtensionLog = 0;
   /// A circuit bootstrap, whose θ follows from the selectors' gadget.
   bool makesSelectors = false;
+  Sharing sharing = Sharing::None;
 
   auto operator<=>(const RotationKind &) const = default;
 };
@@ -96,6 +115,10 @@ struct Load {
   Requirements inputs;
   /// Ciphertexts, and passes over the keys.
   Work items, passes;
+  /// Of a shared rotation.
+  Work tables;
+  /// The part of items.wall that has 2, 4, 8 or 16 threads to each rotation.
+  std::array<double, 4> spread{};
 
   bool operator==(const Load &) const = default;
 };
@@ -108,6 +131,7 @@ struct Demand {
   Requirements boundary;
   /// A packing takes `merges` automorphisms, and log2 N more.
   Work selectors, cmuxes, packings, merges, linearTerms;
+  Work tensorProducts, selectorTerms;
   /// Arguments, sent whole or as the multiples that the server lifts.
   Work directSelectors, liftedSelectors;
   uint32_t minPolynomialSize = 0;
@@ -119,10 +143,17 @@ struct Demand {
   bool liftsSelectors() const {
     return selectors.total || liftedSelectors.total;
   }
+  /// Whether the selectors' gadget matters.
+  bool multipliesByGgsws() const;
   bool hasSelectors() const {
-    return liftsSelectors() || directSelectors.total || cmuxes.total;
+    return multipliesByGgsws() || tensorProducts.total;
   }
-  bool traces() const { return liftsSelectors() || packings.total; }
+  bool packs() const { return packings.total || tensorProducts.total; }
+  bool fitsIn(model::Ring ring) const {
+    return ring.polynomialSize >= minPolynomialSize &&
+           (!tensorProducts.total ||
+            ring.lweDimension() <= model::maxTensorDimension);
+  }
   bool operator==(const Demand &) const = default;
 };
 
@@ -132,6 +163,10 @@ public:
   explicit Tally(unsigned threads) : threads(threads) {}
 
   void addRotations(uint64_t level, RotationKind kind, uint32_t lanes);
+  /// The tables of shared rotations.
+  void addTables(uint64_t level, RotationKind kind, uint64_t count);
+  void addTensorProducts(uint64_t level, uint32_t lanes);
+  void addSelectorTerms(uint64_t level, uint64_t count);
   void addSelectors(uint64_t level, uint64_t count);
   void addGivenSelectors(uint64_t count, bool lifted);
   void addNetworks(uint64_t level, uint32_t lanes, uint64_t cmuxes,
@@ -159,6 +194,11 @@ private:
   /// Jobs that threads cannot share, of differing sizes.
   struct Jobs {
     double count = 0, total = 0;
+
+    void add(double jobs, double each = 1) {
+      count += jobs;
+      total += jobs * each;
+    }
   };
   void addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const;
 
@@ -167,7 +207,9 @@ private:
   std::map<RotationKind, Load> loads;
   std::map<std::pair<uint64_t, uint32_t>, std::map<RotationKind, uint64_t>>
       rotationsByLevelAndKey;
-  std::map<uint64_t, Jobs> selectors, cmuxes, packings, merges;
+  std::map<uint64_t, Jobs> selectors, cmuxes, packings, merges, tensorProducts,
+      selectorTerms;
+  std::map<RotationKind, std::map<uint64_t, Jobs>> tables;
 };
 
 } // namespace lutsmith::parameters

@@ -42,15 +42,22 @@ static std::vector<Gadget> ladder(std::initializer_list<uint32_t> maxBits,
 Gadgets::Gadgets(model::Ring ring) : ring(ring) {
   constexpr Gadget anyGadget{4, 4};
   // Within 32 bits, the accumulator is narrow and the rotation faster.
-  rotations = ladder({32, 63}, [&](Gadget gadget) {
-    return model::rotationVariance(ring, {1, {}, gadget}).total();
-  });
+  for (size_t way = 0; way < rotations.size(); ++way)
+    rotations[way] = ladder({32, 63}, [&](Gadget gadget) {
+      model::SmallKey key{.dimension = 768,
+                          .rotation = gadget,
+                          .rotating = model::Rotating(way)};
+      return model::rotationVariance(ring, key).total();
+    });
   constexpr Gadget fine{6, 8};
   traces = ladder({63}, [&](Gadget gadget) {
     return model::cmuxVariance(ring, gadget, {anyGadget, fine}).keys;
   });
   schemeSwitches = ladder({63}, [&](Gadget gadget) {
     return model::cmuxVariance(ring, traces.back(), {anyGadget, gadget}).keys;
+  });
+  privateSwitches = ladder({63}, [&](Gadget gadget) {
+    return model::cmuxVariance(ring, {}, {anyGadget, {}, gadget}).keys;
   });
 }
 
@@ -62,10 +69,21 @@ Gadgets &Gadgets::of(model::Ring ring) {
   return *entry;
 }
 
-Gadgets::KeySwitch Gadgets::findKeySwitch(uint32_t dimension, uint32_t levels,
-                                          double log2Noise) const {
+const Gadgets::KeySwitch &Gadgets::keySwitch(const model::SmallKey &key,
+                                             uint32_t levels) {
+  std::vector<KeySwitch> &known =
+      keySwitches[size_t(key.switching)][levels - 1];
+  if (known.size() <= key.dimension)
+    known.resize(std::max(key.dimension, maxSmallDimension) + 1);
+  KeySwitch &entry = known[key.dimension];
+  return entry.variance ? entry : entry = findKeySwitch(key, levels);
+}
+
+Gadgets::KeySwitch Gadgets::findKeySwitch(model::SmallKey key,
+                                          uint32_t levels) const {
   auto variance = [&](Gadget gadget) {
-    return model::keySwitchVariance(ring, {dimension, gadget, {}, log2Noise});
+    key.keySwitch = gadget;
+    return model::keySwitchVariance(ring, key);
   };
   // The variance has one minimum.
   Gadget gadget{1, levels};

@@ -2,9 +2,8 @@
 // the levels alone, so the search needs to try no other.
 #pragma once
 
+#include "runtime/model/Names.h"
 #include "runtime/model/Parameters.h"
-
-#include <array>
 
 namespace lutsmith::parameters {
 
@@ -20,22 +19,21 @@ public:
     model::Gadget gadget;
     double variance = 0;
   };
-  const KeySwitch &keySwitch(uint32_t dimension, uint32_t levels) {
-    KeySwitch &entry = keySwitches[levels - 1][dimension];
-    return entry.variance ? entry : entry = findKeySwitch(dimension, levels);
-  }
-
-  KeySwitch findKeySwitch(uint32_t dimension, uint32_t levels,
-                          double log2Noise = 0) const;
+  /// For a key whose noise follows the curve.
+  const KeySwitch &keySwitch(const model::SmallKey &key, uint32_t levels);
+  KeySwitch findKeySwitch(model::SmallKey key, uint32_t levels) const;
 
   /// By rising cost and falling noise.
-  std::vector<model::Gadget> rotations, traces, schemeSwitches;
+  std::array<std::vector<model::Gadget>, model::rotatingNames.size()> rotations;
+  std::vector<model::Gadget> traces, schemeSwitches, privateSwitches;
 
 private:
   explicit Gadgets(model::Ring ring);
 
   model::Ring ring;
-  std::array<std::array<KeySwitch, maxSmallDimension + 2>, maxKeySwitchLevels>
+  /// Indexed [switching][levels - 1][dimension].
+  std::array<std::array<std::vector<KeySwitch>, maxKeySwitchLevels>,
+             model::switchingNames.size()>
       keySwitches;
 };
 

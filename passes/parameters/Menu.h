@@ -1,38 +1,43 @@
-// What the search may choose from in one ring, once the pins are applied.
+// What the search may choose from in one ring, once the pins and the user's
+// preferences are applied.
 #pragma once
 
 #include "passes/parameters/Gadgets.h"
-#include "passes/parameters/Pins.h"
+#include "passes/parameters/Search.h"
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVector.h"
 
 namespace lutsmith::parameters {
 
 /// Lists are by rising cost. `key` is the index of a small key.
 class Menu {
 public:
-  Menu(model::Ring ring, const Pins &pins);
+  Menu(model::Ring ring, const Limits &limits);
 
-  llvm::ArrayRef<model::Gadget> traces, schemeSwitches;
-  llvm::ArrayRef<model::Gadget> rotations(size_t key) const;
+  llvm::ArrayRef<model::Gadget> traces, schemeSwitches, privateSwitches;
+  /// Whether selectors are made by the private key switch.
+  bool isClassic() const;
+  llvm::ArrayRef<model::Gadget> rotations(size_t key,
+                                          model::Rotating rotating) const;
   llvm::iota_range<uint32_t> selectorLevels() const;
-  llvm::iota_range<uint32_t> dimensions(size_t key) const;
+
+  llvm::SmallVector<model::Switching, 3> switchings(size_t key) const;
+  /// In multiples of model::dimensionStep.
+  llvm::iota_range<uint32_t> steps(size_t key,
+                                   model::Switching switching) const;
   llvm::iota_range<uint32_t> keySwitchLevels(size_t key) const;
-  Gadgets::KeySwitch keySwitch(size_t key, uint32_t dimension,
-                               uint32_t levels) const {
-    return key < pins.smallKeys.size() ? pinnedKeySwitch(key, dimension, levels)
-                                       : gadgets.keySwitch(dimension, levels);
-  }
-  /// The first of each list.
-  model::SmallKey cheapest(size_t key) const;
+  /// For the dimension and the switching of `trial`.
+  Gadgets::KeySwitch keySwitch(size_t key, const model::SmallKey &trial,
+                               uint32_t levels) const;
+
+  /// No slower than any key that rotates so.
+  model::SmallKey cheapest(size_t key, model::Rotating rotating) const;
 
 private:
-  Gadgets::KeySwitch pinnedKeySwitch(size_t key, uint32_t dimension,
-                                     uint32_t levels) const;
-
   model::Ring ring;
   const Pins &pins;
+  const Techniques &techniques;
   Gadgets &gadgets;
 };
 

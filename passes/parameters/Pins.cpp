@@ -1,12 +1,13 @@
 #include "passes/parameters/Pins.h"
 
-#include "passes/parameters/Demand.h"
+#include "runtime/model/Names.h"
 #include "runtime/model/Security.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
+#include <bit>
 #include <format>
 
 namespace json = llvm::json;
@@ -69,6 +70,17 @@ public:
     return *this && *value->getAsBoolean();
   }
 
+  /// The place of a name in `names`; the first if there is none.
+  size_t choice(llvm::ArrayRef<std::string_view> names) const {
+    if (!*this)
+      return 0;
+    auto found =
+        llvm::find(names, std::string_view(value->getAsString().value_or("")));
+    if (found == names.end())
+      refuse("one of " + llvm::join(names, ", "));
+    return found - names.begin();
+  }
+
   model::Gadget gadget() const {
     allow({"base_log", "levels"});
     model::Gadget gadget{(*this)["base_log"].count(),
@@ -99,10 +111,15 @@ private:
 };
 
 model::SmallKey smallKeyOf(const Field &field) {
-  field.allow({"dimension", "key_switch", "rotation", "log2_noise"});
+  field.allow({"dimension", "key_switch", "rotation", "log2_noise", "switching",
+               "rotating"});
   uint32_t dimension = field["dimension"].count();
-  return {dimension, field["key_switch"].gadget(), field["rotation"].gadget(),
-          field["log2_noise"].log2Noise(dimension)};
+  return {dimension,
+          field["key_switch"].gadget(),
+          field["rotation"].gadget(),
+          field["log2_noise"].log2Noise(dimension),
+          model::Switching(field["switching"].choice(model::switchingNames)),
+          model::Rotating(field["rotating"].choice(model::rotatingNames))};
 }
 
 model::Boundary boundaryOf(const Field &field) {
@@ -120,14 +137,18 @@ Pins pinsOf(const Field &all) {
   pins.ring = {all["glwe_dimension"].count(), all["polynomial_size"].count()};
   pins.ring.log2Noise = all["log2_noise"].log2Noise(pins.ring.lweDimension());
   pins.listsSmallKeys = bool(all["small_keys"]);
-  for (const Field &key : all["small_keys"].items(maxSmallKeys))
+  for (const Field &key : all["small_keys"].items(maxSmallKeys)) {
+    pins.fixesSwitching[pins.smallKeys.size()] = bool(key["switching"]);
+    pins.fixesRotating[pins.smallKeys.size()] = bool(key["rotating"]);
     pins.smallKeys.push_back(smallKeyOf(key));
+  }
   if (all["trace"])
     pins.trace = all["trace"].gadget();
   if (Field selectors = all["selectors"]) {
-    selectors.allow({"gadget", "scheme_switch"});
+    selectors.allow({"gadget", "scheme_switch", "private_switch"});
     pins.selectors = {selectors["gadget"].gadget(),
-                      selectors["scheme_switch"].gadget()};
+                      selectors["scheme_switch"].gadget(),
+                      selectors["private_switch"].gadget()};
   }
   if (all["boundary"])
     pins.boundary = boundaryOf(all["boundary"]);
@@ -163,7 +184,7 @@ model::Parameters Pins::filled() const {
   fill(all.ring.glweDimension, model::maxGlweDimension);
   fill(all.ring.polynomialSize, model::maxPolynomialSize);
   for (model::SmallKey &key : all.smallKeys) {
-    fill(key.dimension, model::minSecureDimension);
+    fill(key.dimension, std::bit_ceil(model::minSecureDimension));
     fill(key.keySwitch, gadget);
     fill(key.rotation, gadget);
   }

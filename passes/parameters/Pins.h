@@ -1,7 +1,7 @@
 // Parameters that the user has fixed.
 #pragma once
 
-#include "runtime/model/Parameters.h"
+#include "passes/parameters/Demand.h"
 
 #include <string_view>
 
@@ -11,6 +11,8 @@ namespace lutsmith::parameters {
 struct Pins : model::Parameters {
   /// Whether a plan may have no more small keys than are listed.
   bool listsSmallKeys = false;
+  /// Of each small key: these fields have no zero to stand for a free one.
+  std::array<bool, maxSmallKeys> fixesSwitching{}, fixesRotating{};
 
   /// JSON, with the names of program.fbs. Throws std::invalid_argument, naming
   /// the field, at one that is unknown or that the runtime cannot support.

@@ -2,7 +2,8 @@
 // small key's dimension is the least at which its key switch is quiet enough.
 #include "passes/parameters/Search.h"
 
-#include "passes/parameters/Menu.h"
+#include "passes/parameters/KeyFit.h"
+#include "passes/parameters/Rotatings.h"
 #include "runtime/model/Cost.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -69,7 +70,7 @@ private:
       rings = pinned;
     for (bool isCompact : {true, false}) {
       for (model::Ring ring : rings)
-        if (ring.polynomialSize >= demand.minPolynomialSize &&
+        if (demand.fitsIn(ring) &&
             (ring.glweDimension <= demand.maxGlweDimension) == isCompact)
           tryRing(ring);
       if (best || wasBounded)
@@ -79,9 +80,7 @@ private:
 
   void tryPinned() {
     parameters() = *limits.pinned;
-    if (loadsOfKey.size() > parameters().smallKeys.size() ||
-        demand.minPolynomialSize > parameters().ring.polynomialSize ||
-        !hasKeysFor(demand, parameters()))
+    if (!demand.fitsIn(parameters().ring) || !hasKeysFor(demand, parameters()))
       return;
     Noise sources = sourceVariances(demand, parameters());
     if (!resultsFit(sources))
@@ -91,7 +90,8 @@ private:
       double room = toleranceAt(load) - load.inputs.worst(sources).first;
       extension = load.kind.minExtensionLog;
       while (switchingVariance(load.kind, parameters(), extension) > room)
-        if (++extension > load.kind.maxExtensionLog)
+        if (++extension >
+            maxExtensionLog(load.kind, parameters().smallKeys[load.kind.key]))
           return;
     }
     offer(timeOf(demand, trial, limits.calibration));
@@ -112,33 +112,55 @@ private:
   }
 
   void tryRing(model::Ring ring) {
-    gadgets.emplace(ring, limits.pins);
+    menu.emplace(ring, limits);
     parameters().ring = ring;
     parameters().smallKeys.resize(loadsOfKey.size());
-    for (uint32_t levels :
-         demand.hasSelectors() ? gadgets->selectorLevels() : llvm::seq(1u)) {
-      if (demand.hasSelectors())
-        parameters().selectors = {{1, levels}, {}};
-      setLeveledKeys(0, 0);
-      tryRotations();
-    }
+    listLeveledKeys();
+    for (Rotatings ways : rotatingsFor(demand, ring, limits))
+      for (uint32_t levels : demand.multipliesByGgsws() ? menu->selectorLevels()
+                                                        : llvm::seq(1u, 2u)) {
+        if (demand.hasSelectors())
+          parameters().selectors->gadget = {1, levels};
+        for (LeveledKey &key : leveledKeys)
+          key.take(0);
+        tryRotations(ways);
+      }
   }
 
+  /// A gadget of the trial, and those that it can be.
+  struct LeveledKey {
+    Gadget *gadget;
+    llvm::ArrayRef<Gadget> ladder;
+
+    void take(size_t rung) { *gadget = ladder[rung]; }
+  };
+
   /// Leaves out the keys that nothing needs.
-  void setLeveledKeys(size_t trace, size_t schemeSwitch) {
-    if (demand.traces())
-      parameters().trace = gadgets->traces[trace];
-    if (demand.liftsSelectors())
-      parameters().selectors->schemeSwitch =
-          gadgets->schemeSwitches[schemeSwitch];
+  void listLeveledKeys() {
+    bool liftsByTrace = demand.liftsSelectors() && !menu->isClassic();
+    leveledKeys.clear();
+    if (demand.hasSelectors())
+      parameters().selectors.emplace();
+    if (liftsByTrace || demand.packs())
+      leveledKeys.push_back({&parameters().trace.emplace(), menu->traces});
+    if (liftsByTrace || demand.tensorProducts.total)
+      leveledKeys.push_back(
+          {&parameters().selectors->schemeSwitch, menu->schemeSwitches});
+    if (demand.liftsSelectors() && !liftsByTrace)
+      leveledKeys.push_back(
+          {&parameters().selectors->privateSwitch, menu->privateSwitches});
+  }
+
+  llvm::ArrayRef<Gadget> rotationsOf(size_t key) {
+    return menu->rotations(key, parameters().smallKeys[key].rotating);
   }
 
   /// Keys that would do for the quietest inputs bound all others from below.
-  void tryRotations() {
+  void tryRotations(Rotatings ways) {
     for (auto [load, extension] : llvm::zip(demand.loads, trial.extensionLogs))
       extension = load.kind.minExtensionLog;
     for (auto [index, key] : llvm::enumerate(parameters().smallKeys))
-      key = gadgets->cheapest(index);
+      key = menu->cheapest(index, ways[index]);
     if (isBeaten(timeOf(demand, trial, limits.calibration)))
       return;
     Noise sources = quietestSources(0);
@@ -154,10 +176,10 @@ private:
   Noise quietestSources(size_t fixed) {
     llvm::SaveAndRestore restore(parameters());
     for (size_t key = fixed; key < loadsOfKey.size(); ++key)
-      parameters().smallKeys[key].rotation = gadgets->rotations(key).back();
-    setLeveledKeys(gadgets->traces.size() - 1,
-                   gadgets->schemeSwitches.size() - 1);
-    if (parameters().selectors)
+      parameters().smallKeys[key].rotation = rotationsOf(key).back();
+    for (LeveledKey &key : leveledKeys)
+      key.take(key.ladder.size() - 1);
+    if (demand.multipliesByGgsws())
       fitSelectorBase();
     return sourceVariances(demand, parameters());
   }
@@ -181,7 +203,7 @@ private:
       trial = ideal;
       return tryLeveledKeys();
     }
-    for (Gadget gadget : gadgets->rotations(key)) {
+    for (Gadget gadget : rotationsOf(key)) {
       ideal.parameters.smallKeys[key].rotation = gadget;
       if (isBeaten(timeOf(demand, ideal, limits.calibration)))
         break;
@@ -196,15 +218,17 @@ private:
   /// start at their best, and get coarser for as long as that pays.
   void tryLeveledKeys() {
     const Choice ideal = trial;
-    size_t trace = gadgets->traces.size() - 1;
-    size_t schemeSwitch = gadgets->schemeSwitches.size() - 1;
+    llvm::SmallVector<size_t, 3> rungs;
+    for (const LeveledKey &key : leveledKeys)
+      rungs.push_back(key.ladder.size() - 1);
     auto attempt = [&] {
       trial = ideal;
-      setLeveledKeys(trace, schemeSwitch);
+      for (auto [key, rung] : llvm::zip(leveledKeys, rungs))
+        key.take(rung);
       return complete();
     };
     Time time = attempt();
-    if (time == Time::never() || !parameters().trace)
+    if (time == Time::never() || leveledKeys.empty())
       return;
     // Even for free, these could not make up the difference.
     if (time.wall - timeOfRest(demand, parameters(), limits.calibration).wall +
@@ -220,9 +244,9 @@ private:
       pays ? void(time = next) : void(++index);
       return pays;
     };
-    for (bool changed = true; changed;)
-      changed =
-          coarsen(trace) | (demand.liftsSelectors() && coarsen(schemeSwitch));
+    for (bool changed = true; std::exchange(changed, false);)
+      for (size_t &rung : rungs)
+        changed |= coarsen(rung);
   }
 
   /// The base at which the tightest requirement has the most room.
@@ -258,7 +282,7 @@ private:
 
   /// Fits the small keys to the trial's gadgets, and offers the result.
   Time complete() {
-    if (parameters().selectors)
+    if (demand.multipliesByGgsws())
       fitSelectorBase();
     // A longer key makes its rotations noisier, which may lengthen it again.
     for (unsigned grew = true, rounds = 0; grew; ++rounds) {
@@ -285,87 +309,23 @@ private:
     return time;
   }
 
-  /// The fastest key switch, dimension and extensions for the loads on a key.
   bool fitKey(size_t index, const Noise &sources) {
-    llvm::SmallVector<double, 8> rooms;
-    uint32_t widest = 0;
+    llvm::SmallVector<Room, 8> rooms;
     for (size_t i : loadsOfKey[index]) {
       const Load &load = demand.loads[i];
-      rooms.push_back(toleranceAt(load) - load.inputs.worst(sources).first);
-      if (rooms.back() <= 0)
+      rooms.push_back(
+          {&load, toleranceAt(load) - load.inputs.worst(sources).first});
+      if (rooms.back().variance <= 0)
         return false;
-      if (load.kind.maxExtensionLog)
-        widest = std::max(widest, load.kind.precision);
     }
-
-    Fit fastest;
-    // Loads above the precision `native` are extended to make up for it.
-    for (uint32_t native = widest, found = 0; found < 2; --native) {
-      Fit fit = fitKey(index, rooms, native);
-      found += fit.time != Time::never();
-      if (fit.time < fastest.time)
-        fastest = std::move(fit);
-      if (native == 0 || widest - native == model::maxExtensionLog)
-        break;
-    }
-    if (fastest.time == Time::never())
+    KeyFit fit = parameters::fitKey(parameters(), index, rooms, *menu,
+                                    limits.calibration);
+    if (fit.time == Time::never())
       return false;
-    parameters().smallKeys[index] = fastest.key;
-    for (auto [i, extension] : llvm::zip(loadsOfKey[index], fastest.extensions))
+    parameters().smallKeys[index] = fit.key;
+    for (auto [i, extension] : llvm::zip(loadsOfKey[index], fit.extensionLogs))
       trial.extensionLogs[i] = extension;
     return true;
-  }
-
-  struct Fit {
-    model::SmallKey key;
-    llvm::SmallVector<uint32_t, 8> extensions;
-    Time time = Time::never();
-  };
-
-  Fit fitKey(size_t index, llvm::ArrayRef<double> rooms, uint32_t native) {
-    Fit fit{parameters().smallKeys[index], {}};
-    auto dimensions = gadgets->dimensions(index);
-    // Each load's modulus switch, for each element of the key.
-    llvm::SmallVector<double, 8> slopes;
-    for (auto [i, room] : llvm::zip(loadsOfKey[index], rooms)) {
-      const RotationKind &kind = demand.loads[i].kind;
-      fit.extensions.push_back(
-          std::clamp(kind.precision - std::min(kind.precision, native),
-                     kind.minExtensionLog, kind.maxExtensionLog));
-      slopes.push_back(model::modulusSwitchVariance(
-          {1, {}, {}},
-          resolutionLog(kind, parameters(), fit.extensions.back())));
-      if (slopes.back() * *dimensions.begin() >= room)
-        return fit;
-    }
-
-    model::SmallKey key = fit.key;
-    for (uint32_t levels : gadgets->keySwitchLevels(index)) {
-      auto excess = [&](uint32_t dimension) {
-        double worst = -INFINITY;
-        for (auto [slope, room] : llvm::zip(slopes, rooms))
-          worst = std::max(worst, slope * dimension - room);
-        return worst + gadgets->keySwitch(index, dimension, levels).variance;
-      };
-      // The excess falls with the key's noise, then rises with the rounding.
-      auto first = llvm::partition_point(dimensions, [&](uint32_t n) {
-        double here = excess(n);
-        return here > 0 && excess(n + 1) < here;
-      });
-      if (first == dimensions.end() || excess(*first) > 0)
-        continue;
-      key.dimension = *first;
-      key.keySwitch = gadgets->keySwitch(index, key.dimension, levels).gadget;
-      Time time;
-      for (auto [i, extension] : llvm::zip(loadsOfKey[index], fit.extensions))
-        time += timeOfLoad(demand.loads[i], parameters().ring, key, extension,
-                           limits.calibration);
-      if (time >= fit.time)
-        break;
-      fit.key = key;
-      fit.time = time;
-    }
-    return fit;
   }
 
   Failure explainFailure() {
@@ -396,7 +356,8 @@ private:
   /// At precision 0.
   double tolerance;
   std::vector<llvm::SmallVector<size_t, 8>> loadsOfKey;
-  std::optional<Menu> gadgets;
+  std::optional<Menu> menu;
+  llvm::SmallVector<LeveledKey, 3> leveledKeys;
   Choice trial;
   std::optional<Solution> best;
   bool wasBounded = false;

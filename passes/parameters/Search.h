@@ -3,6 +3,7 @@
 
 #include "passes/parameters/Choice.h"
 #include "passes/parameters/Pins.h"
+#include "passes/parameters/Techniques.h"
 
 #include <variant>
 
@@ -22,6 +23,7 @@ struct Limits {
   bool publicKey = false;
   Pins pins = {};
   Calibration calibration = {};
+  Techniques techniques = {};
 };
 
 struct Solution {

@@ -34,6 +34,7 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
     if (failed(limits) || failed(analysis) ||
         failed(tune(*limits, module.getLoc(), pins, calibration)))
       return failure();
+    limits->techniques = {preferred, forbidden};
     limits->maxSelectorBytes = selectorBudget(module, maxInputBytes);
     Demand demand = analysis->demand(std::max(1u, threads.getValue()));
     auto outcome = search(demand, *limits, analysis->keys.boundary());

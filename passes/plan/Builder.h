@@ -18,6 +18,7 @@ public:
   struct Scope {
     SiteId site = 0;
     unsigned methods = AnyMethod;
+    parameters::Sharing sharing = parameters::Sharing::None;
   };
 
   Builder(const Profile &profile, bool allowsFullDomain)
@@ -84,13 +85,25 @@ public:
   /// The same, for a table from `pack`, whose lanes `view` gathers.
   Wire blend(const Wire &index, NodeId table, const MatrixRef &view);
 
+  /// The same for 2^k entries, with no padding bit: from index 2^k on, it gives
+  /// their negatives. The result is known to lie in `range`.
+  Wire negacyclicBlend(const Wire &index, llvm::ArrayRef<Wire> entries,
+                       Interval range);
+
   // Leveled operations.
+
+  /// x · y, by a tensor product.
+  Wire multiply(const Wire &x, const Wire &y);
+  /// A polynomial of these 2^k coefficients, as precise as they are.
+  NodeId pack(llvm::ArrayRef<Wire> coefficients, uint32_t lanes);
 
   /// Puts 2^countLog lanes of `entries` in each polynomial.
   NodeId pack(const Wire &entries, uint32_t lanesOfEntries, unsigned countLog,
               const MatrixRef &columns, bool fills);
   /// The bits of selectorCode(x mod 2^bits), lowest first.
   std::vector<View> selectors(const Wire &x, uint32_t lanes, unsigned bits);
+  /// A network on it gives its outputs modulo 2.
+  View selectorSum(std::vector<View> terms, uint32_t lanes);
   NodeId network(Network network, uint32_t lanes);
   Wire readout(NodeId network, unsigned output, Interval range);
 
@@ -125,6 +138,10 @@ private:
   Wire sum(Sum sum, Interval range, uint32_t lanes);
   Wire applyMap(Map map, Interval range, uint32_t lanes);
   NodeId pack(Packing packing, uint32_t lanes);
+  NodeId packTable(llvm::ArrayRef<Wire> entries, unsigned countLog,
+                   uint32_t lanes);
+  Wire rotate(const Wire &index, NodeId table, const MatrixRef &view,
+              Interval range);
 
   uint32_t lanesOf(const Wire &x) const;
   double gain(const Wire &x) const;

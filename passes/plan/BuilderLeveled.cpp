@@ -46,25 +46,42 @@ Wire Builder::blend(const Wire &index, llvm::ArrayRef<Wire> entries) {
     return lookup(index, [&](int64_t i) {
       return entries[i - index.range.low].constant;
     });
+  return blend(index, packTable(entries, index.range.bits(), lanesOf(index)),
+               nullptr);
+}
+
+Wire Builder::blend(const Wire &index, NodeId table, const MatrixRef &view) {
+  return rotate(index, table, view, (*this)[table].range);
+}
+
+Wire Builder::negacyclicBlend(const Wire &index, llvm::ArrayRef<Wire> entries,
+                              Interval range) {
+  return rotate(index,
+                packTable(entries, ceilLog2(entries.size()), lanesOf(index)),
+                nullptr, range);
+}
+
+NodeId Builder::packTable(llvm::ArrayRef<Wire> entries, unsigned countLog,
+                          uint32_t lanes) {
   Interval range = entries.front().range;
   for (const Wire &entry : entries)
     range = range.hull(entry.range);
-  uint32_t lanes = lanesOf(index);
-  Packing packing{{}, index.range.bits(), nullptr, /*fills=*/true};
+  Packing packing{{}, countLog, nullptr, /*fills=*/true};
   for (const Wire &entry : entries)
     packing.operands.push_back(
         materialise(widen(entry, range.bits() + 1), lanes));
   NodeId table = pack(std::move(packing), lanes);
   netlist.nodes[table].range = (*this)[table].range.within(range);
-  return blend(index, table, nullptr);
+  return table;
 }
 
-Wire Builder::blend(const Wire &index, NodeId table, const MatrixRef &view) {
+Wire Builder::rotate(const Wire &index, NodeId table, const MatrixRef &view,
+                     Interval range) {
   uint32_t lanes = lanesOf(index);
   unsigned precision = (*this)[table].as<Packing>()->countLog + 1;
   Blend blend{materialise(widen(index - index.range.low, precision), lanes),
-              table, view};
-  Node node{blend, (*this)[table].range, lanes};
+              table, view, scope.sharing};
+  Node node{blend, range, lanes};
   inherit(node, (*this)[table]);
   node.depth = std::max(node.depth, (*this)[blend.index].depth) + 1;
   node.gain += 1;
@@ -72,9 +89,49 @@ Wire Builder::blend(const Wire &index, NodeId table, const MatrixRef &view) {
   NodeId id = intern(hash, std::move(node), [&](const Node &old, const Node &) {
     auto *other = old.as<Blend>();
     return other && other->index == blend.index && other->table == table &&
-           other->view == view;
+           other->view == view && other->sharing == blend.sharing;
   });
   return {id, (*this)[id].range};
+}
+
+Wire Builder::multiply(const Wire &x, const Wire &y) {
+  if (isPlain(y))
+    return scale(x, y);
+  if (isPlain(x))
+    return scale(y, x);
+  Interval range = x.range * y.range;
+  // With a padding bit, the product can be refreshed.
+  unsigned precision = range.bits() + 1;
+  if (precision > maxTensorPrecision)
+    throw Unsuitable("a product is too wide for one ciphertext");
+  // It magnifies noise too much to take an argument's, or a long sum's.
+  constexpr double magnification = 1 << 12, tolerableGain = 64;
+  auto operand = [&](const Wire &factor) {
+    Wire wide = widen(factor, precision);
+    NodeId id = materialise(wide, lanesOf(factor));
+    bool isNoisy = (*this)[id].inherited || (*this)[id].gain > tolerableGain;
+    return isNoisy ? materialise(refresh(factor), lanesOf(factor)) : id;
+  };
+  TensorProduct product{operand(x), operand(y)};
+  Node node{product, range, lanesOf(x)};
+  node.limit = maxTensorPrecision;
+  inherit(node, (*this)[product.left]);
+  inherit(node, (*this)[product.right]);
+  node.gain *= magnification;
+  auto hash = llvm::hash_combine(product.left, product.right);
+  NodeId id = intern(hash, std::move(node), [&](const Node &old, const Node &) {
+    auto *other = old.as<TensorProduct>();
+    return other && other->left == product.left &&
+           other->right == product.right && old.range == range;
+  });
+  return {id, range};
+}
+
+NodeId Builder::pack(llvm::ArrayRef<Wire> coefficients, uint32_t lanes) {
+  Packing packing{{}, ceilLog2(coefficients.size()), nullptr, /*fills=*/false};
+  for (const Wire &coefficient : coefficients)
+    packing.operands.push_back(materialise(coefficient, lanes));
+  return pack(std::move(packing), lanes);
 }
 
 std::vector<View> Builder::selectors(const Wire &x, uint32_t lanes,
@@ -93,12 +150,20 @@ std::vector<View> Builder::selectors(const Wire &x, uint32_t lanes,
   return views;
 }
 
+View Builder::selectorSum(std::vector<View> terms, uint32_t lanes) {
+  Node node{SelectorSum{terms}, {0, 1}, lanes};
+  node.limit = 1;
+  for (const View &term : terms)
+    node.depth = std::max(node.depth, (*this)[term.node].depth);
+  return {append(std::move(node))};
+}
+
 NodeId Builder::network(Network network, uint32_t lanes) {
   Node node{network, {}, lanes};
   for (const View &leaf : network.leaves)
     inherit(node, (*this)[leaf.node]);
   for (const View &selector : network.selectors)
-    node.depth = std::max(node.depth, (*this)[selector.node].depth);
+    inherit(node, (*this)[selector.node]);
   node.gain += 1;
   return append(std::move(node));
 }

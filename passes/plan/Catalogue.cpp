@@ -32,9 +32,13 @@ static std::vector<uint64_t> signature(const Site &site,
 }
 
 Catalogue::Catalogue(const Graph &graph, const Options &options)
-    : graph(graph), options(options), tables(findTables(graph)) {
+    : graph(graph), options(options),
+      wishes(options.preferred.begin(), options.preferred.end()),
+      tables(findTables(graph)) {
   std::map<std::vector<uint64_t>, uint32_t> known;
   for (const Site &site : graph.sites) {
+    if (!site.preferred.empty())
+      wishes.insert(site.preferred);
     candidates.push_back(candidatesFor(site));
     auto [entry, isNew] =
         known.emplace(signature(site, candidates.back()), families.size());
@@ -54,7 +58,7 @@ unsigned Catalogue::methodsUnder(llvm::ArrayRef<std::string> preferred) const {
     methods |= findStrategy(name)->method();
   if (!methods)
     methods = AnyMethod;
-  else if (methods & (ManyLut | Mvb))
+  else if (methods & (EitherManyLut | Mvb))
     methods |=
         MustShare | (methods & (Pbs | ExtendedPbs) ? 0 : Pbs | ExtendedPbs);
   for (const std::string &name : options.forbidden)
@@ -78,7 +82,10 @@ std::vector<Candidate> Catalogue::candidatesFor(const Site &site) const {
       continue;
     bool isPreferred = llvm::is_contained(preferred, strategy->name());
     if (strategy->appliesTo(site))
-      (isPreferred ? wanted : all).push_back({strategy, nullptr, methods});
+      (isPreferred                   ? wanted
+       : strategy->competesFor(site) ? all
+                                     : lastResorts)
+          .push_back({strategy, nullptr, methods});
     // Preferring a way to read tables does not make a table of every sum.
     bool isForced = isPreferred && (!site.preferred.empty() ||
                                     !(site.isLinear() || onlyRearranges(site)));

@@ -4,6 +4,8 @@
 #include "passes/plan/Options.h"
 #include "passes/plan/Strategy.h"
 
+#include <set>
+
 namespace lutsmith::plan {
 
 struct Candidate {
@@ -32,6 +34,9 @@ public:
   std::vector<uint32_t> familyOf;
   /// The first site of each family.
   std::vector<const Site *> families;
+
+  /// The strategies that are preferred, for the program or for a site.
+  std::set<std::string_view> wishes;
 
   bool forbids(std::string_view name) const;
 

@@ -50,6 +50,8 @@ public:
   virtual std::optional<std::pair<Ref, unsigned>> unreduced() {
     return std::nullopt;
   }
+  /// Values in digits whose XOR this is, if it is known as one.
+  virtual std::vector<Ref> xorTerms() { return {}; }
   /// Fields that cover `whole`, none wider than `width`, and cut where the
   /// value is cut already.
   std::vector<Field> partition(Field whole, unsigned width);

@@ -20,6 +20,7 @@ Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
       propagate(id);
   fuseRoughShifts();
   shareRotations();
+  shareBlends();
   numberKeys(keepsKeys);
 }
 
@@ -51,6 +52,9 @@ void Layout::propagate(NodeId id) {
   } else if (auto *product = node.as<Product>()) {
     demand(product->operand, precision);
     demand(product->factor, (*this)[product->factor].range.bits());
+  } else if (auto *tensor = node.as<TensorProduct>()) {
+    demand(tensor->left, precision);
+    demand(tensor->right, precision);
   } else if (auto *lookup = node.as<Lookup>()) {
     demand(lookup->input, lookup->precision + lookup->roundedBits);
   } else if (auto *packing = node.as<Packing>()) {
@@ -61,6 +65,9 @@ void Layout::propagate(NodeId id) {
     demand(blend->index, (*this)[blend->table].as<Packing>()->countLog + 1);
   } else if (auto *selectors = node.as<Selectors>()) {
     demand(selectors->input, selectors->bits);
+  } else if (auto *sum = node.as<SelectorSum>()) {
+    for (const View &term : sum->terms)
+      precisions[term.node] |= 1u << term.output;
   } else if (auto *network = node.as<Network>()) {
     std::ranges::reverse(readouts[id]);
     DiagramSource::Shape &shape = shapes[id];
@@ -115,7 +122,7 @@ void Layout::shareRotations() {
     Key key{lookup->input,
             lookup->domain.low,
             lookup->domain.high,
-            lookup->methods & ~(ManyLut | MustShare),
+            lookup->methods & ~(EitherManyLut | MustShare),
             lookup->stack.tableOfLane.get(),
             staysAlone ? id : 0};
     auto [entry, isNew] = indices.emplace(key, bundles.size());
@@ -140,6 +147,25 @@ void Layout::shareRotations() {
   for (auto [i, rotation] : llvm::enumerate(rotations))
     for (auto [j, output] : llvm::enumerate(rotation.outputs))
       placeOfLookup[output.reading.node] = {i, j};
+}
+
+/// Blends of one depth do not read each other.
+void Layout::shareBlends() {
+  using Key = std::tuple<NodeId, unsigned, unsigned, parameters::Sharing>;
+  std::map<Key, std::shared_ptr<std::vector<NodeId>>> groups;
+  for (auto [id, node] : llvm::enumerate(netlist.nodes)) {
+    auto *blend = node.as<Blend>();
+    if (!blend || !precisions[id] ||
+        blend->sharing == parameters::Sharing::None)
+      continue;
+    auto &group =
+        groups[{blend->index, node.depth,
+                (*this)[blend->table].as<Packing>()->countLog, blend->sharing}];
+    if (!group)
+      group = std::make_shared<std::vector<NodeId>>();
+    group->push_back(id);
+    sharedBlends[id] = group;
+  }
 }
 
 unsigned Layout::nominalKey(unsigned precision, bool makesSelectors) const {
@@ -168,11 +194,11 @@ void Layout::numberKeys(bool keepsKeys) {
 
 parameters::RotationKind Layout::kindOf(const Rotation &rotation) const {
   unsigned methods = rotation.lookup().methods;
-  unsigned key = nominalKey(rotation.precision + rotation.interleaveLog, false);
-  parameters::RotationKind kind{keyNumbers[key], rotation.precision,
-                                rotation.interleaveLog};
+  unsigned key = nominalKey(rotation.precision + rotation.slotsLog, false);
+  parameters::RotationKind kind{keyNumbers[key], rotation.boxPrecision(),
+                                rotation.interleaveLog()};
   // Interleaved slots would fall into separate accumulators, and gain nothing.
-  if (methods & ExtendedPbs && !rotation.interleaveLog) {
+  if (methods & ExtendedPbs && !kind.interleaveLog) {
     kind.maxExtensionLog = model::maxExtensionLog;
     kind.minExtensionLog = rotation.sharing.empty() && !(methods & Pbs);
   }
@@ -186,7 +212,9 @@ parameters::RotationKind Layout::kindOf(const Node &node) const {
                 : (*this)[node.as<Blend>()->table].as<Packing>()->countLog + 1;
   return {.key = keyNumbers[nominalKey(precision, selectors)],
           .precision = precision,
-          .makesSelectors = selectors != nullptr};
+          .makesSelectors = selectors != nullptr,
+          .sharing = selectors ? parameters::Sharing::None
+                               : node.as<Blend>()->sharing};
 }
 
 std::vector<DiagramSource::Output> Layout::outputsOf(NodeId network) const {

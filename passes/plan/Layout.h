@@ -22,6 +22,8 @@ public:
   std::vector<Rotation> rotations;
   /// For each lookup, its rotation and its place among the outputs.
   llvm::DenseMap<NodeId, std::pair<uint32_t, uint32_t>> placeOfLookup;
+  /// For each blend that shares its rotation, all that do, the first first.
+  llvm::DenseMap<NodeId, std::shared_ptr<std::vector<NodeId>>> sharedBlends;
   /// For each network, the readouts that are read.
   llvm::DenseMap<NodeId, llvm::SmallVector<NodeId, 4>> readouts;
   /// Each lists its selectors.
@@ -42,6 +44,7 @@ private:
   void propagate(NodeId id);
   void fuseRoughShifts();
   void shareRotations();
+  void shareBlends();
   void numberKeys(bool keepsKeys);
   unsigned nominalKey(unsigned precision, bool makesSelectors) const;
 

@@ -4,6 +4,7 @@
 #include "passes/plan/NetlistIr.h"
 #include "passes/plan/Planner.h"
 #include "passes/plan/Ports.h"
+#include "passes/plan/Wishes.h"
 
 using namespace mlir;
 
@@ -30,6 +31,8 @@ public:
     for (auto [id, node] : llvm::enumerate(layout.netlist.nodes))
       nodes[graph.sites[node.site].function].push_back(id);
     for (auto [index, function] : llvm::enumerate(source.functions)) {
+      std::ranges::stable_sort(nodes[index], {},
+                               [&](NodeId id) { return layout[id].depth; });
       builder.setInsertionPointToEnd(module->getBody());
       writeFunction(index, function, nodes[index]);
     }
@@ -49,7 +52,7 @@ private:
     size_t count = pinned ? pinned->smallKeys.size() : layout.keyCount;
     for (size_t key = 0; key < count; ++key)
       tfhe::SmallKeyOp::create(builder, location, smallKeyName(key), nullptr,
-                               nullptr, nullptr, nullptr);
+                               nullptr, nullptr, nullptr, nullptr, nullptr);
   }
 
   void writeFunction(uint32_t index, func::FuncOp original,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dialects/fhe/Integer.h"
+#include "passes/parameters/Demand.h"
 #include "passes/plan/Diagram.h"
 #include "passes/plan/Matrix.h"
 #include "passes/plan/Wire.h"
@@ -18,16 +19,20 @@ using LaneList = std::shared_ptr<const std::vector<uint32_t>>;
 inline constexpr unsigned unlimited = 64;
 /// Of the widest table that one blind rotation is ever asked to hold.
 inline constexpr unsigned maxLookupBits = 8;
+/// Beyond this, no ring is quiet enough for a tensor product.
+inline constexpr unsigned maxTensorPrecision = 18;
 
 /// Ways of rotating that a lookup may use, as a set of bits.
 enum Method : unsigned {
   Pbs = 1,
   ExtendedPbs = 2,
   ManyLut = 4,
-  Mvb = 8,
-  AnyMethod = 15,
-  /// Share rotations, by ManyLut or Mvb, whatever the profile says.
-  MustShare = 16,
+  ManyLutBlocks = 8,
+  Mvb = 16,
+  AnyMethod = 31,
+  EitherManyLut = ManyLut | ManyLutBlocks,
+  /// Share rotations, by ManyLUT or MVB, whatever the profile says.
+  MustShare = 32,
 };
 
 /// The bits of an argument from `shift` on: `width` of them, or all if that is
@@ -67,6 +72,11 @@ struct Product {
   NodeId operand, factor;
 };
 
+/// A product of two ciphertexts, with no rotation.
+struct TensorProduct {
+  NodeId left, right;
+};
+
 /// Which of several tables each lane reads.
 struct Stack {
   uint32_t count = 1;
@@ -101,11 +111,14 @@ struct Packing {
   bool fills;
 };
 
-/// A rotation of an encrypted table, by an index that starts from 0.
+/// A rotation of an encrypted table, by an index that starts from 0. Past its
+/// end, the table goes on with its signs flipped.
 struct Blend {
   NodeId index, table;
   /// Gathers the table's lanes, if there is one.
   MatrixRef view;
+  /// With the other blends of this index and depth.
+  parameters::Sharing sharing;
 };
 
 /// A circuit bootstrap of the input modulo 2^bits. Its selectors are the bits
@@ -122,6 +135,11 @@ struct View {
   MatrixRef gather;
 };
 
+/// The XOR of selectors, for networks that give nothing but bits.
+struct SelectorSum {
+  std::vector<View> terms;
+};
+
 struct Network {
   std::vector<View> selectors;
   std::vector<View> leaves;
@@ -133,9 +151,9 @@ struct Readout {
   unsigned output;
 };
 
-using Action =
-    std::variant<Input, GivenSelector, Constant, Sum, Map, Product, Lookup,
-                 Packing, Blend, Selectors, Network, Readout>;
+using Action = std::variant<Input, GivenSelector, Constant, Sum, Map, Product,
+                            TensorProduct, Lookup, Packing, Blend, Selectors,
+                            SelectorSum, Network, Readout>;
 
 struct Node {
   Action action;

@@ -28,6 +28,10 @@ DenseI32ArrayAttr NetlistWriter::indices(ArrayRef<uint32_t> list) {
       {reinterpret_cast<const int32_t *>(list.data()), list.size()});
 }
 
+Attribute NetlistWriter::lanesOf(const MatrixRef &gather) {
+  return indices(gather ? ArrayRef(gather->columns) : ArrayRef<uint32_t>());
+}
+
 FlatSymbolRefAttr NetlistWriter::keyOf(parameters::RotationKind kind) {
   return FlatSymbolRefAttr::get(builder.getContext(), smallKeyName(kind.key));
 }
@@ -43,6 +47,14 @@ void NetlistWriter::bind(NodeId input, Value argument) {
 void NetlistWriter::write(NodeId id) {
   location = locations[layout[id].site];
   std::visit([&](const auto &action) { write(id, action); }, layout[id].action);
+}
+
+void NetlistWriter::define(NodeId id, Value value, unsigned precision) {
+  if (unsigned excess = precision - layout.precisions[id])
+    value = tfhe::CombineOp::create(builder, location, value.getType(), value,
+                                    ArrayRef{int64_t{1} << excess},
+                                    ArrayRef{int64_t{0}});
+  values[id].value = value;
 }
 
 Value NetlistWriter::at(NodeId id, unsigned precision, Type type) {
@@ -127,6 +139,14 @@ void NetlistWriter::write(NodeId id, const Product &product) {
       at(product.factor, range.bits()), range.bits(), range.low, range.high);
 }
 
+void NetlistWriter::write(NodeId id, const TensorProduct &product) {
+  unsigned precision = layout.precisions[id];
+  Value left = ciphertext(product.left, precision);
+  values[id].value = tfhe::TensorProductOp::create(
+      builder, location, typeOf(layout[id]), left,
+      ciphertext(product.right, precision), precision);
+}
+
 void NetlistWriter::write(NodeId id, const Lookup &lookup) {
   if (values[id].value)
     return;
@@ -148,8 +168,8 @@ void NetlistWriter::write(NodeId id, const Lookup &lookup) {
   Value input = at(lookup.input, rotation.precision + lookup.roundedBits);
   auto op = tfhe::BootstrapOp::create(
       builder, location, SmallVector<Type>(taps.size(), typeOf(node)), input,
-      Value(), node.plain ? nullptr : keyOf(kind), rotation.precision,
-      rotation.interleaveLog,
+      Value(), node.plain ? nullptr : keyOf(kind), kind.precision,
+      kind.interleaveLog,
       kind.maxExtensionLog
           ? indices({kind.minExtensionLog, kind.maxExtensionLog})
           : nullptr,
@@ -175,7 +195,30 @@ void NetlistWriter::write(NodeId id, const Packing &packing) {
       packing.fills);
 }
 
+void NetlistWriter::writeShared(ArrayRef<NodeId> blends) {
+  const Node &first = layout[blends.front()];
+  parameters::RotationKind kind = layout.kindOf(first);
+  SmallVector<Value> tables;
+  SmallVector<Attribute> views;
+  for (NodeId id : blends) {
+    tables.push_back(values[layout[id].as<Blend>()->table].value);
+    views.push_back(lanesOf(layout[id].as<Blend>()->view));
+  }
+  auto op = tfhe::SharedBootstrapOp::create(
+      builder, location, SmallVector<Type>(blends.size(), typeOf(first)),
+      ciphertext(first.as<Blend>()->index, kind.precision), tables,
+      smallKeyName(kind.key), kind.precision, builder.getArrayAttr(views),
+      kind.sharing == parameters::Sharing::Ggsw);
+  for (size_t i = 0; i < blends.size(); ++i)
+    define(blends[i], op.getResult(i),
+           layout.precisions[layout[blends[i]].as<Blend>()->table]);
+}
+
 void NetlistWriter::write(NodeId id, const Blend &blend) {
+  if (values[id].value)
+    return;
+  if (auto group = layout.sharedBlends.lookup(id))
+    return writeShared(*group);
   parameters::RotationKind kind = layout.kindOf(layout[id]);
   int64_t weight = int64_t{1}
                    << (layout.precisions[blend.table] - layout.precisions[id]);
@@ -209,23 +252,31 @@ void NetlistWriter::write(NodeId id, const Selectors &selectors) {
     selectorValues[{id, index}] = result;
 }
 
+void NetlistWriter::write(NodeId id, const SelectorSum &sum) {
+  SmallVector<Value> terms;
+  SmallVector<Attribute> views;
+  for (const View &term : sum.terms) {
+    terms.push_back(selectorValues[{term.node, term.output}]);
+    views.push_back(lanesOf(term.gather));
+  }
+  selectorValues[{id, 0}] = tfhe::SelectorSumOp::create(
+      builder, location, builder.getType<tfhe::GgswType>(layout[id].lanes),
+      terms, builder.getArrayAttr(views));
+}
+
 void NetlistWriter::write(NodeId id, const Network &network) {
   SmallVector<Value> selectors, leaves;
   SmallVector<Attribute> views;
-  auto see = [&](const View &view) {
-    views.push_back(indices(view.gather ? ArrayRef(view.gather->columns)
-                                        : ArrayRef<uint32_t>()));
-  };
   DenseMap<uint32_t, uint32_t> operandOfSelector;
   for (uint32_t index : *layout.shapes.at(id).selectors) {
     const View &view = network.selectors[index];
     operandOfSelector[index] = selectors.size();
     selectors.push_back(selectorValues[{view.node, view.output}]);
-    see(view);
+    views.push_back(lanesOf(view.gather));
   }
   for (const View &view : network.leaves) {
     leaves.push_back(values[view.node].value);
-    see(view);
+    views.push_back(lanesOf(view.gather));
   }
 
   Diagram diagram = network.source->build(layout.outputsOf(id));
@@ -254,16 +305,11 @@ void NetlistWriter::write(NodeId id, const Network &network) {
            diagram.values.size()}),
       diagram.beginOfLane.empty() ? nullptr : indices(diagram.beginOfLane));
   for (auto [readout, result] :
-       llvm::zip(layout.readouts.find(id)->second, op.getResults())) {
-    values[readout].value = result;
+       llvm::zip(layout.readouts.find(id)->second, op.getResults()))
     // Packed entries have the precision of their most demanding reader.
-    if (!leaves.empty())
-      if (unsigned excess = layout.precisions[network.leaves[0].node] -
-                            layout.precisions[readout])
-        values[readout].value = tfhe::CombineOp::create(
-            builder, location, result.getType(), result,
-            ArrayRef{int64_t{1} << excess}, ArrayRef{int64_t{0}});
-  }
+    define(
+        readout, result,
+        layout.precisions[leaves.empty() ? readout : network.leaves[0].node]);
 }
 
 } // namespace lutsmith::plan

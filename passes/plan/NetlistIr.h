@@ -16,7 +16,8 @@ public:
   /// Gives an Input or a GivenSelector the argument that the client encrypts
   /// for it.
   void bind(NodeId input, mlir::Value argument);
-  /// Any other node that is read, after those that it reads.
+  /// Any other node that is read, after those that it reads and all of a lesser
+  /// depth.
   void write(NodeId id);
   /// A ciphertext of the node's message at `precision`.
   mlir::Value ciphertext(NodeId id, unsigned precision);
@@ -36,12 +37,18 @@ private:
   void write(NodeId id, const Sum &sum);
   void write(NodeId id, const Map &map);
   void write(NodeId id, const Product &product);
+  void write(NodeId id, const TensorProduct &product);
   void write(NodeId id, const Lookup &lookup);
   void write(NodeId id, const Packing &packing);
   void write(NodeId id, const Blend &blend);
   void write(NodeId id, const Selectors &selectors);
+  void write(NodeId id, const SelectorSum &sum);
   void write(NodeId id, const Network &network);
   void write(NodeId, const Readout &) {}
+  void writeShared(llvm::ArrayRef<NodeId> blends);
+  /// Defines a node by a value that has its message at `precision`.
+  void define(NodeId id, mlir::Value value, unsigned precision);
+  mlir::Attribute lanesOf(const MatrixRef &gather);
   mlir::DenseI32ArrayAttr indices(llvm::ArrayRef<uint32_t> list);
   mlir::FlatSymbolRefAttr keyOf(parameters::RotationKind kind);
 

@@ -38,14 +38,26 @@ LogicalResult checkNames(Location location, const Options &options,
        llvm::concat<const std::string>(options.preferred, options.forbidden))
     if (failed(check(location, name)))
       return failure();
-  for (const Site &site : source.graph.sites)
-    if (!site.preferred.empty() &&
-        failed(check(source.locations[site.id], site.preferred)))
+  for (const Site &site : source.graph.sites) {
+    if (site.preferred.empty())
+      continue;
+    if (failed(check(source.locations[site.id], site.preferred)))
       return failure();
+    if (findStrategy(site.preferred)->technique())
+      return reject(
+          source.locations[site.id],
+          "'" + site.preferred +
+              "' is a property of the keys, so it holds for a whole program",
+          "pass it to compile, as prefer");
+  }
   for (const std::string &name : options.preferred)
     if (llvm::is_contained(options.forbidden, name))
       return reject(location, "'" + name + "' is both preferred and forbidden",
                     "leave it out of one list");
+  if (std::string cause =
+          options.limits.techniques.conflict(options.limits.pinned);
+      !cause.empty())
+    return reject(location, cause, "change prefer or forbid");
   return success();
 }
 
@@ -130,6 +142,7 @@ struct Planning : impl::PlanPassBase<Planning> {
                                        maxKeyBytes, compatibleWith, publicKey);
     if (failed(limits) || failed(tune(*limits, location, pins, calibration)))
       return failure();
+    limits->techniques = {preferred, forbidden};
     Options options{std::max(1u, threads.getValue()),
                     composable || limits->pinned || limits->pins.boundary,
                     {preferred.begin(), preferred.end()},

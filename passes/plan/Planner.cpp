@@ -5,6 +5,7 @@
 #include "passes/parameters/SearchMemo.h"
 #include "passes/plan/Price.h"
 #include "passes/plan/Starts.h"
+#include "passes/plan/Wishes.h"
 
 #include <format>
 #include <set>
@@ -18,12 +19,6 @@ std::optional<model::Boundary> boundaryOf(const Netlist &netlist) {
   if (!netlist.boundaryBits)
     return std::nullopt;
   return model::Boundary{netlist.boundaryBits, netlist.boundaryPrecision};
-}
-
-std::string_view reportedName(const Candidate &candidate) {
-  return candidate.strategy && !candidate.strategy->method()
-             ? candidate.strategy->name()
-             : "";
 }
 
 namespace {
@@ -56,12 +51,7 @@ struct Trial {
 class Planner {
 public:
   explicit Planner(const Catalogue &catalogue)
-      : catalogue(catalogue), options(catalogue.options),
-        wanted(options.preferred.begin(), options.preferred.end()) {
-    for (const Site &site : catalogue.graph.sites)
-      if (!site.preferred.empty())
-        wanted.insert(site.preferred);
-  }
+      : catalogue(catalogue), options(catalogue.options) {}
 
   std::variant<std::vector<PricedPlan>, Rejection> run() {
     for (const Site &site : catalogue.graph.sites)
@@ -113,9 +103,9 @@ private:
 
   void start() {
     std::vector<const Strategy *> favourites{nullptr};
-    for (std::string_view name :
-         {"wopbs", "automaton", "accumulate", "delayed-carry", "xor-add"})
-      favourites.push_back(findStrategy(name));
+    for (const Strategy *strategy : llvm::reverse(allStrategies()))
+      if (strategy->has(LeadsPlans))
+        favourites.push_back(strategy);
     Score best;
     for (const Profile &profile : startingProfiles(catalogue)) {
       if (effort > startingBudget && best.missing == 0)
@@ -128,7 +118,7 @@ private:
       plans.push_back(greedy.cautiousPlan());
       plans.push_back(greedy.wordPlan());
       if (best.isFeasible() && best.missing)
-        for (std::string_view name : wanted)
+        for (std::string_view name : catalogue.wishes)
           plans.push_back(greedy.cautiousPlan(findStrategy(name)));
       for (const Plan &plan : plans) {
         // Far slower starts do not catch up.
@@ -233,7 +223,8 @@ private:
     try {
       Layout layout = layOut(plan);
       effort += layout.netlist.nodes.size();
-      size_t missing = unused(plan, layout).size();
+      parameters::Demand demand = estimateDemand(layout, options.threads);
+      size_t missing = unmetWishes(catalogue, plan, layout, demand).size();
       if (missing > bound.missing)
         return {};
       parameters::Limits limits = options.limits;
@@ -245,8 +236,7 @@ private:
       }
       limits.maxSelectorBytes = options.maxInputBytes - bytes;
       auto outcome =
-          searches.search(estimateDemand(layout, options.threads), limits,
-                          boundaryOf(layout.netlist),
+          searches.search(std::move(demand), limits, boundaryOf(layout.netlist),
                           missing < bound.missing ? Time::never() : bound.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         found.push_back({plan, {missing, solution->time}});
@@ -294,27 +284,10 @@ private:
              std::format("pass max_input_bytes={} or more", bytes)});
   }
 
-  std::set<std::string_view> unused(const Plan &plan,
-                                    const Layout &layout) const {
-    std::set<std::string_view> names = wanted;
-    if (names.empty())
-      return names;
-    std::vector<bool> needed = neededSites(catalogue, plan);
-    for (SiteId site = 0; site < needed.size(); ++site)
-      if (needed[site])
-        names.erase(reportedName(chosen(catalogue, plan, site)));
-    for (const Rotation &rotation : layout.rotations) {
-      if (layout[rotation.lookup().input].plain)
-        continue;
-      names.erase(!rotation.sharing.empty()                 ? rotation.sharing
-                  : layout.kindOf(rotation).minExtensionLog ? "extended-pbs"
-                                                            : "pbs");
-    }
-    return names;
-  }
-
   std::string_view unusedBy(const Plan &plan) const {
-    return *unused(plan, layOut(plan)).begin();
+    Layout layout = layOut(plan);
+    return *unmetWishes(catalogue, plan, layout, estimateDemand(layout, 1))
+                .begin();
   }
 
   void note(const Failure &failure) {
@@ -342,7 +315,7 @@ private:
 
   const Catalogue &catalogue;
   const Options &options;
-  std::set<std::string_view> wanted;
+
   std::set<std::pair<std::array<uint8_t, knobCount>, std::vector<uint8_t>>>
       tried;
   std::vector<Trial> found;

@@ -23,8 +23,4 @@ findPlans(const Catalogue &catalogue);
 /// The boundary of a composable netlist, with its variance left open.
 std::optional<model::Boundary> boundaryOf(const Netlist &netlist);
 
-/// The name that a candidate is reported under. Those that leave their lookups
-/// to rotations have none, since the rotations are reported.
-std::string_view reportedName(const Candidate &candidate);
-
 } // namespace lutsmith::plan

@@ -69,7 +69,7 @@ static Ref composableArgument(Builder &builder, const Site &site) {
     return builder.input({site.id, field.shift, width, 0},
                          field.rangeIn(site.range), site.lanes, false);
   };
-  bool refreshes = builder.profile[Knob::RefreshResults] > 1;
+  bool refreshes = builder.profile[Knob::RefreshPorts] > 1;
   for (unsigned i = isSigned; i < boundaryDigits(site.range, width); ++i)
     if (refreshes)
       appendRefreshed(builder, digits, next(), width);
@@ -98,7 +98,7 @@ static Wire fitForFeedback(Builder &builder, const Wire &digit) {
                  node.inherited == 1 && node.gain == 1;
   }
   unsigned precision = builder.netlist.boundaryPrecision;
-  bool refreshes = builder.profile[Knob::RefreshResults];
+  bool refreshes = builder.profile[Knob::RefreshPorts];
   if (builder.isPlain(digit))
     return builder.widen(digit, precision);
   if (refreshes || (inherits && !isArgument) ||

@@ -51,10 +51,10 @@ private:
     return noise;
   }
 
-  void rotate(RotationKind kind, NodeId input, unsigned roundedBits = 0) {
+  /// The input is read at `precision`.
+  void rotate(RotationKind kind, NodeId input, unsigned precision) {
     tally.addRotations(node().depth, kind, node().lanes);
-    tally.requireAtRotation(kind, at(input, kind.precision + roundedBits),
-                            node().site);
+    tally.requireAtRotation(kind, at(input, precision), node().site);
   }
 
   Noise of(const Input &) {
@@ -110,16 +110,25 @@ private:
     return noise;
   }
 
+  Noise of(const TensorProduct &product) {
+    tally.addTensorProducts(node().depth, node().lanes);
+    Noise noise = Noise::ofTensorProduct(precision());
+    // The two terms add up in deviation.
+    noise.add(largest({product.left, product.right}),
+              4 * tensorOperandGain(precision()));
+    return noise;
+  }
+
   Noise of(const Lookup &lookup) {
     auto [index, place] = layout.placeOfLookup.lookup(id);
     const Rotation &rotation = layout.rotations[index];
     RotationKind kind = layout.kindOf(rotation);
     if (place == 0)
-      rotate(kind, lookup.input, lookup.roundedBits);
+      rotate(kind, lookup.input, rotation.precision + lookup.roundedBits);
     const auto &taps = rotation.outputs[place].taps;
     tally.addLinearTerms(node().lanes * taps.size());
     return Noise::ofRotation(
-        kind.key, model::extractionGain(taps, 1u << (rotation.precision - 1)));
+        kind.key, model::extractionGain(taps, 1u << (kind.precision - 1)));
   }
 
   Noise of(const plan::Packing &packing) {
@@ -132,16 +141,27 @@ private:
 
   Noise of(const Blend &blend) {
     RotationKind kind = layout.kindOf(node());
-    rotate(kind, blend.index);
+    auto group = layout.sharedBlends.lookup(id);
+    if (!group || group->front() == id)
+      rotate(kind, blend.index, kind.precision);
+    if (group)
+      tally.addTables(node().depth, kind, node().lanes);
     Noise noise = largest(blend.table);
-    noise.add(Noise::ofRotation(kind.key, {1, 1}));
+    noise.add(kind.sharing == Sharing::Ggsw
+                  ? Noise::of(GgswRotation)
+                  : Noise::ofRotation(kind.key, {1, 1}));
     return noise;
   }
 
   Noise of(const Selectors &selectors) {
-    rotate(layout.kindOf(node()), selectors.input);
+    rotate(layout.kindOf(node()), selectors.input, selectors.bits);
     tally.addSelectors(node().depth,
                        uint64_t(node().lanes) * std::popcount(precision()));
+    return {};
+  }
+
+  Noise of(const SelectorSum &sum) {
+    tally.addSelectorTerms(node().depth, node().lanes * sum.terms.size());
     return {};
   }
 
@@ -149,21 +169,32 @@ private:
     const DiagramSource::Shape &shape = layout.shapes.at(id);
     tally.addNetworks(node().depth, node().lanes, shape.cmuxes, shape.slots);
     Noise path;
+    uint32_t terms = 1, summed = 0;
     for (uint32_t index : *shape.selectors) {
       const View &view = network.selectors[index];
-      if (auto *given = layout[view.node].as<GivenSelector>())
-        path.raiseTo(Noise::ofGivenSelectors(shape.depth, 1, given->lifted));
-      else
-        path.raiseTo(Noise::ofNetwork(
-            shape.depth, 1,
-            selectorGain(view.output,
-                         layout[view.node].as<Selectors>()->bits)));
+      if (auto *sum = layout[view.node].as<SelectorSum>()) {
+        for (const View &term : sum->terms)
+          path.raiseTo(pathOn(term, shape.depth, shape.depth));
+        terms = std::max<uint32_t>(terms, sum->terms.size());
+        ++summed;
+      } else {
+        path.raiseTo(pathOn(view, shape.depth, 1));
+      }
     }
     Noise noise;
     for (const View &leaf : network.leaves)
       noise.raiseTo(at(leaf.node, precision()));
-    noise.add(path);
+    noise.add(path, summedPathGain(terms, summed, shape.depth));
     return noise;
+  }
+
+  Noise pathOn(const View &selector, uint32_t depth, uint32_t reuse) {
+    const Node &maker = layout[selector.node];
+    if (auto *given = maker.as<GivenSelector>())
+      return Noise::ofGivenSelectors(depth, reuse, given->lifted);
+    return Noise::ofNetwork(
+        depth, reuse,
+        selectorGain(selector.output, maker.as<Selectors>()->bits));
   }
 
   model::Gain selectorGain(unsigned index, unsigned bits) {
@@ -190,15 +221,10 @@ Demand estimateDemand(const Layout &layout, unsigned threads) {
 }
 
 Time nominalTime(const Demand &demand, const Calibration &speeds) {
-  constexpr model::Ring ring{1, 2048};
   constexpr unsigned nativePrecision = 5;
-  Time time = timeOfRest(demand,
-                         {ring,
-                          {},
-                          model::Gadget{10, 4},
-                          model::Selectors{{5, 3}, {19, 2}},
-                          std::nullopt},
-                         speeds);
+  const model::Parameters nominal{
+      {1, 2048}, {}, model::Gadget{10, 4}, model::Selectors{{5, 3}, {19, 2}}};
+  Time time = timeOfRest(demand, nominal, speeds);
   for (const Load &load : demand.loads) {
     unsigned precision = load.kind.precision + load.kind.interleaveLog;
     bool isFine = load.kind.makesSelectors || precision > nativePrecision + 1;
@@ -206,7 +232,7 @@ Time nominalTime(const Demand &demand, const Calibration &speeds) {
                         {3, 5},
                         isFine ? model::Gadget{15, 2} : model::Gadget{23, 1}};
     time +=
-        timeOfLoad(load, ring, key,
+        timeOfLoad(load, nominal, key,
                    precision - std::min(precision, nativePrecision), speeds);
   }
   return time;

@@ -32,8 +32,9 @@ enum class Knob {
   ReadoutPrecision,
   /// Limbs of a result are merged into ciphertexts of up to this many bits.
   ResultBits,
-  /// Whether every composable result comes straight from a plain bootstrap.
-  RefreshResults,
+  /// What comes straight from a plain bootstrap at the composable boundary: 1
+  /// for every result, and 2 for every argument too.
+  RefreshPorts,
   /// Lookups of at most this precision get a shorter key of their own.
   NarrowPrecision,
   /// The small keys of all other lookups, and of circuit bootstraps.

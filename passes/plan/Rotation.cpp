@@ -20,7 +20,7 @@ std::vector<uint64_t> Rotation::phases() const {
   int64_t half = int64_t{1} << (precision - 1);
   if (constantPrecision)
     return std::vector(half, uint64_t{1} << (63 - *constantPrecision));
-  std::vector<uint64_t> result((lookup().stack.count * half) << interleaveLog);
+  std::vector<uint64_t> result((lookup().stack.count * half) << slotsLog);
   int64_t start = lookup().domain.low;
   for (auto [slot, output] : llvm::enumerate(outputs))
     for (uint32_t table = 0; table < lookup().stack.count; ++table)
@@ -28,7 +28,7 @@ std::vector<uint64_t> Rotation::phases() const {
         uint64_t twice = 2 * output.reading.at(table, x) - output.twiceOffset;
         uint64_t phase = twice << (63 - output.reading.precision);
         int64_t box = table * half + (x & (half - 1));
-        result[(box << interleaveLog) + slot] = x & half ? -phase : phase;
+        result[(box << slotsLog) + slot] = x & half ? -phase : phase;
       }
   return result;
 }
@@ -40,16 +40,18 @@ unsigned Bundle::inputPrecision(llvm::ArrayRef<Reading> some) {
   return result;
 }
 
-void Bundle::interleave(llvm::ArrayRef<Reading> some,
-                        std::string_view sharing) {
+void Bundle::add(llvm::ArrayRef<Reading> some, std::string_view sharing,
+                 bool inBlocks) {
   Rotation &rotation = rotations.emplace_back();
   rotation.sharing = sharing;
+  rotation.hasBlocks = inBlocks;
   rotation.precision = inputPrecision(some);
-  rotation.interleaveLog = ceilLog2(some.size());
+  rotation.slotsLog = ceilLog2(some.size());
   for (auto [slot, reading] : llvm::enumerate(some))
     rotation.outputs.push_back(
         {reading,
-         {{0, uint32_t(slot), 1}},
+         {inBlocks ? model::Tap{uint32_t(slot), 0, 1}
+                   : model::Tap{0, uint32_t(slot), 1}},
          reading.antipodalSum(rotation.precision).value_or(0)});
 }
 

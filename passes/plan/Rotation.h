@@ -34,10 +34,17 @@ struct Rotation {
   std::string_view sharing;
   /// Of the input.
   unsigned precision = 0;
-  unsigned interleaveLog = 0;
+  /// log2 of the tables that each box holds.
+  unsigned slotsLog = 0;
   /// MVB's accumulator is constant: half a step at this precision.
   std::optional<unsigned> constantPrecision;
   std::vector<Output> outputs;
+  /// Whether the slots are blocks, and so boxes of a finer precision, rather
+  /// than interleaved.
+  bool hasBlocks = false;
+
+  unsigned boxPrecision() const { return precision + hasBlocks * slotsLog; }
+  unsigned interleaveLog() const { return hasBlocks ? 0 : slotsLog; }
 
   const Lookup &lookup() const { return *outputs.front().reading.lookup; }
   /// Indexed [table][box][slot].
@@ -54,7 +61,8 @@ struct Bundle {
   /// The least at which one rotation can read the input for all of `some`.
   static unsigned inputPrecision(llvm::ArrayRef<Reading> some);
   /// Adds a rotation whose slots hold the tables of `some`.
-  void interleave(llvm::ArrayRef<Reading> some, std::string_view sharing);
+  void add(llvm::ArrayRef<Reading> some, std::string_view sharing,
+           bool inBlocks = false);
 };
 
 /// The taps that read a table from a constant accumulator, given the table less

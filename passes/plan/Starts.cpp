@@ -58,7 +58,7 @@ std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
     return {1, 3, maxNetworkPrecision};
   case Knob::ResultBits:
     return {1, 4, 8, maxWordBits};
-  case Knob::RefreshResults:
+  case Knob::RefreshPorts:
     return pinned ? Settings{0, 1, 2} : Settings{0, 1};
   case Knob::NarrowPrecision:
     return pinned ? Settings{0} : Settings{0, 2, 3, 4, 5, 6};
@@ -130,7 +130,7 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
           profiles.begin() + 1,
           profile.with(Knob::SelectorSource, unsigned(SelectorSource::Lifted)));
   if (catalogue.options.limits.pinned)
-    for (Knob knob : {Knob::LookupKey, Knob::SelectorKey, Knob::RefreshResults})
+    for (Knob knob : {Knob::LookupKey, Knob::SelectorKey, Knob::RefreshPorts})
       for (const Profile &profile : std::vector(profiles))
         for (unsigned setting : settingsOf(knob, catalogue))
           if (setting != profile.settings()[unsigned(knob)])
@@ -180,7 +180,7 @@ Plan Greedy::wordPlan() const {
     if (!candidate.strategy)
       return false;
     if (site.isLinear())
-      return candidate.strategy->name() != "accumulate";
+      return !candidate.strategy->has(MakesWords);
     return candidate.table && !candidate.strategy->method();
   });
 }
@@ -188,20 +188,20 @@ Plan Greedy::wordPlan() const {
 Plan Greedy::cautiousPlan(const Strategy *favourite) const {
   unsigned bits = profile[Knob::LookupBits];
   return cheapest([&](const Site &site, const Candidate &candidate) -> int {
-    if (favourite && candidate.strategy == favourite)
+    const auto &[strategy, table, methods] = candidate;
+    if (!strategy)
+      return 0;
+    if (strategy == favourite)
       return -1;
     // A fused table might swallow the favourite's only site.
-    if (favourite && candidate.table && candidate.table->cone.size() > 1)
+    if (favourite && table && table->cone.size() > 1)
       return 1;
     // Keys that exist may have no room for a wide table, or a network's noise.
-    if (catalogue.options.limits.pinned && candidate.strategy &&
-        (candidate.table ? candidate.table->bits() > bits &&
-                               candidate.strategy->name() != "select-tree"
-                         : candidate.strategy->name() == "automaton"))
-      return true;
-    return spanBits(site.range) > bits && candidate.strategy &&
-           llvm::is_contained({"accumulate", "clear-weights", "quarter-square"},
-                              candidate.strategy->name());
+    if (catalogue.options.limits.pinned &&
+        (table ? table->bits() > bits && !strategy->has(FitsAnyKeys)
+               : strategy->has(ReadsSelectors)))
+      return 1;
+    return spanBits(site.range) > bits && strategy->has(MakesWords);
   });
 }
 
@@ -222,8 +222,12 @@ Plan Greedy::cheapest(
       return sum;
     };
     auto rank = [&](size_t index) {
-      return std::tuple(std::isinf(prices[family][index]),
-                        handicap(site, candidates[index]), flow(index));
+      const Candidate &candidate = candidates[index];
+      int burden = handicap(site, candidate);
+      bool isRisky = burden >= 0 && candidate.strategy &&
+                     candidate.strategy->has(Speculative);
+      return std::tuple(std::isinf(prices[family][index]), isRisky, burden,
+                        flow(index));
     };
     uint8_t &choice = plan.choices[family];
     if (choice == undecided)

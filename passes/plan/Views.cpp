@@ -26,6 +26,13 @@ public:
     return result;
   }
 
+  std::vector<Ref> xorTerms() override {
+    std::vector<Ref> terms = source->xorTerms();
+    for (Ref &term : terms)
+      term = gather(term, matrix, convertsFirst);
+    return terms;
+  }
+
 private:
   Wire move(const Wire &wire) {
     return builder.map(matrix, wire, source->lanes);
@@ -94,6 +101,10 @@ public:
     if (shift || !width || source->isSliced())
       return std::nullopt;
     return std::pair(source, width);
+  }
+
+  std::vector<Ref> xorTerms() override {
+    return isWhole() ? source->xorTerms() : std::vector<Ref>();
   }
 
 private:

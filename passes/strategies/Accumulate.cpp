@@ -7,6 +7,7 @@ namespace {
 
 struct Accumulate final : Strategy {
   std::string_view name() const override { return "accumulate"; }
+  unsigned traits() const override { return LeadsPlans | MakesWords; }
   bool appliesTo(const Site &site) const override { return site.isLinear(); }
 
   Ref emit(const Site &site, Operands operands) const override {

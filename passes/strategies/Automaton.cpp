@@ -102,6 +102,7 @@ Ref multiply(const Site &site, Encoded &a, Encoded &b) {
 
 struct Automaton final : Strategy {
   std::string_view name() const override { return "automaton"; }
+  unsigned traits() const override { return LeadsPlans | ReadsSelectors; }
 
   bool appliesTo(const Site &site) const override {
     // Each pair of blocks adds a table to the program.

@@ -6,6 +6,7 @@ namespace {
 
 struct ClearWeights final : Strategy {
   std::string_view name() const override { return "clear-weights"; }
+  unsigned traits() const override { return MakesWords; }
 
   bool appliesTo(const Site &site) const override {
     if (!site.is(Operator::Mul) || site.isLinear())

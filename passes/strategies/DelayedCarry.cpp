@@ -7,6 +7,7 @@ namespace {
 
 struct DelayedCarry final : Strategy {
   std::string_view name() const override { return "delayed-carry"; }
+  unsigned traits() const override { return LeadsPlans; }
   bool appliesTo(const Site &site) const override { return site.isLinear(); }
 
   Ref emit(const Site &site, Operands operands) const override {

@@ -1,5 +1,8 @@
-// Several tables, interleaved in one accumulator. The input must then be
-// rounded 2^θ times more coarsely, but the results gain no noise.
+// Several tables in one accumulator (Chillotti, Ligier, Orfila and Tap,
+// "Improved Programmable Bootstrapping with Larger Precision and Efficient
+// Arithmetic Circuits for TFHE"). The results gain no noise. Interleaved, 2^θ
+// tables make only the modulus switch 2^θ times coarser. In blocks, they divide
+// the margin for all noise, but suit any key.
 #include "passes/strategies/WordTable.h"
 
 namespace lutsmith::plan {
@@ -8,9 +11,16 @@ namespace {
 /// With more, no ring is large enough.
 constexpr unsigned maxInterleavedPrecision = 8;
 
-struct Interleaved final : WordTable {
-  std::string_view name() const override { return "many-lut"; }
-  unsigned method() const override { return ManyLut; }
+struct ManyTables final : WordTable {
+  explicit ManyTables(bool inBlocks) : inBlocks(inBlocks) {}
+  bool inBlocks;
+
+  std::string_view name() const override {
+    return inBlocks ? "many-lut-blocks" : "many-lut";
+  }
+  unsigned method() const override {
+    return inBlocks ? ManyLutBlocks : ManyLut;
+  }
 
   void rotate(Bundle &bundle) const override {
     if (bundle.readings.size() < 2)
@@ -25,8 +35,8 @@ struct Interleaved final : WordTable {
     size_t slots = size_t{1} << (allowed - precision);
     while (bundle.readings.size() >= 2) {
       size_t count = std::min(slots, bundle.readings.size());
-      bundle.interleave(llvm::ArrayRef(bundle.readings).take_back(count),
-                        name());
+      bundle.add(llvm::ArrayRef(bundle.readings).take_back(count), name(),
+                 inBlocks);
       bundle.readings.resize(bundle.readings.size() - count);
     }
   }
@@ -35,7 +45,12 @@ struct Interleaved final : WordTable {
 } // namespace
 
 const Strategy &manyLutStrategy() {
-  static const Interleaved strategy;
+  static const ManyTables strategy(/*inBlocks=*/false);
+  return strategy;
+}
+
+const Strategy &manyLutBlocksStrategy() {
+  static const ManyTables strategy(/*inBlocks=*/true);
   return strategy;
 }
 

@@ -134,6 +134,14 @@ private:
 
 } // namespace
 
+TableContents contentsOf(const Table &table) {
+  return {table.site().range, table.stack,
+          [&](size_t input, uint64_t bits) {
+            return table.indexOfBits(input, bits);
+          },
+          [&](uint32_t t, uint64_t index) { return table.at(t, index); }};
+}
+
 Ref readPackedTable(Builder &builder, TableContents contents,
                     std::vector<Address> addresses, uint32_t lanes) {
   std::vector<View> selectors;

@@ -4,6 +4,7 @@
 // result (horizontal packing).
 #pragma once
 
+#include "passes/plan/Table.h"
 #include "passes/strategies/Selection.h"
 
 namespace lutsmith::plan {
@@ -15,6 +16,9 @@ struct TableContents {
   std::function<uint64_t(size_t input, uint64_t bits)> indexOfBits;
   std::function<Integer(uint32_t table, uint64_t index)> at;
 };
+
+/// Of a table whose inputs' low spanBits are the addresses.
+TableContents contentsOf(const Table &table);
 
 Ref readPackedTable(Builder &builder, TableContents contents,
                     std::vector<Address> addresses, uint32_t lanes);

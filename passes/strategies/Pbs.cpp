@@ -10,7 +10,7 @@ struct PlainBootstrap final : WordTable {
 
   void rotate(Bundle &bundle) const override {
     for (const Reading &reading : std::exchange(bundle.readings, {}))
-      bundle.interleave(reading, "");
+      bundle.add(reading, "");
   }
 };
 

@@ -7,6 +7,7 @@ namespace {
 
 struct QuarterSquare final : Strategy {
   std::string_view name() const override { return "quarter-square"; }
+  unsigned traits() const override { return MakesWords; }
 
   bool appliesTo(const Site &site) const override {
     return site.is(Operator::Mul) && !site.isLinear() &&

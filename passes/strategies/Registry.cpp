@@ -2,15 +2,19 @@
 
 namespace lutsmith::plan {
 
-// Each is defined in the file of its name. The text says what it needs.
+// The text says what each needs.
 #define LUTSMITH_STRATEGIES(X)                                                 \
   X(delayedCarry, "a sum")                                                     \
   X(accumulate, "a sum")                                                       \
   X(manyLut, "several narrow tables on one value")                             \
+  X(manyLutBlocks, "several narrow tables on one value")                       \
   X(mvb, "a table that fits one rotation")                                     \
   X(pbs, "a table that fits one rotation")                                     \
   X(extendedPbs, "a table that fits one rotation")                             \
   X(fdfbChain, "a table of more than two entries that fits one rotation")      \
+  X(fdfbPubmux, "a table of more than two entries that fits one rotation")     \
+  X(fdfbTensor, "a table of more than two entries that fits one rotation")     \
+  X(bitSlice, "a table that ignores its input's high bits")                    \
   X(rippleCarry, "a sum or a comparison with carries to propagate")            \
   X(chain, "a sum or a comparison with carries to propagate")                  \
   X(parallelPrefix, "a sum or a comparison with carries to propagate")         \
@@ -19,6 +23,8 @@ namespace lutsmith::plan {
   X(clearWeights, "a product by a clear argument")                             \
   X(quarterSquare, "a product of two narrow values")                           \
   X(longMultiply, "a product of two values")                                   \
+  X(tensorProduct, "a product of two encrypted values, of 17 bits in all")     \
+  X(tbsr, "a product or a plain sum of encrypted values")                      \
   X(reciprocal, "a division by a constant")                                    \
   X(longDivision, "a division")                                                \
   X(barrelShift, "a shift by a variable count")                                \
@@ -27,7 +33,15 @@ namespace lutsmith::plan {
   X(selectTree, "a table, public or encrypted")                                \
   X(wopbs, "a table")                                                          \
   X(automaton, "an automaton, integer arithmetic or a table of up to 20 bits") \
-  X(tree, "a table over several digits")
+  X(hybridLut, "a table of an XOR of values that are in digits")               \
+  X(tree, "a table over several digits")                                       \
+  X(ggswBootstrap, "a table over several digits")                              \
+  X(unfoldedMvb, "a table over several digits")                                \
+  X(unfolded, "a rotation that is not extended")                               \
+  X(automorphism, "a rotation that is not extended and makes no selector")     \
+  X(ringKeySwitch, "a rotation")                                               \
+  X(seededKeySwitch, "a rotation")                                             \
+  X(classicCircuitBootstrap, "selectors that the server makes")
 
 #define DECLARE(name, needs) const Strategy &name##Strategy();
 LUTSMITH_STRATEGIES(DECLARE)

@@ -37,6 +37,7 @@ Ref subtable(const Table &table, Operands inputs,
 
 struct SelectTree final : Strategy {
   std::string_view name() const override { return "select-tree"; }
+  unsigned traits() const override { return FitsAnyKeys; }
 
   bool appliesTo(const Table &table) const override {
     return table.bits() <= 12;

@@ -3,10 +3,15 @@
 // looked up in every subtable at once; each further digit rotates a table
 // packed from the level below. The builder merges repeated subtrees and folds
 // constant ones, and trees that start from one digit share its rotation.
+//
+// Two variants share the rotations of the later levels too (Guimarães, Borin
+// and Aranha, "MOSFHET: Optimized Software for FHE over the Torus").
 #include "passes/strategies/PrivateTable.h"
 
 namespace lutsmith::plan {
 namespace {
+
+using parameters::Sharing;
 
 /// Beyond this, a tree takes thousands of rotations.
 constexpr unsigned maxTreeBits = 16;
@@ -56,7 +61,20 @@ Wire subtree(Builder &builder, const Table &table, Field field,
 }
 
 struct Tree final : Strategy {
-  std::string_view name() const override { return "tree"; }
+  Tree(std::string_view title, Sharing sharing)
+      : title(title), sharing(sharing) {}
+  std::string_view title;
+  Sharing sharing;
+
+  std::string_view name() const override { return title; }
+  unsigned traits() const override {
+    return sharing == Sharing::None ? 0u : Speculative;
+  }
+
+  bool showsIn(const Node &node) const override {
+    auto *blend = node.as<Blend>();
+    return sharing == Sharing::None || (blend && blend->sharing == sharing);
+  }
 
   bool appliesTo(const Table &table) const override {
     return table.bits() >= 2 && table.bits() <= maxTreeBits;
@@ -72,10 +90,12 @@ struct Tree final : Strategy {
 
   Ref emit(const Table &table, Operands inputs) const override {
     Builder &builder = inputs[0]->builder;
+    builder.scope.sharing = sharing;
     auto make = [&builder, &table,
                  levels = levelsOf(table, inputs)](Field field) {
       if (builder.scope.methods & Mvb && table.stack.count == 1)
-        builder.scope.methods = (builder.scope.methods & ~ManyLut) | MustShare;
+        builder.scope.methods =
+            (builder.scope.methods & ~EitherManyLut) | MustShare;
       return subtree(builder, table, field, levels,
                      llvm::SmallVector<uint64_t>(table.inputs.size()));
     };
@@ -91,6 +111,7 @@ struct Tree final : Strategy {
 
   Ref emit(const Site &site, Operands x) const override {
     Builder &builder = x[0]->builder;
+    builder.scope.sharing = sharing;
     Wire index = x[1]->word();
     unsigned bits = spanBits(x[1]->range);
     int64_t start = index.range.low;
@@ -117,7 +138,17 @@ struct Tree final : Strategy {
 } // namespace
 
 const Strategy &treeStrategy() {
-  static const Tree strategy;
+  static const Tree strategy("tree", Sharing::None);
+  return strategy;
+}
+
+const Strategy &ggswBootstrapStrategy() {
+  static const Tree strategy("ggsw-bootstrap", Sharing::Ggsw);
+  return strategy;
+}
+
+const Strategy &unfoldedMvbStrategy() {
+  static const Tree strategy("unfolded-mvb", Sharing::Unfolded);
   return strategy;
 }
 

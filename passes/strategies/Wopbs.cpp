@@ -35,19 +35,14 @@ constexpr char entriesKey = 0, leafKey = 0;
 
 struct Wopbs final : Strategy {
   std::string_view name() const override { return "wopbs"; }
+  unsigned traits() const override { return LeadsPlans; }
   bool appliesTo(const Table &) const override { return true; }
 
   Ref emit(const Table &table, Operands inputs) const override {
     std::vector<Address> addresses;
     for (const Ref &input : inputs)
       addresses.emplace_back(*input);
-    TableContents contents{
-        table.site().range, table.stack,
-        [&](size_t input, uint64_t bits) {
-          return table.indexOfBits(input, bits);
-        },
-        [&](uint32_t t, uint64_t index) { return table.at(t, index); }};
-    return readPackedTable(inputs[0]->builder, std::move(contents),
+    return readPackedTable(inputs[0]->builder, contentsOf(table),
                            std::move(addresses), table.site().lanes);
   }
 

@@ -44,8 +44,51 @@ const std::optional<AffineMap> &affineMapOf(const Table &table) {
       {uint64_t(&table), 0}, [&] { return asAffine(table); });
 }
 
+/// Remembers what it is the XOR of, for a reader that adds selectors.
+class Xored final : public Encoded {
+public:
+  Xored(Ref bits, Operands operands)
+      : Encoded(bits->builder, bits->range, bits->lanes), bits(std::move(bits)),
+        operands(operands) {}
+
+  std::vector<Ref> xorTerms() override {
+    if (!known)
+      known = findTerms();
+    return *known;
+  }
+
+private:
+  /// Each further term multiplies the noise of every CMux.
+  static constexpr size_t maxTerms = 4;
+
+  std::vector<Ref> findTerms() {
+    auto isInBits = [](const Ref &value) {
+      const Digits &all = value->digits();
+      return all.top.size() <= 2 &&
+             llvm::all_of(all.low,
+                          [](const Digit &digit) { return digit.width == 1; });
+    };
+    std::vector<Ref> terms;
+    for (const Ref &operand : operands) {
+      std::vector<Ref> inner = operand->xorTerms();
+      llvm::append_range(terms, inner.empty() ? std::vector{operand} : inner);
+    }
+    // Bits are added more quietly before they become selectors.
+    if (terms.size() > maxTerms || llvm::all_of(terms, isInBits))
+      terms.clear();
+    return terms;
+  }
+
+  Digits makeDigits() override { return bits->digits(); }
+
+  Ref bits;
+  std::vector<Ref> operands;
+  std::optional<std::vector<Ref>> known;
+};
+
 struct XorAdd final : Strategy {
   std::string_view name() const override { return "xor-add"; }
+  unsigned traits() const override { return LeadsPlans; }
 
   bool appliesTo(const Site &site) const override {
     return site.is(Operator::Xor);
@@ -56,7 +99,8 @@ struct XorAdd final : Strategy {
     auto bit = [&](Field field) {
       return builder.residue(x[0]->field(field) + x[1]->field(field), 1);
     };
-    return fromBits(builder, 1, bit, site.range, site.lanes);
+    return std::make_shared<Xored>(
+        fromBits(builder, 1, bit, site.range, site.lanes), x);
   }
 
   /// Sites that are free as they stand need no table.

@@ -1,0 +1,116 @@
+#include "passes/parameters/KeyFit.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+
+namespace lutsmith::parameters {
+namespace {
+
+class Fitter {
+public:
+  Fitter(const model::Parameters &parameters, size_t index,
+         llvm::ArrayRef<Room> rooms, const Menu &menu,
+         const Calibration &speeds)
+      : parameters(parameters), index(index), rooms(rooms), menu(menu),
+        speeds(speeds), key(parameters.smallKeys[index]) {}
+
+  KeyFit run() {
+    uint32_t widest = 0;
+    for (const Room &room : rooms)
+      if (maxExtensionLog(room.load->kind, key))
+        widest = std::max(widest, room.load->kind.precision);
+    for (uint32_t native = widest, found = 0; found < 2; --native) {
+      found += tryExtensions(native);
+      if (native == 0 || widest - native == model::maxExtensionLog)
+        break;
+    }
+    return std::move(fastest);
+  }
+
+private:
+  /// Loads above the precision `native` are extended to make up for it.
+  bool tryExtensions(uint32_t native) {
+    extensionLogs.clear();
+    slopes.clear();
+    uint32_t least = *menu.steps(index, model::Switching::Expanded).begin();
+    for (auto [load, variance] : rooms) {
+      const RotationKind &kind = load->kind;
+      extensionLogs.push_back(
+          std::clamp(kind.precision - std::min(kind.precision, native),
+                     kind.minExtensionLog, maxExtensionLog(kind, key)));
+      key.dimension = 1;
+      slopes.push_back(model::modulusSwitchVariance(
+          key, resolutionLog(kind, parameters, extensionLogs.back())));
+      if (slopes.back() * least >= variance)
+        return false;
+    }
+    bool fits = false;
+    for (model::Switching switching : menu.switchings(index)) {
+      key.switching = switching;
+      fits |= tryLevels();
+    }
+    return fits;
+  }
+
+  bool tryLevels() {
+    Time previous = Time::never();
+    for (uint32_t levels : menu.keySwitchLevels(index)) {
+      if (!shorten(levels))
+        continue;
+      Time time;
+      for (auto [room, extensionLog] : llvm::zip(rooms, extensionLogs))
+        time += timeOfLoad(*room.load, parameters, key, extensionLog, speeds);
+      // In a ring, several levels may round up to one dimension.
+      if (time.wall - time.wall / 64 >= previous.wall)
+        break;
+      previous = std::min(previous, time);
+      if (time < fastest.time)
+        fastest = {key, extensionLogs, time};
+    }
+    return previous != Time::never();
+  }
+
+  /// Gives the key the least dimension at which its switch is quiet enough.
+  bool shorten(uint32_t levels) {
+    uint32_t step = model::dimensionStep(key.switching);
+    auto excess = [&](uint32_t steps) {
+      key.dimension = steps * step;
+      auto [gadget, variance] = menu.keySwitch(index, key, levels);
+      key.keySwitch = gadget;
+      double worst = -INFINITY;
+      for (auto [slope, room] : llvm::zip(slopes, rooms))
+        worst = std::max(worst, slope * key.dimension - room.variance);
+      return worst + variance;
+    };
+    // The excess falls with the key's noise, then rises with the rounding.
+    auto all = menu.steps(index, key.switching);
+    auto first = llvm::partition_point(all, [&](uint32_t steps) {
+      double here = excess(steps);
+      return here > 0 && excess(steps + 1) < here;
+    });
+    return first != all.end() && excess(*first) <= 0;
+  }
+
+  const model::Parameters &parameters;
+  size_t index;
+  llvm::ArrayRef<Room> rooms;
+  const Menu &menu;
+  const Calibration &speeds;
+
+  model::SmallKey key;
+  llvm::SmallVector<uint32_t, 8> extensionLogs;
+  /// Each load's modulus switch, for each element of the key.
+  llvm::SmallVector<double, 8> slopes;
+  KeyFit fastest;
+};
+
+} // namespace
+
+KeyFit fitKey(const model::Parameters &parameters, size_t index,
+              llvm::ArrayRef<Room> rooms, const Menu &menu,
+              const Calibration &speeds) {
+  return Fitter(parameters, index, rooms, menu, speeds).run();
+}
+
+} // namespace lutsmith::parameters

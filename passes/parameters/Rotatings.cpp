@@ -1,0 +1,113 @@
+#include "passes/parameters/Rotatings.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <bit>
+
+namespace lutsmith::parameters {
+namespace {
+
+using enum model::Rotating;
+using model::Rotating;
+
+class KeyWork {
+public:
+  KeyWork(const Demand &demand, uint32_t index, model::Ring ring,
+          const Limits &limits)
+      : index(index), limits(limits),
+        nominal{ring, {}, {}, model::Selectors{{1, 3}}} {
+    for (const Load &load : demand.loads)
+      if (load.kind.key == index)
+        loads.push_back(&load);
+  }
+
+  /// Groups of more bits are noisier and have larger keys, so each must be
+  /// faster than all smaller ones. The last is the fastest.
+  llvm::SmallVector<Rotating, 4> ways() const {
+    if (limits.pins.fixesRotating[index])
+      return only(limits.pins.smallKeys[index].rotating);
+    // It has all of the CMuxes' work and noise, and more. So it never wins.
+    if (limits.techniques.prefers(Technique::Automorphism) &&
+        can(ByAutomorphisms))
+      return {ByAutomorphisms};
+    if (loads.empty() || !can(InPairs) ||
+        limits.techniques.forbids(Technique::Unfolded))
+      return only(Singly);
+    llvm::SmallVector<Rotating, 4> found;
+    if (can(Singly) && !limits.techniques.prefers(Technique::Unfolded)) {
+      found.push_back(Singly);
+      if (needsExtension())
+        return found;
+    }
+    for (Rotating way : {InPairs, InTriples, InQuadruples})
+      if (found.empty() || timeWith(way) < timeWith(found.back()))
+        found.push_back(way);
+    return found;
+  }
+
+private:
+  bool can(Rotating way) const {
+    return llvm::all_of(
+        loads, [&](const Load *load) { return canRotate(way, load->kind); });
+  }
+
+  llvm::SmallVector<Rotating, 4> only(Rotating way) const {
+    return llvm::SmallVector<Rotating, 4>(can(way), way);
+  }
+
+  /// At any useful failure probability, the modulus switch needs boxes of some
+  /// tens of coefficients.
+  bool needsExtension() const {
+    constexpr uint32_t leastBox = 64;
+    return llvm::any_of(loads, [&](const Load *load) {
+      return load->kind.maxExtensionLog &&
+             leastBox << load->kind.precision > 2 * nominal.ring.polynomialSize;
+    });
+  }
+
+  /// With a typical key. Finer gadgets favour unfolding more.
+  Time timeWith(Rotating way) const {
+    model::SmallKey key{.dimension = 768,
+                        .keySwitch = {3, 4},
+                        .rotation = {15, 2},
+                        .rotating = way};
+    Time time;
+    for (const Load *load : loads)
+      time += timeOfLoad(*load, nominal, key, 0, limits.calibration);
+    return time;
+  }
+
+  uint32_t index;
+  const Limits &limits;
+  model::Parameters nominal;
+  llvm::SmallVector<const Load *, 8> loads;
+};
+
+} // namespace
+
+llvm::SmallVector<Rotatings, 4>
+rotatingsFor(const Demand &demand, model::Ring ring, const Limits &limits) {
+  std::array<llvm::SmallVector<Rotating, 4>, maxSmallKeys> ways;
+  for (auto [index, ofKey] : llvm::enumerate(ways))
+    if (ofKey = KeyWork(demand, index, ring, limits).ways(); ofKey.empty())
+      return {};
+  // Rather than try all combinations, the keys fall back together.
+  llvm::SmallVector<Rotatings, 4> result;
+  for (bool fellBack = true; std::exchange(fellBack, false);) {
+    Rotatings &next = result.emplace_back();
+    for (auto [way, ofKey] : llvm::zip(next, ways))
+      way = ofKey.back();
+    Rotating boldest = Singly;
+    for (const auto &ofKey : ways)
+      if (ofKey.size() > 1)
+        boldest = std::max(boldest, ofKey.back());
+    for (auto &ofKey : ways)
+      if (ofKey.size() > 1 && ofKey.back() == boldest) {
+        ofKey.pop_back();
+        fellBack = true;
+      }
+  }
+  return result;
+}
+
+} // namespace lutsmith::parameters

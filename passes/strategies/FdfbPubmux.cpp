@@ -1,0 +1,48 @@
+// A table with no padding bit, whose top bit picks the half that a second
+// rotation reads (Kluczniak and Schild, "FDFB: Full Domain Functional
+// Bootstrapping Towards Practical Fully Homomorphic Encryption"). The entries
+// are digits, so the public multiplexer needs no gadget: each is a multiple of
+// the bit, plus a constant.
+#include "passes/strategies/FullDomain.h"
+
+namespace lutsmith::plan {
+namespace {
+
+struct ByPublicMux final : FullDomain {
+  std::string_view name() const override { return "fdfb-pubmux"; }
+  unsigned traits() const override { return Speculative; }
+  bool showsIn(const Node &node) const override { return node.as<Blend>(); }
+
+  bool appliesTo(const Table &table) const override {
+    return table.stack.count == 1 && FullDomain::appliesTo(table);
+  }
+
+  Wire lookup(Builder &builder, const Wire &index, const Stack &stack,
+              Builder::Functions f) const override {
+    if (index.size() <= 2 || builder.isPlain(index))
+      return builder.lookup(index, stack, f);
+    Wire x = builder.widen(index, index.range.bits());
+    Halves halves(x, f);
+    Interval image = halves.image(1);
+    if (image.size() == 1)
+      return image.low;
+    Wire top =
+        builder.lookup(x, [&](int64_t at) { return halves.isUpper(at); });
+    std::vector<Wire> entries;
+    // The rotation itself flips the upper half's signs.
+    for (int64_t place = 0; place < halves.half; ++place) {
+      int64_t lower = halves.lower(0, place);
+      entries.push_back(top * (-halves.upper(0, place) - lower) + lower);
+    }
+    return builder.negacyclicBlend(x, entries, image);
+  }
+};
+
+} // namespace
+
+const Strategy &fdfbPubmuxStrategy() {
+  static const ByPublicMux strategy;
+  return strategy;
+}
+
+} // namespace lutsmith::plan

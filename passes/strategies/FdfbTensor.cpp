@@ -1,0 +1,46 @@
+// A table with no padding bit, from one level of rotations and a tensor product
+// (Chillotti, Ligier, Orfila and Tap, "Improved Programmable Bootstrapping with
+// Larger Precision and Efficient Arithmetic Circuits for TFHE"). The lower
+// half's table goes wrong on the upper half, where the top bit adds the remedy.
+#include "passes/strategies/FullDomain.h"
+
+namespace lutsmith::plan {
+namespace {
+
+struct ByTensor final : FullDomain {
+  std::string_view name() const override { return "fdfb-tensor"; }
+  unsigned traits() const override { return Speculative; }
+  bool showsIn(const Node &node) const override {
+    return node.as<TensorProduct>();
+  }
+
+  Wire lookup(Builder &builder, const Wire &index, const Stack &stack,
+              Builder::Functions f) const override {
+    if (index.size() <= 2)
+      return builder.lookup(index, stack, f);
+    Wire x = builder.widen(index, index.range.bits());
+    Halves halves(x, f);
+    Wire top =
+        builder.lookup(x, [&](int64_t at) { return halves.isUpper(at); });
+    Wire lower = builder.lookup(x, stack, [&](uint32_t t, int64_t at) {
+      int64_t value = halves.lower(t, halves.placeOf(at));
+      return halves.isUpper(at) ? -value : value;
+    });
+    Wire remedy = builder.lookup(x, stack, [&](uint32_t t, int64_t at) {
+      int64_t place = halves.placeOf(at);
+      int64_t sum = halves.lower(t, place) + halves.upper(t, place);
+      return halves.isUpper(at) ? sum : -sum;
+    });
+    return (lower + builder.multiply(top, remedy))
+        .within(halves.image(stack.count));
+  }
+};
+
+} // namespace
+
+const Strategy &fdfbTensorStrategy() {
+  static const ByTensor strategy;
+  return strategy;
+}
+
+} // namespace lutsmith::plan
