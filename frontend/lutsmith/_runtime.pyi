@@ -101,6 +101,13 @@ class Value:
     @staticmethod
     def stack(values: Sequence[Value]) -> Value: ...
     def serialize(self) -> bytes: ...
+    def for_argument(self, name: str) -> Value:
+        """The same value, which only that argument accepts, unless the program is composable."""
+
+    @property
+    def fresh(self) -> bool:
+        """Whether it was encrypted, not computed."""
+
     @property
     def key_set(self) -> str:
         """The identity of its key set, in hexadecimal."""
@@ -177,6 +184,9 @@ class ClientProgram:
     def parameters(self) -> Parameters: ...
     @property
     def functions(self) -> list[Signature]: ...
+    def without_results(self) -> ClientProgram:
+        """It only encrypts. Results' ranges and the identity depend on the program's constants."""
+
     def encrypt(self, key: SecretKey, function: int, argument: int, integers: _Integers) -> Value:
         """Checks the number of integers and their range, naming the argument."""
 

@@ -2,6 +2,7 @@
 
 #include "runtime/binding/Gil.h"
 #include "runtime/format/Errors.h"
+#include "runtime/model/Names.h"
 
 #include <nanobind/ndarray.h>
 
@@ -49,6 +50,8 @@ nb::dict toPython(const model::SmallKey &key) {
   fields["rotation"] = toPython(key.rotation);
   if (key.log2Noise)
     fields["log2_noise"] = key.log2Noise;
+  fields["switching"] = model::switchingNames[size_t(key.switching)].data();
+  fields["rotating"] = model::rotatingNames[size_t(key.rotating)].data();
   return fields;
 }
 
@@ -57,6 +60,8 @@ nb::dict toPython(model::Selectors selectors) {
   fields["gadget"] = toPython(selectors.gadget);
   if (selectors.schemeSwitch.levels)
     fields["scheme_switch"] = toPython(selectors.schemeSwitch);
+  if (selectors.privateSwitch.levels)
+    fields["private_switch"] = toPython(selectors.privateSwitch);
   return fields;
 }
 

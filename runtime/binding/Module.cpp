@@ -143,6 +143,20 @@ Value stackValues(const std::vector<Value> &values) {
   return withoutGil([&] { return stack(parts); });
 }
 
+ClientProgram withoutResults(ClientProgram half) {
+  half.identity = {};
+  for (Signature &function : half.functions) {
+    function.results.clear();
+    function.structure = R"({"tuple": []})";
+  }
+  return half;
+}
+
+Value forArgument(Value value, std::string name) {
+  value.argument = std::move(name);
+  return value;
+}
+
 void bindDisk(nb::module_ &module) {
   using Path = std::filesystem::path;
   module.def(
@@ -171,6 +185,8 @@ void bindClient(nb::module_ &module) {
           },
           "data"_a)
       .def_static("stack", &stackValues, "values"_a)
+      .def("for_argument", &forArgument, "name"_a)
+      .def_ro("fresh", &Value::isFresh)
       .def_prop_ro("key_set", [](const Value &self) {
         return format::hexadecimal(self.keySet);
       });
@@ -192,6 +208,7 @@ void bindClient(nb::module_ &module) {
       .def_ro("functions", &ClientProgram::functions)
       .def("encrypt", &encrypt, "key"_a, "function"_a, "argument"_a,
            "integers"_a)
+      .def("without_results", &withoutResults)
       .def("input_bytes", &inputBytes, "function"_a)
       .def("output_bytes", &outputBytes, "function"_a);
 }

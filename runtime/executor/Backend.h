@@ -47,6 +47,14 @@ struct Slice {
   uint32_t end = 0;
 };
 
+/// Rotations that go through one key together.
+struct Chunk {
+  std::span<const Slice> slices;
+  uint32_t key = 0;
+  /// How many threads it may use, since they have no chunk of their own.
+  uint32_t threads = 1;
+};
+
 /// The executor calls it from all threads of the team, on distinct results.
 class Backend {
 public:
@@ -60,12 +68,16 @@ public:
 
   /// Combine, Map, Scale, and Bootstrap of a Plain operand.
   virtual void keyless(const Slice &slice) = 0;
-  /// At most model::chunkSize lanes of Bootstrap and CircuitBootstrap
-  /// operations, all with this key.
-  virtual void rotate(std::span<const Slice> chunk, uint32_t key) = 0;
+  /// How many places a lane of a rotating operation takes in a chunk.
+  virtual uint32_t placesPerLane(const Operation &operation) const = 0;
+  /// The three kinds of bootstrap: one lane, or as many as have at most
+  /// model::chunkSize places.
+  virtual void rotate(const Chunk &chunk) = 0;
   virtual void lift(const Slice &slice) = 0;
   virtual void pack(const Slice &slice) = 0;
   virtual void network(const Slice &slice) = 0;
+  virtual void multiply(const Slice &slice) = 0;
+  virtual void sumSelectors(const Slice &slice) = 0;
 
   /// Uninitialised.
   Buffer allocate(const format::BufferType &type, uint32_t firstLane,

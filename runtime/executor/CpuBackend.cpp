@@ -1,51 +1,16 @@
 #include "runtime/executor/CpuBackend.h"
 
 #include "runtime/algorithms/Packing.h"
+#include "runtime/algorithms/SelectorSum.h"
 #include "runtime/algorithms/Selectors.h"
+#include "runtime/algorithms/TensorProduct.h"
 #include "runtime/executor/CpuNetwork.h"
-#include "runtime/executor/Tables.h"
+#include "runtime/executor/CpuRotations.h"
 #include "runtime/model/Cost.h"
 
 #include <bit>
 
 namespace lutsmith::executor {
-namespace {
-
-/// One selector of one lane, between its rotation and its lift.
-struct Lift {
-  const crypto::BootstrapJob *job;
-  const schema::Extraction *extraction;
-  std::span<uint64_t> result;
-};
-
-crypto::BootstrapJob makeJob(const Operation &operation, uint32_t lane,
-                             crypto::Glwe accumulator, const Buffers &buffers,
-                             const crypto::EvaluationKeys &keys) {
-  if (const auto *selectors = operation.stored->action_as_CircuitBootstrap())
-    return crypto::selectorJob(buffers[selectors->operand()][lane],
-                               selectors->precision(), accumulator, keys);
-  const schema::Bootstrap &bootstrap = *operation.stored->action_as_Bootstrap();
-  crypto::BootstrapJob job{.input = buffers[bootstrap.operand()][lane],
-                           .precision = bootstrap.precision(),
-                           .interleaveLog = bootstrap.interleave_log(),
-                           .extensionLog = bootstrap.extension_log(),
-                           .accumulator = accumulator};
-  if (const schema::View *table = bootstrap.encrypted_table())
-    job.encryptedTable = buffers.viewed(*table, lane);
-  else
-    job.table = clearTable(bootstrap, lane);
-  return job;
-}
-
-void finish(const Lift &lift, const crypto::EvaluationKeys &keys) {
-  crypto::Array<uint64_t> levels(crypto::lweSize(keys.parameters.ring) *
-                                 keys.parameters.selectors->gadget.levels);
-  crypto::extractSelector(levels, lift.job->accumulator, lift.job->precision,
-                          tapsOf(*lift.extraction), keys);
-  crypto::liftSelector(asGgsw(lift.result), levels, keys, threadWorkspace());
-}
-
-} // namespace
 
 crypto::Workspace &threadWorkspace() {
   thread_local crypto::Workspace workspace;
@@ -66,6 +31,20 @@ size_t CpuBackend::laneWords(const format::BufferType &type) const {
   return crypto::ggswSize(ring, keys.parameters.selectors->gadget);
 }
 
+int64_t CpuBackend::costOf(const schema::SharedBootstrap &bootstrap,
+                           uint32_t jobs) const {
+  const model::SmallKey &key = keys.parameters.smallKeys[bootstrap.key()];
+  int64_t first = model::rotationCost(ring, key, 0).perItem;
+  int64_t further =
+      key.unfolding() > 1 ? model::sharedRotationCost(ring, key) : first;
+  int64_t products =
+      bootstrap.by_ggsw()
+          ? bootstrap.tables()->size() *
+                model::cmuxCost(ring, keys.parameters.selectors->gadget)
+          : 0;
+  return first + (jobs - 1) * further + products;
+}
+
 int64_t CpuBackend::laneCost(const Operation &operation) const {
   const model::Parameters &parameters = keys.parameters;
   const schema::Operation &stored = *operation.stored;
@@ -79,12 +58,21 @@ int64_t CpuBackend::laneCost(const Operation &operation) const {
     return rotation(bootstrap->key(), bootstrap->extension_log());
   auto lifting = [&] {
     return operation.writes.size() *
-           model::selectorCost(ring, *parameters.trace, *parameters.selectors);
+           model::selectorCost(ring, parameters.trace.value_or(model::Gadget{}),
+                               *parameters.selectors);
   };
   if (const auto *bootstrap = stored.action_as_CircuitBootstrap())
     return rotation(bootstrap->key(), 0) + lifting();
   if (stored.action_as_Lift())
     return lifting();
+  if (const auto *bootstrap = stored.action_as_SharedBootstrap())
+    return costOf(*bootstrap, placesPerLane(operation));
+  if (stored.action_as_TensorProduct())
+    return model::tensorProductCost(ring, *parameters.trace,
+                                    parameters.selectors->schemeSwitch);
+  if (stored.action_as_SelectorSum())
+    return operation.reads.size() *
+           model::selectorTermCost(ring, parameters.selectors->gadget);
   if (const auto *pack = stored.action_as_Packing())
     return ((1 << pack->count_log()) + std::countr_zero(ring.polynomialSize)) *
            model::automorphismCost(ring, *parameters.trace);
@@ -100,39 +88,12 @@ uint32_t CpuBackend::tileLanes() const {
   return model::chunkSize * team.size();
 }
 
-void CpuBackend::rotate(std::span<const Slice> chunk, uint32_t key) {
-  size_t lanes = 0, words = crypto::glweSize(ring);
-  for (const Slice &slice : chunk)
-    lanes += slice.end - slice.first;
-  crypto::Array<uint64_t> accumulators(lanes * words);
-  std::vector<crypto::BootstrapJob> jobs;
-  for (const Slice &slice : chunk)
-    for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
-      jobs.push_back(makeJob(*slice.operation, lane,
-                             {&accumulators[jobs.size() * words], words},
-                             *slice.buffers, keys));
-      if (inspector)
-        inspector(*slice.operation, key, jobs.back(), keys);
-    }
-  crypto::bootstrap(jobs, key, keys, threadWorkspace());
+uint32_t CpuBackend::placesPerLane(const Operation &operation) const {
+  return jobsPerLane(operation, keys.parameters);
+}
 
-  std::vector<Lift> lifts;
-  const crypto::BootstrapJob *job = jobs.data();
-  for (const Slice &slice : chunk) {
-    const schema::Operation &stored = *slice.operation->stored;
-    const Buffers &buffers = *slice.buffers;
-    for (uint32_t lane = slice.first; lane < slice.end; ++lane, ++job)
-      if (const auto *bootstrap = stored.action_as_Bootstrap())
-        for (const schema::Extraction *extraction : *bootstrap->extractions())
-          crypto::extract(buffers[extraction->result()][lane], job->accumulator,
-                          job->precision, tapsOf(*extraction), keys);
-      else
-        for (const schema::Extraction *extraction :
-             *stored.action_as_CircuitBootstrap()->extractions())
-          lifts.push_back(
-              {job, extraction, buffers[extraction->result()][lane]});
-  }
-  team.forEach(lifts.size(), [&](size_t index) { finish(lifts[index], keys); });
+void CpuBackend::rotate(const Chunk &chunk) {
+  runRotations(chunk, keys, team, inspector);
 }
 
 void CpuBackend::lift(const Slice &slice) {
@@ -165,6 +126,28 @@ void CpuBackend::pack(const Slice &slice) {
 
 void CpuBackend::network(const Slice &slice) {
   runNetwork(slice, *slice.buffers, keys, team);
+}
+
+void CpuBackend::multiply(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
+  const auto &product = *slice.operation->stored->action_as_TensorProduct();
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane)
+    crypto::tensorProduct(buffers[product.result()][lane],
+                          buffers[product.left()][lane],
+                          buffers[product.right()][lane], product.precision(),
+                          keys, threadWorkspace());
+}
+
+void CpuBackend::sumSelectors(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
+  const auto &sum = *slice.operation->stored->action_as_SelectorSum();
+  std::vector<crypto::ConstGgsw> terms;
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    terms.clear();
+    for (const schema::View *operand : *sum.operands())
+      terms.push_back(asGgsw(buffers.viewed(*operand, lane)));
+    crypto::sumSelectors(asGgsw(buffers[sum.result()][lane]), terms);
+  }
 }
 
 void CpuBackend::placeSelectors(const Value &value, const format::Port &port,

@@ -20,10 +20,13 @@ public:
   void keyless(const Slice &slice) override {
     runKeyless(slice, *slice.buffers);
   }
-  void rotate(std::span<const Slice> chunk, uint32_t key) override;
+  uint32_t placesPerLane(const Operation &operation) const override;
+  void rotate(const Chunk &chunk) override;
   void lift(const Slice &slice) override;
   void pack(const Slice &slice) override;
   void network(const Slice &slice) override;
+  void multiply(const Slice &slice) override;
+  void sumSelectors(const Slice &slice) override;
 
   /// Expands the limbs of an argument that are selectors.
   void placeSelectors(const Value &value, const format::Port &port,
@@ -32,6 +35,8 @@ public:
   Inspector inspector;
 
 private:
+  int64_t costOf(const schema::SharedBootstrap &bootstrap, uint32_t jobs) const;
+
   const crypto::EvaluationKeys &keys;
   model::Ring ring;
   Team &team;

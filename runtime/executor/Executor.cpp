@@ -1,6 +1,7 @@
 #include "runtime/executor/Executor.h"
 
 #include "runtime/client/Memory.h"
+#include "runtime/executor/Parts.h"
 #include "runtime/executor/Schedule.h"
 #include "runtime/model/Cost.h"
 
@@ -16,6 +17,7 @@ constexpr int64_t grain = 200'000;
 struct RotationKind {
   uint32_t key = 0;
   uint32_t extensionLog = 0;
+  uint32_t placesPerLane = 1;
 
   auto operator<=>(const RotationKind &) const = default;
 };
@@ -26,13 +28,6 @@ struct Task {
   std::optional<RotationKind> rotation;
   int64_t cost = 0;
 };
-
-/// Where part `index` starts, when `total` is cut into even parts.
-uint64_t partStart(uint64_t total, uint64_t parts, uint64_t index) {
-  return __uint128_t{total} * index / parts;
-}
-
-uint64_t divideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 
 class Executor {
 public:
@@ -65,7 +60,10 @@ private:
     return backend.laneCost(*slice.operation) * (slice.end - slice.first);
   }
 
-  static std::optional<RotationKind> rotationOf(const Operation &operation) {
+  std::optional<RotationKind> rotationOf(const Operation &operation) const {
+    if (const auto *bootstrap = operation.stored->action_as_SharedBootstrap())
+      return RotationKind{bootstrap->key(), 0,
+                          backend.placesPerLane(operation)};
     if (const auto *bootstrap = operation.stored->action_as_CircuitBootstrap())
       return RotationKind{bootstrap->key(), 0};
     const auto *bootstrap = operation.stored->action_as_Bootstrap();
@@ -118,7 +116,8 @@ private:
     uint64_t lanes = 0;
     for (const Slice &slice : pool)
       lanes += slice.end - slice.first;
-    uint64_t rounds = divideUp(lanes, model::chunkSize * team.size());
+    uint64_t most = std::max(1u, model::chunkSize / kind.placesPerLane);
+    uint64_t rounds = divideUp(lanes, most * team.size());
     uint64_t chunks = std::min(lanes, rounds * team.size());
     for (uint64_t i = 0; i < chunks; ++i) {
       Task &task = tasks.emplace_back(Task{{}, kind, 0});
@@ -139,14 +138,19 @@ private:
 
   void perform(const Task &task) {
     const Slice &slice = task.slices.front();
+    const schema::Operation &stored = *slice.operation->stored;
     if (task.rotation)
-      backend.rotate(task.slices, task.rotation->key);
-    else if (slice.operation->stored->action_as_Lift())
+      backend.rotate({task.slices, task.rotation->key, threadsPerChunk});
+    else if (stored.action_as_Lift())
       backend.lift(slice);
-    else if (slice.operation->stored->action_as_Packing())
+    else if (stored.action_as_Packing())
       backend.pack(slice);
-    else if (slice.operation->stored->action_as_Network())
+    else if (stored.action_as_Network())
       backend.network(slice);
+    else if (stored.action_as_TensorProduct())
+      backend.multiply(slice);
+    else if (stored.action_as_SelectorSum())
+      backend.sumSelectors(slice);
     else
       backend.keyless(slice);
     team.advance(task.cost);
@@ -181,8 +185,11 @@ private:
           addPieces(slice);
       }
     spare.clear();
+    size_t others = tasks.size();
     for (auto &[kind, pool] : pools)
       addChunks(kind, pool);
+    threadsPerChunk =
+        team.size() / std::clamp<size_t>(tasks.size() - others, 1, team.size());
     performTasks();
     for (uint32_t index : batch.dying)
       if (schedule.local[index] || tile + 1 == tiles)
@@ -196,6 +203,7 @@ private:
   Team &team;
   const Schedule schedule;
   std::vector<Task> tasks;
+  uint32_t threadsPerChunk = 1;
   /// What the last batch released, by size. Fresh pages cost as much as a copy.
   std::multimap<size_t, Ciphertexts> spare;
   uint64_t liveBytes = 0;

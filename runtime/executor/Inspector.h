@@ -8,7 +8,8 @@
 
 namespace lutsmith {
 
-/// Sees each job before the small key `key` rotates it, on any thread.
+/// Sees one job of each lane before the small key `key` rotates it, on any
+/// thread.
 using Inspector = std::function<void(const format::Operation &, uint32_t key,
                                      const crypto::BootstrapJob &,
                                      const crypto::EvaluationKeys &)>;

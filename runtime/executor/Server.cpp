@@ -34,6 +34,11 @@ void checkArgument(const Argument &argument, const Port &port,
                                            : "' must be an encrypted value");
   if (port.clear)
     return;
+  const std::string &intended = (*value)->argument;
+  if (!keys.parameters().boundary && !intended.empty() && intended != port.name)
+    fail<std::invalid_argument>(
+        "argument '", port.name, "' was given a value that was encrypted for '",
+        intended, "': use the client that was saved with this program");
   (*value)->requireKeySet(keys.keySet(), keys.parameters().ring,
                           "argument '" + port.name + "'",
                           "the evaluation keys");

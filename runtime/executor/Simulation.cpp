@@ -1,6 +1,7 @@
 #include "runtime/executor/Simulation.h"
 
 #include "runtime/executor/Tables.h"
+#include "runtime/model/Products.h"
 
 #include <bit>
 #include <map>
@@ -9,15 +10,24 @@ namespace lutsmith::executor {
 namespace {
 
 /// The words of a simulated Ggsw. A simulated Glwe is its packed entries.
-enum SelectorWord { Bit, CmuxVariance, SelectorWords };
+enum SelectorWord { Message, KeysVariance, SelectorWords };
+
+double keysVarianceOf(std::span<const uint64_t> selector) {
+  return std::bit_cast<double>(selector[KeysVariance]);
+}
+
+void setSelector(std::span<uint64_t> selector, uint64_t message,
+                 double keysVariance) {
+  selector[Message] = message;
+  selector[KeysVariance] = std::bit_cast<uint64_t>(keysVariance);
+}
 
 void setSelector(std::span<uint64_t> selector, bool bit,
                  const model::CmuxVariance &cmux, double operandVariance) {
-  selector[Bit] = bit;
-  // A false selector multiplies the rounding error by zero.
-  selector[CmuxVariance] = std::bit_cast<uint64_t>(
-      cmux.keys + cmux.perRotated * operandVariance + bit * cmux.rounding);
+  setSelector(selector, bit, cmux.keys + cmux.perRotated * operandVariance);
 }
+
+double squareOf(int64_t integer) { return double(integer) * integer; }
 
 /// As model::extractionGain wants them: distinct, sorted, in the first half.
 std::vector<model::Tap> foldedTaps(const schema::Extraction &extraction,
@@ -57,8 +67,9 @@ Simulation::Simulation(const model::Parameters &parameters,
     directCmuxVariance = model::directCmuxVariance(
         parameters.ring, parameters.selectors->gadget);
   if (parameters.liftsSelectors())
-    cmuxVariance = model::cmuxVariance(parameters.ring, *parameters.trace,
-                                       *parameters.selectors);
+    cmuxVariance = model::cmuxVariance(
+        parameters.ring, parameters.trace.value_or(model::Gadget{}),
+        *parameters.selectors);
 }
 
 uint64_t Simulation::noise(double variance) {
@@ -103,8 +114,8 @@ double Simulation::varianceOf(const schema::Extraction &extraction,
   uint32_t boxes = 1u << (rotation.precision - 1);
   model::Gain gain =
       model::extractionGain(foldedTaps(extraction, boxes), boxes);
-  model::PolynomialVariance variance = model::rotationVariance(
-      parameters.ring, rotation.key.dimension, rotation.key.rotation);
+  model::PolynomialVariance variance =
+      model::rotationVariance(parameters.ring, rotation.key);
   return gain.white * variance.white + gain.coloured * variance.coloured;
 }
 
@@ -167,13 +178,82 @@ void Simulation::run(const schema::CircuitBootstrap &bootstrap,
   }
 }
 
-void Simulation::rotate(std::span<const Slice> chunk, uint32_t) {
-  for (const Slice &slice : chunk) {
+void Simulation::run(const schema::SharedBootstrap &bootstrap,
+                     const Slice &slice, const Buffers &buffers) {
+  const model::SmallKey &key = parameters.smallKeys[bootstrap.key()];
+  uint32_t precision = bootstrap.precision();
+  Messages messages =
+      readMessages(slice, bootstrap.operand(), {key, precision, 0, 0}, buffers);
+  double variance =
+      bootstrap.by_ggsw()
+          ? model::ggswRotationVariance(parameters.ring, key,
+                                        parameters.selectors->gadget)
+          : model::rotationVariance(parameters.ring, key).total();
+  uint32_t boxWidth = parameters.ring.polynomialSize >> (precision - 1);
+  for (uint32_t i = 0; i < bootstrap.tables()->size(); ++i)
+    for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+      uint64_t message = messages[lane - slice.first];
+      uint64_t entry =
+          coefficient(*bootstrap.tables()->Get(i), lane,
+                      lowBits(message, precision - 1) * boxWidth, buffers);
+      buffers[bootstrap.results()->Get(i)][lane][0] =
+          (message >> (precision - 1) & 1 ? -entry : entry) + noise(variance);
+    }
+}
+
+void Simulation::rotate(const Chunk &chunk) {
+  for (const Slice &slice : chunk.slices) {
     const schema::Operation &stored = *slice.operation->stored;
     if (const auto *bootstrap = stored.action_as_Bootstrap())
       run(*bootstrap, slice, *slice.buffers);
+    else if (const auto *selectors = stored.action_as_CircuitBootstrap())
+      run(*selectors, slice, *slice.buffers);
     else
-      run(*stored.action_as_CircuitBootstrap(), slice, *slice.buffers);
+      run(*stored.action_as_SharedBootstrap(), slice, *slice.buffers);
+  }
+}
+
+void Simulation::multiply(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
+  const auto &product = *slice.operation->stored->action_as_TensorProduct();
+  model::Ring ring = parameters.ring;
+  uint32_t precision = product.precision();
+  double gain = std::ldexp(1, 2 * precision);
+  double own =
+      gain * model::tensorVariance(ring, *parameters.trace) +
+      model::relinearisationVariance(ring, parameters.selectors->schemeSwitch);
+  gain *= model::wholeTurnsVariance(ring.lweDimension());
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    uint64_t message = 1;
+    // Each error meets Gaussian turns. Those of equal operands are equal.
+    double errors = 0;
+    for (uint32_t operand : {product.left(), product.right()}) {
+      uint64_t phase = buffers[operand][lane][0];
+      uint64_t factor =
+          isNoisy() ? messageOf(phase, precision)
+                    : exactMessage(phase, precision, *slice.operation, lane);
+      message *= factor;
+      errors += squareOf(phase - phaseOf(factor, precision)) * 0x1p-128;
+    }
+    if (product.left() == product.right())
+      errors *= 2;
+    buffers[product.result()][lane][0] =
+        phaseOf(message, precision) + noise(own + gain * errors);
+  }
+}
+
+void Simulation::sumSelectors(const Slice &slice) {
+  const Buffers &buffers = *slice.buffers;
+  const auto &sum = *slice.operation->stored->action_as_SelectorSum();
+  for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
+    uint64_t message = 0, sign = -1;
+    double variance = 0;
+    for (const schema::View *operand : *sum.operands()) {
+      std::span term = buffers.viewed(*operand, lane);
+      message += (sign = -sign) * term[Message];
+      variance += keysVarianceOf(term);
+    }
+    setSelector(buffers[sum.result()][lane], message, variance);
   }
 }
 
@@ -227,32 +307,65 @@ void Simulation::pack(const Slice &slice) {
   }
 }
 
-// The selectors are known here, so this follows one coefficient down one path.
+uint64_t Simulation::leafCoefficient(const schema::Network &network,
+                                     uint32_t leaf, uint32_t position,
+                                     uint32_t lane, const Buffers &buffers) {
+  uint32_t slots = network.slots();
+  uint64_t phase = coefficient(
+      *network.leaves()->Get(leaf), lane,
+      position % slots * (parameters.ring.polynomialSize / slots), buffers);
+  return position & slots ? -phase : phase;
+}
+
+/// Sums all the shares of one coefficient.
+Simulation::Share Simulation::takeLastShare() {
+  Share last{shares.front().node, shares.front().position, 0};
+  while (!shares.empty() && shares.front().node == last.node &&
+         shares.front().position == last.position) {
+    last.weight += shares.front().weight;
+    std::ranges::pop_heap(shares);
+    shares.pop_back();
+  }
+  return last;
+}
+
+// The selectors are known here, so this follows one coefficient from the last
+// node to the first. A selector m takes 1 - m of one edge and m of the other,
+// so the path forks only at a sum that is no bit.
 uint64_t Simulation::read(const schema::Network &network,
                           const schema::Readout &readout, uint32_t lane,
                           const Buffers &buffers) {
   int64_t leaves = network.leaves()->size();
-  const schema::Edge *edge = &readout.edge();
-  uint32_t position = readout.position();
   uint64_t phase = 0;
   double variance = 0;
-  for (;;) {
-    phase += clearCoefficient(network, *edge, lane, position);
-    position -= edge->rotation();
-    if (edge->node() < leaves)
-      break;
-    const schema::Cmux &cmux = *network.cmuxes()->Get(edge->node() - leaves);
+  auto follow = [&](const schema::Edge &edge, uint32_t position,
+                    uint64_t weight) {
+    if (weight == 0)
+      return;
+    phase += weight * clearCoefficient(network, edge, lane, position);
+    if (edge.node() < 0)
+      return;
+    shares.push_back({edge.node(),
+                      (position - edge.rotation()) & (2 * network.slots() - 1),
+                      weight});
+    std::ranges::push_heap(shares);
+  };
+  for (follow(readout.edge(), readout.position(), 1); !shares.empty();) {
+    auto [node, position, weight] = takeLastShare();
+    if (node < leaves) {
+      phase += weight * leafCoefficient(network, node, position, lane, buffers);
+      continue;
+    }
+    const schema::Cmux &cmux = *network.cmuxes()->Get(node - leaves);
     std::span selector =
         buffers.viewed(*network.selectors()->Get(cmux.selector()), lane);
-    variance += std::bit_cast<double>(selector[CmuxVariance]);
-    edge = selector[Bit] ? &cmux.if_true() : &cmux.if_false();
-  }
-  if (edge->node() >= 0) {
-    uint32_t slots = network.slots();
-    uint64_t leaf = coefficient(
-        *network.leaves()->Get(edge->node()), lane,
-        position % slots * (parameters.ring.polynomialSize / slots), buffers);
-    phase += position & slots ? -leaf : leaf;
+    // Even multiples of half a turn vanish, and only their noise is left.
+    uint64_t message = isNoisy() ? selector[Message] : selector[Message] & 1;
+    variance +=
+        squareOf(weight) * (keysVarianceOf(selector) +
+                            squareOf(message) * directCmuxVariance.rounding);
+    follow(cmux.if_false(), position, weight * (1 - message));
+    follow(cmux.if_true(), position, weight * message);
   }
   return phase + noise(variance);
 }

@@ -31,16 +31,27 @@ public:
   void keyless(const Slice &slice) override {
     runKeyless(slice, *slice.buffers);
   }
-  void rotate(std::span<const Slice> chunk, uint32_t key) override;
+  uint32_t placesPerLane(const Operation &) const override { return 1; }
+  void rotate(const Chunk &chunk) override;
   void lift(const Slice &slice) override;
   void pack(const Slice &slice) override;
   void network(const Slice &slice) override;
+  void multiply(const Slice &slice) override;
+  void sumSelectors(const Slice &slice) override;
 
   /// Turns the phases of an argument's selector limbs into selectors.
   void placeSelectors(const format::Port &port, Buffers &buffers) const;
 
 private:
   struct Rotation;
+  /// How often a readout counts one coefficient of one node.
+  struct Share {
+    int32_t node;
+    uint32_t position;
+    uint64_t weight;
+
+    auto operator<=>(const Share &) const = default;
+  };
   using Messages = std::array<uint64_t, model::chunkSize>;
 
   Messages readMessages(const Slice &slice, uint32_t operand,
@@ -51,8 +62,14 @@ private:
            const Buffers &buffers);
   void run(const schema::CircuitBootstrap &bootstrap, const Slice &slice,
            const Buffers &buffers);
+  void run(const schema::SharedBootstrap &bootstrap, const Slice &slice,
+           const Buffers &buffers);
   uint64_t coefficient(const schema::View &packed, uint32_t lane,
                        uint32_t position, const Buffers &buffers);
+  uint64_t leafCoefficient(const schema::Network &network, uint32_t leaf,
+                           uint32_t position, uint32_t lane,
+                           const Buffers &buffers);
+  Share takeLastShare();
   uint64_t read(const schema::Network &network, const schema::Readout &readout,
                 uint32_t lane, const Buffers &buffers);
 
@@ -60,6 +77,8 @@ private:
   const format::Function &function;
   double packingVariance = 0;
   model::CmuxVariance cmuxVariance, directCmuxVariance;
+  /// A heap, kept between readouts for its memory.
+  std::vector<Share> shares;
   /// This noise protects nothing, so the generator need not be cryptographic.
   std::optional<std::mt19937_64> generator;
   std::normal_distribution<double> normal;

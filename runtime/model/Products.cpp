@@ -40,29 +40,23 @@ double tensorGain() {
 }
 
 double tensorVariance(Ring ring, Gadget trace) {
-  double size = ring.polynomialSize, dimension = ring.lweDimension();
+  double size = ring.polynomialSize;
   // Every coefficient of a packed operand meets turns. The constant one has the
   // noise of each automorphism, and the others that of two on average.
   PolynomialVariance step = automorphismVariance(ring, trace);
-  step.coloured += throughSecret(ring, roundingVariance(tensorGadget.bits() -
-                                                        tensorTurnBits))
-                       .total();
+  // Rounding has met a permuted secret, so its spectrum has a peak too.
+  double peaked = step.coloured +
+                  throughSecret(ring, roundingVariance(trace.bits())).coloured;
   double packing =
       productCharge * std::countr_zero(ring.polynomialSize) * step.total() +
       2 * size * sumCharge * step.total() +
-      size * unluckyKey * productCharge * peakShare * step.coloured;
-  // The product of two masks is rounded to a double, then meets two secrets.
-  double floating = size / 144 * 0x1p-104 * dimension * dimension * size / 24;
-  return 4 * wholeTurnsVariance(ring.lweDimension()) * packing + floating;
+      size * unluckyKey * productCharge * peakShare * peaked;
+  // The product's own roundings are a thousandth of this, or less.
+  return 4 * wholeTurnsVariance(ring.lweDimension()) * packing;
 }
 
 double relinearisationVariance(Ring ring, Gadget schemeSwitch) {
-  // The words that the digits multiply are rounded too.
-  double size = ring.polynomialSize;
-  double words = tensorGadget.levels * size * digitMeanSquare(tensorGadget) *
-                 roundingVariance(modulusLog);
-  return ring.glweDimension * (schemeSwitchVariance(ring, schemeSwitch) +
-                               ring.lweDimension() * size * size / 24 * words);
+  return ring.glweDimension * schemeSwitchVariance(ring, schemeSwitch);
 }
 
 int64_t ggswAssemblyCost(Ring ring, Gadget ggsw) {

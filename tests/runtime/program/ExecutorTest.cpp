@@ -21,11 +21,17 @@ struct Recorder final : executor::Backend {
   void lift(const Slice &slice) override { see(*slice.buffers); }
   void pack(const Slice &slice) override { see(*slice.buffers); }
   void network(const Slice &slice) override { see(*slice.buffers); }
-  void rotate(std::span<const Slice> chunk, uint32_t) override {
+  void multiply(const Slice &slice) override { see(*slice.buffers); }
+  void sumSelectors(const Slice &slice) override { see(*slice.buffers); }
+  uint32_t placesPerLane(const format::Operation &operation) const override {
+    return operation.writes.size();
+  }
+  void rotate(const executor::Chunk &chunk) override {
     uint32_t &lanes = chunks.emplace_back();
-    for (const Slice &slice : chunk)
+    for (const Slice &slice : chunk.slices)
       lanes += slice.end - slice.first;
-    see(*chunk[0].buffers);
+    threadsPerChunk = chunk.threads;
+    see(*chunk.slices[0].buffers);
   }
 
   void see(const Buffers &buffers) {
@@ -40,6 +46,7 @@ struct Recorder final : executor::Backend {
   }
 
   std::vector<uint32_t> chunks;
+  uint32_t threadsPerChunk = 0;
   /// In lanes: of each buffer, and of all live ones but the arguments.
   std::vector<size_t> largest;
   size_t peak = 0;
@@ -96,6 +103,28 @@ TEST(Chunks, KeepExtensionsApart) {
   EXPECT_THAT(record(b).chunks, ElementsAre(8));
   b.action<schema::BootstrapT>(1).extension_log = 1;
   EXPECT_THAT(record(b).chunks, ElementsAre(4, 4));
+}
+
+TEST(Chunks, CountEveryAccumulatorOfASharedBootstrap) {
+  Builder b;
+  uint32_t x = b.argument(7, 0, 1, 2), table = b.pack({x}, 0, true);
+  auto &bootstrap = b.add<schema::SharedBootstrapT>();
+  bootstrap.operand = x;
+  bootstrap.precision = 2;
+  bootstrap.by_ggsw = true;
+  for (int i = 0; i < 5; ++i) {
+    bootstrap.tables.push_back(view(table));
+    bootstrap.results.push_back(b.buffer(Kind::Lwe, 7));
+  }
+  EXPECT_THAT(record(b).chunks, UnorderedElementsAre(2, 2, 3));
+}
+
+TEST(Chunks, ShareTheThreadsThatHaveNone) {
+  Builder b;
+  b.lookUp(b.argument(2, 0, 1, 2), 2, {0, 1});
+  EXPECT_EQ(record(b, 1).threadsPerChunk, 1u);
+  EXPECT_EQ(record(b, 3).threadsPerChunk, 1u);
+  EXPECT_EQ(record(b, 6).threadsPerChunk, 3u);
 }
 
 TEST(Memory, DoesNotGrowWithTheNumberOfTemporaries) {
