@@ -1,6 +1,8 @@
 #include "runtime/algorithms/KeyGeneration.h"
 
 #include "runtime/algorithms/Matrices.h"
+#include "runtime/algorithms/RotationKey.h"
+#include "runtime/algorithms/SwitchingKey.h"
 #include "runtime/entities/Ciphertexts.h"
 #include "runtime/entities/RotationLayout.h"
 #include "runtime/model/Cost.h"
@@ -14,17 +16,22 @@ namespace lutsmith::crypto {
 namespace {
 
 EvaluationKeys allocateKeys(const model::Parameters &parameters,
+                            const Seed &seed, std::span<const KeyPiece> pieces,
                             const simd::Kernels &kernels) {
   model::Ring ring = parameters.ring;
-  EvaluationKeys keys{parameters, {kernels, ring.polynomialSize}, {}, {}, {},
-                      {}};
+  EvaluationKeys keys{
+      parameters, {kernels, ring.polynomialSize}, {}, {}, {}, {}, {}};
   for (const model::SmallKey &key : parameters.smallKeys) {
     size_t rotationSize = 0;
     for (simd::Shape shape : rotationShapes(ring, key))
       rotationSize += keys.transform.matrixSize(shape);
+    size_t firstStream =
+        std::ranges::find(pieces, keys.bootstrap.size(), &KeyPiece::key) -
+        pieces.begin();
     keys.bootstrap.push_back(
-        {Array<uint32_t>(smallLweSize(key) * ring.lweDimension() *
-                         key.keySwitch.levels),
+        {{heldAs(key),
+          Array<uint32_t>(ring.lweDimension() * key.keySwitch.levels),
+          Array<uint32_t>(switchingMaskWords(ring, key)), seed, firstStream},
          Array<double>(rotationSize),
          {}});
   }
@@ -38,6 +45,10 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
   if (parameters.switchesScheme())
     keys.schemeSwitch =
         matrices(ring.glweDimension, parameters.selectors->schemeSwitch);
+  if (parameters.switchesPrivately())
+    keys.privateSwitch =
+        Array<uint64_t>(ring.lweDimension() *
+                        ggswSize(ring, parameters.selectors->privateSwitch));
   if (parameters.liftsSelectors()) {
     model::Gadget gadget = parameters.selectors->gadget;
     keys.selectorTable.resize(std::bit_ceil(gadget.levels));
@@ -47,17 +58,14 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
   return keys;
 }
 
-void expandKeySwitch(EvaluationKeys &keys, const KeyPiece &piece,
-                     Generator &masks, std::span<const uint64_t> bodies) {
-  const model::SmallKey &key = keys.parameters.smallKeys[piece.key];
-  size_t size = smallLweSize(key);
-  uint32_t *row = &keys.bootstrap[piece.key]
-                       .keySwitch[piece.index * key.keySwitch.levels * size];
-  for (uint64_t body : bodies) {
-    masks.fill(std::span(row, key.dimension));
-    row[key.dimension] = static_cast<uint32_t>(body);
-    std::fill(row + key.dimension + 1, row + size, 0);
-    row += size;
+void expandPrivatePiece(EvaluationKeys &keys, const KeyPiece &piece,
+                        Generator &masks, std::span<const uint64_t> bodies) {
+  model::Ring ring = keys.parameters.ring;
+  size_t size = ring.polynomialSize;
+  uint64_t *row = &keys.privateSwitch[piece.firstEntry * size];
+  for (size_t at = 0; at < bodies.size(); at += size, row += glweSize(ring)) {
+    masks.fill(std::span(row, ring.lweDimension()));
+    std::copy_n(&bodies[at], size, row + ring.lweDimension());
   }
 }
 
@@ -70,11 +78,24 @@ void expandPiece(EvaluationKeys &keys, const KeyPiece &piece, Generator &masks,
   Array<uint64_t> lastRow = expandMatrix(
       &matrices[piece.firstEntry * keys.parameters.ring.polynomialSize],
       piece.shape, bodies, masks, keys);
+  if (piece.kind == KeyPiece::Rotation)
+    arrangeRotationMatrix(keys, piece);
   if (piece.kind == KeyPiece::Rotation && piece.index == 0)
     keys.bootstrap[piece.key].blank = std::move(lastRow);
 }
 
 } // namespace
+
+uint64_t expandedKeyBytes(const model::Parameters &parameters) {
+  uint64_t bytes = 0;
+  for (const model::SmallKey &key : parameters.smallKeys)
+    bytes += sizeof(uint32_t) * switchingMaskWords(parameters.ring, key);
+  for (const KeyPiece &piece : keyPieces(parameters))
+    bytes += piece.bodyCount * (piece.kind == KeyPiece::KeySwitch
+                                    ? sizeof(uint32_t)
+                                    : sizeof(double) * piece.shape.outputs);
+  return bytes;
+}
 
 EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
                           std::span<const uint64_t> bodies,
@@ -86,14 +107,16 @@ EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
     throw std::invalid_argument(
         "the evaluation keys have " + std::to_string(bodies.size_bytes()) +
         " bytes, but their parameters need " + std::to_string(needed));
-  EvaluationKeys keys = allocateKeys(parameters, kernels);
   std::vector<KeyPiece> pieces = keyPieces(parameters);
+  EvaluationKeys keys = allocateKeys(parameters, seed, pieces, kernels);
   parallelFor(pieces.size(), [&](size_t index) {
     const KeyPiece &piece = pieces[index];
     Generator masks(seed, index);
     auto own = bodies.subspan(piece.firstBody, piece.bodyCount);
     if (piece.kind == KeyPiece::KeySwitch)
-      expandKeySwitch(keys, piece, masks, own);
+      expandSwitchingPiece(keys, piece, masks, own);
+    else if (piece.kind == KeyPiece::PrivateSwitch)
+      expandPrivatePiece(keys, piece, masks, own);
     else
       expandPiece(keys, piece, masks, own);
   });

@@ -1,14 +1,12 @@
 #include "runtime/algorithms/KeyGeneration.h"
 
 #include "runtime/algorithms/Matrices.h"
-#include "runtime/algorithms/Polynomial.h"
 #include "runtime/algorithms/RotationKey.h"
+#include "runtime/algorithms/SwitchingKey.h"
 #include "runtime/entities/KeyLayout.h"
 #include "runtime/model/Cost.h"
-#include "runtime/model/Security.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace lutsmith::crypto {
 namespace {
@@ -20,23 +18,6 @@ struct PieceWriter {
   const KeyPiece &piece;
   Generator masks, noise;
   std::span<uint64_t> bodies;
-
-  void writeKeySwitch() {
-    const model::SmallKey &key = secret.parameters().smallKeys[piece.key];
-    std::span<const uint64_t> small = secret.smallKey(piece.key);
-    noise.addNoise(bodies, model::noiseOf(key).variance(),
-                   model::smallModulusLog);
-    std::vector<uint32_t> mask(key.dimension);
-    for (size_t row = 0; row < bodies.size(); ++row) {
-      masks.fill(std::span(mask));
-      size_t word = piece.index + row / key.keySwitch.levels;
-      uint64_t power =
-          gadgetPower(key.keySwitch.baseLog, row % key.keySwitch.levels) >> 32;
-      bodies[row] = static_cast<uint32_t>(
-          std::inner_product(mask.begin(), mask.end(), small.begin(),
-                             bodies[row] + secret.ringKey()[word] * power));
-    }
-  }
 
   void writeMatrix() {
     encryptMatrix(bodies, piece.shape,
@@ -50,10 +31,11 @@ struct PieceWriter {
     const uint64_t *key = secret.ringKey().data();
     if (piece.kind == KeyPiece::Rotation) {
       writeRotationMessage(message, input, piece, secret);
+    } else if (piece.kind == KeyPiece::PrivateSwitch) {
+      writeGgswMessage(message, input, key[piece.index], secret);
     } else if (piece.kind == KeyPiece::Automorphism) {
-      substitute(message.data(), key + input * size,
-                 automorphismExponent(piece.index), size);
-      std::ranges::transform(message, message.begin(), std::negate());
+      writeAutomorphismMessage(message, input,
+                               automorphismExponent(piece.index), secret);
     } else {
       SecretArray<uint64_t> factor(ring.lweDimension());
       std::ranges::fill(factor, 0);
@@ -87,7 +69,7 @@ SeededKeys generateKeys(const SecretKey &secret,
         secret, secretProduct, piece, {keys.seed, index}, {noiseSeed, index},
         bodies};
     if (piece.kind == KeyPiece::KeySwitch)
-      writer.writeKeySwitch();
+      encryptSwitchingPiece(bodies, piece, secret, writer.masks, writer.noise);
     else
       writer.writeMatrix();
     std::ranges::copy(bodies, &keys.bodies[piece.firstBody]);

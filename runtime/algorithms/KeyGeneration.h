@@ -20,8 +20,11 @@ void serialFor(size_t count, const std::function<void(size_t)> &piece);
 SeededKeys generateKeys(const SecretKey &secret,
                         const ParallelFor &parallelFor = serialFor);
 
-/// Throws std::invalid_argument if model::checkParameters does, or if the
-/// number of bodies is wrong.
+/// The memory that expandKeys takes, which a small file can make very large.
+uint64_t expandedKeyBytes(const model::Parameters &parameters);
+
+/// Throws std::invalid_argument if model::checkParameters does, if the number
+/// of bodies is wrong, or if LUTSMITH_KEY_SWITCH is.
 EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
                           std::span<const uint64_t> bodies,
                           const ParallelFor &parallelFor = serialFor,

@@ -1,6 +1,8 @@
 #include "runtime/algorithms/Selectors.h"
 
 #include "runtime/algorithms/Packing.h"
+#include "runtime/algorithms/PrivateSwitching.h"
+#include "runtime/algorithms/SchemeSwitch.h"
 #include "runtime/entities/KeyLayout.h"
 
 #include <algorithm>
@@ -10,20 +12,16 @@
 namespace lutsmith::crypto {
 namespace {
 
-/// out = -S_index · in. The body needs no key: in the mask's place, it is
-/// multiplied by just that.
-void switchScheme(Glwe out, ConstGlwe in, size_t index,
-                  const EvaluationKeys &keys, Workspace &workspace) {
-  model::Ring ring = keys.parameters.ring;
-  simd::Shape shape = maskShape(ring, keys.parameters.selectors->schemeSwitch);
-  std::ranges::fill(out, 0);
-  std::ranges::copy(in.last(ring.polynomialSize),
-                    &out[index * ring.polynomialSize]);
-  keys.transform.multiply(
-      simd::Product<uint64_t>{
-          shape, &keys.schemeSwitch[index * keys.transform.matrixSize(shape)],
-          out.data(), out.data(), in.data()},
-      workspace.scratchFor(shape, keys));
+/// The k + 1 rows of one level.
+void switchByTrace(std::span<uint64_t> rows, ConstLwe level,
+                   const EvaluationKeys &keys, Workspace &workspace) {
+  size_t size = glweSize(keys.parameters.ring);
+  Glwe bodyRow = rows.last(size);
+  std::ranges::fill(rows, 0);
+  pack(bodyRow, {&level, 1}, keys, workspace);
+  for (size_t input = 0; input < keys.parameters.ring.glweDimension; ++input)
+    subtractTimesSecret(rows.subspan(input * size, size), bodyRow, input, keys,
+                        workspace);
 }
 
 } // namespace
@@ -61,25 +59,23 @@ void liftSelector(Ggsw out, std::span<const uint64_t> levels,
   model::Gadget gadget = keys.parameters.selectors->gadget;
   assert(out.size() == ggswSize(ring, gadget));
   simd::Shape shape = ggswShape(ring, gadget);
-  std::span<uint64_t> rows = workspace.selectorRows.take(2 * glweSize(ring));
-  Glwe bodyRow = rows.first(glweSize(ring)),
-       maskRow = rows.last(glweSize(ring));
-  for (size_t level = 0; level < gadget.levels; ++level) {
-    auto setRow = [&](size_t input, ConstGlwe row) {
-      for (size_t column = 0; column < shape.outputs; ++column)
+  std::span<uint64_t> rows = workspace.selectorRows.take(out.size());
+  size_t levelSize = rows.size() / gadget.levels;
+  if (keys.parameters.switchesPrivately())
+    switchPrivately(rows, levels, keys);
+  else
+    for (size_t level = 0; level < gadget.levels; ++level)
+      switchByTrace(rows.subspan(level * levelSize, levelSize),
+                    levels.subspan(level * lweSize(ring), lweSize(ring)), keys,
+                    workspace);
+  const uint64_t *entry = rows.data();
+  for (size_t level = 0; level < gadget.levels; ++level)
+    for (size_t input = 0; input < shape.inputs; ++input)
+      for (size_t column = 0; column < shape.outputs;
+           ++column, entry += ring.polynomialSize)
         keys.transform.setEntry(shape, out.data(),
-                                input * gadget.levels + level, column,
-                                &row[column * ring.polynomialSize],
+                                input * gadget.levels + level, column, entry,
                                 workspace.scratchFor(shape, keys));
-    };
-    ConstLwe entry = levels.subspan(level * lweSize(ring), lweSize(ring));
-    pack(bodyRow, {&entry, 1}, keys, workspace);
-    setRow(ring.glweDimension, bodyRow);
-    for (size_t input = 0; input < ring.glweDimension; ++input) {
-      switchScheme(maskRow, bodyRow, input, keys, workspace);
-      setRow(input, maskRow);
-    }
-  }
 }
 
 void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,

@@ -16,7 +16,8 @@ void extractSelector(std::span<uint64_t> levels, ConstGlwe accumulator,
                      uint32_t precision, std::span<const model::Tap> taps,
                      const EvaluationKeys &keys);
 
-/// Step 3: trace and scheme switch. `out` has ggswSize(ring, selectors.gadget).
+/// Step 3: the private key switch if there is one, or else trace and scheme
+/// switch. `out` has ggswSize(ring, selectors.gadget).
 void liftSelector(Ggsw out, std::span<const uint64_t> levels,
                   const EvaluationKeys &keys, Workspace &workspace);
 

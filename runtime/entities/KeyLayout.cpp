@@ -39,6 +39,11 @@ std::vector<KeyPiece> keyPieces(const model::Parameters &parameters) {
         KeyPiece::SchemeSwitch, 0,
         std::vector(ring.glweDimension,
                     maskShape(ring, parameters.selectors->schemeSwitch)));
+  if (parameters.switchesPrivately())
+    addMatrices(
+        KeyPiece::PrivateSwitch, 0,
+        std::vector(ring.lweDimension(),
+                    ggswShape(ring, parameters.selectors->privateSwitch)));
   return pieces;
 }
 

@@ -30,17 +30,18 @@ inline size_t automorphismExponent(size_t index) {
   return (size_t{2} << index) + 1;
 }
 
-/// A piece of a key switch holds every level of this many mask words.
+/// A piece of a key switch holds every level of this many mask words. In the
+/// ring, only the first word of each polynomial draws masks.
 inline constexpr size_t keySwitchPieceWords = 64;
 
 struct KeyPiece {
-  enum Kind { KeySwitch, Rotation, Automorphism, SchemeSwitch };
+  enum Kind { KeySwitch, Rotation, Automorphism, SchemeSwitch, PrivateSwitch };
 
   Kind kind;
   /// The small key, for the first two kinds.
   size_t key;
-  /// The first mask word, the matrix of the rotation, the automorphism, or the
-  /// polynomial of the secret.
+  /// The first mask word, the matrix of the rotation, the automorphism, the
+  /// polynomial of the secret, or its bit.
   size_t index;
   /// Of a piece other than a key switch, which is one matrix.
   simd::Shape shape;

@@ -36,10 +36,21 @@ struct SeededKeys {
   std::vector<uint64_t> bodies;
 };
 
+/// The key of a key switch: a row for each mask word and level.
+struct SwitchingKey {
+  model::Switching held;
+  Array<uint32_t> bodies;
+  /// Expanded, each padded to smallLweSize words. In the ring, spectra in the
+  /// order of RingSwitching.cpp, which the bodies follow too. Seeded, none.
+  Array<uint32_t> masks;
+  /// Where the masks of its first piece come from.
+  Seed seed;
+  size_t firstStream;
+};
+
 /// What takes an Lwe to one small key and back.
 struct BootstrapKey {
-  /// Indexed [mask word][level]: small ciphertexts of smallLweSize words.
-  Array<uint32_t> keySwitch;
+  SwitchingKey keySwitch;
   /// A Ggsw of each bit of the small key.
   Array<double> rotation;
   /// The last row of the first Ggsw, as a Glwe: zero, to within a rounding. It
@@ -65,6 +76,8 @@ struct EvaluationKeys {
   Array<double> schemeSwitch;
   /// One box, with half of each power of the selectors' gadget in its slots.
   std::vector<uint64_t> selectorTable;
+  /// A Ggsw of each bit of the ring's secret, as Glwes.
+  Array<uint64_t> privateSwitch;
 };
 
 } // namespace lutsmith::crypto

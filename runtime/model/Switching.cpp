@@ -28,15 +28,17 @@ double keySwitchVariance(Ring ring, const SmallKey &key) {
 
 Cost keySwitchCost(Ring ring, const SmallKey &key) {
   Gadget gadget = key.keySwitch;
-  int64_t words =
-      int64_t{ring.lweDimension()} * gadget.levels * (key.dimension + 1);
+  int64_t rows = int64_t{ring.lweDimension()} * gadget.levels;
+  int64_t words = rows * (key.dimension + 1);
   if (key.switching == Switching::InRing)
-    return {words * 7 / 1000, words * 8 / 1000};
+    // The transforms of the digits and of the result come on top.
+    return {(words * 5 + rows * 1000) / 1000 + key.dimension * 7,
+            words * 9 / 1000};
   // A digit of zero skips its row, which saves about half of the row's time.
   int64_t used = words - (words >> (gadget.baseLog + 1));
-  return {used * 20 / 1000, key.switching == Switching::Seeded
-                                ? words * 700 / 1000
-                                : used * 180 / 1000};
+  if (key.switching == Switching::Seeded)
+    return {used * 34 / 1000, words * 235 / 1000};
+  return {used * 20 / 1000, used * 180 / 1000};
 }
 
 uint64_t keySwitchKeyBytes(Ring ring, const SmallKey &key) {

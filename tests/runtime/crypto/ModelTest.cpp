@@ -107,12 +107,15 @@ const Parameters everything{{2, 1024},
                             Boundary{2, 5, 1e-9}};
 
 TEST(Model, KeyBytesAreThoseOfThePieces) {
+  Parameters parameters = everything;
+  parameters.smallKeys.push_back({608, {2, 7}, {16, 2}, 0, Switching::InRing});
+  parameters.selectors->privateSwitch = {12, 3};
   size_t bodies = 0;
-  for (const crypto::KeyPiece &piece : crypto::keyPieces(everything)) {
+  for (const crypto::KeyPiece &piece : crypto::keyPieces(parameters)) {
     EXPECT_EQ(piece.firstBody, bodies);
     bodies += piece.bodyCount;
   }
-  EXPECT_EQ(evaluationKeyBytes(everything), bodies * sizeof(uint64_t));
+  EXPECT_EQ(evaluationKeyBytes(parameters), bodies * sizeof(uint64_t));
 }
 
 TEST(Model, BadParametersAreRefusedByName) {
@@ -130,6 +133,14 @@ TEST(Model, BadParametersAreRefusedByName) {
   expectRefused("dimension is 449",
                 [](P p) { p.smallKeys[1].dimension = 449; });
   expectRefused("key switch", [](P p) { p.smallKeys[0].keySwitch = {11, 3}; });
+  expectRefused("multiple of 16",
+                [](P p) { p.smallKeys[0].switching = Switching::InRing; });
+  expectRefused("kind of key switch is 3",
+                [](P p) { p.smallKeys[0].switching = Switching{3}; });
+  expectRefused("kind of rotation is 5",
+                [](P p) { p.smallKeys[0].rotating = Rotating{5}; });
+  expectRefused("private key switch",
+                [](P p) { p.selectors->privateSwitch = {0, 2}; });
   expectRefused("rotation", [](P p) { p.smallKeys[0].rotation = {0, 3}; });
   expectRefused("trace", [](P p) { p.trace = {4, 1u << 30}; });
   expectRefused("need a trace", [](P p) { p.trace.reset(); });

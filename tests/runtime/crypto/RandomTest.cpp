@@ -1,4 +1,5 @@
 // The generator, and the freshness of everything that is drawn from it.
+#include "runtime/random/MaskStream.h"
 #include "tests/runtime/crypto/Support.h"
 
 #include <gmock/gmock.h>
@@ -38,6 +39,22 @@ TEST(Random, StreamsContinueAcrossCallsAndNeverOverlap) {
     seen.insert(whole.begin(), whole.end());
   }
   EXPECT_EQ(seen.size(), 8000u);
+}
+
+TEST(Random, AMaskStreamIsTheGeneratorsStream) {
+  for (uint64_t stream : {0ul, 0x0123456789abcdeful}) {
+    Seed seed = Seed::fresh();
+    Generator generator(seed, stream);
+    MaskStream masks(seed, stream);
+    for (size_t blocks : {1, 0, 15, 16, 17, 851, 70000}) {
+      size_t size = blocks * MaskStream::blockWords;
+      // The words beyond must stay as they are.
+      std::vector<uint32_t> expected(size + 64), drawn(size + 64);
+      generator.fill(std::span(expected).first(size));
+      masks.fill(std::span(drawn).first(size));
+      ASSERT_EQ(drawn, expected) << blocks;
+    }
+  }
 }
 
 TEST(Random, NoiseIsGaussianAndIndependentDownToItsLowestBit) {
@@ -152,8 +169,8 @@ TEST(Keys, AreFreshEachTimeAndExpandAlikeInAnyOrder) {
   EXPECT_NE(seeded.seed, secret.seed());
   EvaluationKeys a = expandKeys(small, seeded.seed, seeded.bodies);
   EvaluationKeys b = expandKeys(small, seeded.seed, seeded.bodies, backwards);
-  EXPECT_TRUE(
-      std::ranges::equal(a.bootstrap[0].keySwitch, b.bootstrap[0].keySwitch));
+  EXPECT_TRUE(std::ranges::equal(a.bootstrap[0].keySwitch.masks,
+                                 b.bootstrap[0].keySwitch.masks));
   EXPECT_TRUE(
       std::ranges::equal(a.bootstrap[0].rotation, b.bootstrap[0].rotation));
 }

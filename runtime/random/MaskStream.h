@@ -1,0 +1,29 @@
+// A Generator's stream at the speed of VAES, which is twice OpenSSL's.
+#pragma once
+
+#include "runtime/random/Generator.h"
+
+#include <optional>
+
+namespace lutsmith::crypto {
+
+/// For public seeds only: it wipes nothing.
+class MaskStream {
+public:
+  /// In a block of AES.
+  static constexpr size_t blockWords = 4;
+  using RoundKeys = std::array<std::array<uint64_t, 2>, 15>;
+
+  MaskStream(const Seed &seed, uint64_t stream);
+
+  /// With whole blocks.
+  void fill(std::span<uint32_t> words);
+
+private:
+  /// On a CPU without VAES.
+  std::optional<Generator> generator;
+  RoundKeys roundKeys;
+  uint64_t stream, block = 0;
+};
+
+} // namespace lutsmith::crypto
