@@ -11,4 +11,11 @@ namespace lutsmith::crypto {
 void writeRotationMessage(std::span<uint64_t> message, size_t input,
                           const KeyPiece &piece, const SecretKey &secret);
 
+/// Likewise, for the key that switches back after X -> X^exponent.
+void writeAutomorphismMessage(std::span<uint64_t> message, size_t input,
+                              size_t exponent, const SecretKey &secret);
+
+/// Completes the expansion of a piece of the kind Rotation.
+void arrangeRotationMatrix(EvaluationKeys &keys, const KeyPiece &piece);
+
 } // namespace lutsmith::crypto

@@ -22,6 +22,7 @@ private:
 /// keys.
 struct Workspace {
   Scratch<double> spectra;
+  Scratch<double> groupSums;
   Scratch<uint32_t> smallLwes;
   Scratch<uint32_t> order;
   Scratch<uint32_t> narrowGlwes;

@@ -11,11 +11,6 @@ bool byAutomorphisms(const SmallKey &key) {
   return key.rotating == Rotating::ByAutomorphisms;
 }
 
-/// One external product each. The last may be short.
-int64_t groupsOf(const SmallKey &key) {
-  return (key.dimension + key.unfolding() - 1) / key.unfolding();
-}
-
 int64_t ggswsOf(const SmallKey &key) {
   uint32_t bits = key.unfolding();
   return key.dimension / bits * patternsOf(bits) +

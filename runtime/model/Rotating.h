@@ -7,6 +7,11 @@
 
 namespace lutsmith::model {
 
+/// Of key bits, with one external product each. The last may be short.
+inline uint32_t groupsOf(const SmallKey &key) {
+  return (key.dimension + key.unfolding() - 1) / key.unfolding();
+}
+
 /// An unfolded key has a Ggsw for each pattern of a group's bits but zeros.
 inline uint32_t patternsOf(uint32_t bits) { return (1u << bits) - 1; }
 

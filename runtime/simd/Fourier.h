@@ -104,6 +104,12 @@ public:
     copy(out, x);
   }
 
+  LUTSMITH_INLINE void backward(Complex<Isa> *inPlace) const {
+    Complex<Isa> x[lanes];
+    copy(x, inPlace);
+    backward(inPlace, x);
+  }
+
 private:
   static constexpr int lanes = Isa::lanes;
 

@@ -3,6 +3,8 @@
 // flags could be linked in for everyone.
 #pragma once
 
+#include "runtime/simd/SmallRing.h"
+
 #include <cstddef>
 #include <cstdint>
 
@@ -15,6 +17,13 @@ struct Roots {
   const double *ofNodes;
   /// For each leaf, vectors of the powers 1 to lanes - 1 of its children's.
   const double *ofLanes;
+  /// The 4N powers of e^(iπ/2N), and which is a square root of each leaf's
+  /// first point.
+  const double *ofUnity;
+  const uint32_t *leafPowers;
+  /// For each e < 2 lanes², the spectrum of X^(e/2) in a leaf whose first point
+  /// is 1.
+  const double *ofPlaces;
 };
 
 /// A matrix in Fourier form has a row for each digit of each input polynomial,
@@ -24,6 +33,14 @@ struct Shape {
   uint32_t outputs;
   uint32_t baseLog;
   uint32_t levels;
+};
+
+/// Up to four key bits. For each pattern of them but zeros they have a matrix,
+/// and an exponent e: the sum of those of the bits that are set. They stand for
+/// the sum of those matrices, each times X^e - 1.
+struct Group {
+  uint32_t bits = 0;
+  const uint32_t *exponents = nullptr;
 };
 
 /// out = base + matrix · digits(X^shift · source - subtrahend), modulo X^N + 1.
@@ -41,6 +58,9 @@ template <class Word> struct Product {
   /// Memory to fetch into the cache meanwhile, for a later product.
   const double *upcoming = nullptr;
   size_t upcomingSize = 0;
+  /// If it has exponents, `matrix` holds all of its matrices. If it has only
+  /// bits, `matrix` is their sum.
+  Group group = {};
 };
 
 /// About as many rows of a key switch as fit the first-level cache.
@@ -69,11 +89,19 @@ struct Kernels {
   void (*multiplyWide)(const Roots &, const Product<uint64_t> &,
                        double *scratch);
 
+  /// Prepares a group's matrices for the calls that take a Group. They were set
+  /// as one matrix, with the rows of each pattern in turn; `shape` is of one.
+  void (*arrangeGroup)(const Roots &, Shape shape, uint32_t bits,
+                       double *matrices, double *scratch);
+  void (*sumGroup)(const Roots &, Shape, Group, const double *matrices,
+                   double *sum);
+
   /// sum += weight · term.
   void (*multiplyAdd)(uint64_t *sum, const uint64_t *term, uint64_t weight,
                       size_t size);
   /// sum -= weights[i] · rows[i], for each i. `size` is a multiple of 16.
   void (*subtractRows)(uint32_t *sum, const WeightedRows &, size_t size);
+  uint32_t (*addRingTile)(const RingTile &);
 };
 
 /// Spectra in scratch lie this many doubles more than N apart, so that they do

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/simd/Product.h"
+#include "runtime/simd/RingSwitch.h"
 
 namespace lutsmith::simd {
 namespace {
@@ -43,8 +44,11 @@ template <class Isa> constexpr Kernels makeKernels(const char *name) {
           setEntry<Isa>,
           multiply<Isa, uint32_t>,
           multiply<Isa, uint64_t>,
+          arrangeGroup<Isa>,
+          sumGroup<Isa>,
           multiplyAdd<Isa>,
-          subtractRows<Isa>};
+          subtractRows<Isa>,
+          addRingTile<Isa>};
 }
 
 } // namespace

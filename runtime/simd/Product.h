@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/simd/Decomposition.h"
-#include "runtime/simd/Fourier.h"
+#include "runtime/simd/Unfolding.h"
 
 namespace lutsmith::simd {
 namespace {
@@ -41,8 +41,18 @@ template <class Isa> struct LeafProduct {
   const Complex<Isa> *matrix;
   /// One leaf of each row.
   Complex<Isa> *factors;
+  Group group;
 
-  [[gnu::noinline]] void operator()(size_t first, size_t count) const {
+  void operator()(size_t first, size_t count) const {
+    if (!group.exponents)
+      return multiplyPlain(first, count);
+    withTerms(group.bits, [&]<int Terms>() {
+      multiplyGroup<Isa, Terms>(walk, group.exponents, matrix, factors, first,
+                                count);
+    });
+  }
+
+  [[gnu::noinline]] void multiplyPlain(size_t first, size_t count) const {
     constexpr int lanes = Isa::lanes;
     Walk<Isa> local = walk;
     const Complex<Isa> *entry =
@@ -83,8 +93,8 @@ template <class Isa> struct LeafProduct {
 
 /// One that covers `size` doubles in the course of a product.
 template <class Isa>
-Prefetcher<Isa> pace(const Walk<Isa> &walk, const double *upcoming,
-                     size_t size) {
+Prefetcher<Isa> pace(const Walk<Isa> &walk, const double *upcoming, size_t size,
+                     Group group) {
   if (size == 0)
     return {};
   constexpr auto fetchesFor = Prefetcher<Isa>::fetchesFor;
@@ -93,9 +103,12 @@ Prefetcher<Isa> pace(const Walk<Isa> &walk, const double *upcoming,
     radix = radixFor<Isa>(n);
     perSpectrum += walk.vectors() / radix * fetchesFor(radix);
   }
+  size_t perColumn = (walk.rows - 1) * fetchesFor(Isa::lanes / 2);
+  if (group.exponents)
+    perColumn = walk.rows * Isa::lanes / stripWidth *
+                fetchesFor(workOfEntry((1 << group.bits) - 1));
   size_t fetches = perSpectrum * (walk.rows + walk.columns) +
-                   walk.leaves() * (walk.rows - 1) * walk.columns *
-                       fetchesFor(Isa::lanes / 2);
+                   walk.leaves() * walk.columns * perColumn;
   size_t bytesEach = (size * sizeof(double) + fetches - 1) / fetches;
   if (bytesEach > 64 * Prefetcher<Isa>::maxRepeats)
     bytesEach = 64 * Prefetcher<Isa>::maxRepeats;
@@ -130,6 +143,8 @@ void finish(Walk<Isa> &walk, const Product<uint32_t> &product) {
     // Then 2^31 turns are over 30 standard deviations of a sum of products, so
     // its whole turns fit above the word and need not be taken off.
     size_t terms = walk.rows * walk.roots.polynomialSize;
+    if (product.group.bits)
+      terms <<= product.group.bits + 2; // |X^e - 1|² is at most 4.
     if (terms <= uint64_t{1} << 59 >> 2 * product.shape.baseLog)
       return addColumns(walk, product.out, product.base, [](Reals<Isa> x) {
         return lowHalves<Isa>(Isa::toIntegers(x * 0x1p32));
@@ -148,7 +163,8 @@ void multiply(const Roots &roots, const Product<Word> &product,
   Shape shape = product.shape;
   size_t size = roots.polynomialSize, half = size / 2;
   Walk<Isa> walk{roots, shape.inputs * shape.levels, shape.outputs, scratch};
-  walk.prefetcher = pace(walk, product.upcoming, product.upcomingSize);
+  walk.prefetcher =
+      pace(walk, product.upcoming, product.upcomingSize, product.group);
   Complex<Isa> *factors =
       walk.spectrum(walk.rows > walk.columns ? walk.rows : walk.columns);
   auto *digits = reinterpret_cast<int32_t *>(factors + walk.rows * lanes);
@@ -166,8 +182,9 @@ void multiply(const Roots &roots, const Product<Word> &product,
       });
   }
 
-  LeafProduct<Isa> visit{
-      walk, reinterpret_cast<const Complex<Isa> *>(product.matrix), factors};
+  LeafProduct<Isa> visit{walk,
+                         reinterpret_cast<const Complex<Isa> *>(product.matrix),
+                         factors, product.group};
   walk.descend(1, walk.vectors(), visit);
   finish(walk, product);
 }

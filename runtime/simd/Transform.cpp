@@ -7,11 +7,28 @@
 namespace lutsmith::simd {
 namespace {
 
+constexpr long double pi = std::numbers::pi_v<long double>;
+
 /// Node j stands for X^m - e^(i · angle). The root, node 1, has the angle π/2;
 /// its factors are nodes 2j, with half the angle, and 2j + 1, opposite that.
 long double angleOf(size_t node) {
-  constexpr long double pi = std::numbers::pi_v<long double>;
   return node == 1 ? pi / 2 : angleOf(node / 2) / 2 + node % 2 * pi;
+}
+
+/// Real and imaginary parts in turn. All but an eighth follow by symmetry.
+std::vector<double> rootsOfUnity(size_t count) {
+  std::vector<double> parts(2 * count);
+  size_t quarter = count / 4;
+  for (size_t i = 0; i <= quarter / 2; ++i) {
+    long double angle = 2 * pi * i / count;
+    parts[2 * i] = parts[2 * (quarter - i) + 1] = std::cos(angle);
+    parts[2 * i + 1] = parts[2 * (quarter - i)] = std::sin(angle);
+  }
+  for (size_t i = quarter; i < count; ++i) {
+    parts[2 * i] = -parts[2 * (i - quarter) + 1];
+    parts[2 * i + 1] = parts[2 * (i - quarter)];
+  }
+  return parts;
 }
 
 } // namespace
@@ -42,6 +59,31 @@ Transform::Transform(const Kernels &kernels, size_t polynomialSize)
         set(ofLanes, index, index + lanes, angle * power / lanes);
       }
     }
+  tabulateMonomials();
+}
+
+void Transform::tabulateMonomials() {
+  size_t size = polynomialSize, lanes = chosen->lanes, places = lanes * lanes;
+  ofUnity = rootsOfUnity(4 * size);
+  // The points are the last level of the tree, from node N/2 on.
+  auto powerAt = [=](size_t point) {
+    return std::lround(angleOf(size / 2 + point) * size / pi);
+  };
+  for (size_t point = 0; point < size / 2; point += places)
+    leafPowers.push_back(powerAt(point));
+
+  ofPlaces.resize(places * places / 2);
+  for (size_t place = 0; place < places; ++place) {
+    size_t step = powerAt(place) - powerAt(0);
+    for (size_t exponent = 0; exponent < 2 * places; ++exponent)
+      for (size_t part = 0; part < 2; ++part) {
+        // A leaf's places are transposed.
+        size_t vector = 2 * (exponent * lanes + place % lanes) + part;
+        size_t index = vector * lanes + place / lanes;
+        ofPlaces[index / 8].values[index % 8] =
+            ofUnity[2 * (step * exponent % (4 * size)) + part];
+      }
+  }
 }
 
 size_t Transform::scratchSize(Shape shape) const {

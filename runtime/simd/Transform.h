@@ -30,19 +30,38 @@ public:
   void multiply(const Product<uint64_t> &product, double *scratch) const {
     chosen->multiplyWide(roots(), product, scratch);
   }
+  /// Doubles enough for arrangeGroup: one leaf of each matrix.
+  size_t arrangingSize(Shape shape, uint32_t bits) const {
+    return matrixSize(shape) / polynomialSize * 2 * chosen->lanes *
+               chosen->lanes
+           << bits;
+  }
+  void arrangeGroup(Shape shape, uint32_t bits, double *matrices,
+                    double *scratch) const {
+    chosen->arrangeGroup(roots(), shape, bits, matrices, scratch);
+  }
+  void sumGroup(Shape shape, Group group, const double *matrices,
+                double *sum) const {
+    chosen->sumGroup(roots(), shape, group, matrices, sum);
+  }
 
 private:
   struct alignas(64) CacheLine {
     double values[8];
   };
 
+  void tabulateMonomials();
+
   Roots roots() const {
-    return {polynomialSize, ofNodes.front().values, ofLanes.front().values};
+    return {polynomialSize, ofNodes.front().values, ofLanes.front().values,
+            ofUnity.data(), leafPowers.data(),      ofPlaces.front().values};
   }
 
   const Kernels *chosen;
   size_t polynomialSize;
-  std::vector<CacheLine> ofNodes, ofLanes;
+  std::vector<CacheLine> ofNodes, ofLanes, ofPlaces;
+  std::vector<double> ofUnity;
+  std::vector<uint32_t> leafPowers;
 };
 
 } // namespace lutsmith::simd

@@ -12,6 +12,7 @@
 #include <benchmark/benchmark.h>
 
 #include <bit>
+#include <thread>
 
 namespace lutsmith::crypto {
 namespace {
@@ -136,34 +137,39 @@ BENCHMARK(keySwitching)
     ->ArgsProduct({{1}, {2048}, {2}, {8}, {1, 16}})
     ->Unit(benchmark::kMicrosecond);
 
-/// A whole chunk: key switch, modulus switch and blind rotation.
+/// A whole chunk: key switch, modulus switch and blind rotation. Its jobs take
+/// turns at so many `inputs`.
+void measureChunk(State &state, const Parameters &parameters,
+                  uint32_t extensionLog, size_t count, size_t inputs,
+                  int64_t rotationTime, const Crew &crew = {}) {
+  Ring ring = parameters.ring;
+  EvaluationKeys keys = keysFor(parameters);
+  auto table = randomArray<uint64_t>(16);
+  auto words = randomArray<uint64_t>(inputs * lweSize(ring));
+  std::vector<Array<uint64_t>> accumulators;
+  std::vector<BootstrapJob> jobs;
+  for (size_t i = 0; i < count; ++i)
+    jobs.push_back(
+        {.input = {&words[i % inputs * lweSize(ring)], lweSize(ring)},
+         .precision = 5,
+         .extensionLog = extensionLog,
+         .table = table,
+         .accumulator = accumulators.emplace_back(glweSize(ring))});
+  Workspace workspace;
+  auto switching = model::keySwitchCost(ring, parameters.smallKeys[0]);
+  measure(state, chunkTime(switching, inputs) + rotationTime,
+          [&] { bootstrap(jobs, 0, keys, workspace, crew); });
+}
+
 void bootstrapping(State &state) {
   Ring ring = ringOf(state);
-  Gadget gadget = gadgetAt(state, 2);
+  Parameters parameters =
+      bootstrapParameters(ring, keySwitchGadget, gadgetAt(state, 2));
   auto extensionLog = static_cast<uint32_t>(state.range(4));
   size_t count = state.range(5);
-  EvaluationKeys keys =
-      keysFor(bootstrapParameters(ring, keySwitchGadget, gadget));
-  auto table = randomArray<uint64_t>(16);
-  std::vector<Array<uint64_t>> memory;
-  std::vector<BootstrapJob> jobs;
-  for (size_t i = 0; i < count; ++i) {
-    ConstLwe input = memory.emplace_back(randomArray<uint64_t>(lweSize(ring)));
-    jobs.push_back({input,
-                    5,
-                    0,
-                    extensionLog,
-                    table,
-                    {},
-                    memory.emplace_back(glweSize(ring))});
-  }
-  Workspace workspace;
-  auto switching =
-      model::keySwitchCost(ring, {smallDimension, keySwitchGadget, {}});
-  auto rotation =
-      model::rotationCost(ring, {smallDimension, {}, gadget}, extensionLog);
-  measure(state, chunkTime(switching, count) + chunkTime(rotation, count),
-          [&] { bootstrap(jobs, 0, keys, workspace); });
+  auto cost = model::rotationCost(ring, parameters.smallKeys[0], extensionLog);
+  measureChunk(state, parameters, extensionLog, count, count,
+               chunkTime(cost, count));
 }
 BENCHMARK(bootstrapping)
     ->ArgNames({"k", "N", "base", "levels", "extension", "chunk"})
@@ -178,6 +184,65 @@ BENCHMARK(bootstrapping)
     ->ArgsProduct({{1}, {2048}, {12}, {3}, {0}, {1, 16}})
     ->ArgsProduct({{1}, {4096, 8192}, {15}, {2}, {0}, {1, 4}})
     ->Unit(benchmark::kMillisecond);
+
+/// The fifth argument is a model::Rotating.
+Parameters rotatingParameters(const State &state) {
+  Parameters parameters =
+      bootstrapParameters(ringOf(state), keySwitchGadget, gadgetAt(state, 2));
+  parameters.smallKeys[0].rotating = model::Rotating(state.range(4));
+  return parameters;
+}
+
+auto rotatingShapes(std::vector<int64_t> rotatings, const char *name,
+                    std::vector<int64_t> values) {
+  return [=](benchmark::Benchmark *benchmark) {
+    benchmark->ArgNames({"k", "N", "base", "levels", "rotating", name})
+        ->ArgsProduct({{3}, {512}, {18}, {1}, rotatings, values})
+        ->ArgsProduct({{2}, {1024}, {16}, {2}, rotatings, values})
+        ->ArgsProduct({{1}, {2048}, {22}, {1}, rotatings, values})
+        ->ArgsProduct({{1}, {2048}, {16}, {2}, rotatings, values})
+        ->Unit(benchmark::kMillisecond);
+  };
+}
+
+void rotating(State &state) {
+  Parameters parameters = rotatingParameters(state);
+  size_t count = state.range(5);
+  auto cost = model::rotationCost(parameters.ring, parameters.smallKeys[0], 0);
+  measureChunk(state, parameters, 0, count, count, chunkTime(cost, count));
+}
+BENCHMARK(rotating)->Apply(rotatingShapes({0, 1, 2, 3, 4}, "chunk", {1, 16}));
+
+/// Several tables on one input.
+void sharing(State &state) {
+  Parameters parameters = rotatingParameters(state);
+  const model::SmallKey &key = parameters.smallKeys[0];
+  int64_t tables = state.range(5);
+  measureChunk(state, parameters, 0, tables, 1,
+               model::spreadRotationCost(parameters.ring, key, 1) +
+                   (tables - 1) *
+                       model::sharedRotationCost(parameters.ring, key));
+}
+BENCHMARK(sharing)->Apply(rotatingShapes({1, 2, 3}, "tables", {2, 16}));
+
+/// One bootstrap on several threads.
+void spreading(State &state) {
+  Parameters parameters = rotatingParameters(state);
+  auto threads = static_cast<uint32_t>(state.range(5));
+  auto onThreads = [](size_t count, const auto &piece) {
+    std::vector<std::jthread> others;
+    while (others.size() + 1 < count)
+      others.emplace_back(piece, others.size() + 1);
+    piece(0);
+  };
+  measureChunk(state, parameters, 0, 1, 1,
+               model::spreadRotationCost(parameters.ring,
+                                         parameters.smallKeys[0], threads),
+               {threads, onThreads});
+}
+BENCHMARK(spreading)
+    ->Apply(rotatingShapes({1, 2, 3}, "threads", {2}))
+    ->UseRealTime();
 
 void selectorShapes(benchmark::Benchmark *benchmark) {
   benchmark->ArgNames({"k", "N", "base", "levels"});

@@ -1,0 +1,168 @@
+// The noise of each way to rotate against the model, one term at a time. Short
+// keys differ much in how many ones they have, which the tolerances allow for.
+#include "runtime/algorithms/AutomorphismRotation.h"
+#include "runtime/model/Cost.h"
+#include "tests/runtime/crypto/Measure.h"
+#include "tests/runtime/crypto/Rotatings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lutsmith::crypto {
+namespace {
+
+using model::Gadget;
+using model::Ring;
+
+/// Every unfolding ends in a short group.
+constexpr uint32_t dimension = 203;
+
+/// A term of the noise, and parameters in which it leads.
+struct Term {
+  const char *name;
+  Ring ring;
+  Gadget gadget;
+};
+
+constexpr Term ofKey{"key", {2, 256, -40}, {12, 3}};
+constexpr Term ofRounding{"rounding", {2, 256, -60}, {16, 1}};
+constexpr Term ofTransform{"transform", {2, 256, -62}, {24, 2}};
+
+class RotatingNoise : public testing::TestWithParam<Rotating> {
+protected:
+  Party partyFor(Term term,
+                 const simd::Kernels &kernels = simd::activeKernels()) const {
+    return Party(shortKey(GetParam(), dimension, term.ring, term.gadget),
+                 kernels);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(All, RotatingNoise, allRotatings, nameOfRotating);
+
+model::PolynomialVariance varianceOf(const Party &party) {
+  return model::rotationVariance(party.ring,
+                                 party.keys.parameters.smallKeys[0]);
+}
+
+Errors errorsOf(const std::vector<Words> &polynomials) {
+  Errors errors;
+  for (const Words &polynomial : polynomials)
+    for (uint64_t error : polynomial)
+      errors.addPhase(error);
+  return errors;
+}
+
+TEST_P(RotatingNoise, AgreesWithTheModel) {
+  for (Term term :
+       {ofKey, ofRounding, Term{"wide rounding", {2, 256, -60}, {7, 2}},
+        Term{"ties", {2, 256, -60}, {10, 3}},
+        Term{"narrow words", {2, 256, -60}, {16, 2}},
+        Term{"all", {1, 2048}, {22, 1}}}) {
+    Party party = partyFor(term);
+    EXPECT_TRUE(agrees(errorsOf(rotationErrors(party, 0, 64)),
+                       varianceOf(party).total(), 0.45, 1.6))
+        << term.name;
+  }
+}
+
+TEST_P(RotatingNoise, OfFloatingPointInEveryBuild) {
+  for (const simd::Kernels *kernels : simd::supportedKernels()) {
+    Party party = partyFor(ofTransform, *kernels);
+    EXPECT_TRUE(agrees(errorsOf(rotationErrors(party, 0, 32)),
+                       varianceOf(party).total(), 0.3, 1.6))
+        << kernels->name;
+  }
+}
+
+TEST_P(RotatingNoise, OfTapsHasTheRightColour) {
+  constexpr uint32_t boxes = 16;
+  // Colour multiplies the first by four, and halves the second.
+  std::vector<model::Tap> cases[] = {{}, {{3, 0, 1}, {4, 0, -1}}};
+  for (uint32_t box = 0; box < boxes; ++box)
+    cases[0].push_back({box, 0, 1});
+  for (Term term : {ofKey, ofRounding}) {
+    Party party = partyFor(term);
+    std::vector<Words> rotations = rotationErrors(party, 0, 128);
+    for (const std::vector<model::Tap> &taps : cases) {
+      size_t size = party.ring.polynomialSize;
+      Words weights(size);
+      for (model::Tap tap : taps)
+        weights[size - 1 - tap.box * size / boxes] = tap.weight;
+      std::vector<Words> sums;
+      for (const Words &rotation : rotations)
+        addProduct(sums.emplace_back(size), weights, rotation);
+      model::Gain gain = model::extractionGain(taps, boxes);
+      auto [white, coloured] = varianceOf(party);
+      EXPECT_TRUE(agrees(errorsOf(sums),
+                         gain.white * white + gain.coloured * coloured, 0.4,
+                         1.75))
+          << term.name << ", " << taps.size() << " taps";
+    }
+  }
+}
+
+TEST_P(RotatingNoise, IsIndependentWhenJobsShareEverything) {
+  const uint64_t zero = 0;
+  for (Term term : {ofKey, ofRounding, ofTransform}) {
+    Party party = partyFor(term);
+    std::vector<Words> accumulators(model::chunkSize,
+                                    Words(glweSize(party.ring)));
+    std::vector<Words> each, sums;
+    while (sums.size() < 24) {
+      Words input = randomWords(lweSize(party.ring));
+      std::vector<BootstrapJob> jobs;
+      for (Words &accumulator : accumulators)
+        jobs.push_back(
+            {.input = input, .table = {&zero, 1}, .accumulator = accumulator});
+      bootstrap(jobs, 0, party.keys, party.workspace);
+      Words &sum = sums.emplace_back(party.ring.polynomialSize);
+      for (const Words &accumulator : accumulators)
+        std::ranges::transform(sum,
+                               each.emplace_back(party.glwePhases(accumulator)),
+                               sum.begin(), std::plus());
+    }
+    EXPECT_TRUE(agrees(errorsOf(each), varianceOf(party).total(), 0.3, 1.6))
+        << term.name;
+    // Equal noise would make this 16.
+    EXPECT_TRUE(agrees(errorsOf(sums),
+                       model::chunkSize * errorsOf(each).variance(), 0.5, 2))
+        << term.name;
+  }
+}
+
+TEST(Noise, OfTheModulusSwitchToOdd) {
+  constexpr int samples = 40000;
+  constexpr uint32_t resolutionLog = 11;
+  SecretKey secret(
+      shortKey(Rotating::ByAutomorphisms, dimension, ofKey.ring, {8, 1}));
+  std::vector<uint32_t> words(dimension + 1);
+  auto phase = [&](uint32_t modulusLog) {
+    std::span<const uint64_t> key = secret.smallKey(0);
+    return phaseOf(words.back() - std::inner_product(key.begin(), key.end(),
+                                                     words.begin(), 0ul),
+                   modulusLog);
+  };
+  Generator generator(Seed::fresh(), 0);
+  Errors errors;
+  double steps = 0;
+  for (int i = 0; i < samples; ++i) {
+    generator.fill(std::span(words));
+    uint64_t before = phase(model::smallModulusLog);
+    modulusSwitchToOdd(words, resolutionLog);
+    ASSERT_EQ(words[i % dimension] % 2, 1u);
+    // A step stands for its own middle.
+    uint64_t error =
+        phase(resolutionLog) + phaseOf(1, resolutionLog + 1) - before;
+    errors.addPhase(error);
+    steps += std::ldexp(turns(error), resolutionLog);
+  }
+  EXPECT_TRUE(agrees(errors,
+                     model::modulusSwitchVariance(
+                         secret.parameters().smallKeys[0], resolutionLog),
+                     0.95, 1.06));
+  EXPECT_NEAR(steps / samples, 0, 0.15);
+}
+
+} // namespace
+} // namespace lutsmith::crypto

@@ -1,0 +1,173 @@
+// What each way to rotate computes, on real ciphertexts.
+#include "runtime/algorithms/Lookahead.h"
+#include "runtime/algorithms/Packing.h"
+#include "runtime/model/Cost.h"
+#include "tests/runtime/crypto/Rotatings.h"
+
+#include <future>
+
+namespace lutsmith::crypto {
+namespace {
+
+using model::Gadget;
+
+constexpr uint32_t precision = 4, boxes = 8;
+constexpr model::Ring ring{2, 512, -55};
+
+/// Jobs with random tables, and what they point to.
+class Chunk {
+public:
+  explicit Chunk(Party &party) : party(party) {}
+
+  /// Jobs that are given the same message share its ciphertext.
+  void add(uint64_t message, uint32_t interleaveLog = 0) {
+    if (inputs[message].empty())
+      inputs[message] = party.encrypt(phaseOf(message, precision));
+    Words &table = tables.emplace_back(randomWords(boxes << interleaveLog));
+    for (uint64_t &entry : table)
+      entry = phaseOf(entry, precision);
+    messages.push_back(message);
+    jobs.push_back({inputs[message], precision, interleaveLog, 0, table});
+    jobs.back().accumulator = accumulators.emplace_back(glweSize(party.ring));
+  }
+
+  void encryptLastTable() {
+    std::vector<Words> entries;
+    for (uint64_t entry : tables.back())
+      entries.push_back(party.encrypt(entry));
+    packed.resize(glweSize(party.ring));
+    pack(packed, std::vector<ConstLwe>(entries.begin(), entries.end()),
+         party.keys, party.workspace);
+    fillBoxes(packed, boxes, party.ring, party.workspace);
+    jobs.back().table = {};
+    jobs.back().encryptedTable = packed;
+  }
+
+  void expectLookups(const Crew &crew = {}) {
+    bootstrap(jobs, 0, party.keys, party.workspace, crew);
+    for (size_t j = 0; j < jobs.size(); ++j)
+      for (uint32_t at = 0; at < tables[j].size(); ++at) {
+        uint32_t slots = tables[j].size() / boxes;
+        uint64_t phase = party.extractPhase(accumulators[j], precision,
+                                            {{at / slots, at % slots, 1}});
+        size_t index = at + messages[j] * slots;
+        uint64_t entry = tables[j][index % tables[j].size()];
+        ASSERT_NEAR(
+            turns(index / tables[j].size() % 2 ? phase + entry : phase - entry),
+            0, 0x1p-8)
+            << "job " << j << ", entry " << at;
+      }
+  }
+
+private:
+  Party &party;
+  std::vector<BootstrapJob> jobs;
+  Words inputs[2 * boxes], messages, packed;
+  std::vector<Words> tables, accumulators;
+};
+
+class Rotatings : public testing::TestWithParam<Rotating> {};
+class Unfoldings : public Rotatings {};
+INSTANTIATE_TEST_SUITE_P(All, Rotatings, allRotatings, nameOfRotating);
+INSTANTIATE_TEST_SUITE_P(All, Unfoldings, unfoldings, nameOfRotating);
+
+TEST_P(Rotatings, LookUpEveryMessageWhateverTheLastGroup) {
+  for (uint32_t dimension = 36; dimension < 40; ++dimension)
+    for (Gadget gadget : {Gadget{23, 1}, Gadget{17, 2}}) {
+      SCOPED_TRACE(std::to_string(dimension) + describe(gadget));
+      Party party(shortKey(GetParam(), dimension, ring, gadget));
+      Chunk chunk(party);
+      for (uint64_t message = 0; message < 2 * boxes; ++message)
+        chunk.add(message);
+      chunk.expectLookups();
+    }
+}
+
+TEST_P(Rotatings, ShareInputsInEveryBuild) {
+  for (const simd::Kernels *kernels : testedKernels()) {
+    SCOPED_TRACE(kernels->name);
+    Party party(shortKey(GetParam(), 19, {1, 512, -55}, {15, 2}), *kernels);
+    Chunk chunk(party);
+    for (uint64_t message : {3, 12, 5, 3, 12})
+      chunk.add(message);
+    chunk.expectLookups();
+  }
+}
+
+TEST_P(Rotatings, WorkInSmallAndLargeRings) {
+  for (uint32_t size : {256, 1024, 2048, 16384}) {
+    SCOPED_TRACE(size);
+    Party party(shortKey(GetParam(), 16, {1, size, -55}, {25, 1}));
+    Chunk chunk(party);
+    chunk.add(6);
+    chunk.expectLookups();
+  }
+}
+
+TEST_P(Rotatings, LookUpAnEncryptedTable) {
+  model::Parameters parameters = shortKey(GetParam(), 37, ring, {23, 1});
+  parameters.trace = {12, 4};
+  Party party(parameters);
+  Chunk chunk(party);
+  chunk.add(13);
+  chunk.encryptLastTable();
+  chunk.expectLookups();
+}
+
+TEST_P(Unfoldings, InterleaveTablesThatShareAnInput) {
+  Party party(shortKey(GetParam(), 37, {1, 2048, -55}, {23, 1}));
+  Chunk chunk(party);
+  for (uint32_t interleaveLog : {2, 0, 1, 2, 0})
+    chunk.add(9, interleaveLog);
+  chunk.expectLookups();
+}
+
+void threadedFor(size_t count, const std::function<void(size_t)> &piece) {
+  std::vector<std::jthread> threads;
+  for (size_t index = 0; index < count; ++index)
+    threads.emplace_back(piece, index);
+}
+
+TEST_P(Unfoldings, SpreadOverACrewEvenIfItNeverGathers) {
+  Party party(shortKey(GetParam(), 299, {1, 1024, -55}, {23, 1}));
+  for (const Crew &crew :
+       {Crew{2, threadedFor}, Crew{5, threadedFor}, Crew{3, serialFor}}) {
+    Chunk chunk(party);
+    for (uint64_t message : {4, 4, 11}) {
+      chunk.add(message);
+      chunk.expectLookups(crew);
+    }
+  }
+}
+
+TEST(Lookahead, OffersOnlyWholeBuffersAndPassesAStalledFiller) {
+  constexpr size_t steps = 40, lead = 2, slots = 5;
+  std::vector<double> memory(slots);
+  Lookahead ahead(steps, lead, slots, memory);
+  std::promise<void> stalled, resumed;
+  std::jthread slow([&] {
+    ahead.fillAhead([&](size_t, double *buffer) {
+      *buffer = -1;
+      stalled.set_value();
+      resumed.get_future().wait();
+    });
+  });
+  stalled.get_future().wait();
+  std::jthread quick([&] {
+    ahead.fillAhead([](size_t step, double *buffer) { *buffer = step; });
+  });
+
+  auto isFilled = [](size_t step) {
+    return step >= lead && step < steps && step % slots != lead;
+  };
+  for (size_t step = 0; step < steps; ahead.reach(++step)) {
+    while (isFilled(step + lead + 1) && !ahead.find(step + lead + 1))
+      std::this_thread::yield();
+    const double *buffer = ahead.find(step);
+    EXPECT_EQ(buffer ? *buffer : 0, isFilled(step) ? step : 0);
+  }
+  resumed.set_value();
+}
+
+} // namespace
+} // namespace lutsmith::crypto
