@@ -1,9 +1,10 @@
 # Every target sets up what it needs: .venv, the C++ toolchain and build/.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+CONFIGURE = "$(BIN)/cmake" -S . -G Ninja -DCMAKE_MAKE_PROGRAM="$(BIN)/ninja" -DPython_EXECUTABLE="$(BIN)/python"
 CXX_FILES = $(shell find cmake dialects passes runtime tests examples -name '*.c' -o -name '*.cpp' -o -name '*.h')
 
-.PHONY: build demo test lint format bench benchmark clean
+.PHONY: build demo test sanitize lint format bench benchmark clean
 
 build: build/build.ninja
 	"$(BIN)/cmake" --build build --target _runtime lutsmith-opt lutsmith-run lutsmith
@@ -18,6 +19,18 @@ test: build/build.ninja
 	build/fhe-tests --gtest_brief=1
 	"$(BIN)/lit" --succinct --verbose build/lit
 	"$(BIN)/pytest" -q
+
+# The runtime's tests, in a build of their own for each set of sanitizers.
+sanitize: sanitize-memory sanitize-threads
+sanitize-memory: SANITIZERS = address,undefined
+sanitize-threads: SANITIZERS = thread
+
+# GCC warns falsely of instrumented code, and truly that it cannot instrument Taskflow's fences.
+sanitize-%: .venv/installed
+	$(CONFIGURE) -B build/$@ \
+	  -DCMAKE_CXX_FLAGS="-fsanitize=$(SANITIZERS) -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1 -w"
+	cd build/$@ && "$(BIN)/ninja" crypto-tests program-tests && \
+	  ./crypto-tests --gtest_brief=1 && ./program-tests --gtest_brief=1
 
 lint: .venv/installed
 	"$(BIN)/ruff" check
@@ -51,5 +64,4 @@ include tests/fuzz/Fuzz.mk
 	touch $@
 
 build/build.ninja: | .venv/installed
-	"$(BIN)/cmake" -S . -B build -G Ninja \
-	  -DCMAKE_MAKE_PROGRAM="$(BIN)/ninja" -DPython_EXECUTABLE="$(BIN)/python"
+	$(CONFIGURE) -B build

@@ -198,7 +198,11 @@ void Tally::reserveLookups(model::Boundary boundary) {
       std::ranges::none_of(rotationsByLevelAndKey, [](const auto &entry) {
         return entry.first.second == 0;
       });
-  double work = isIdle ? 1. / 16 : 0;
+  double rotations = 0;
+  for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
+    for (const auto &[kind, lanes] : kinds)
+      rotations += lanes;
+  double work = isIdle ? std::max(1. / 16, rotations / threads / 256) : 0;
   auto reserve = [&](uint32_t precision, const Noise &noise) {
     Load &load = loads[{0, precision, 0, 0, model::maxExtensionLog}];
     load.inputs.add(noise, ~0u);

@@ -23,7 +23,7 @@ namespace lutsmith::plan {
   X(clearWeights, "a product by a clear argument")                             \
   X(quarterSquare, "a product of two narrow values")                           \
   X(longMultiply, "a product of two values")                                   \
-  X(tensorProduct, "a product of two encrypted values, of 17 bits in all")     \
+  X(tensorProduct, "a product of two narrow encrypted values")                 \
   X(tbsr, "a product or a plain sum of encrypted values")                      \
   X(reciprocal, "a division by a constant")                                    \
   X(longDivision, "a division")                                                \

@@ -3,7 +3,7 @@
 python, sh     are run. A comment after a command or a print is its output, and so is a literal
                after an expression.
 console        is a transcript, in which `...` matches anything and `cat` shows a file to make.
-flow, s8, mlir are compiled.
+flow, s8, mlir are compiled. Ops outside a function are only parsed and verified.
 text           is a synopsis or a figure.
 
 A source whose first line is a comment such as `# name.py` is saved under that name.
@@ -24,11 +24,13 @@ from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import pytest
+from dialects import as_module
 
 import lutsmith as ls
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMPILER = Path(ls.__file__).parent / "bin" / "lutsmith-opt"
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 # These install or build the project itself.
@@ -99,6 +101,8 @@ class Reader:
                 assert matches(stated, output), f"$ {command}\n{output}"
         elif tag == "python":
             self._python(self._save(text, "py"))
+        elif tag == "mlir" and "func.func" not in text:
+            subprocess.run([COMPILER], input=as_module(text), text=True, check=True)
         elif tag in ("flow", "s8", "mlir"):
             ls.compile(self._save(text, tag))
         else:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import dialects
 import pytest
 from snippets import FENCE, PAGES, ROOT, reading
 
@@ -39,6 +40,10 @@ def test_links(page):
         assert not anchor or anchor in anchors(target)
 
 
+def test_the_dialect_reference_is_current():
+    assert dialects.PAGE.read_text() == dialects.generate(), f"run {dialects.__file__}"
+
+
 def test_the_readme_links_every_page():
     assert set(PAGES[1:]) <= {target for target, _ in links(ROOT / "README.md")}
 
@@ -50,6 +55,7 @@ def test_the_readme_links_every_page():
         ("python", "if True:\n    print('yes')  # no\n"),
         ("sh", "echo yes  # no\n"),
         ("sh", "false\n"),
+        ("mlir", "%0 = fhe.concat %a : (!fhe.int<1>) -> !fhe.int<2>\n"),
         ("console", "$ echo yes\nno\n"),
         ("", "untagged\n"),
     ],

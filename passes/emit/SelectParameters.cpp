@@ -1,6 +1,6 @@
 #include "passes/Passes.h"
 #include "passes/analysis/NoiseAnalysis.h"
-#include "passes/parameters/CompressionIr.h"
+#include "passes/emit/Compression.h"
 #include "passes/parameters/LimitsIr.h"
 #include "passes/parameters/SelectorBudgetIr.h"
 #include "passes/parameters/TuningIr.h"

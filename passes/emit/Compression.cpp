@@ -1,12 +1,14 @@
-#include "passes/parameters/CompressionIr.h"
+#include "passes/emit/Compression.h"
 
 #include "passes/parameters/Menu.h"
 #include "runtime/model/Cost.h"
 
 using namespace mlir;
 
-namespace lutsmith::parameters {
+namespace lutsmith {
 namespace {
+
+using namespace parameters;
 
 /// Fewer ciphertexts are small enough with their own masks, and need no keys.
 constexpr uint64_t leastPacked = 9;
@@ -91,4 +93,4 @@ void compressResults(ModuleOp module, const noise::NoiseAnalysis &analysis,
     noise::setCompressions(function, best.ports[function]);
 }
 
-} // namespace lutsmith::parameters
+} // namespace lutsmith

@@ -4,12 +4,13 @@
 #include "passes/analysis/NoiseAnalysis.h"
 #include "passes/parameters/Search.h"
 
-namespace lutsmith::parameters {
+namespace lutsmith {
 
 /// Marks how each result is compressed, under the `chosen` parameters. Where
 /// packing needs them, those gain trace keys, or finer ones.
 void compressResults(mlir::ModuleOp module,
-                     const noise::NoiseAnalysis &analysis, const Limits &limits,
+                     const noise::NoiseAnalysis &analysis,
+                     const parameters::Limits &limits,
                      model::Parameters &chosen);
 
-} // namespace lutsmith::parameters
+} // namespace lutsmith
