@@ -15,6 +15,18 @@
 namespace lutsmith::crypto {
 namespace {
 
+SwitchingKey allocateSwitchingKey(const model::Parameters &parameters,
+                                  size_t index, const Seed &seed,
+                                  std::span<const KeyPiece> pieces) {
+  const model::SmallKey &key = parameters.smallKeys[index];
+  size_t rows = parameters.ring.lweDimension() * key.keySwitch.levels;
+  size_t firstStream =
+      std::ranges::find(pieces, index, &KeyPiece::key) - pieces.begin();
+  return {heldAs(key), Array<uint32_t>(rows),
+          Array<uint32_t>(switchingMaskWords(parameters.ring, key)), seed,
+          firstStream};
+}
+
 EvaluationKeys allocateKeys(const model::Parameters &parameters,
                             const Seed &seed, std::span<const KeyPiece> pieces,
                             const simd::Kernels &kernels) {
@@ -25,13 +37,8 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
     size_t rotationSize = 0;
     for (simd::Shape shape : rotationShapes(ring, key))
       rotationSize += keys.transform.matrixSize(shape);
-    size_t firstStream =
-        std::ranges::find(pieces, keys.bootstrap.size(), &KeyPiece::key) -
-        pieces.begin();
     keys.bootstrap.push_back(
-        {{heldAs(key),
-          Array<uint32_t>(ring.lweDimension() * key.keySwitch.levels),
-          Array<uint32_t>(switchingMaskWords(ring, key)), seed, firstStream},
+        {allocateSwitchingKey(parameters, keys.bootstrap.size(), seed, pieces),
          Array<double>(rotationSize),
          {}});
   }

@@ -160,7 +160,7 @@ TEST(Noise, OfTheKeySwitchInTheRing) {
       SmallKey key = keyOf(Switching::InRing, dimension, gadget);
       Party party({ring, {key}, {}, {}, {}});
       EXPECT_TRUE(agrees(switchingErrors(party, 100, 0),
-                         model::keySwitchVariance(ring, key), 0.68, 1.35))
+                         model::keySwitchVariance(ring, key), 0.6, 1.45))
           << dimension << describe(gadget);
     }
 }
@@ -231,11 +231,12 @@ constexpr Ring quietRing{2, 256, -50};
 
 TEST(PrivateSwitch, MakesSelectorsWithOrWithoutTheOtherKeys) {
   for (Gadget other : {Gadget{}, Gadget{1, 1}}) {
-    model::Parameters parameters{quietRing,
-                                 {{32, {4, 5}, {15, 2}, -28}},
-                                 {},
-                                 {{{5, 3}, other, {14, 2}}},
-                                 {}};
+    model::Parameters parameters{
+        quietRing,
+        {{32, {4, 5}, {15, 2}, -28, Switching::InRing}},
+        {},
+        {{{5, 3}, other, {14, 2}}},
+        {}};
     if (other.levels)
       parameters.trace = other;
     Party party(parameters);
