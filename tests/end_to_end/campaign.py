@@ -47,6 +47,7 @@ def main():
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--bits", type=int, default=256, help="of the widest argument")
     parser.add_argument("--size", type=int, choices=[0, 1, 2], default=2, help="0 is the quickest")
+    parser.add_argument("--strategy", choices=ls.strategies(), help="the one to favour")
     parser.add_argument(
         "--encrypt-under",
         type=float,
@@ -57,7 +58,7 @@ def main():
     options = parser.parse_args()
     tally = Counter()
     for seed in range(options.first, options.first + options.count):
-        program = random_program(random.Random(seed), options.bits, options.size)
+        program = random_program(random.Random(seed), options.bits, options.size, options.strategy)
         try:
             try_program(program, options.encrypt_under, tally)
         except Exception as error:

@@ -260,6 +260,23 @@ class Expressions:
             result = self.apply("+", result, bounded_by(f"{table}[{a}]", ends(table), a))
         return result
 
+    def lookup_of_low_bits(self, shape, depth):
+        a = self.reduce(shape, depth) if self.chance(0.5) else self.add(shape, depth)
+        length = 1 << self.rng.randint(1, 4)
+        table = self.array((length,), self.entries())
+        return bounded_by(f"{table}[index({a} % {length})]", ends(table), a)
+
+    def lookup_of_xor(self, shape, depth):
+        length = 1 << self.rng.randint(1, 5)
+        low = self.rng.choice([0, 0, -length // 2])
+        terms = [
+            self.confine(self.any(shape, depth), low, low + length - 1)
+            for _ in range(self.rng.randint(2, 3))
+        ]
+        table = self.array((length,), self.entries())
+        index = " ^ ".join(f"({term} + 0)" for term in terms)
+        return bounded_by(f"{table}[index({index})]", ends(table), *terms)
+
     def lookup_pair(self, shape, depth):
         most = self.rng.choice([2, 4, 4, 16])
         (a, rows), (b, columns) = self.index(shape, depth, most), self.index(shape, 0, most)

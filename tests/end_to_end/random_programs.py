@@ -18,23 +18,37 @@ CARRIES = ("add", "wrap", "compare", "extremum")
 OCCASIONS = {
     "accumulate": (("reduce", "product"), 8),
     "automaton": ((*CARRIES, "divide_by_constant", "select"), 40),
+    "automorphism": (TABLES, 3),
     "barrel-shift": (("shift",), 16),
+    "bit-slice": (("lookup_of_low_bits",), 6),
     "chain": (CARRIES, 40),
+    "classic-circuit-bootstrap": ((*TABLES, "compare"), 8),
     "clear-weights": (("multiply", "scale", "product"), 16),
     "delayed-carry": (("add", "reduce", "scale"), 40),
     "digitwise": (("bitwise",), 40),
     "extended-pbs": (TABLES, 7),
     "fdfb-chain": ((*TABLES, "wrap"), 5),
+    "fdfb-pubmux": ((*TABLES, "wrap"), 5),
+    "fdfb-tensor": ((*TABLES, "wrap"), 4),
+    "ggsw-bootstrap": ((*TABLES, "pick"), 7),
+    "hybrid-lut": (("lookup_of_xor",), 5),
     "long-division": (("divide",), 10),
     "long-multiply": (("multiply",), 16),
     "many-lut": (("lookup",), 3),
+    "many-lut-blocks": (("lookup",), 3),
     "mvb": (("lookup",), 4),
     "parallel-prefix": (CARRIES, 70),
     "quarter-square": (("multiply",), 4),
     "reciprocal": (("divide_by_constant",), 24),
+    "ring-key-switch": ((*TABLES, *CARRIES), 6),
     "ripple-carry": (CARRIES, 40),
+    "seeded-key-switch": ((*TABLES, *CARRIES), 6),
     "select-tree": (("pick",), 8),
+    "tbsr": (("add", "reduce", "multiply"), 6),
+    "tensor-product": (("multiply",), 4),
     "tree": (TABLES, 10),
+    "unfolded": ((*TABLES, *CARRIES), 4),
+    "unfolded-mvb": ((*TABLES, "pick"), 7),
     "wopbs": ((*TABLES, "pick"), 12),
     "xor-add": (("xor", "lookup"), 12),
 }
@@ -220,9 +234,13 @@ def _options(rng, strategy):
     return options
 
 
-def random_program(rng, most_bits=256, size=2):
-    """`size` is 0 for one short expression, 1 for a statement more, and 2 for several."""
-    strategy = rng.choice(ls.strategies()) if rng.random() > 0.4 else None
+def random_program(rng, most_bits=256, size=2, strategy=None):
+    """`size` is 0 for one short expression, 1 for a statement more, and 2 for several.
+
+    Most programs suit and prefer some strategy, which is `strategy` if that is given.
+    """
+    if strategy is None and rng.random() > 0.4:
+        strategy = rng.choice(ls.strategies())
     if strategy in OCCASIONS:
         favourites, bits = OCCASIONS[strategy]
     else:

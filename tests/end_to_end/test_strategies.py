@@ -27,14 +27,31 @@ def choose(a, b, c, i):
     return np.stack([a, b, c, a])[i]
 
 
+def low_bits_of_a_sum(signed):
+    table = scrambled(8, 3, signed)
+    return lambda a, b: table[(a + b) % 8], [5, 4]
+
+
+def table_of_xor(signed):
+    table = scrambled(8, 3, signed)
+    return lambda a, b: table[table[a] ^ b], [3, 3]
+
+
 CASES = {
     "pbs": lookup(4),
     "many-lut": lookup(3, count=2),
+    "many-lut-blocks": lookup(3, count=2),
     "mvb": lookup(4, count=3),
     "extended-pbs": lookup(6),
     "fdfb-chain": lookup(4),
+    "fdfb-pubmux": lookup(4),
+    "fdfb-tensor": lookup(3),
+    "bit-slice": low_bits_of_a_sum,
     "tree": lookup(6),
+    "ggsw-bootstrap": lookup(5),
+    "unfolded-mvb": lookup(5),
     "wopbs": lookup(10),
+    "hybrid-lut": table_of_xor,
     "automaton": operation(lambda a, b: (a < b, a + b), 5, 5),
     "chain": operation(carries, 5, 5),
     "ripple-carry": operation(carries, 5, 5),
@@ -46,10 +63,17 @@ CASES = {
     "clear-weights": operation(lambda a, weight: a * weight, 5, -5),
     "quarter-square": operation(lambda a, b: a * b, 3, 3),
     "long-multiply": operation(lambda a, b: a * b, 5, 4),
+    "tensor-product": operation(lambda a, b: a * b, 3, 3),
+    "tbsr": operation(lambda a, b: (a * b, a + b), 3, 2),
     "reciprocal": operation(lambda a: (a // 7, a % -11), 8),
     "long-division": operation(lambda a, b: divmod(a, b) if b else (0, 0), 4, 3),
     "barrel-shift": operation(lambda a, n: (a << n % 4, a >> n % 8), 5, 3),
     "select-tree": operation(choose, 3, 3, 2, 2),
+    "unfolded": lookup(3),
+    "automorphism": lookup(2),
+    "ring-key-switch": lookup(3),
+    "seeded-key-switch": lookup(3),
+    "classic-circuit-bootstrap": lookup(2),
 }
 """The function and its arguments' widths, given signedness. A negative width is a clear one."""
 
@@ -97,7 +121,7 @@ def test_an_approximate_shift_is_within_one(strategy, signed):
             assert abs(run(a, b) - ((27 * a + b) >> 7)) <= 1
 
 
-@pytest.mark.parametrize("strategy", ["many-lut", "mvb"])
+@pytest.mark.parametrize("strategy", ["many-lut", "many-lut-blocks", "mvb"])
 def test_tables_of_one_input_share_a_rotation(strategy):
     function, _ = lookup(2, count=2)(signed=False)
     circuit = ls.compile(function, ls.uint2, prefer=strategy, threads=1)

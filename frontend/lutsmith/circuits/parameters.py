@@ -11,6 +11,18 @@ from lutsmith.errors import ArgumentError, FormatError
 
 SECURE_BITS = 128
 
+_LABELS = {
+    "glwe_dimension": "k=",
+    "polynomial_size": "N=",
+    "dimension": "n=",
+    "key_switch": "ks=",
+    "rotation": "br=",
+    "scheme_switch": "ss=",
+    "private_switch": "ps=",
+    **dict.fromkeys(("small_keys", "gadget", "boundary", "switching", "rotating"), ""),
+}
+_UNREMARKABLE: tuple[object, ...] = ([], "expanded", "singly")
+
 
 def read_json(path: str | os.PathLike[str]) -> Any:
     try:
@@ -37,13 +49,10 @@ def _brief(value: Any) -> str:
         return f"{value:.4g}" if isinstance(value, float) else str(value)
     if value.keys() == {"base_log", "levels"}:
         return f"{value['base_log']}x{value['levels']}"
-    letters = {"glwe_dimension": "k=", "polynomial_size": "N=", "dimension": "n="}
-    unnamed = dict.fromkeys(("small_keys", "gadget", "boundary"), "")
-    names = letters | unnamed | {"key_switch": "ks=", "rotation": "br=", "scheme_switch": "ss="}
-    shown = {name: item for name, item in value.items() if name != "variance" and item != []}
     return " ".join(
-        name if item is True else names.get(name, f"{name}=") + _brief(item)
-        for name, item in shown.items()
+        name if item is True else _LABELS.get(name, f"{name}=") + _brief(item)
+        for name, item in value.items()
+        if name != "variance" and item not in _UNREMARKABLE
     )
 
 
@@ -54,6 +63,8 @@ class Parameters:
 
     >>> print(Parameters(polynomial_size=2048, small_keys=[{"dimension": 800}]))
     N=2048 (n=800)
+    >>> print(Parameters(small_keys=[{"switching": "expanded", "rotating": "in_pairs"}]))
+    (in_pairs)
     """
 
     def __init__(self, **fields: Any) -> None:

@@ -24,7 +24,8 @@ _COLUMNS = 30
 _WIDTH, _HEIGHT, _GAP = _COLUMNS * CHARACTER_WIDTH + 16, 58, 30
 _PITCH, _LANE = _WIDTH + 16, 12
 _MOST_STAGES = 2000
-_BORDERS = dict(zip(("bootstrap", "network", "circuit_bootstrap", "pack"), COLOURS, strict=False))
+_KINDS = ("bootstrap", "network", "circuit_bootstrap", "pack", "shared_bootstrap", "tensor_product")
+_BORDERS = dict(zip(_KINDS, COLOURS, strict=False))
 
 Stage = Mapping[str, Any]
 _Layout = list[dict[int, float]]

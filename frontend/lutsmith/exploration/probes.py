@@ -15,11 +15,19 @@ from lutsmith.helpers import LookupTable
 from lutsmith.types import uint
 
 _SECONDS = 0.5
+KEY_TECHNIQUES = (
+    "unfolded",
+    "automorphism",
+    "ring-key-switch",
+    "seeded-key-switch",
+    "classic-circuit-bootstrap",
+)
+"""Each replaces a primitive, whose factor it then shares."""
 
 
 def _lookup(bits: int, lanes: int, strategy: str, **options: Any) -> Circuit:
     table = LookupTable(np.random.default_rng(0).integers(2**bits, size=2**bits))
-    options.setdefault("composable", True)
+    options = {"composable": True, "forbid": KEY_TECHNIQUES, **options}
     return compile(lambda x: table[x], uint(bits)[lanes], prefer=strategy, threads=1, **options)
 
 
