@@ -57,16 +57,28 @@ uint32_t configuredThreads() {
   return threads;
 }
 
+/// The loops in progress, oldest first.
+struct Team::Board {
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::vector<std::shared_ptr<Loop>> loops;
+
+  void change(const std::function<void()> &action) {
+    std::lock_guard lock(mutex);
+    action();
+    changed.notify_all();
+  }
+};
+
 /// Outlives forEach, because a worker may wake after every piece is done. Such
 /// a worker claims no piece, and so touches neither `team` nor `piece`.
 struct Team::Loop {
   Team &team;
   const Piece &piece;
   const size_t count;
+  const std::shared_ptr<Board> board = team.board;
   std::atomic<size_t> next = 0;
   std::atomic<size_t> ended = 0;
-  std::mutex mutex{};
-  std::condition_variable allEnded{};
 
   void work() {
     for (size_t index; (index = next++) < count;) {
@@ -74,16 +86,12 @@ struct Team::Loop {
         team.report();
         piece(index);
       });
-      if (++ended == count) {
-        std::lock_guard lock(mutex);
-        allEnded.notify_one();
-      }
+      if (++ended == count)
+        board->change([&] {
+          std::erase_if(board->loops,
+                        [&](auto &loop) { return loop.get() == this; });
+        });
     }
-  }
-
-  bool waitBriefly() {
-    std::unique_lock lock(mutex);
-    return allEnded.wait_for(lock, period, [&] { return ended == count; });
   }
 };
 
@@ -115,6 +123,29 @@ void Team::attempt(const std::function<void()> &action) {
   }
 }
 
+// The pieces that are left may have loops of their own. Those are younger, and
+// an older loop's piece could keep this thread long past the end.
+void Team::helpUntilEnd(const Loop &loop) {
+  while (loop.ended < loop.count) {
+    std::shared_ptr<Loop> younger;
+    auto hasNews = [&] {
+      if (loop.ended == loop.count)
+        return true;
+      for (auto at = board->loops.rbegin(); at->get() != &loop && !younger;
+           ++at)
+        if ((*at)->next < (*at)->count)
+          younger = *at;
+      return younger != nullptr;
+    };
+    std::unique_lock lock(board->mutex);
+    board->changed.wait_for(lock, period, hasNews);
+    lock.unlock();
+    if (younger)
+      younger->work();
+    attempt([&] { report(); });
+  }
+}
+
 void Team::forEach(size_t count, const Piece &piece) {
   if (count <= 1 || threads == 1) {
     for (size_t index = 0; index < count && !stopped; ++index) {
@@ -122,16 +153,19 @@ void Team::forEach(size_t count, const Piece &piece) {
       piece(index);
     }
   } else {
-    std::call_once(joining, [&] { pool = poolOf(threads - 1); });
+    std::call_once(joining, [&] {
+      pool = poolOf(threads - 1);
+      board = std::make_shared<Board>();
+    });
     auto loop = std::make_shared<Loop>(*this, piece, count);
+    board->change([&] { board->loops.push_back(loop); });
     attempt([&] {
       for (size_t member = 1; member < std::min<size_t>(count, threads);
            ++member)
         pool->silent_async([loop] { loop->work(); });
     });
     loop->work();
-    while (!loop->waitBriefly())
-      attempt([&] { report(); });
+    helpUntilEnd(*loop);
   }
   if (stopped)
     std::rethrow_exception(failure);

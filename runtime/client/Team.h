@@ -44,16 +44,19 @@ public:
 
 private:
   struct Loop;
+  struct Board;
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds period{50};
 
   void report();
+  void helpUntilEnd(const Loop &loop);
   void attempt(const std::function<void()> &action);
 
   Monitor monitor;
   uint32_t threads;
   std::once_flag joining;
   std::shared_ptr<tf::Executor> pool;
+  std::shared_ptr<Board> board;
   std::thread::id caller = std::this_thread::get_id();
   Clock::time_point nextReport = Clock::now() + period;
   int64_t expected = 0;

@@ -42,6 +42,22 @@ TEST(Team, RunsEachPieceOfNestedLoopsOnce) {
   EXPECT_THAT(calls, testing::Each(1));
 }
 
+TEST(Team, JoinsALoopThatAnotherMemberStarts) {
+  Team team({}, 2);
+  std::latch outer(2), inner(2);
+  std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int> byCaller = 0;
+  team.forEach(2, [&](size_t) {
+    outer.arrive_and_wait();
+    if (std::this_thread::get_id() != caller)
+      team.forEach(2, [&](size_t) {
+        byCaller += std::this_thread::get_id() == caller;
+        inner.arrive_and_wait();
+      });
+  });
+  EXPECT_EQ(byCaller, 1);
+}
+
 TEST(Team, StopsAtAnExceptionOnAnyThread) {
   Team team({}, 3);
   std::atomic<size_t> started = 0;
