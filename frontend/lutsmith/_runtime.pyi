@@ -57,6 +57,10 @@ class Parameters:
     def evaluation_key_bytes(self) -> int:
         """Exactly ``len(evaluation_keys.serialize())``."""
 
+    @property
+    def expanded_key_bytes(self) -> int:
+        """What the evaluation keys take in a server's memory, once it has run with them."""
+
 @final
 class Port:
     """An argument or a result of a function."""

@@ -1,4 +1,5 @@
 // lutsmith._runtime. frontend/lutsmith/_runtime.pyi documents it.
+#include "runtime/algorithms/KeyGeneration.h"
 #include "runtime/binding/Conversions.h"
 #include "runtime/binding/Gil.h"
 #include "runtime/client/SecretKey.h"
@@ -101,6 +102,7 @@ void bindDescriptions(nb::module_ &module) {
       .def_ro("public_key", &Parameters::publicKey)
       .def_prop_ro("security_bits", &model::securityBitsOf)
       .def_prop_ro("evaluation_key_bytes", &EvaluationKeys::fileSize)
+      .def_prop_ro("expanded_key_bytes", &crypto::expandedKeyBytes)
       .attr("__hash__") = nb::none();
   withLayout(nb::class_<Port>(module, "Port", nb::is_final()))
       .def_ro("name", &Port::name)

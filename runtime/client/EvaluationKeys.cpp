@@ -3,7 +3,6 @@
 #include "runtime/algorithms/KeyGeneration.h"
 #include "runtime/client/KeyFile.h"
 #include "runtime/client/Memory.h"
-#include "runtime/entities/Ciphertexts.h"
 #include "runtime/model/Cost.h"
 
 namespace lutsmith {
@@ -11,17 +10,6 @@ namespace {
 
 uint64_t bulkBytes(const model::Parameters &parameters) {
   return sizeof(crypto::Seed::bytes) + model::evaluationKeyBytes(parameters);
-}
-
-/// Of the bootstrap keys, which a small file can make arbitrarily large.
-uint64_t expandedBytes(const model::Parameters &parameters) {
-  uint64_t bytes = 0;
-  for (const model::SmallKey &key : parameters.smallKeys)
-    bytes += sizeof(uint32_t) * crypto::smallLweSize(key) *
-                 parameters.ring.lweDimension() * key.keySwitch.levels +
-             sizeof(double) * crypto::ggswSize(parameters.ring, key.rotation) *
-                 key.dimension;
-  return bytes;
 }
 
 } // namespace
@@ -38,7 +26,8 @@ std::shared_ptr<const crypto::EvaluationKeys>
 EvaluationKeys::expanded(Team &team) const {
   if (auto keys = cache->load())
     return keys;
-  requireMemory(expandedBytes(keyParameters), "the evaluation keys");
+  // A small file can ask for arbitrarily much.
+  requireMemory(crypto::expandedKeyBytes(keyParameters), "the evaluation keys");
   auto keys = std::make_shared<const crypto::EvaluationKeys>(
       crypto::expandKeys(keyParameters, seeded.seed, seeded.bodies,
                          std::bind_front(&Team::forEach, &team)));

@@ -3,6 +3,7 @@
 python tests/benchmarks/resources.py
 """
 
+import functools
 import json
 import os
 import resource
@@ -17,8 +18,7 @@ import numpy as np
 from workloads import PROGRAMS, lookup
 
 import lutsmith as ls
-
-HERE = Path(__file__).parent
+from lutsmith.circuits.stored import join_values
 
 
 def on_threads(threads, *arguments):
@@ -53,10 +53,55 @@ def keys():
     return {"generating seconds": generating, "loading and first run seconds": loading}
 
 
-def memory(name):
+def prepare(name, folder):
     circuit, arguments = compiled(*(lookup(4, int(name)) if name.isdigit() else PROGRAMS[name]()))
-    circuit.run(circuit.encrypt(*arguments))
-    return {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6}
+    circuit.keygen()
+    circuit.server.save(Path(folder, "program"))
+    circuit.client.evaluation_keys.save(Path(folder, "keys"))
+    Path(folder, "arguments").write_bytes(join_values([circuit.encrypt(*arguments)]))
+
+
+def serve(folder):
+    """A server's peak, less its arguments and results, against 1.5 times its keys and 100 MB."""
+    server = ls.Server.load(Path(folder, "program"))
+    keys = ls.EvaluationKeys.load(Path(folder, "keys"))
+    arguments = Path(folder, "arguments").read_bytes()
+    result = server.run(ls.Value.deserialize(arguments), evaluation_keys=keys)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    parameters = keys._native.parameters
+    ring = parameters.as_dict()
+    # Each word of an argument's file grows into a ciphertext.
+    aside = len(arguments) * ring["glwe_dimension"] * ring["polynomial_size"]
+    aside += len(result.serialize())
+    return {
+        "peak MB": peak / 1e6,
+        "expanded keys MB": parameters.expanded_key_bytes / 1e6,
+        "MB without arguments and results": (peak - aside) / 1e6,
+        "bound MB": 1.5 * parameters.expanded_key_bytes / 1e6 + 100,
+    }
+
+
+def memory(name):
+    with tempfile.TemporaryDirectory() as folder:
+        on_threads(1, __file__, "prepare", name, folder)
+        return on_threads(2, __file__, "serve", folder)
+
+
+def speedup(name):
+    """Each count has its own plan. They take turns, so that a busy spell spoils neither."""
+    function, types, arguments = PROGRAMS[name]()
+    runs = {}
+    for threads in (1, 2):
+        circuit = ls.compile(function, *types, composable=True, threads=threads)
+        runs[threads] = functools.partial(circuit.run, circuit.encrypt(*arguments))
+    times = {1: [], 2: []}
+    # The first turn also expands the keys.
+    while len(times[1]) < 4 or sum(times[1]) < 5:
+        for threads, run in runs.items():
+            os.environ["LUTSMITH_THREADS"] = str(threads)
+            times[threads].append(seconds_of(run))
+    one, two = min(times[1]), min(times[2])
+    return {"seconds on one thread": one, "on two": two, "ratio": one / two}
 
 
 def floors():
@@ -67,17 +112,15 @@ def floors():
 
 
 def main():
-    for name in ("lut4x64", "mul32", "aes128"):
-        one, two = (on_threads(n, HERE / "measure.py", name)["seconds"] for n in (1, 2))
-        print(f"{name}: two threads are {one / two:.2f} times as fast as one", flush=True)
-    for task in ("keys", "floors", "memory 1000", "memory 10000", "memory aes128"):
+    tasks = [f"speedup {name}" for name in ("lut4x64", "mul32", "aes128")]
+    for task in (*tasks, "keys", "floors", "memory 1000", "memory 10000", "memory aes128"):
         figures = on_threads(1, __file__, *task.split())
         print(f"{task}:", *(f"{name} {value:.3g};" for name, value in figures.items()), flush=True)
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        tasks = {"keys": keys, "floors": floors, "memory": memory}
+        tasks = {task.__name__: task for task in (speedup, keys, floors, memory, prepare, serve)}
         print(json.dumps(tasks[sys.argv[1]](*sys.argv[2:])))
     else:
         main()
