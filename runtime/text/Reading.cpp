@@ -77,10 +77,12 @@ Part readArgument(const std::string &given, const format::Port &port,
   try {
     return read(given, port.layout, mayBePart);
   } catch (const std::invalid_argument &error) {
+    std::error_code ignored;
+    bool namesFile = std::filesystem::is_regular_file(given, ignored);
     fail<std::invalid_argument>(
         "argument '", port.name, "'",
         given.starts_with('@') ? ", in " + given.substr(1) : "", ": ",
-        error.what());
+        error.what(), namesFile ? "; to read the file, write @" + given : "");
   }
 }
 
