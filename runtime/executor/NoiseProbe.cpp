@@ -1,5 +1,6 @@
 #include "runtime/executor/NoiseProbe.h"
 
+#include "runtime/algorithms/AutomorphismRotation.h"
 #include "runtime/algorithms/Encryption.h"
 #include "runtime/algorithms/Switching.h"
 #include "runtime/format/Errors.h"
@@ -26,7 +27,10 @@ uint64_t switchedPhase(const crypto::BootstrapJob &job, uint32_t key,
   crypto::keySwitch(words, {&job.input, 1}, key, keys);
   uint32_t resolutionLog = std::bit_width(keys.parameters.ring.polynomialSize) +
                            job.extensionLog - job.interleaveLog;
-  crypto::modulusSwitch({words.data(), small.dimension + 1}, resolutionLog);
+  auto modulusSwitch = small.rotating == model::Rotating::ByAutomorphisms
+                           ? crypto::modulusSwitchToOdd
+                           : crypto::modulusSwitch;
+  modulusSwitch({words.data(), small.dimension + 1}, resolutionLog);
   uint64_t steps = words[small.dimension];
   for (size_t i = 0; i < small.dimension; ++i)
     steps -= words[i] * secret.smallKey(key)[i];

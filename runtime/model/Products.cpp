@@ -61,18 +61,19 @@ double relinearisationVariance(Ring ring, Gadget schemeSwitch) {
 
 int64_t ggswAssemblyCost(Ring ring, Gadget ggsw) {
   return columnsOf(ring) * columnsOf(ring) * ggsw.levels *
-         transformPicoseconds(ring) * 3 / 2000;
+         transformPicoseconds(ring) * 12 / 10000;
 }
 
 int64_t selectorTermCost(Ring ring, Gadget selector) {
-  return matrixSize(ring, selector, columnsOf(ring)) * 250 / 1000;
+  return matrixSize(ring, selector, columnsOf(ring)) * 550 / 1000;
 }
 
 int64_t tensorProductCost(Ring ring, Gadget trace, Gadget schemeSwitch) {
   int64_t packing =
       2 * std::countr_zero(ring.polynomialSize) * automorphismCost(ring, trace);
   int64_t entries = tensorGadget.levels * transformPicoseconds(ring) / 500;
-  return packing +
+  int64_t unwrapping = 8 * columnsOf(ring) * ring.polynomialSize;
+  return packing + unwrapping +
          columnsOf(ring) * (entries + productCost(ring, tensorGadget, 1)) +
          ring.glweDimension *
              productCost(ring, schemeSwitch, ring.glweDimension);

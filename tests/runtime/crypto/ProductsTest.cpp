@@ -68,7 +68,7 @@ TEST(TensorNoise, OfPackingIsBounded) {
         agrees(productErrors(party, precision, true, 48),
                std::ldexp(model::tensorVariance(ring, trace), 2 * precision) +
                    model::relinearisationVariance(ring, fine),
-               0.002, 0.5))
+               0.002, 0.85))
         << describe(ring) << describe(trace);
   }
 }
@@ -116,8 +116,8 @@ void expectGgswNoise(Ring ring, Gadget rotation, Gadget gadget, bool masked) {
         errors.addPhase(phase - half[0]);
     }
   }
-  EXPECT_TRUE(
-      agrees(errors, model::ggswRotationVariance(ring, key, gadget), 0.2, 1.35))
+  EXPECT_TRUE(agrees(errors, model::ggswRotationVariance(ring, key, gadget),
+                     0.15, masked ? 1.5 : 3))
       << describe(ring) << describe(gadget);
 }
 

@@ -143,20 +143,23 @@ TEST(SharedBootstrap, SpreadsOneLaneOverThreads) {
 }
 
 TEST(SharedBootstrap, ShowsTheProbeOneInputForEachLane) {
-  Builder b(rotating(Rotating::Singly));
-  uint32_t x = b.argument(3, 0, 3, 2), table = b.pack({x, x}, 1, true);
-  share(b, x, {table, table}, true);
-  format::Program program = b.program();
-  const KeySet &keys = keysFor(program.client().parameters);
-  Value value =
-      keys.secret.encrypt(program.client(), 0, 0, integersOf({0, 1, 3}));
-  Argument argument = &value;
-  NoiseSums sums =
-      measureNoise(program, 0, {&argument, 1}, keys.evaluation, keys.secret)
-          .at(1);
-  EXPECT_EQ(sums.count, 3u);
-  EXPECT_LT(sums.squares, 0x1p-80);
-  EXPECT_GT(sums.switchedSquares, 0x1p-40);
+  for (Rotating way : {Rotating::Singly, Rotating::ByAutomorphisms}) {
+    Builder b(rotating(way));
+    uint32_t x = b.argument(2, 0, 3, 2), table = b.pack({x, x}, 1, true);
+    share(b, x, {table, table}, true);
+    format::Program program = b.program();
+    const KeySet &keys = keysFor(program.client().parameters);
+    Value value =
+        keys.secret.encrypt(program.client(), 0, 0, integersOf({0, 3}));
+    Argument argument = &value;
+    NoiseSums sums =
+        measureNoise(program, 0, {&argument, 1}, keys.evaluation, keys.secret)
+            .at(1);
+    EXPECT_EQ(sums.count, 2u);
+    EXPECT_LT(sums.squares, 0x1p-80);
+    EXPECT_GT(sums.switchedSquares, 0x1p-40);
+    EXPECT_LT(sums.switchedSquares, 0x1p-9);
+  }
 }
 
 TEST(SharedBootstrap, IsRefusedWithoutItsKeysOrTables) {
