@@ -32,16 +32,6 @@ Integer bitwise(const Integer &a, const Integer &b, Function function) {
 Integer::Integer(const APInt &value)
     : bits(value.sextOrTrunc(llvm::alignTo(value.getSignificantBits(), 64))) {}
 
-std::optional<Integer> Integer::parse(std::string_view text) {
-  llvm::StringRef digits = text;
-  bool negative = digits.consume_front("-");
-  APInt magnitude;
-  if (digits.getAsInteger(10, magnitude))
-    return std::nullopt;
-  Integer value(magnitude.zext(magnitude.getBitWidth() + 1));
-  return negative ? -value : value;
-}
-
 std::string Integer::str() const { return llvm::toString(bits, 10, true); }
 
 std::strong_ordering Integer::wideCompare(const Integer &a, const Integer &b) {

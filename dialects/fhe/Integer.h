@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace lutsmith {
 
@@ -28,8 +27,6 @@ public:
   /// Reads `value` as two's complement.
   explicit Integer(const llvm::APInt &value);
 
-  /// Reads decimal digits with an optional minus sign.
-  static std::optional<Integer> parse(std::string_view text);
   std::string str() const;
 
   bool fitsInt64() const { return bits.getBitWidth() == 64; }

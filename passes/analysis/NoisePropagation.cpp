@@ -80,6 +80,13 @@ private:
     return Form::ofOutput(origins.size() - 1, 0);
   }
 
+  /// Noise that any other lane or op may have gained as well.
+  Form commonNoise(const Noise &unit) {
+    Form form = newOutput(unit);
+    form.forgetOrigins(origins);
+    return form;
+  }
+
   bool allUniform(ValueRange operands) const {
     return llvm::all_of(operands,
                         [&](Value v) { return (*this)[v].isUniform; });
@@ -188,12 +195,10 @@ private:
   void visit(SharedBootstrapOp op) {
     parameters::RotationKind kind = kindOf(op, keys);
     check(op, op.getInput(), kind.precision, kind);
-    // Equal tables gain equal noise from one Ggsw.
-    if (op.getByGgsw())
-      origins.push_back({Noise::of(parameters::GgswRotation)});
     for (auto [index, result] : llvm::enumerate(op.getResults())) {
+      // A Ggsw's product rounds its table, so equal tables gain equal noise.
       Form rotated = op.getByGgsw()
-                         ? Form::ofOutput(origins.size() - 1, index)
+                         ? commonNoise(Noise::of(parameters::GgswRotation))
                          : newOutput(Noise::ofRotation(kind.key, {1, 1}));
       const Lanes &entries = (*this)[op.getTables()[index]];
       ArrayRef<int32_t> view = viewOf(op.getViews(), index);
@@ -210,8 +215,7 @@ private:
   /// Products with an operand in common are correlated, as are the two terms of
   /// a square. So all of their noise adds up in deviation.
   void visit(TensorProductOp op) {
-    Form own = newOutput(Noise::ofTensorProduct(op.getPrecision()));
-    own.forgetOrigins(origins);
+    Form own = commonNoise(Noise::ofTensorProduct(op.getPrecision()));
     double weight = std::sqrt(parameters::tensorOperandGain(op.getPrecision()));
     auto fill = [&](Form &sum, uint32_t lane) {
       sum.add(own, 1);
@@ -227,9 +231,8 @@ private:
   /// The form of a polynomial bounds whichever entry is read from it.
   void visit(PackOp op) {
     Concatenation inputs = concatenate(op.getInputs());
-    Form packing = newOutput(Noise::of(parameters::Packing));
     // Lanes with equal entries gain equal noise.
-    packing.forgetOrigins(origins);
+    Form packing = commonNoise(Noise::of(parameters::Packing));
     auto columns = op.getColumns();
     uint32_t count = 1u << op.getCountLog();
     auto fill = [&](Form &any, uint32_t lane) {
@@ -254,10 +257,11 @@ private:
     double repeated =
         isShared ? 1 : double(overlaps.lookup(op)) / std::max(depth, 1u);
     Form common;
-    if (repeated) {
-      common.add(newOutput(path), std::sqrt(repeated));
-      common.forgetOrigins(origins);
-    }
+    if (repeated)
+      common.add(commonNoise(path), std::sqrt(repeated));
+    // Whatever the selector, a path's first CMux rounds equal leaves equally.
+    if (repeated < 1 && !op.getLeaves().empty())
+      common.add(commonNoise(Noise::of(parameters::CmuxRounding)), 1);
     origins.push_back({path});
     for (auto [output, result] : llvm::enumerate(op.getResults())) {
       Form own = common;

@@ -120,8 +120,12 @@ json::Array describeCheckpoints(func::FuncOp function,
                                 double log2FailureProbability) {
   DenseMap<Operation *, uint32_t> depths = noise::rotationLevels(function);
   DenseMap<Operation *, uint32_t> places;
-  for (auto [place, op] : llvm::enumerate(function.front()))
-    places[&op] = place;
+  // In the program, a Lift for each lifted argument comes first.
+  uint32_t place =
+      llvm::count_if(noise::givenSelectors(function),
+                     [](const auto &given) { return given.lifted; });
+  for (Operation &op : function.front())
+    places[&op] = place++;
   parameters::Noise sources = sourceVariances(analysis.demand(1), parameters);
   double tolerance = model::tolerableVariance(log2FailureProbability, 0);
 

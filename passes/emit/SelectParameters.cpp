@@ -44,6 +44,11 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
     }
 
     Choice &choice = std::get<Solution>(outcome).choice;
+    if (std::string breach = limits->techniques.breachBy(choice.parameters);
+        limits->pins.any() && !breach.empty())
+      return reject(module.getLoc(),
+                    "the pinned parameters make keys " + breach,
+                    "pin fewer parameters, or change prefer or forbid");
     std::map<RotationKind, int32_t> extensions;
     for (auto [load, extension] : llvm::zip(demand.loads, choice.extensionLogs))
       extensions[load.kind] = extension;

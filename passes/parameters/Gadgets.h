@@ -8,7 +8,7 @@
 namespace lutsmith::parameters {
 
 inline constexpr uint32_t maxSmallDimension = 1400;
-inline constexpr uint32_t maxKeySwitchLevels = 12, maxLevels = 8;
+inline constexpr uint32_t maxKeySwitchLevels = 16, maxLevels = 8;
 
 class Gadgets {
 public:

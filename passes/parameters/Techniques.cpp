@@ -48,18 +48,19 @@ static bool uses(const model::Parameters &parameters, Technique technique) {
   });
 }
 
-std::string
-Techniques::conflict(const std::optional<model::Parameters> &existing) const {
+std::string Techniques::contradiction() const {
   for (auto [a, b] : {std::pair(Unfolded, Automorphism),
                       std::pair(RingKeySwitch, SeededKeySwitch)})
     if (prefers(a) && prefers(b))
       return std::format("'{}' and '{}' are two ways of doing one thing",
                          nameOf(a), nameOf(b));
+  return "";
+}
+
+std::string Techniques::breachBy(const model::Parameters &parameters) const {
   for (auto [index, name] : llvm::enumerate(techniqueNames))
-    if (existing &&
-        (uses(*existing, Technique(index)) ? forbidden : preferred)[index])
-      return std::format("the keys of the compatible circuit are made {} '{}'",
-                         forbidden[index] ? "for" : "without", name);
+    if ((uses(parameters, Technique(index)) ? forbidden : preferred)[index])
+      return std::format("{} '{}'", forbidden[index] ? "for" : "without", name);
   return "";
 }
 

@@ -47,9 +47,10 @@ public:
     return technique && forbidden[size_t(*technique)];
   }
 
-  /// Why these wishes contradict each other, or the keys that exist; empty if
-  /// they do not.
-  std::string conflict(const std::optional<model::Parameters> &existing) const;
+  /// Why these wishes contradict each other; empty if they do not.
+  std::string contradiction() const;
+  /// "for 'name'" or "without 'name'", if the parameters go against a wish.
+  std::string breachBy(const model::Parameters &parameters) const;
 
 private:
   std::bitset<techniqueNames.size()> preferred, forbidden;

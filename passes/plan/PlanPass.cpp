@@ -54,9 +54,12 @@ LogicalResult checkNames(Location location, const Options &options,
     if (llvm::is_contained(options.forbidden, name))
       return reject(location, "'" + name + "' is both preferred and forbidden",
                     "leave it out of one list");
-  if (std::string cause =
-          options.limits.techniques.conflict(options.limits.pinned);
-      !cause.empty())
+  const parameters::Limits &limits = options.limits;
+  std::string cause = limits.techniques.contradiction();
+  if (limits.pinned && cause.empty())
+    if (cause = limits.techniques.breachBy(*limits.pinned); !cause.empty())
+      cause = "the keys of the compatible circuit are made " + cause;
+  if (!cause.empty())
     return reject(location, cause, "change prefer or forbid");
   return success();
 }

@@ -30,9 +30,9 @@ def Simplify : Pass<"simplify", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::lutsmith::fhe::FheDialect"];
   let summary = "Makes the rewrites that pay whatever the plan";
   let description = [{
-    Folds constants and whatever ranges decide, removes duplicate and dead ops,
-    turns shifts and masks into `fhe.unpack` and `fhe.pack`, trims and composes
-    tables, and balances long reductions. Ranges already in the types are taken
-    as facts, and every value leaves with a range.
+    Folds constants and whatever ranges decide, removes duplicate and dead ops
+    and unread elements, turns shifts and masks into `fhe.unpack` and
+    `fhe.pack`, trims and composes tables, and balances long reductions. Ranges
+    already in the types are taken as facts, and every value leaves with a range.
   }];
 }

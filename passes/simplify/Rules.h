@@ -21,4 +21,7 @@ mlir::Value simplifyPick(fhe::PickOp op, RangedBuilder &build);
 /// whether it changed any.
 bool balanceChains(mlir::Block &body);
 
+/// Computes only the elements that are read. Returns whether it changed any op.
+bool dropUnreadElements(mlir::Block &body);
+
 } // namespace lutsmith

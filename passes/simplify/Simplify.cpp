@@ -134,7 +134,11 @@ class SimplifyPass final : public impl::SimplifyBase<SimplifyPass> {
       if (round == maxRounds)
         break;
       bool changed = rewrite(function);
-      if (!(round == 0 && balanceChains(body)) && !changed)
+      if (round == 0) {
+        changed |= balanceChains(body);
+        changed |= dropUnreadElements(body);
+      }
+      if (!changed)
         break;
     }
     updateResultTypes(function);

@@ -5,8 +5,6 @@
 namespace lutsmith {
 namespace {
 
-Integer parsed(std::string_view text) { return Integer::parse(text).value(); }
-
 /// Values on both sides of each boundary of the representation.
 std::vector<Integer> edgeValues() {
   std::vector<Integer> values;
@@ -19,10 +17,9 @@ std::vector<Integer> edgeValues() {
 }
 
 TEST(Integer, AgreesWithPythonOnWideValues) {
-  Integer a = parsed("-1267650600228229401496703205377");
-  Integer b = parsed("18446744073709551619");
-  EXPECT_EQ(a, -powerOfTwo(100) - 1);
-  EXPECT_EQ(b, Integer(UINT64_MAX) + 4);
+  Integer a = -powerOfTwo(100) - 1, b = Integer(UINT64_MAX) + 4;
+  EXPECT_EQ(a.str(), "-1267650600228229401496703205377");
+  EXPECT_EQ(b.str(), "18446744073709551619");
   EXPECT_EQ((a * b).str(),
             "-23384026197294446695061909124163663263058739855363");
   EXPECT_EQ(floorDiv(a, b).str(), "-68719476736");
@@ -31,13 +28,6 @@ TEST(Integer, AgreesWithPythonOnWideValues) {
   EXPECT_EQ(bitLength(a), 101u);
   EXPECT_EQ(bitLength(INT64_MIN), 64u);
   EXPECT_EQ(gcd(powerOfTwo(90) * -3, 36), 12);
-}
-
-TEST(Integer, ParsesOnlyDecimalIntegers) {
-  for (const char *text : {"", "-", "1.5", "0x10", "--1", "12a"})
-    EXPECT_FALSE(Integer::parse(text)) << text;
-  for (const Integer &x : edgeValues())
-    EXPECT_EQ(parsed(x.str()), x);
 }
 
 TEST(Integer, KeepsIdentitiesAcrossWordBoundaries) {
