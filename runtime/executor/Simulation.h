@@ -54,6 +54,8 @@ private:
   };
   using Messages = std::array<uint64_t, model::chunkSize>;
 
+  static double squareOf(int64_t integer) { return double(integer) * integer; }
+
   Messages readMessages(const Slice &slice, uint32_t operand,
                         const Rotation &rotation, const Buffers &buffers);
   double varianceOf(const schema::Extraction &extraction,

@@ -144,7 +144,7 @@ while not running:
 
 def test_a_file_name_without_its_at_sign_gets_a_hint() -> None:
     port = CLIENT.functions[SCALAR].arguments[0]
-    with pytest.raises(ValueError, match="to read the file, write @.*program.bin"):
+    with pytest.raises(ValueError, match=r"to read the file, write @.*program\.bin"):
         _runtime.read_argument(str(FILES / "program.bin"), port)
     with pytest.raises(ValueError, match="not JSON") as refusal:
         _runtime.read_argument(str(FILES / "absent.csv"), port)
