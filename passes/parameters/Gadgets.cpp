@@ -73,9 +73,10 @@ const Gadgets::KeySwitch &Gadgets::keySwitch(const model::SmallKey &key,
                                              uint32_t levels) {
   std::vector<KeySwitch> &known =
       keySwitches[size_t(key.switching)][levels - 1];
-  if (known.size() <= key.dimension)
-    known.resize(std::max(key.dimension, maxSmallDimension) + 1);
-  KeySwitch &entry = known[key.dimension];
+  size_t place = key.dimension / model::dimensionStep(key.switching);
+  if (known.size() <= place)
+    known.resize(place + 1);
+  KeySwitch &entry = known[place];
   return entry.variance ? entry : entry = findKeySwitch(key, levels);
 }
 

@@ -31,7 +31,7 @@ private:
   explicit Gadgets(model::Ring ring);
 
   model::Ring ring;
-  /// Indexed [switching][levels - 1][dimension].
+  /// Indexed [switching][levels - 1][steps of the dimension].
   std::array<std::array<std::vector<KeySwitch>, maxKeySwitchLevels>,
              model::switchingNames.size()>
       keySwitches;

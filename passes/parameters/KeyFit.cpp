@@ -49,6 +49,9 @@ private:
     for (model::Switching switching : menu.switchings(index)) {
       key.switching = switching;
       fits |= tryLevels();
+      // A finer choice of dimension cannot make up for a key in main memory.
+      if (fits && switching == model::Switching::InRing)
+        break;
     }
     return fits;
   }
@@ -62,7 +65,7 @@ private:
       for (auto [room, extensionLog] : llvm::zip(rooms, extensionLogs))
         time += timeOfLoad(*room.load, parameters, key, extensionLog, speeds);
       // In a ring, several levels may round up to one dimension.
-      if (time.wall - time.wall / 64 >= previous.wall)
+      if (time.wall - time.wall / 128 >= previous.wall)
         break;
       previous = std::min(previous, time);
       if (time < fastest.time)
