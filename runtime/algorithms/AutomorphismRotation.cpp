@@ -4,7 +4,6 @@
 // which leaves the table as it was.
 #include "runtime/algorithms/AutomorphismRotation.h"
 
-#include "runtime/algorithms/Linear.h"
 #include "runtime/algorithms/Polynomial.h"
 #include "runtime/entities/RotationLayout.h"
 #include "runtime/model/Rotating.h"
@@ -35,10 +34,10 @@ public:
     std::ranges::sort(bits, std::greater(), codeOf);
 
     start(accumulator, rotation);
+    std::fill_n(zero, words, 0);
     for (uint32_t bit : bits) {
       const double *ggsw = matrices + bit * matrixSize;
       moveTo(codeOf(bit), {ggsw, matrixSize});
-      renewZero();
       transform.multiply(
           simd::Product<uint64_t>{shape, ggsw, accumulator, zero, accumulator},
           scratch);
@@ -64,20 +63,15 @@ private:
     size_t exponent = exponentOfCode(code, ring);
     for (size_t at = 0; at < words; at += size)
       substitute(image + at, accumulator + at, exponent, size);
-    renewZero();
-    transform.kernels().multiplyAdd(zero + masks, image + masks, 1, size);
+    std::fill_n(accumulator, masks, 0);
+    std::copy_n(image + masks, size, accumulator + masks);
     simd::Shape ofMasks = maskShape(ring, key.rotation);
     const double *matrix = matrices + key.dimension * matrixSize +
                            (code - 1) * transform.matrixSize(ofMasks);
-    simd::Product<uint64_t> product{ofMasks, matrix, accumulator, zero, image};
+    simd::Product<uint64_t> product{ofMasks, matrix, accumulator, accumulator,
+                                    image};
     fetchShare(product, upcoming, 0, 1);
     transform.multiply(product, scratch);
-  }
-
-  /// A bare product has no low bits, so its digits would meet ties and have a
-  /// bias. Each is therefore added to the blank, turned by a random amount.
-  void renewZero() const {
-    rotate({zero, words}, blank, accumulator[0] >> 40, ring);
   }
 
   uint64_t *accumulator = accumulators<uint64_t>(3);

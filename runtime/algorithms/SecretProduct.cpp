@@ -29,11 +29,12 @@ void SecretProduct::addTo(std::span<uint64_t> out,
   Array<uint64_t> limb(masks.size());
   std::ranges::fill(sum, 0);
   // By Horner's rule. The kernel takes the top digit, which is the limb plus
-  // the bit below it, and so the signed limbs add up to the word.
+  // the bit below it, and so the signed limbs add up to the word. A last bit
+  // of one keeps the kernel from breaking ties.
   for (int shift = 2 * limbBits; shift >= 0; shift -= limbBits) {
     int gap = 64 - static_cast<int>(limbBits) - shift;
     for (size_t i = 0; i < masks.size(); ++i)
-      limb[i] = gap < 0 ? masks[i] >> -gap : masks[i] << gap;
+      limb[i] = (gap < 0 ? masks[i] >> -gap : masks[i] << gap) | 1;
     for (uint64_t &word : sum)
       word <<= limbBits;
     transform.multiply(simd::Product<uint64_t>{shape, spectra.data(),

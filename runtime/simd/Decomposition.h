@@ -87,9 +87,13 @@ void decompose(int32_t *digits, size_t size, Shape shape,
                const uint64_t *subtrahend) {
   using V = Words<Isa, uint32_t>;
   constexpr auto all = std::make_integer_sequence<int, 2 * Isa::lanes>();
+  // Words that came from 32 bits, or straight from doubles, are full of ties at
+  // every level. They go away from zero, so that negation negates the digits.
+  uint64_t sign = uint64_t{shape.baseLog * shape.levels < 64} << 63;
   forEachDifference<Isa>(
       size, source, shift, subtrahend, [=](size_t i, Words<Isa, uint64_t> *x) {
-        V a = __builtin_bit_cast(V, x[0]), b = __builtin_bit_cast(V, x[1]);
+        V a = __builtin_bit_cast(V, x[0] - ((x[0] & sign) >> 63));
+        V b = __builtin_bit_cast(V, x[1] - ((x[1] & sign) >> 63));
         V low = unzip<1, 0>(a, b, all), high = unzip<1, 1>(a, b, all);
         for (size_t level = 0; level < shape.levels; ++level) {
           storeTopDigit<Isa>(digits + level * size + i, high, shape.baseLog);

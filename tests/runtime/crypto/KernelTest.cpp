@@ -164,20 +164,25 @@ TEST_P(Kernel, NarrowWordsRoundWithoutBias) {
   expectUnbiasedRounding<uint32_t>(*GetParam(), {1, 1, 30, 1});
 }
 
-TEST_P(Kernel, DigitsAreBalanced) {
-  // Every pattern of three 3-bit fields and the bit below them.
+/// Of every pattern of three 3-bit fields and the bit below them, plus `rest`.
+Words digitsOfPatterns(const simd::Kernels &kernels, uint64_t rest) {
   constexpr size_t size = 1024;
-  Matrix separate(*GetParam(), size, {1, 3, 3, 3},
-                  [](size_t row, size_t column) {
-                    Words entry(size);
-                    entry[0] = row == column;
-                    return entry;
-                  });
+  Matrix separate(kernels, size, {1, 3, 3, 3}, [](size_t row, size_t column) {
+    Words entry(size);
+    entry[0] = row == column;
+    return entry;
+  });
   Words source, digits(3 * size);
   for (uint64_t pattern = 0; pattern < size; ++pattern)
-    source.push_back(phaseOf(pattern, 10));
+    source.push_back(phaseOf(pattern, 10) + rest);
   separate.multiply<uint64_t>(
       {{}, nullptr, digits.data(), digits.data(), source.data()});
+  return digits;
+}
+
+TEST_P(Kernel, DigitsAreBalanced) {
+  Words digits = digitsOfPatterns(*GetParam(), 1);
+  size_t size = digits.size() / 3;
   for (size_t level = 0; level < 3; ++level) {
     auto own = Glwe(digits).subspan(level * size, size);
     EXPECT_EQ(std::reduce(own.begin(), own.end()), 0u);
@@ -188,6 +193,14 @@ TEST_P(Kernel, DigitsAreBalanced) {
     EXPECT_EQ((digits[i] * 64 + digits[size + i] * 8 + digits[2 * size + i]) %
                   512,
               (i + 1) / 2 % 512);
+}
+
+TEST_P(Kernel, TiesInWideWordsHaveBalancedDigits) {
+  Words digits = digitsOfPatterns(*GetParam(), 0);
+  size_t size = digits.size() / 3;
+  for (size_t at = 0; at < digits.size(); at += size)
+    for (size_t i = 1; i < size / 2; ++i)
+      ASSERT_EQ(digits[at + i], -digits[at + size - i]) << at << " " << i;
 }
 
 TEST_P(Kernel, MultiplyAddsWordsOfAnyLengthAndAlignment) {
