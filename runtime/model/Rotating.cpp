@@ -51,10 +51,13 @@ int64_t readingCost(Ring ring, const SmallKey &key, int64_t perEntry) {
 int64_t combiningCost(Ring ring, const SmallKey &key) {
   int64_t bytes = 8 * patternsOf(key.unfolding()) *
                   matrixSize(ring, key.rotation, columnsOf(ring));
-  return readingCost(ring, key,
-                     bytes <= 512 << 10 ? 90
-                     : bytes <= 4 << 20 ? 170
-                                        : 450);
+  // Ever more of a group is read from the third-level cache, then from memory.
+  int64_t perEntry = bytes <= 512 << 10 ? 62
+                     : bytes <= 1 << 20 ? 85
+                     : bytes <= 4 << 20 ? 105
+                     : bytes <= 8 << 20 ? 135
+                                        : 450;
+  return readingCost(ring, key, perEntry);
 }
 
 int64_t arithmeticCost(Ring ring, const SmallKey &key) {
@@ -96,8 +99,10 @@ PolynomialVariance rotationVariance(Ring ring, const SmallKey &key) {
       productVariance(ring, gadget, ring.glweDimension + 1);
   PolynomialVariance rounded = throughSecret(ring, groupsOf(key) * rounding);
   double products = gain * ggswsOf(key);
+  // A group's sum is rounded too. Fitted to the least accurate kernels.
+  double summing = key.unfolding() == 1 ? 1 : 1 + 0.1 * key.unfolding();
   return {products * product.white + rounded.white,
-          products * product.coloured + rounded.coloured};
+          summing * products * product.coloured + rounded.coloured};
 }
 
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
@@ -117,9 +122,9 @@ int64_t spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads) {
   int64_t alone = cost.perItem + cost.perPass;
   if (key.unfolding() == 1 || threads == 1)
     return alone;
-  int64_t chain = chainCost(ring, key) * 5 / 4;
-  return std::min(alone,
-                  std::max(chain, (alone + chain / 2) / std::min(threads, 4u)));
+  // Memory limits it. Fitted to two threads, and assumed to level off for more.
+  int64_t spread = alone * (56 + 44 / threads) / 100;
+  return std::min(alone, std::max(spread, chainCost(ring, key) * 5 / 4));
 }
 
 int64_t sharedRotationCost(Ring ring, const SmallKey &key) {

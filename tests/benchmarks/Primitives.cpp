@@ -1,15 +1,12 @@
 // The time of each primitive on one core. Where the cost model prices it, the
 // counter `model` is its prediction over the measured time.
 #include "runtime/algorithms/DirectSelectors.h"
-#include "runtime/algorithms/KeyGeneration.h"
 #include "runtime/algorithms/Linear.h"
 #include "runtime/algorithms/Packing.h"
 #include "runtime/algorithms/Selectors.h"
 #include "runtime/algorithms/Switching.h"
 #include "runtime/entities/KeyLayout.h"
-#include "runtime/model/Cost.h"
-
-#include <benchmark/benchmark.h>
+#include "tests/benchmarks/Support.h"
 
 #include <bit>
 #include <thread>
@@ -22,23 +19,6 @@ using model::Gadget;
 using model::Parameters;
 using model::Ring;
 
-template <class T> Array<T> randomArray(size_t size) {
-  Array<T> array(size);
-  Generator(Seed::fresh(), 0).fill(std::span<T>(array));
-  return array;
-}
-
-/// Every benchmark's arguments start with k and N.
-Ring ringOf(const State &state) {
-  return {static_cast<uint32_t>(state.range(0)),
-          static_cast<uint32_t>(state.range(1))};
-}
-
-Gadget gadgetAt(const State &state, size_t index) {
-  return {static_cast<uint32_t>(state.range(index)),
-          static_cast<uint32_t>(state.range(index + 1))};
-}
-
 constexpr uint32_t smallDimension = 850;
 constexpr Gadget keySwitchGadget{4, 4}, traceGadget{10, 4}, switchGadget{19, 2};
 
@@ -48,22 +28,6 @@ Parameters bootstrapParameters(Ring ring, Gadget keySwitch, Gadget rotation) {
 
 Parameters selectorParameters(Ring ring, Gadget trace, Gadget selector) {
   return {ring, {}, trace, model::Selectors{selector, switchGadget}, {}};
-}
-
-/// Time does not depend on what keys encrypt, so their bodies are random.
-EvaluationKeys keysFor(const Parameters &parameters) {
-  return expandKeys(
-      parameters, Seed::fresh(),
-      randomArray<uint64_t>(model::evaluationKeyBytes(parameters) / 8));
-}
-
-template <class Body> void measure(State &state, int64_t predicted, Body body) {
-  for (auto _ : state) {
-    body();
-    benchmark::ClobberMemory();
-  }
-  state.counters["model"] = {static_cast<double>(predicted) * 1e-9,
-                             benchmark::Counter::kIsIterationInvariantRate};
 }
 
 int64_t chunkTime(model::Cost cost, size_t count) {

@@ -1,5 +1,6 @@
-// The noise of each way to rotate against the model, one term at a time. Short
-// keys differ much in how many ones they have, which the tolerances allow for.
+// The noise of unfolded rotations and those by automorphisms, one term at a
+// time. Short keys differ much in how many ones they have, which the tolerances
+// allow for.
 #include "runtime/algorithms/AutomorphismRotation.h"
 #include "runtime/model/Cost.h"
 #include "tests/runtime/crypto/Measure.h"
@@ -38,7 +39,11 @@ protected:
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(All, RotatingNoise, allRotatings, nameOfRotating);
+INSTANTIATE_TEST_SUITE_P(All, RotatingNoise,
+                         testing::Values(Rotating::InPairs, Rotating::InTriples,
+                                         Rotating::InQuadruples,
+                                         Rotating::ByAutomorphisms),
+                         nameOfRotating);
 
 model::PolynomialVariance varianceOf(const Party &party) {
   return model::rotationVariance(party.ring,

@@ -68,8 +68,16 @@ private:
 
 class Rotatings : public testing::TestWithParam<Rotating> {};
 class Unfoldings : public Rotatings {};
-INSTANTIATE_TEST_SUITE_P(All, Rotatings, allRotatings, nameOfRotating);
-INSTANTIATE_TEST_SUITE_P(All, Unfoldings, unfoldings, nameOfRotating);
+INSTANTIATE_TEST_SUITE_P(All, Rotatings,
+                         testing::Values(Rotating::Singly, Rotating::InPairs,
+                                         Rotating::InTriples,
+                                         Rotating::InQuadruples,
+                                         Rotating::ByAutomorphisms),
+                         nameOfRotating);
+INSTANTIATE_TEST_SUITE_P(All, Unfoldings,
+                         testing::Values(Rotating::InPairs, Rotating::InTriples,
+                                         Rotating::InQuadruples),
+                         nameOfRotating);
 
 TEST_P(Rotatings, LookUpEveryMessageWhateverTheLastGroup) {
   for (uint32_t dimension = 36; dimension < 40; ++dimension)

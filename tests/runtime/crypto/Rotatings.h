@@ -7,12 +7,6 @@ namespace lutsmith::crypto {
 
 using model::Rotating;
 
-inline const auto unfoldings = testing::Values(
-    Rotating::InPairs, Rotating::InTriples, Rotating::InQuadruples);
-inline const auto allRotatings =
-    testing::Values(Rotating::Singly, Rotating::InPairs, Rotating::InTriples,
-                    Rotating::InQuadruples, Rotating::ByAutomorphisms);
-
 inline std::string
 nameOfRotating(const testing::TestParamInfo<Rotating> &info) {
   const char *names[] = {"singly", "pairs", "triples", "quadruples",
