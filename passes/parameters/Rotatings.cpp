@@ -52,7 +52,9 @@ private:
   }
 
   llvm::SmallVector<Rotating, 4> only(Rotating way) const {
-    return llvm::SmallVector<Rotating, 4>(can(way), way);
+    if (!can(way))
+      return {};
+    return {way};
   }
 
   /// At any useful failure probability, the modulus switch needs boxes of some
@@ -93,19 +95,15 @@ rotatingsFor(const Demand &demand, model::Ring ring, const Limits &limits) {
       return {};
   // Rather than try all combinations, the keys fall back together.
   llvm::SmallVector<Rotatings, 4> result;
-  for (bool fellBack = true; std::exchange(fellBack, false);) {
-    Rotatings &next = result.emplace_back();
-    for (auto [way, ofKey] : llvm::zip(next, ways))
-      way = ofKey.back();
-    Rotating boldest = Singly;
-    for (const auto &ofKey : ways)
-      if (ofKey.size() > 1)
-        boldest = std::max(boldest, ofKey.back());
-    for (auto &ofKey : ways)
-      if (ofKey.size() > 1 && ofKey.back() == boldest) {
+  for (Rotating boldest : {InQuadruples, InTriples, InPairs, Singly}) {
+    Rotatings next;
+    for (auto [way, ofKey] : llvm::zip(next, ways)) {
+      while (ofKey.size() > 1 && ofKey.back() > boldest)
         ofKey.pop_back();
-        fellBack = true;
-      }
+      way = ofKey.back();
+    }
+    if (!llvm::is_contained(result, next))
+      result.push_back(next);
   }
   return result;
 }

@@ -123,7 +123,7 @@ private:
           parameters().selectors->gadget = {1, levels};
         for (LeveledKey &key : leveledKeys)
           key.take(0);
-        tryRotations(ways);
+        tryWays(ways);
       }
   }
 
@@ -156,7 +156,7 @@ private:
   }
 
   /// Keys that would do for the quietest inputs bound all others from below.
-  void tryRotations(Rotatings ways) {
+  void tryWays(Rotatings ways) {
     for (auto [load, extension] : llvm::zip(demand.loads, trial.extensionLogs))
       extension = load.kind.minExtensionLog;
     for (auto [index, key] : llvm::enumerate(parameters().smallKeys))

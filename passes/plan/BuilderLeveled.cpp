@@ -117,7 +117,7 @@ Wire Builder::multiply(const Wire &x, const Wire &y) {
   node.limit = maxTensorPrecision;
   inherit(node, (*this)[product.left]);
   inherit(node, (*this)[product.right]);
-  node.gain *= magnification;
+  node.gain = magnification * std::max(node.gain, 1.0);
   auto hash = llvm::hash_combine(product.left, product.right);
   NodeId id = intern(hash, std::move(node), [&](const Node &old, const Node &) {
     auto *other = old.as<TensorProduct>();

@@ -56,6 +56,9 @@ LogicalResult checkNames(Location location, const Options &options,
                     "leave it out of one list");
   const parameters::Limits &limits = options.limits;
   std::string cause = limits.techniques.contradiction();
+  if (llvm::is_contained(options.preferred, "unfolded-mvb") &&
+      limits.techniques.forbids(parameters::Technique::Unfolded))
+    cause = "'unfolded-mvb' needs 'unfolded', which is forbidden";
   if (limits.pinned && cause.empty())
     if (cause = limits.techniques.breachBy(*limits.pinned); !cause.empty())
       cause = "the keys of the compatible circuit are made " + cause;

@@ -16,7 +16,8 @@ constexpr unsigned termsPerPortLimb = 8;
 class Estimate {
 public:
   Estimate(const Layout &layout, unsigned threads)
-      : layout(layout), tally(threads), noises(layout.netlist.nodes.size()) {}
+      : layout(layout), tally(threads), noises(layout.netlist.nodes.size()),
+        lanesAgree(noises.size()) {}
 
   Demand run() {
     for (id = 0; id < noises.size(); ++id)
@@ -76,6 +77,7 @@ private:
     for (Term term : sum.input.terms) {
       double factor = layout.factor(term, precision() + sum.dropped);
       noise.add(noises[term.node], factor * factor);
+      lanesAgree[id] |= lanesAgree[term.node];
       boundary += std::abs(factor) * std::sqrt(noises[term.node][Boundary]);
     }
     noise[Boundary] = boundary * boundary;
@@ -94,10 +96,13 @@ private:
     Noise operand = largest(map.operands), noise;
     tally.addLinearTerms(map.matrix ? map.matrix->columns.size()
                                     : node().lanes);
+    for (NodeId source : map.operands)
+      lanesAgree[id] |= lanesAgree[source];
     if (!map.matrix)
       return operand;
-    noise.add(operand, map.matrix->squaredNorm);
-    noise[Boundary] = operand[Boundary] * std::pow(map.matrix->absoluteSum, 2);
+    double inDeviation = std::pow(map.matrix->absoluteSum, 2);
+    noise.add(operand, lanesAgree[id] ? inDeviation : map.matrix->squaredNorm);
+    noise[Boundary] = operand[Boundary] * inDeviation;
     return noise;
   }
 
@@ -112,6 +117,7 @@ private:
 
   Noise of(const TensorProduct &product) {
     tally.addTensorProducts(node().depth, node().lanes);
+    lanesAgree[id] = true;
     Noise noise = Noise::ofTensorProduct(precision());
     // The two terms add up in deviation.
     noise.add(largest({product.left, product.right}),
@@ -172,6 +178,7 @@ private:
     uint32_t terms = 1, summed = 0;
     for (uint32_t index : *shape.selectors) {
       const View &view = network.selectors[index];
+      lanesAgree[id] |= node().lanes > layout[view.node].lanes;
       if (auto *sum = layout[view.node].as<SelectorSum>()) {
         for (const View &term : sum->terms)
           path.raiseTo(pathOn(term, shape.depth, shape.depth));
@@ -205,11 +212,16 @@ private:
     return entry->second;
   }
 
-  Noise of(const Readout &readout) { return noises[readout.network]; }
+  Noise of(const Readout &readout) {
+    lanesAgree[id] = lanesAgree[readout.network];
+    return noises[readout.network];
+  }
 
   const Layout &layout;
   Tally tally;
   std::vector<Noise> noises;
+  /// Whether a node's lanes may have equal noise, as when they share selectors.
+  std::vector<char> lanesAgree;
   llvm::DenseMap<std::pair<unsigned, unsigned>, model::Gain> selectorGains;
   NodeId id = 0;
 };

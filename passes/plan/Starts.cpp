@@ -170,8 +170,9 @@ Greedy::Greedy(const Catalogue &catalogue, const Profile &profile)
 
 Plan Greedy::plan(const Strategy *favourite) const {
   return cheapest([&](const Site &site, const Candidate &candidate) {
-    return !favourite || candidate.strategy != favourite ||
-           (candidate.table && site.isLinear());
+    bool isFavourite = favourite && candidate.strategy == favourite &&
+                       !(candidate.table && site.isLinear());
+    return isFavourite ? -1 : 0;
   });
 }
 

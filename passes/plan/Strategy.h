@@ -19,7 +19,7 @@ enum Trait : unsigned {
   LeadsPlans = 1,
   /// Its result is one ciphertext, however wide.
   MakesWords = 2,
-  /// It looks cheap alone, but its noise seldom fits. Only a descent tries it.
+  /// It looks cheap alone, but its noise seldom fits. Other plans avoid it.
   Speculative = 4,
   ReadsSelectors = 8,
   FitsAnyKeys = 16,

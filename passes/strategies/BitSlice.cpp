@@ -8,6 +8,8 @@ namespace lutsmith::plan {
 namespace {
 
 constexpr unsigned maxInputBits = 16;
+/// An address that tells this from what other strategies remember of a table.
+constexpr char sliceKey = 0;
 
 /// The fewest low bits that decide the table, if a rotation can take them.
 std::optional<unsigned> findSlice(const Table &table) {
@@ -26,13 +28,13 @@ std::optional<unsigned> findSlice(const Table &table) {
 
 std::optional<unsigned> sliceOf(const Table &table) {
   return *table.site().remembered<std::optional<unsigned>>(
-      {uint64_t(&table), uint64_t(&maxInputBits)},
+      {uint64_t(&table), uint64_t(&sliceKey)},
       [&] { return findSlice(table); });
 }
 
 struct BitSlice final : Strategy {
   std::string_view name() const override { return "bit-slice"; }
-  unsigned traits() const override { return Speculative; }
+  unsigned traits() const override { return LeadsPlans | Speculative; }
 
   bool appliesTo(const Table &table) const override {
     return table.inputs.size() == 1 && table.bits() <= maxInputBits &&

@@ -21,20 +21,17 @@ struct ByPublicMux final : FullDomain {
               Builder::Functions f) const override {
     if (index.size() <= 2 || builder.isPlain(index))
       return builder.lookup(index, stack, f);
-    Wire x = builder.widen(index, index.range.bits());
-    Halves halves(x, f);
+    Halves halves(builder, index, f);
     Interval image = halves.image(1);
     if (image.size() == 1)
       return image.low;
-    Wire top =
-        builder.lookup(x, [&](int64_t at) { return halves.isUpper(at); });
     std::vector<Wire> entries;
     // The rotation itself flips the upper half's signs.
     for (int64_t place = 0; place < halves.half; ++place) {
       int64_t lower = halves.lower(0, place);
-      entries.push_back(top * (-halves.upper(0, place) - lower) + lower);
+      entries.push_back(halves.top * (-halves.upper(0, place) - lower) + lower);
     }
-    return builder.negacyclicBlend(x, entries, image);
+    return builder.negacyclicBlend(halves.input, entries, image);
   }
 };
 

@@ -18,20 +18,19 @@ struct ByTensor final : FullDomain {
               Builder::Functions f) const override {
     if (index.size() <= 2)
       return builder.lookup(index, stack, f);
-    Wire x = builder.widen(index, index.range.bits());
-    Halves halves(x, f);
-    Wire top =
-        builder.lookup(x, [&](int64_t at) { return halves.isUpper(at); });
-    Wire lower = builder.lookup(x, stack, [&](uint32_t t, int64_t at) {
-      int64_t value = halves.lower(t, halves.placeOf(at));
-      return halves.isUpper(at) ? -value : value;
-    });
-    Wire remedy = builder.lookup(x, stack, [&](uint32_t t, int64_t at) {
-      int64_t place = halves.placeOf(at);
-      int64_t sum = halves.lower(t, place) + halves.upper(t, place);
-      return halves.isUpper(at) ? sum : -sum;
-    });
-    return (lower + builder.multiply(top, remedy))
+    Halves halves(builder, index, f);
+    Wire lower =
+        builder.lookup(halves.input, stack, [&](uint32_t t, int64_t at) {
+          int64_t value = halves.lower(t, halves.placeOf(at));
+          return halves.isUpper(at) ? -value : value;
+        });
+    Wire remedy =
+        builder.lookup(halves.input, stack, [&](uint32_t t, int64_t at) {
+          int64_t place = halves.placeOf(at);
+          int64_t sum = halves.lower(t, place) + halves.upper(t, place);
+          return halves.isUpper(at) ? sum : -sum;
+        });
+    return (lower + builder.multiply(halves.top, remedy))
         .within(halves.image(stack.count));
   }
 };

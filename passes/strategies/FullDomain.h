@@ -21,12 +21,16 @@ public:
 /// A function of a wire, cut at half a turn. Places count from the range's
 /// start, and those past its end repeat the last value.
 struct Halves {
-  Halves(const Wire &x, Builder::Functions f)
-      : range(x.range), f(f), half(int64_t{1} << (range.bits() - 1)) {}
+  Halves(Builder &builder, const Wire &index, Builder::Functions f)
+      : range(index.range), f(f), half(int64_t{1} << (range.bits() - 1)),
+        input(builder.widen(index, range.bits())),
+        top(builder.lookup(input, [&](int64_t x) { return isUpper(x); })) {}
 
   Interval range;
   Builder::Functions f;
   int64_t half;
+  /// The index, fit to be read, and whether it is in the upper half.
+  Wire input, top;
 
   bool isUpper(int64_t x) const { return x - range.low >= half; }
   int64_t placeOf(int64_t x) const { return (x - range.low) % half; }

@@ -24,7 +24,7 @@ namespace lutsmith::plan {
   X(quarterSquare, "a product of two narrow values")                           \
   X(longMultiply, "a product of two values")                                   \
   X(tensorProduct, "a product of two narrow encrypted values")                 \
-  X(tbsr, "a product or a plain sum of encrypted values")                      \
+  X(tbsr, "an unweighted sum of up to 40 bits, or a product of up to 32")      \
   X(reciprocal, "a division by a constant")                                    \
   X(longDivision, "a division")                                                \
   X(barrelShift, "a shift by a variable count")                                \

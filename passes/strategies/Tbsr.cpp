@@ -99,9 +99,11 @@ private:
 /// The two's-complement bits, up to `count` of them.
 std::vector<View> bitsOf(Encoded &value, unsigned count) {
   unsigned width = value.range.width();
+  // Only a sign goes on past the value's width.
+  if (value.range.low >= 0)
+    count = std::min(count, width);
   std::vector<View> bits;
-  for (unsigned i = 0;
-       i < (value.range.low < 0 ? count : std::min(count, width)); ++i)
+  for (unsigned i = 0; i < count; ++i)
     bits.push_back(value.selectors(std::min(i, width - 1), 1)[0].selectors[0]);
   return bits;
 }
@@ -140,7 +142,9 @@ std::vector<Column> columnsOf(const Site &site, Operands operands) {
       for (auto [column, bit] : llvm::zip(columns, bitsOf(*addend, width)))
         column.push_back({bit});
   }
-  llvm::erase_if(columns, [](const Column &column) { return column.empty(); });
+  // The last count has the bits of the empty columns at the top.
+  while (columns.back().empty())
+    columns.pop_back();
   return columns;
 }
 

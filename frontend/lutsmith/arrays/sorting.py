@@ -49,7 +49,8 @@ def _by_ranks(rows: Any, low: int, high: int) -> Traced:
     # Only one term of each sum is not zero. In pieces, the compiler can see that nothing carries.
     mask, total = (1 << _PIECE_BITS) - 1, low
     for shift in range(0, (high - low).bit_length(), _PIECE_BITS):
-        total = total + (_known(np.sum(placed >> shift & mask, axis=-1), 0, mask) << shift)
+        piece = np.sum(placed >> shift & mask, axis=-1)
+        total = total + (_known(piece, 0, min(mask, high - low >> shift)) << shift)
     return _known(traced(total), low, high)
 
 
