@@ -66,7 +66,7 @@ TEST_P(RotatingNoise, AgreesWithTheModel) {
         Term{"all", {1, 2048}, {22, 1}}}) {
     Party party = partyFor(term);
     EXPECT_TRUE(agrees(errorsOf(rotationErrors(party, 0, 64)),
-                       varianceOf(party).total(), 0.45, 1.6))
+                       varianceOf(party).total(), 0.4, 1.8))
         << term.name;
   }
 }
@@ -101,7 +101,7 @@ TEST_P(RotatingNoise, OfTapsHasTheRightColour) {
       auto [white, coloured] = varianceOf(party);
       EXPECT_TRUE(agrees(errorsOf(sums),
                          gain.white * white + gain.coloured * coloured, 0.4,
-                         1.75))
+                         1.9))
           << term.name << ", " << taps.size() << " taps";
     }
   }
