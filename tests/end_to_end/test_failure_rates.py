@@ -17,7 +17,7 @@ def tail(count, mean):
     return math.exp(count - mean - (count * math.log(count / mean) if count else 0))
 
 
-def failures(strategy, bits, tables, lookups):
+def failures(strategy, bits, tables, lookups, **options):
     """How many lanes came out wrong, and the compiler's bound on the mean of that."""
     rng = np.random.default_rng(0)
     # In a permutation, any slip of the index shows.
@@ -30,6 +30,7 @@ def failures(strategy, bits, tables, lookups):
         threads=1,
         # Otherwise the client would send the selectors, and nothing be bootstrapped.
         composable=strategy == "wopbs",
+        **options,
     )
     stats = circuit.stats
     assert stats.strategies[strategy] >= 1 and stats.log2_p_fail <= -6
@@ -42,7 +43,8 @@ def failures(strategy, bits, tables, lookups):
 
 
 def test_plain_bootstraps_fail_about_as_predicted():
-    wrong, predicted = failures("pbs", 4, 1, 6000)
+    # A key that is switched in the ring grows in steps, and so stays further under the bound.
+    wrong, predicted = failures("pbs", 4, 1, 6000, forbid="ring-key-switch")
     assert predicted > 80, "too few failures to tell"
     assert wrong <= predicted or tail(wrong, predicted) > SURPRISE
     assert wrong >= 0.7 * predicted or tail(wrong, 0.7 * predicted) > SURPRISE
@@ -51,6 +53,7 @@ def test_plain_bootstraps_fail_about_as_predicted():
 @pytest.mark.parametrize(
     ("strategy", "bits", "tables", "lookups"),
     [
+        ("unfolded", 4, 1, 1000),
         ("many-lut", 3, 2, 1200),
         ("mvb", 3, 2, 1200),
         ("extended-pbs", 5, 1, 1000),

@@ -99,6 +99,18 @@ def test_a_kind_of_key(key):
     assert_bounded(circuit, np.arange(32) % 4, runs=6)
 
 
+@pytest.mark.parametrize("rotating", ["singly", "in_pairs", "by_automorphisms"])
+def test_a_sum_of_rotations_of_one_ciphertext(rotating):
+    def program(x):
+        with ls.prefer("pbs"):
+            copies = TABLE[np.broadcast_to(x, (64,))]
+        return probe(copies.sum())
+
+    circuit = compiled(program, ls.uint2, key={"rotating": rotating, "dimension": 16})
+    assert circuit.stats.blind_rotations > 64
+    assert_bounded(circuit, 3, runs=15)
+
+
 def test_the_classic_circuit_bootstrap():
     program = forced("wopbs", lambda x: TABLE[x])
     circuit = compiled(program, ls.uint2[4], prefer="classic-circuit-bootstrap", composable=True)
@@ -138,8 +150,8 @@ def test_a_sum_over_lanes_that_pack_equal_entries(strategy, lanes, trace):
     assert_bounded(circuit, ENTRIES, [3] * lanes, runs=15)
 
 
-@pytest.mark.parametrize("composable", [False, True])
-def test_a_sum_over_lanes_that_select_from_one_private_table(composable):
+@pytest.mark.parametrize("budget", [2**24, 4000], ids=["whole selectors", "lifted selectors"])
+def test_a_sum_over_lanes_that_select_from_one_private_table(budget):
     """The rounding in a CMux depends on its operands alone, and not on its selector's noise."""
 
     def program(v, i):
@@ -150,7 +162,7 @@ def test_a_sum_over_lanes_that_select_from_one_private_table(composable):
         return probe(total)
 
     pins = {"trace": gadget(10, 4)}
-    circuit = compiled(program, ls.uint1[2], ls.uint1[64], pins=pins, composable=composable)
+    circuit = compiled(program, ls.uint1[2], ls.uint1[64], pins=pins, max_input_bytes=budget)
     assert_bounded(circuit, [0, 1], [1] * 64, runs=12)
 
 

@@ -26,7 +26,7 @@ SPREAD = {
     "less": (lambda a, b: a < b, ls.int12, ls.int12),
     "multiply": (lambda a, b: a * b, ls.int5, ls.uint4),
     "divide": (lambda a: a // 10, ls.uint10),
-    "xor": (lambda a, b: (a ^ b) & a >> 1, ls.uint8, ls.uint8),
+    "xor": (lambda a, b: (a ^ b) & a >> 1, ls.uint6, ls.uint6),
     "pick": (lambda v, i: v[i], ls.uint4[8], ls.uint3),
     "neuron": (lambda v: max(v @ [3, -7, 2, 5], 0) >> 3, ls.uint3[4]),
 }

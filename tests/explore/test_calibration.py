@@ -17,7 +17,9 @@ def primitives(circuit):
 
 
 def test_the_probes_tell_the_primitives_apart():
-    predicted = [primitives(circuit) for circuit in probes._probes()]
+    circuits = probes._probes()
+    assert not any(circuit.stats.strategies.keys() & probes.KEY_TECHNIQUES for circuit in circuits)
+    predicted = list(map(primitives, circuits))
     true = dict(zip(predicted[0], [2.5, 1.2, 1.6, 1.1, 2, 0.9, 3], strict=True))
     measured = [sum(true[name] * seconds for name, seconds in row.items()) for row in predicted]
     assert fitting.fit(predicted, measured) == pytest.approx(true, rel=0.25)

@@ -18,6 +18,8 @@ KEY = {
     "dimension": 866,
     "key_switch": {"base_log": 3, "levels": 5},
     "rotation": {"base_log": 23, "levels": 1},
+    "switching": "expanded",
+    "rotating": "singly",
 }
 SET = {"glwe_dimension": 1, "polynomial_size": 2048, "small_keys": [KEY]}
 
@@ -52,13 +54,20 @@ def test_a_bad_option_is_a_usage_error(lutsmith, option):
     assert lutsmith(f"explore source.py:square {option}").exit_code == 2
 
 
-def test_check_agrees_with_the_compiler(lutsmith):
+def test_check_agrees_with_tfhe_rs(lutsmith):
     found = json.loads(lutsmith("check set.json --json").stdout)
-    (key,) = found["small_keys"]
-    assert key["log2_noise"] == pytest.approx(-18.8987, abs=1e-3)  # As in TFHE-rs.
+    assert found["small_keys"][0]["log2_noise"] == pytest.approx(-18.8987, abs=1e-3)
     assert found["security_bits"] == 132
+
+
+@pytest.mark.parametrize(
+    "kind", [{}, {"rotating": "in_triples"}, {"switching": "in_ring", "dimension": 880}], ids=str
+)
+def test_check_agrees_with_the_compiler(lutsmith, kind):
+    pinned = SET | {"small_keys": [KEY | kind]}
+    (key,) = json.loads(lutsmith("check set.json --json", pinned).stdout)["small_keys"]
     table = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3]
-    options = {"prefer": "pbs", "parameters": SET, "p_fail": 2**-20}
+    options = {"prefer": "pbs", "parameters": pinned, "p_fail": 2**-20}
     circuit = ls.compile(lambda x: table[x], ls.uint4, **options)
     circuit.save("program")
     exact = json.loads(lutsmith("check program --norm 0 --json").stdout)["small_keys"][0]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lutsmith as ls
+from lutsmith.exploration.probes import KEY_TECHNIQUES
 
 BYTES = np.random.default_rng(0).integers(256, size=256)
 
@@ -23,10 +24,25 @@ def plans():
 
 def test_a_table_has_many_strategies_in_order_of_time(plans):
     names = {name for plan in plans for name in plan.stats.strategies}
-    assert names >= {"wopbs", "tree", "extended-pbs", "fdfb-chain"}
+    assert names >= {"wopbs", "tree", "extended-pbs", "fdfb-chain", "fdfb-pubmux", "fdfb-tensor"}
+    assert names >= {"ggsw-bootstrap", "unfolded-mvb", *KEY_TECHNIQUES}
     times = [plan.stats.wall_seconds for plan in plans]
     assert times == sorted(times)
     assert all(a.stats != b.stats for i, a in enumerate(plans) for b in plans[:i])
+
+
+@pytest.mark.parametrize(
+    ("function", "names"),
+    [
+        (lambda a, b: a * b, {"tensor-product", "tbsr"}),
+        (lambda a, b: BYTES[a ^ b] % 2, {"hybrid-lut"}),
+        (lambda a, b: BYTES[(a + b) % 4], {"bit-slice", "many-lut-blocks"}),
+    ],
+)
+def test_the_techniques_for_other_operations_are_shown(function, names):
+    plans = ls.explore(function, ls.uint2, ls.uint2)
+    assert names <= {name for plan in plans for name in plan.stats.strategies}
+    assert all(f"{name} x" in text for name in names for text in (str(plans), plans.to_html()))
 
 
 def test_each_candidate_is_what_its_options_compile_to(plans):

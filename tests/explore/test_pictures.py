@@ -71,6 +71,21 @@ def test_a_drawing_has_each_costly_stage(circuit, tmp_path):
     assert {"x", "argument", "result"} <= set(texts)
 
 
+@pytest.mark.parametrize(
+    ("strategy", "stage"),
+    [
+        ("tensor-product", "tensor product"),
+        ("ggsw-bootstrap", "shared bootstrap"),
+        ("hybrid-lut", "selector sum"),
+    ],
+)
+def test_a_drawing_has_the_rarer_stages(strategy, stage, tmp_path):
+    table = ls.LookupTable([2, 0, 3, 3])
+    circuit = ls.compile(lambda a, b: table[a ^ b] * a, ls.uint2, ls.uint2, prefer=strategy)
+    circuit.draw(tmp_path / "circuit.svg")
+    assert f">{stage} x" in (tmp_path / "circuit.svg").read_text()
+
+
 def test_other_formats_come_from_matplotlib(circuit, tmp_path):
     with pytest.raises(ls.ArgumentError, match=r"\.svg, \.png or \.pdf"):
         circuit.draw(tmp_path / "circuit.dot")
