@@ -54,7 +54,7 @@ OCCASIONS = {
 }
 """The kinds of expression, and the most bits, that give a strategy something to do."""
 
-ONE_WORD = ("pbs", "clear-weights", "accumulate", "quarter-square")
+ONE_WORD = ("pbs", "clear-weights", "accumulate", "quarter-square", "tensor-product", "hybrid-lut")
 """Insisting on these may need a ciphertext finer than any parameters allow."""
 
 _serial = itertools.count()

@@ -132,22 +132,25 @@ def test_a_sum_of_tensor_products_that_share_an_operand(is_fresh):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "lanes", "trace"),
+    ("strategy", "lanes", "pins"),
     [
-        ("tree", 128, gadget(22, 1)),
-        ("unfolded-mvb", 64, gadget(22, 1)),
-        ("ggsw-bootstrap", 64, gadget(10, 4)),
+        ("tree", 384, {"trace": gadget(12, 2)}),
+        ("unfolded-mvb", 256, {"trace": gadget(12, 2)}),
+        ("ggsw-bootstrap", 64, {"trace": gadget(10, 4), "selectors": {"gadget": gadget(6, 3)}}),
     ],
 )
-def test_a_sum_over_lanes_that_pack_equal_entries(strategy, lanes, trace):
+def test_a_sum_over_lanes_that_pack_equal_entries(strategy, lanes, pins):
+    """The pins make the packing, or the GGSW's rounding, the largest noise."""
+
     def program(v, i):
         with ls.prefer(strategy):
             entries = np.broadcast_to(v, (lanes, 4))[np.arange(lanes), i]
         return probe(entries.sum())
 
-    circuit = compiled(program, ls.uint1[4], ls.uint2[lanes], pins={"trace": trace})
+    key = {"dimension": 16, "rotation": gadget(12, 3)}
+    circuit = compiled(program, ls.uint1[4], ls.uint2[lanes], key=key, pins=pins)
     assert circuit.stats.key_switches == lanes + 1
-    assert_bounded(circuit, ENTRIES, [3] * lanes, runs=15)
+    assert_bounded(circuit, ENTRIES, [3] * lanes, runs=20)
 
 
 @pytest.mark.parametrize("budget", [2**24, 4000], ids=["whole selectors", "lifted selectors"])
@@ -179,4 +182,4 @@ def test_a_sum_over_networks_that_share_a_subdiagram():
     pins = {"selectors": {"gadget": gadget(9, 2)}}
     circuit = compiled(program, ls.uint5, pins=pins, max_input_bytes=4000)
     assert (circuit.stats.strategies["automaton"], circuit.stats.blind_rotations) == (64, 1)
-    assert_bounded(circuit, 31, runs=50)
+    assert_bounded(circuit, 31, runs=150)
