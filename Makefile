@@ -23,6 +23,8 @@ test: build/build.ninja
 # The runtime's tests, in a build of their own for each set of sanitizers.
 sanitize: sanitize-memory sanitize-threads
 sanitize-memory: SANITIZERS = address,undefined
+# GCC 14 misaligns AVX-512 stores on the stack that this check keeps.
+sanitize-memory: export ASAN_OPTIONS = detect_stack_use_after_return=0
 sanitize-threads: SANITIZERS = thread
 
 # GCC warns falsely of instrumented code, and truly that it cannot instrument Taskflow's fences.

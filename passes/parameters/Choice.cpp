@@ -30,22 +30,6 @@ uint32_t rowsOf(const RotationKind &kind, const model::Parameters &parameters) {
          parameters.selectors->gadget.levels;
 }
 
-/// The wall time that threads save by working on one rotation together.
-static int64_t savedBySpreading(const Load &load, model::Ring ring,
-                                const model::SmallKey &key, model::Cost cost,
-                                const Calibration &speeds) {
-  double alone = times({1, 1}, Rotation, cost.perItem, speeds).wall +
-                 times({1, 1}, KeyStream, cost.perPass, speeds).wall;
-  double rotations = 0;
-  for (size_t i = 0; i < load.spread.size(); ++i)
-    if (load.spread[i])
-      rotations += load.spread[i] *
-                   (1 - double(model::spreadRotationCost(ring, key, 2u << i)) /
-                            (cost.perItem + cost.perPass));
-  double contention = double(speeds.contention) / Calibration::unit;
-  return rotations * alone * std::max(0.0, 1 - contention);
-}
-
 /// Of what follows a shared rotation.
 static Time timeOfTables(const Load &load, const model::Parameters &parameters,
                          const model::SmallKey &key,
@@ -75,8 +59,7 @@ Time timeOfLoad(const Load &load, const model::Parameters &parameters,
                 speeds);
   if (load.kind.sharing != Sharing::None)
     time += timeOfTables(load, parameters, key, speeds);
-  else if (key.unfolding() > 1)
-    time.wall -= savedBySpreading(load, ring, key, rotating, speeds);
+
   return time;
 }
 

@@ -3,7 +3,6 @@
 #include "runtime/model/Cost.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -206,8 +205,8 @@ void Tally::reserveLookups(model::Boundary boundary) {
   auto reserve = [&](uint32_t precision, const Noise &noise) {
     Load &load = loads[{0, precision, 0, 0, model::maxExtensionLog}];
     load.inputs.add(noise, ~0u);
-    load.items.total += work;
-    load.items.wall += work;
+    for (Work *part : {&load.items, &load.passes})
+      *part = {part->total + work, part->wall + work};
   };
   Noise rotated = Noise::ofRotation(0, {1, 1}), digit = rotated;
   uint32_t precision = std::min(boundary.precision, boundary.digitBits + 1);
@@ -237,9 +236,6 @@ Demand Tally::finish() {
       load.items.wall += share * perThread;
       load.passes.total += share * std::ceil(batch / model::chunkSize);
       load.passes.wall += share * std::ceil(perThread / model::chunkSize);
-      if (size_t team = threads / batch; team >= 2)
-        load.spread[std::min<size_t>(std::bit_width(team) - 2,
-                                     load.spread.size() - 1)] += share;
     }
   }
   for (auto &[kind, load] : loads) {

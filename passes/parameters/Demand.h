@@ -117,8 +117,6 @@ struct Load {
   Work items, passes;
   /// Of a shared rotation.
   Work tables;
-  /// The part of items.wall that has 2, 4, 8 or 16 threads to each rotation.
-  std::array<double, 4> spread{};
 
   bool operator==(const Load &) const = default;
 };

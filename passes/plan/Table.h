@@ -16,6 +16,10 @@ public:
   Stack stack;
 
   const Site &site() const { return *cone.back(); }
+  /// Whether the user wrote it as a table, rather than it being made of ops.
+  bool isWritten() const {
+    return site().kind == Kind::Lookup && cone.size() == 1;
+  }
   /// Of one table.
   uint64_t entries() const { return entryCount; }
   /// The sum of the inputs' spanBits.

@@ -127,9 +127,7 @@ struct Automaton final : Strategy {
     return table.stack.count == 1 && table.bits() <= 20;
   }
 
-  bool suits(const Table &table) const override {
-    return table.site().kind == Kind::Lookup && table.cone.size() == 1;
-  }
+  bool suits(const Table &table) const override { return table.isWritten(); }
 
   /// A smaller table takes few CMuxes however it is packed.
   bool competesFor(const Table &table) const override {

@@ -84,8 +84,9 @@ struct Tree final : Strategy {
     return table.bits() >= 5 && table.bits() <= 8;
   }
 
+  /// The widest trees are only for tables that the user wrote.
   bool suits(const Table &table) const override {
-    return table.bits() <= 12 || table.cone.size() == 1;
+    return table.bits() <= 12 || table.isWritten();
   }
 
   Ref emit(const Table &table, Operands inputs) const override {

@@ -15,8 +15,7 @@ public:
   Ref emit(const Table &table, Operands inputs) const override;
   /// The widest rotations are only for tables that the user wrote.
   bool suits(const Table &table) const override {
-    return table.entries() <= 64 ||
-           (table.site().kind == Kind::Lookup && table.cone.size() == 1);
+    return table.entries() <= 64 || table.isWritten();
   }
 
 protected:

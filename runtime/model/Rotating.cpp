@@ -111,7 +111,7 @@ Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
   int64_t arithmetic = arithmeticCost(ring, key) *
                        (2 * extension * extension + 1) / (3 * extension);
   // The key streams in behind the arithmetic, and slows it a little.
-  int64_t streaming = readingCost(ring, key, 480);
+  int64_t streaming = readingCost(ring, key, key.unfolding() == 1 ? 480 : 600);
   int64_t stalls = std::max(streaming - arithmetic, streaming / 10);
   bool alone = extensionLog > 0 || byAutomorphisms(key);
   return alone ? Cost{arithmetic + stalls, 0} : Cost{arithmetic, stalls};

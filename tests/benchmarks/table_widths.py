@@ -17,7 +17,8 @@ from lutsmith.exploration.comparison import time_axis
 
 PICTURE = Path(__file__).parents[2] / "docs" / "table-widths.svg"
 WIDTHS = range(1, 21)
-STRATEGIES = ("pbs", "extended-pbs", "fdfb-chain", "tree", "wopbs", "automaton")
+STRATEGIES = ("pbs", "extended-pbs", "fdfb-chain", "tree", "unfolded-mvb", "wopbs", "automaton")
+MANY_STEPS = ("tree", "unfolded-mvb", "ggsw-bootstrap", "wopbs", "automaton")
 
 
 def times_at(width, names):
@@ -26,7 +27,7 @@ def times_at(width, names):
     times = {}
     for name in names:
         # These may use plain bootstraps, which would then count as the preference met.
-        rivals = [rival for rival in ("tree", "wopbs", "automaton") if rival != name]
+        rivals = [rival for rival in MANY_STEPS if rival != name]
         options = {"prefer": name, "forbid": rivals, "composable": True, "threads": 1}
         with contextlib.suppress(ls.CompileError):
             times[name] = ls.compile(function, *types, **options).stats.seconds
