@@ -58,7 +58,9 @@ public:
       if (catalogue.candidates[site.id].empty())
         return Rejection{site.id, "every strategy for this is forbidden",
                          "forbid fewer strategies"};
-    start();
+    Score best = start(startingProfiles(catalogue), {});
+    if (best.missing && effort < descentBudget)
+      start(quietProfiles(catalogue), best);
     if (found.empty())
       return rejection;
     uint64_t budget = effort;
@@ -101,13 +103,12 @@ private:
     return result;
   }
 
-  void start() {
+  Score start(llvm::ArrayRef<Profile> profiles, Score best) {
     std::vector<const Strategy *> favourites{nullptr};
     for (const Strategy *strategy : llvm::reverse(allStrategies()))
       if (strategy->has(LeadsPlans))
         favourites.push_back(strategy);
-    Score best;
-    for (const Profile &profile : startingProfiles(catalogue)) {
+    for (const Profile &profile : profiles) {
       if (effort > startingBudget && best.missing == 0)
         break;
       Greedy greedy(catalogue, profile);
@@ -130,6 +131,7 @@ private:
           break;
       }
     }
+    return best;
   }
 
   void descend(Trial trial, uint64_t budget) {

@@ -138,6 +138,20 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
   return profiles;
 }
 
+std::vector<Profile> quietProfiles(const Catalogue &catalogue) {
+  std::vector<Profile> profiles;
+  for (Profile profile : startingProfiles(catalogue)) {
+    for (auto [knob, wanted] :
+         {std::pair(Knob::SelectorSource, unsigned(SelectorSource::Direct)),
+          {Knob::SelectorBits, 1},
+          {Knob::FactorLog, 0},
+          {Knob::ResultBits, 1}})
+      profile = set(profile, knob, wanted, catalogue);
+    profiles.push_back(profile);
+  }
+  return profiles;
+}
+
 Greedy::Greedy(const Catalogue &catalogue, const Profile &profile)
     : catalogue(catalogue), profile(profile) {
   for (const Site *site : catalogue.families) {

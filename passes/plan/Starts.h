@@ -11,6 +11,9 @@ std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue);
 /// A short list, the likeliest first.
 std::vector<Profile> startingProfiles(const Catalogue &catalogue);
 
+/// For when none of those gives a plan: the quietest ways to feed a program.
+std::vector<Profile> quietProfiles(const Catalogue &catalogue);
+
 /// Prices each family's candidates alone, once, and plans greedily from that.
 class Greedy {
 public:
