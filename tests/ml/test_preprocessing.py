@@ -138,6 +138,25 @@ def test_lightgbm_finds_columns_whose_names_it_rewrote(quantise):
     assert ours.predict_proba(frame) == pytest.approx(model.predict_proba(frame), abs=0.01)
 
 
+BOOSTERS = [
+    lambda x, y: xgboost.XGBRegressor(n_estimators=3).fit(x, y),
+    lambda x, y: xgboost.train({}, xgboost.DMatrix(x, y), 3),
+    lambda x, y: lightgbm.LGBMRegressor(n_estimators=3, verbose=-1).fit(x, y),
+    lambda x, y: lightgbm.train({"verbose": -1}, lightgbm.Dataset(x, y), 3),
+]
+
+
+@pytest.mark.parametrize("columns", [["a", "b", "c c", "d"], range(4)], ids=["named", "numbered"])
+@pytest.mark.parametrize("train", BOOSTERS, ids=["xgb", "bare_xgb", "lgb", "bare_lgb"])
+def test_a_booster_reads_the_columns_that_it_was_fitted_on(train, columns, iris, quantise):
+    frame = pd.DataFrame(iris.x, columns=columns)
+    model, mirrored = train(frame, iris.y), frame.iloc[:, ::-1]
+    wanted = quantise(model, iris.x).predict(iris.x)
+    assert np.corrcoef(wanted, iris.y)[0, 1] > 0.9
+    for rows in (iris.x, frame, mirrored):
+        assert np.array_equal(quantise(model, rows).predict(mirrored), wanted)
+
+
 def test_a_transformer_that_is_code_is_refused(wine, quantise):
     class Doubling(StandardScaler):
         def transform(self, rows):

@@ -17,9 +17,12 @@ def is_frame(rows: Any) -> bool:
 
 def with_columns(frame: Any, names: Sequence[str]) -> Any:
     """A DataFrame's columns are found by name, in any order."""
-    if absent := [name for name in names if name not in frame.columns]:
+    # Boosters record a numbered column as text, and LightGBM a space as an underscore.
+    labels = {str(label).replace(" ", "_"): label for label in frame.columns}
+    labels |= {str(label): label for label in frame.columns}
+    if absent := [name for name in names if name not in labels]:
         raise ArgumentError(f"the rows lack the columns {absent}, which the model was fitted on")
-    return frame[list(names)]
+    return frame[[labels[name] for name in names]]
 
 
 def _is_blank(cell: Any) -> bool:

@@ -37,18 +37,20 @@ def _split(model: Any) -> tuple[list[Any], Any]:
     return [t for _, t in front if t not in (None, "passthrough")] + transformers, final
 
 
+def _fitted_names(model: Any) -> list[str]:
+    if isinstance(model, BaseEstimator):
+        return [str(name) for name in getattr(model, "feature_names_in_", ())]
+    names = model.feature_name() if library_of(model) == "lightgbm" else model.feature_names
+    return list(names or ())
+
+
 def _names(model: Any, rows: Any) -> list[str] | None:
-    fitted = [str(name) for name in getattr(model, "feature_names_in_", ())]
-    # LightGBM makes names up if there were none, and rewrites the spaces in others.
-    is_reliable = library_of(model) != "lightgbm"
-    if not is_frame(rows):
-        return fitted if fitted and is_reliable else None
-    given = {name.replace(" ", "_"): name for name in rows.columns if isinstance(name, str)}
-    if fitted and is_reliable:
+    fitted, given = _fitted_names(model), list(rows.columns) if is_frame(rows) else []
+    # LightGBM makes names up if there were none.
+    is_made_up = library_of(model) == "lightgbm" and "Column_0" in set(fitted) - set(given)
+    if fitted and not is_made_up:
         return fitted
-    if fitted and given.keys() >= set(fitted):
-        return [given[name] for name in fitted]
-    return list(given.values()) if len(given) == len(rows.columns) else None
+    return given if given and all(isinstance(name, str) for name in given) else None
 
 
 def _link(names: list[str], scores: Array, answers: Array) -> str | None:
