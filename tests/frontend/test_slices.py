@@ -66,6 +66,23 @@ def test_masks_among_slices(m, k):
     return m, made, cube
 
 
+@case(M)
+def test_a_masked_update_reads_before_its_operand_is_evaluated(m):
+    def reset():
+        m[:] = 1
+        return 2
+
+    mask = m[0] > 0
+    m[:, mask] += reset()
+    return m
+
+
+@refusal("encrypted boolean index", M, ls.boolean)
+def test_a_flag_chooses_a_copy(m, flag):
+    m[flag][:] = 3
+    return m
+
+
 @refusal("the same value", M)
 def test_a_mask_among_slices_takes_a_scalar(m):
     m[:, m[0] > 0] = m[1]

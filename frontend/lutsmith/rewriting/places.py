@@ -13,6 +13,7 @@ from lutsmith.tracing.assignment import is_masking, update_masked
 from lutsmith.tracing.branching import choose, truth
 from lutsmith.tracing.drafts import is_encrypted, resolve
 from lutsmith.tracing.indexing import (
+    is_mask,
     key_position,
     parts_of,
     read_mapping,
@@ -27,15 +28,19 @@ from lutsmith.tracing.windows import has_window, read_window, slice_sequence, wr
 _ARRAYS = (ArrayLike, np.ndarray)
 
 
+def _is_position(part: Any) -> bool:
+    """To NumPy a boolean is a mask, which makes a copy and takes no axis."""
+    is_scalar = isinstance(part, int | np.integer | Traced) and not np.ndim(part)
+    return is_scalar and not (isinstance(part, bool) or is_mask(part))
+
+
 def _joined(keys: list[Any]) -> tuple[Any, list[Any]]:
-    """`a[i][j]` is `a[i, j]` when i is a scalar. Returns the first key and the others."""
+    """`a[i][j]` is `a[i, j]` when i is a position. Returns the first key and the others."""
     first, *rest = keys
     parts = parts_of(first)
-    while rest and all(isinstance(p, int | np.integer | Traced) and not np.ndim(p) for p in parts):
+    while rest and all(map(_is_position, parts)):
         following = parts_of(rest[0])
-        if not all(isinstance(p, int | np.integer | slice | Traced) for p in following):
-            break
-        if any(np.ndim(part) for part in following if isinstance(part, Traced)):
+        if not all(isinstance(part, slice) or _is_position(part) for part in following):
             break
         first = parts = parts + following
         del rest[0]
@@ -137,7 +142,8 @@ class Place:
         container, keys, ufunc = self._container, [*self._keys, key], OPERATORS[name][1]
         is_direct = isinstance(container, _ARRAYS) and not (self._keys or has_window(key))
         if is_direct and is_masking(resolve(key)):
-            return functools.partial(update_masked, container, resolve(key), ufunc)
+            operation = functools.partial(ufunc, container.copy())
+            return functools.partial(update_masked, container, resolve(key), operation)
         old = read(container, keys)
         if isinstance(old, Traced) and (is_encrypted(keys) or has_window(key)):
             return lambda value: write(container, keys, ufunc(old, value))

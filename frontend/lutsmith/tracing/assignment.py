@@ -175,7 +175,7 @@ def write_array(array: Any, key: Any, value: Any) -> None:
         _write_at_scalars(target, key, value)
 
 
-def update_masked(array: Any, key: Any, operation: Callable[..., Any], value: Any) -> None:
+def update_masked(array: Any, key: Any, operation: Callable[[Any], Any], value: Any) -> None:
     """`array[mask] += value`, which needs no array of the chosen elements."""
     chosen = _chosen(array, key, value)
-    write_array(array, ..., where(chosen, operation(array, value), array))
+    write_array(array, ..., where(chosen, operation(value), array))
