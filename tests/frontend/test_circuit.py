@@ -125,7 +125,8 @@ def test_fixed_point_and_wide_numbers():
 
 def test_bytes_are_a_vector_and_text_is_not():
     circuit = ls.compile(lambda word: word[0] + word[1], ls.uint8[2], public_key=True)
-    assert circuit.run_many([b"ab"]) == [195]
+    assert circuit.run_many([b"ab", (b"ac",)]) == [195, 196]
+    assert ls.compile(lambda word: word[1], inputset=[b"ab"]).simulate(b"yz") == ord("z")
     assert circuit.decrypt(circuit.run(circuit.client.public_key.encrypt(word=b"\1\0"))) == 1
     with pytest.raises(ls.ArgumentError, match=r"is text; try its \.encode"):
         circuit.simulate("ab")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lutsmith import limits, types
+from lutsmith.circuits.ports import unpacked
 from lutsmith.errors import CompileError, Location
 from lutsmith.numeric import exact_array
 from lutsmith.rewriting.calls import callee
@@ -19,7 +20,7 @@ _P = inspect.Parameter
 
 def _smallest_type(name: str, samples: list[Any], location: Location) -> Type:
     try:
-        values = exact_array(samples)
+        values = exact_array(list(map(unpacked, samples)))
     except (TypeError, ValueError) as error:
         cause = f"the inputset's values for {name} are not numbers of one shape: {error}"
         raise CompileError(cause, "", location) from None

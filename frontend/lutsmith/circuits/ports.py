@@ -17,6 +17,11 @@ def type_of(port: _runtime.Port | _runtime.Value) -> Type:
     return Type(port.low, port.high, port.kind, port.fraction_bits, tuple(port.shape))
 
 
+def unpacked(value: Any) -> Any:
+    """NumPy would take bytes as one string."""
+    return list(value) if isinstance(value, bytes) else value
+
+
 def to_integers(name: str, type: Type, value: Any) -> Any:
     """The flat integers of an argument. Floats round to the nearest fixed-point number."""
     if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
@@ -24,7 +29,7 @@ def to_integers(name: str, type: Type, value: Any) -> Any:
     if isinstance(value, str) and len(type.shape) == 1:
         raise ArgumentError(f"the argument {name} must be {type}, but is text; try its .encode()")
     try:
-        array = exact_array(list(value) if isinstance(value, bytes) else value)
+        array = exact_array(unpacked(value))
     except (TypeError, ValueError, OverflowError) as error:
         raise ArgumentError(f"the argument {name} must be {type}, but {error}") from None
     if array.shape != type.shape:
@@ -49,7 +54,8 @@ def to_integers(name: str, type: Type, value: Any) -> Any:
 
 def rank(value: Any) -> int:
     """How many axes an argument has, even if its rows differ in length."""
-    return 1 if isinstance(value, bytes) else np.asarray(value, object).ndim
+    array = np.asarray(value, object)
+    return array.ndim + any(isinstance(item, bytes) for item in array.flat[:1])
 
 
 def from_integers(type: Type, integers: Any) -> Any:
