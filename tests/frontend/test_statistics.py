@@ -79,6 +79,14 @@ def test_a_wide_root_is_planned():
         assert circuit.simulate(x) == math.isqrt(x)
 
 
+@case(ls.int4[3])
+def test_a_histogram_returns_the_edges_that_it_was_given(v):
+    bins = np.array([0, 1, 3])
+    given, made = np.histogram(v, bins)[1], np.histogram(v, 2, (0, 4))[1]
+    given[0] = made[0] = v[0]
+    return bins, made
+
+
 @pytest.mark.parametrize(
     ("cause", "function"),
     [
@@ -87,6 +95,7 @@ def test_a_wide_root_is_planned():
         (r"ls.fixed\(19, 8\)", lambda v: v * 0.5),
         ("variance of integers", lambda v: np.var(v)),
         ("math.isqrt", lambda v: v.std()),
+        ("use math.isqrt", lambda v: math.sqrt(v[0] * v[1])),
         ("median_low", lambda v: np.median(v)),
         ("rank must be plain", lambda v: np.percentile(v, v[0])),
         ("give plain edges", lambda v: np.histogram(v)),

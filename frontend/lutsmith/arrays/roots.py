@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from lutsmith.tracing.arithmetic import integers, scale_up, where
-from lutsmith.tracing.operands import traced
+from lutsmith.tracing.operands import to_fixed, traced
+from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import tabulate
 from lutsmith.tracing.values import Traced
 from lutsmith.types import width
@@ -42,6 +43,8 @@ def integer_root(value: Any) -> Traced:
 
 def square_root(value: Any) -> Traced:
     value = traced(value)
-    if not value.fraction_bits or _bits(value) <= _TABLE_BITS:
+    if _bits(value) <= _TABLE_BITS:
         return tabulate(np.sqrt, [value])
+    if not value.fraction_bits:
+        refuse("the square root of an integer is a float", f"use math.isqrt, or {to_fixed(value)}")
     return integer_root(scale_up(value, value.fraction_bits)).retyped("fixed", value.fraction_bits)

@@ -112,10 +112,10 @@ def _histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
             "the edges of np.histogram's bins would depend on encrypted values",
             "give plain edges, as in bins=[0, 10, 20], or a count and a range",
         )
-    edges = np.histogram_bin_edges([], bins, range).copy()
+    edges = np.histogram_bin_edges([], bins, range)
     values = astype(a, float).reshape(-1, 1)  # Fixed point compares with floats exactly.
     below = np.hstack([values < edges[:-1], values <= edges[-1:]])
-    return np.diff(below.sum(axis=0)), adopt(edges, ())
+    return np.diff(below.sum(axis=0)), adopt(edges, [bins])
 
 
 def _interpolate(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
