@@ -29,8 +29,10 @@ struct Calibration {
   Calibration() { factors.fill(unit); }
 
   std::array<int64_t, primitiveNames.size()> factors;
-  /// The share of the other threads' work that each thread is delayed by.
-  int64_t contention = 0;
+  /// The share of the other threads' work that each thread is delayed by. Even
+  /// a little keeps a plan from doubling its work to save a hundredth of its
+  /// time.
+  int64_t contention = unit * 3 / 100;
 };
 
 } // namespace lutsmith::parameters

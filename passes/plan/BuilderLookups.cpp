@@ -57,9 +57,9 @@ Wire Builder::lookup(const Wire &x, const Stack &stack, Functions f) {
 }
 
 Wire Builder::fullDomainLookup(const Wire &x, const Stack &stack, Functions f) {
-  if (x.size() <= 2)
-    return lookup(x, stack, f);
-  return splitDomain({widen(x, x.range.bits()), stack, f});
+  Wire input = x.size() <= 2 ? x : widen(x, x.range.bits());
+  return input.size() <= 2 ? lookup(input, stack, f)
+                           : splitDomain({input, stack, f});
 }
 
 Wire Builder::refresh(const Wire &x) {
@@ -164,7 +164,12 @@ Wire Builder::bootstrap(const Tabulation &given, bool refreshes) {
     if (inner ? inner->modulusBits : !node.as<Map>() && !node.as<Product>())
       return splitDomain(table);
   }
-  table.input = widen(table.input, precision);
+  Wire input = widen(table.input, precision);
+  // What it was refreshed into may cancel.
+  if (input.isConstant())
+    return bootstrap({input, table.stack,
+                      [&](uint32_t t, int64_t x) { return table.at(t, x); }});
+  table.input = input;
   return record(table, refreshes);
 }
 

@@ -23,8 +23,8 @@ struct ByPublicMux final : FullDomain {
       return builder.lookup(index, stack, f);
     Halves halves(builder, index, f);
     Interval image = halves.image(1);
-    if (image.size() == 1)
-      return image.low;
+    if (image.size() == 1 || halves.input.isConstant())
+      return builder.lookup(halves.input, stack, f);
     std::vector<Wire> entries;
     // The rotation itself flips the upper half's signs.
     for (int64_t place = 0; place < halves.half; ++place) {

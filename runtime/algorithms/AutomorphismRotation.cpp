@@ -36,6 +36,8 @@ public:
     start(accumulator, rotation);
     std::fill_n(zero, words, 0);
     for (uint32_t bit : bits) {
+      if (rotation.exponents[bit] == 0)
+        continue;
       const double *ggsw = matrices + bit * matrixSize;
       moveTo(codeOf(bit), {ggsw, matrixSize});
       transform.multiply(
@@ -87,7 +89,8 @@ void modulusSwitchToOdd(std::span<uint32_t> ciphertext,
   uint32_t dropped = model::smallModulusLog - resolutionLog;
   int64_t drift = 0;
   for (uint32_t &word : ciphertext.first(ciphertext.size() - 1)) {
-    uint32_t odd = word >> dropped | 1;
+    // A trivial ciphertext's words would all be a whole step from an odd one.
+    uint32_t odd = word == 0 ? 0 : word >> dropped | 1;
     drift += static_cast<int32_t>((odd << dropped) - word);
     word = odd;
   }

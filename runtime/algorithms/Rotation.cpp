@@ -23,16 +23,19 @@ template <class Word> Word toWord(uint64_t phase) {
 /// otherwise leave with equal noise, which the model takes to be independent.
 /// It is the blank times 27 + 9X^a + 3X^b + X^c: as numbers in balanced
 /// ternary, no two of these are equal, or turns of one another.
+/// The blank's phase is not quite zero at X^0, so each is also turned, lest
+/// rotations by one amount all read that bias.
 template <class Word>
 void startFromZero(Word *accumulator, ConstGlwe blank, size_t size) {
   static std::atomic<uint64_t> started;
   uint64_t serial = started.fetch_add(1, std::memory_order_relaxed);
-  std::array<size_t, 3> powers;
-  for (size_t &power : powers)
-    power = std::exchange(serial, serial / (2 * size)) % (2 * size);
+  size_t turn = serial % (2 * size);
+  std::array<size_t, 4> powers{turn};
+  for (size_t &power : std::span(powers).subspan(1))
+    power = turn + std::exchange(serial, serial / (2 * size)) % (2 * size);
   for (size_t at = 0; at < blank.size(); at += size)
     for (size_t i = 0; i < size; ++i) {
-      uint64_t sum = blank[at + i];
+      uint64_t sum = 0;
       for (size_t power : powers) {
         uint64_t word = blank[at + ((i - power) & (size - 1))];
         sum = 3 * sum + ((i - power) & size ? -word : word);

@@ -26,7 +26,7 @@ void SecretProduct::addTo(std::span<uint64_t> out,
                           std::span<const uint64_t> masks) const {
   SecretArray<double> scratch(transform.scratchSize(shape));
   SecretArray<uint64_t> sum(out.size());
-  Array<uint64_t> limb(masks.size());
+  SecretArray<uint64_t> limb(masks.size());
   std::ranges::fill(sum, 0);
   // By Horner's rule. The kernel takes the top digit, which is the limb plus
   // the bit below it, and so the signed limbs add up to the word. A last bit

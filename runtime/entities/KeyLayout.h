@@ -30,8 +30,9 @@ inline size_t automorphismExponent(size_t index) {
   return (size_t{2} << index) + 1;
 }
 
-/// A piece of a key switch holds every level of this many mask words. In the
-/// ring, only the first word of each polynomial draws masks.
+/// A piece of a key switch holds every level of this many mask words. This too
+/// is part of the format. In the ring, only the first word of each polynomial
+/// draws masks.
 inline constexpr size_t keySwitchPieceWords = 64;
 
 struct KeyPiece {

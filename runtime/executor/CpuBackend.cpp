@@ -35,8 +35,7 @@ int64_t CpuBackend::costOf(const schema::SharedBootstrap &bootstrap,
                            uint32_t jobs) const {
   const model::SmallKey &key = keys.parameters.smallKeys[bootstrap.key()];
   int64_t first = model::rotationCost(ring, key, 0).perItem;
-  int64_t further =
-      key.unfolding() > 1 ? model::sharedRotationCost(ring, key) : first;
+  int64_t further = model::sharedRotationCost(ring, key);
   int64_t products =
       bootstrap.by_ggsw()
           ? bootstrap.tables()->size() *

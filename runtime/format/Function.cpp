@@ -50,6 +50,7 @@ Function readFunction(const schema::Function &stored,
   }
   for (size_t i = 0; i < signature.results.size(); ++i)
     within([&] { readResult(signature.results[i], ledger); }, "result ", i);
+  ledger.requireAllWritten();
   return {std::move(ledger.buffers), std::move(operations)};
 }
 

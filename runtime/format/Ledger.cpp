@@ -59,6 +59,11 @@ BufferType &Ledger::write(uint32_t buffer, Kinds kinds) {
   return type;
 }
 
+void Ledger::requireAllWritten() const {
+  for (size_t buffer = 0; buffer < buffers.size(); ++buffer)
+    require(writtenAt[buffer] != never, "buffer ", buffer, " is never written");
+}
+
 const BufferType &Ledger::read(uint32_t buffer, Kinds kinds, bool laneWise) {
   const BufferType &type = typeOf(buffer, kinds);
   require(writtenAt[buffer] < now, "buffer ", buffer,

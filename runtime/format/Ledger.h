@@ -34,6 +34,8 @@ public:
   /// Returns how many columns the operands have in all.
   uint32_t readColumns(std::span<const uint32_t> operands, Kinds kinds);
 
+  void requireAllWritten() const;
+
   std::vector<BufferType> buffers;
 
 private:

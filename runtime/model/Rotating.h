@@ -1,4 +1,5 @@
-// What the runtime and the model agree on about the keys of blind rotations.
+// What the runtime and the model agree on about the keys of blind rotations. It
+// is all part of the format of stored keys.
 #pragma once
 
 #include "runtime/model/Parameters.h"

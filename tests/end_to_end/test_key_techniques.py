@@ -30,7 +30,8 @@ def small_key(circuit):
     ],
 )
 def test_a_pinned_key_is_reported_as_its_strategy(field, value, strategy):
-    circuit = check(lookup, ls.uint3, prefer="pbs", parameters={"small_keys": [{field: value}]})
+    pins = {"small_keys": [{field: value}]}
+    circuit = check(lookup, ls.uint3, prefer="pbs", parameters=pins, threads=1)
     assert small_key(circuit)[field] == value and value in str(circuit.stats.parameters)
     assert circuit.stats.strategies[strategy] == 1
     assert_agrees(circuit.encrypt_run_decrypt, lookup, [[0], [7]])

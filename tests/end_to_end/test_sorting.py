@@ -39,6 +39,16 @@ def test_a_long_sum_of_lanes_that_share_selectors_finds_a_plan():
     assert np.array_equal(circuit.simulate(places, values), values[::-1])
 
 
+def test_a_value_whose_range_the_tracer_overstates():
+    def loosened(v):
+        x = v[0]
+        for _ in range(10):
+            x = x * 2 - x
+        return sorted([x, v[1], v[2]])
+
+    assert ls.compile(loosened, ls.uint4[3]).simulate([15, 0, 9]) == [0, 9, 15]
+
+
 def test_the_least_of_a_network_costs_no_more_than_a_minimum():
     least = ls.compile(lambda v: np.sort(v)[0], ls.uint2[40], threads=1)
     minimum = ls.compile(lambda v: np.min(v), ls.uint2[40], threads=1)

@@ -18,7 +18,7 @@ class Calibration:
 
     factors: dict[str, float]
     """For each primitive, its time here over its time on the reference machine."""
-    contention: float = 0
+    contention: float = 0.03
     """The share of the other threads' work that each thread is delayed by."""
     simd: str = ""
     """The kernels that were timed."""

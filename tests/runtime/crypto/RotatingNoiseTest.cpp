@@ -136,6 +136,36 @@ TEST_P(RotatingNoise, IsIndependentWhenJobsShareEverything) {
   }
 }
 
+/// Trivial inputs all read one coefficient of the encryption that they start
+/// from, whose phase is zero only to within a rounding.
+TEST(Noise, OfRotationsByOneAmountHasNoBias) {
+  constexpr size_t count = 1024;
+  const uint64_t zero = 0;
+  // The bias is a multiple of the first key bit.
+  std::optional<Party> party;
+  while (!party || party->secret.smallKey(0)[0] == 0)
+    party.emplace(
+        shortKey(Rotating::Singly, 16, ofRounding.ring, ofRounding.gadget));
+  Words input(lweSize(party->ring)), accumulator(glweSize(party->ring));
+  BootstrapJob job{
+      .input = input, .table = {&zero, 1}, .accumulator = accumulator};
+  uint64_t sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    bootstrap({&job, 1}, 0, party->keys, party->workspace);
+    sum += party->extractPhase(accumulator, 1, {{0, 0, 1}});
+  }
+  EXPECT_LT(std::abs(turns(sum)),
+            std::sqrt(count * varianceOf(*party).total()));
+}
+
+TEST(Noise, OfATrivialCiphertextSwitchedToOddIsNone) {
+  std::vector<uint32_t> words(dimension + 1), expected = words;
+  words.back() = 5u << 21;
+  expected.back() = 5;
+  modulusSwitchToOdd(words, 11);
+  EXPECT_EQ(words, expected);
+}
+
 TEST(Noise, OfTheModulusSwitchToOdd) {
   constexpr int samples = 40000;
   constexpr uint32_t resolutionLog = 11;

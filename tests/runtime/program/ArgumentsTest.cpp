@@ -37,6 +37,7 @@ Program identity(int64_t low, int64_t high, uint32_t digits) {
   b.argument(2, low, high, 5);
   schema::PortT &port = *b.function().arguments[0];
   port.limbs.clear();
+  b.function().buffers.clear();
   for (uint32_t i = 0; i < digits; ++i)
     port.limbs.emplace_back(b.buffer(Kind::Lwe, 2), 2 * i, 2, 5, 0);
   port.wrap_bits = 2 * digits;

@@ -99,6 +99,9 @@ TEST(GivenSelectors, TravelInFilesOfTheStatedSize) {
     const model::Parameters &parameters = lifted ? lifting : direct;
     Lookup b(parameters, 3, {lifted, lifted});
     b.port().limbs.erase(b.port().limbs.begin());
+    auto &unread = b.add<schema::CombineT>();
+    unread.bias = {0};
+    unread.result = b.number;
     format::Program program = b.program();
     auto half =
         format::ClientProgram::deserialize(program.client().contents().write());

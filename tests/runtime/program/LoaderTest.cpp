@@ -102,6 +102,8 @@ TEST_F(Loader, ChecksTheFlowOfData) {
   EXPECT_REFUSED("operation 0: buffer 99 is out of range",
                  combine().result = 99);
   EXPECT_REFUSED("written twice", combine().result = X);
+  EXPECT_REFUSED("never written",
+                 function().buffers.emplace_back(Kind::Ggsw, 1));
   EXPECT_REFUSED("earlier step", combine().operands[0] = Looked);
   EXPECT_REFUSED("earlier step", function().operations[1]->step = 0);
   EXPECT_REFUSED("result 0: buffer 9 is not written",
