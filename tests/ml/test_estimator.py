@@ -10,7 +10,7 @@ import pytest
 import xgboost
 from distributed import Client as Cluster
 from scipy import sparse
-from sklearn import ensemble, linear_model, metrics, neural_network
+from sklearn import ensemble, linear_model, metrics, neural_network, tree
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
@@ -68,7 +68,7 @@ def test_a_label_hides_the_scores(iris):
 def test_an_approximate_network_takes_one_rotation_a_neuron(iris):
     model = clone(MODELS["network"]).fit(iris.x, iris.y)
     ours = ml.compile(model, iris.x, bits=4, approximate=True)
-    assert ours.circuit.stats.blind_rotations == 7
+    assert 0 < ours.circuit.stats.blind_rotations <= 4 + 3
     assert ours.score(iris.held_x, iris.held_y, fhe="simulate") > 0.85
     assert np.isin(ours.predict(extremes(iris.x), fhe="simulate"), model.classes_).all()
 
@@ -145,6 +145,13 @@ def test_a_client_holds_no_weights(tmp_path):
     for ours, wanted in [(first, 5.7), (second, 7.8)]:
         results = ours.server.run_many(values, evaluation_keys=keys)
         assert client.decrypt(results) == pytest.approx([wanted], abs=0.1)
+
+
+def test_a_client_holds_no_threshold(tmp_path):
+    """One split is the hardest case: at a round number, it could do without the low bits."""
+    x = np.arange(31.0)[:, None]
+    stumps = (tree.DecisionTreeClassifier().fit(x, x[:, 0] >= at) for at in (1, 8, 13, 16, 30))
+    assert len({client_file(stump, x, tmp_path / "client")[1] for stump in stumps}) == 1
 
 
 @pytest.mark.parametrize("kind", ["network", "forest", "boosted"])

@@ -25,7 +25,7 @@ def _cuts(ordered: Array, bins: int) -> Array:
 class Binning:
     def __init__(self, features: Array, bits: int, takes_missing: bool) -> None:
         self.missing = 2**bits - 1 if takes_missing else None
-        """The level of a missing value, above all bins."""
+        """The bin of a missing value, above all others."""
         self._columns = [np.sort(column[np.isfinite(column)]) for column in features.T]
         self._cuts = [_cuts(column, 2**bits - takes_missing) for column in self._columns]
         self._owed: dict[tuple[int, int], float] = defaultdict(float)

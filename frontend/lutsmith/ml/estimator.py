@@ -123,7 +123,7 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
         codec = Codec(
             imported.shape, imported.names, encoding, scales, imported.head, imported.is_sparse
         )
-        row = types.uint(bits.inputs)[features.shape[1]]
+        row = types.uint(quantised.level_bits)[features.shape[1]]
         circuit = _circuit(quantised.model, row, codec, self.options)
         self.compiled_ = _Compiled(codec, quantised.model, circuit)
         self.n_features_in_ = int(np.prod(imported.shape))

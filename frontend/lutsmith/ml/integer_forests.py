@@ -24,10 +24,14 @@ class _Builder:
         self._leaves: dict[tuple[int, ...], int] = {}
         self._roots: list[int] = []
 
-    def _test(self, feature: int, level: int, below: int, other: int) -> int:
+    def _test(self, feature: int, bins: int, below: int, other: int) -> int:
+        """Levels are even and thresholds odd, so that every test reads every bit.
+
+        Else the bits that the client is asked for, and its keys' parameters, could tell `bins`.
+        """
         if below == other:
             return below
-        return self._nodes.setdefault((feature, level, below, other), len(self._nodes))
+        return self._nodes.setdefault((feature, 2 * bins - 1, below, other), len(self._nodes))
 
     def _split(self, tree: Tree, node: int, left: int, right: int) -> int:
         binning, feature = self._binning, int(tree.feature[node])
@@ -36,8 +40,9 @@ class _Builder:
         if bins in (0, binning.count(feature)):
             left = right = left if bins else right
         present = self._test(feature, bins, left, right)
-        if binning.missing is None or absent == right:
+        if binning.missing is None:
             return present
+        # Even where they go right anyway: which side missing values take hints at the threshold.
         return self._test(feature, binning.missing, present, absent)
 
     def add(self, tree: Tree, values: Array) -> None:
@@ -104,4 +109,4 @@ def quantise_forest(forest: Forest, features: Array, bits: Bits, classifies: boo
     for tree, values in trees:
         builder.add(tree, np.rint(values / scales).astype(np.int64))
     model = builder.finish(np.rint(bias / scales).astype(np.int64))
-    return Quantised(binning.step(), model, scales)
+    return Quantised(binning.step(), bits.inputs + 1, model, scales)

@@ -199,4 +199,4 @@ def quantise_network(
         for layer in network.layers
     ]
     output, scales = quantiser.output(network.output, classifies)
-    return Quantised(encoding, IntegerNetwork(layers, output), scales)
+    return Quantised(encoding, bits.inputs, IntegerNetwork(layers, output), scales)

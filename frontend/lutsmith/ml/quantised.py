@@ -23,6 +23,7 @@ class IntegerModel(Protocol):
 class Quantised:
     encoding: Step
     """From features to the levels that the model reads."""
+    level_bits: int
     model: IntegerModel
     scales: Array
     """What one unit of each score is worth."""

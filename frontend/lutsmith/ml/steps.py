@@ -115,7 +115,7 @@ def _levels(table: Array, low: _Numbers, high: _Numbers, top: int) -> Array:
 
 
 def _bins(table: Array, edges: Sequence[_Numbers], missing: int | None) -> Array:
-    """Numbers the bins of each column. A missing value has a level of its own."""
+    """Twice the number of each value's bin. A missing value has a bin of its own."""
     numbers = as_numbers(table)
     counts = [np.searchsorted(*pair) for pair in zip(edges, numbers.T, strict=True)]
     levels: Array = np.stack(counts, axis=1).astype(np.int64)
@@ -123,7 +123,7 @@ def _bins(table: Array, edges: Sequence[_Numbers], missing: int | None) -> Array
         levels[np.isnan(numbers)] = missing
     elif (gaps := np.argwhere(np.isnan(numbers))).size:
         raise ArgumentError(missing_value(*gaps[0]))
-    return levels
+    return 2 * levels
 
 
 def missing_value(row: int, feature: int) -> str:
