@@ -26,6 +26,7 @@ sanitize-memory: SANITIZERS = address,undefined
 # GCC 14 misaligns AVX-512 stores on the stack that this check keeps.
 sanitize-memory: export ASAN_OPTIONS = detect_stack_use_after_return=0
 sanitize-threads: SANITIZERS = thread
+sanitize-threads: export TSAN_OPTIONS = die_after_fork=0
 
 # GCC warns falsely of instrumented code, and truly that it cannot instrument Taskflow's fences.
 sanitize-%: .venv/installed
