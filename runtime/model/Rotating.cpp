@@ -110,8 +110,9 @@ Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
   int64_t extension = int64_t{1} << extensionLog;
   int64_t arithmetic = arithmeticCost(ring, key) *
                        (2 * extension * extension + 1) / (3 * extension);
-  // The key streams in behind the arithmetic, and slows it a little.
-  int64_t streaming = readingCost(ring, key, key.unfolding() == 1 ? 480 : 600);
+  // The key streams in behind the arithmetic, and slows it a little. The rate
+  // is that of a busy machine; an idle one is up to half as fast again.
+  int64_t streaming = readingCost(ring, key, 500);
   int64_t stalls = std::max(streaming - arithmetic, streaming / 10);
   bool alone = extensionLog > 0 || byAutomorphisms(key);
   return alone ? Cost{arithmetic + stalls, 0} : Cost{arithmetic, stalls};
