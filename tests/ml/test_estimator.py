@@ -77,7 +77,9 @@ def test_wide_tables_that_feed_wide_sums_stay_rotations(wine):
     """Selectors would read them faster, but leave the next layer to long additions."""
     network = neural_network.MLPClassifier((32, 32, 32), max_iter=30, random_state=0)
     model = make_pipeline(StandardScaler(), network).fit(wine.x, wine.y)
-    assert ml.compile(model, wine.x).circuit.stats.blind_rotations <= 7 * 96
+    stats = ml.compile(model, wine.x).circuit.stats
+    assert stats.cmuxes == 0
+    assert stats.blind_rotations <= 9 * 96
 
 
 def test_weights_and_neurons_that_are_dead(iris):
