@@ -13,10 +13,6 @@ Ref fromBit(const Ref &like, const Wire &bit) {
                     {bit.range.low, bit.range.high}, like->lanes);
 }
 
-Wire bitOf(const Ref &value) {
-  return value->word() + int64_t(value->range.low);
-}
-
 void addMultiple(Number &sum, const Number &number, const Integer &factor,
                  int64_t size) {
   sum.constant += number.constant * factor;

@@ -8,8 +8,6 @@ namespace lutsmith::plan {
 /// `value` in every lane of `like`.
 Ref constantLike(const Ref &like, const Integer &value);
 Ref fromBit(const Ref &like, const Wire &bit);
-/// A value in [0, 1] as a wire.
-Wire bitOf(const Ref &value);
 
 /// Adds number · factor to `sum`, by shifts unless the limbs can take the
 /// factor and stay within `size` values.

@@ -41,6 +41,8 @@ public:
   Wire field(Field field);
   /// The value less range.low, as one wire.
   Wire word() { return field({}); }
+  /// The value itself, as one wire.
+  Wire whole() { return word() + int64_t(range.low); }
   /// Of `bits` bits from `shift` on; their shifts count from there.
   std::vector<SelectorDigit> selectors(unsigned shift, unsigned bits);
 

@@ -6,6 +6,8 @@
 #include "passes/plan/ModuleIr.h"
 #include "passes/plan/Planner.h"
 
+#include <format>
+
 using namespace mlir;
 
 namespace lutsmith {
@@ -56,9 +58,11 @@ LogicalResult checkNames(Location location, const Options &options,
                     "leave it out of one list");
   const parameters::Limits &limits = options.limits;
   std::string cause = limits.techniques.contradiction();
-  if (llvm::is_contained(options.preferred, "unfolded-mvb") &&
-      limits.techniques.forbids(parameters::Technique::Unfolded))
-    cause = "'unfolded-mvb' needs 'unfolded', which is forbidden";
+  for (const std::string &name : options.preferred)
+    if (auto needed = findStrategy(name)->prerequisite();
+        limits.techniques.forbids(needed))
+      cause = std::format("'{}' needs '{}', which is forbidden", name,
+                          nameOf(*needed));
   if (limits.pinned && cause.empty())
     if (cause = limits.techniques.breachBy(*limits.pinned); !cause.empty())
       cause = "the keys of the compatible circuit are made " + cause;

@@ -59,6 +59,11 @@ public:
     return std::nullopt;
   }
 
+  /// What the keys must offer, for the strategy to run.
+  virtual std::optional<parameters::Technique> prerequisite() const {
+    return std::nullopt;
+  }
+
   /// The way of propagating carries that goes by this name, if any.
   virtual std::optional<Carry> carry() const { return std::nullopt; }
 };

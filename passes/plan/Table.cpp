@@ -194,10 +194,6 @@ std::vector<Cut> cutsOf(const Site &site,
   return cuts;
 }
 
-bool isWritten(const Cut &cut) {
-  return cut.cone.size() == 1 && cut.cone[0]->kind == Kind::Lookup;
-}
-
 /// A plan's price leaves out the size of the program, so the more sites could
 /// become tables, the narrower these must be.
 unsigned affordableBits(const std::vector<std::vector<Cut>> &cuts) {
@@ -206,7 +202,7 @@ unsigned affordableBits(const std::vector<std::vector<Cut>> &cuts) {
     for (const std::vector<Cut> &ofSite : cuts) {
       uint64_t largest = 0;
       for (const Cut &cut : ofSite)
-        if (cut.bits <= bits && !isWritten(cut))
+        if (cut.bits <= bits && !Table::isWritten(cut.cone))
           largest = std::max(largest, uint64_t{1} << cut.bits);
       total += largest;
     }
@@ -229,11 +225,12 @@ std::vector<std::vector<Table>> findTables(const Graph &graph) {
   unsigned bits = affordableBits(cuts);
   for (const Site &site : graph.sites)
     for (const Cut &cut : cuts[site.id]) {
-      if (cut.inputs.empty() || (cut.bits > bits && !isWritten(cut)))
+      if (cut.inputs.empty() ||
+          (cut.bits > bits && !Table::isWritten(cut.cone)))
         continue;
       Table table(cut.inputs, cut.cone);
       if (table.stack.count * table.entries() <= maxFusedEntries ||
-          isWritten(cut))
+          Table::isWritten(cut.cone))
         tables[site.id].push_back(std::move(table));
     }
   return tables;

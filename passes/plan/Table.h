@@ -17,8 +17,9 @@ public:
 
   const Site &site() const { return *cone.back(); }
   /// Whether the user wrote it as a table, rather than it being made of ops.
-  bool isWritten() const {
-    return site().kind == Kind::Lookup && cone.size() == 1;
+  bool isWritten() const { return isWritten(cone); }
+  static bool isWritten(llvm::ArrayRef<const Site *> cone) {
+    return cone.size() == 1 && cone[0]->kind == Kind::Lookup;
   }
   /// Of one table.
   uint64_t entries() const { return entryCount; }

@@ -18,10 +18,9 @@ struct ClearWeights final : Strategy {
 
   Ref emit(const Site &site, Operands x) const override {
     Builder &builder = x[0]->builder;
-    auto whole = [](const Ref &v) { return v->word() + int64_t(v->range.low); };
     bool firstIsClear = site.operands[0]->clear;
     Wire product =
-        builder.scale(whole(x[firstIsClear]), whole(x[!firstIsClear]));
+        builder.scale(x[firstIsClear]->whole(), x[!firstIsClear]->whole());
     return fromWord(builder, product - int64_t(site.range.low), site.range,
                     site.lanes);
   }

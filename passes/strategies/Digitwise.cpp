@@ -33,7 +33,7 @@ struct Digitwise final : Strategy {
 
   Ref emit(const Site &site, Operands x) const override {
     if (site.kind == Kind::Select)
-      return select(bitOf(x[0]), x[1], x[2], site.range);
+      return select(x[0]->whole(), x[1], x[2], site.range);
     if (site.is(Operator::Equal))
       return fromBit(x[0], isEqual(x[0], x[1]));
     return bitwise(site, x[0], x[1]);

@@ -17,8 +17,7 @@ struct QuarterSquare final : Strategy {
 
   Ref emit(const Site &site, Operands x) const override {
     Builder &builder = x[0]->builder;
-    Wire a = x[0]->word() + int64_t(x[0]->range.low);
-    Wire b = x[1]->word() + int64_t(x[1]->range.low);
+    Wire a = x[0]->whole(), b = x[1]->whole();
     auto quarterSquare = [&](const Wire &y) {
       int64_t largest = std::max(-y.range.low, y.range.high);
       Range range{0, largest * largest / 4};

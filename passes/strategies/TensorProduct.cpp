@@ -22,9 +22,8 @@ struct Tensor final : Strategy {
 
   Ref emit(const Site &site, Operands x) const override {
     Builder &builder = x[0]->builder;
-    Wire a = x[0]->word(), b = x[1]->word();
-    auto lowOfA = int64_t(x[0]->range.low), lowOfB = int64_t(x[1]->range.low);
-    Wire product = builder.multiply(a + lowOfA, b + lowOfB);
+    Wire a = x[0]->whole(), b = x[1]->whole();
+    Wire product = builder.multiply(a, b);
     return fromWord(builder, product - int64_t(site.range.low), site.range,
                     site.lanes);
   }

@@ -71,6 +71,12 @@ struct Tree final : Strategy {
     return sharing == Sharing::None ? 0u : Speculative;
   }
 
+  std::optional<parameters::Technique> prerequisite() const override {
+    return sharing == Sharing::Unfolded
+               ? std::optional(parameters::Technique::Unfolded)
+               : std::nullopt;
+  }
+
   bool showsIn(const Node &node) const override {
     auto *blend = node.as<Blend>();
     return sharing == Sharing::None || (blend && blend->sharing == sharing);
