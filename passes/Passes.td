@@ -43,9 +43,11 @@ def PlanPass : Pass<"plan", "mlir::ModuleOp"> {
 def SchedulePass : Pass<"schedule", "mlir::func::FuncOp"> {
   let summary = "Orders tfhe ops into steps that can be batched";
   let description = [{
-    Rotations that have equally many before them form one step. The cheap ops
-    between two such steps follow in the order of their dependences.
+    Rotations that have equally many before them form one step, but one that is
+    not needed yet may wait for a later step that would leave a thread idle. The
+    cheap ops between two such steps follow in the order of their dependences.
   }];
+  let options = [threadsOption];
 }
 
 def SelectParametersPass : Pass<"select-parameters", "mlir::ModuleOp"> {

@@ -48,7 +48,7 @@ void buildCompilePipeline(OpPassManager &module, const CompileOptions &given) {
        given.compatibleWith, given.publicKey, given.pins, calibration,
        preferred, forbidden, given.maxInputBytes, given.composable}));
   module.addPass(createCanonicalizerPass());
-  module.addNestedPass<func::FuncOp>(createSchedulePass());
+  module.addNestedPass<func::FuncOp>(createSchedulePass({given.threads}));
   module.addPass(createSelectParametersPass(
       {given.threads, given.log2FailureProbability, given.maxKeyBytes,
        given.compatibleWith, given.publicKey, given.pins, calibration,

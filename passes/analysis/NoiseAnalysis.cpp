@@ -1,6 +1,7 @@
 #include "passes/analysis/NoiseAnalysis.h"
 
 #include "passes/analysis/NoisePropagation.h"
+#include "passes/parameters/Levels.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -33,14 +34,28 @@ RotationKind kindOf(Operation *rotation, const Keys &keys) {
   return kind;
 }
 
-DenseMap<Operation *, uint32_t> rotationLevels(func::FuncOp function) {
-  DenseMap<Operation *, uint32_t> levels;
-  for (Operation &op : function.front()) {
-    uint32_t level = 0;
+DenseMap<Operation *, uint32_t> rotationLevels(func::FuncOp function,
+                                               unsigned threads) {
+  parameters::Dependences graph;
+  DenseMap<Operation *, uint32_t> numbers;
+  DenseMap<Attribute, uint32_t> keys;
+  for (auto [number, op] : llvm::enumerate(function.front())) {
+    SmallVector<uint32_t> operands;
     for (Value operand : op.getOperands())
-      level = std::max(level, levels.lookup(operand.getDefiningOp()));
-    levels[&op] = level + rotates(&op);
+      if (Operation *source = operand.getDefiningOp())
+        operands.push_back(numbers[source]);
+    numbers[&op] = number;
+    if (rotates(&op))
+      graph.addRotation(
+          operands,
+          keys.try_emplace(op.getAttr("key"), keys.size()).first->second,
+          lanesOf(op.getResult(0)));
+    else
+      graph.addOp(operands);
   }
+  DenseMap<Operation *, uint32_t> levels;
+  for (auto [op, level] : llvm::zip(function.front(), graph.levels(threads)))
+    levels[&op] = level;
   return levels;
 }
 
@@ -95,15 +110,12 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
            << parameters::maxSmallKeys;
   NoiseAnalysis analysis;
   analysis.keys = *keys;
-  for (auto [index, function] :
-       llvm::enumerate(module.getOps<func::FuncOp>())) {
+  for (auto function : module.getOps<func::FuncOp>()) {
     if (failed(verifyFunction(function)) ||
         failed(verifySelectors(function, *keys)) ||
         failed(verifyCompression(function, *keys)))
       return failure();
     propagateNoise(function, *keys, analysis.checkpoints);
-    for (auto [op, level] : rotationLevels(function))
-      analysis.levels[op] = uint64_t(index) << 32 | level;
     analysis.ops.push_back(function);
     for (Operation &op : function.front())
       analysis.ops.push_back(&op);
@@ -126,15 +138,25 @@ static void countResults(Tally &tally, func::FuncOp function, const Keys &keys,
   }
 }
 
-void NoiseAnalysis::count(Tally &tally, Operation *op) const {
+const NoiseAnalysis::Levels &NoiseAnalysis::levelsFor(unsigned threads) const {
+  Levels &levels = levelsByThreads[threads];
+  if (levels.empty())
+    for (auto [index, op] : llvm::enumerate(ops))
+      if (auto function = dyn_cast<func::FuncOp>(op))
+        for (auto [inner, level] : rotationLevels(function, threads))
+          levels[inner] = uint64_t(index) << 32 | level;
+  return levels;
+}
+
+void NoiseAnalysis::count(Tally &tally, Operation *op, uint64_t level) const {
   if (auto function = dyn_cast<func::FuncOp>(op))
     for (auto [value, lifted] : givenSelectors(function))
       tally.addGivenSelectors(lanesOf(value), lifted);
   if (auto end = dyn_cast<func::ReturnOp>(op))
-    countResults(tally, end.getParentOp(), keys, levels.lookup(op));
+    countResults(tally, end.getParentOp(), keys, level);
   if (op->getNumResults() == 0 || isPlain(op->getResult(0)))
     return;
-  uint64_t level = levels.lookup(op), lanes = lanesOf(op->getResult(0));
+  uint64_t lanes = lanesOf(op->getResult(0));
   if (rotates(op))
     tally.addRotations(level, kindOf(op, keys), lanes);
   TypeSwitch<Operation *>(op)
@@ -168,14 +190,14 @@ void NoiseAnalysis::count(Tally &tally, Operation *op) const {
 Demand NoiseAnalysis::work(ArrayRef<Operation *> some, unsigned threads) const {
   Tally tally(threads);
   for (Operation *op : some)
-    count(tally, op);
+    count(tally, op, levelsFor(threads).lookup(op));
   return tally.finish();
 }
 
 Demand NoiseAnalysis::demand(unsigned threads) const {
   Tally tally(threads);
   for (Operation *op : ops)
-    count(tally, op);
+    count(tally, op, levelsFor(threads).lookup(op));
   bool isComposable = keys.boundary().has_value();
   if (isComposable && !keys.small.empty())
     tally.reserveLookups(*keys.boundary());

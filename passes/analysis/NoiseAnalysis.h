@@ -50,18 +50,23 @@ public:
   mlir::Location locationOf(uint32_t checkpoint) const;
 
 private:
-  void count(parameters::Tally &tally, mlir::Operation *op) const;
-
   /// Ops of different functions have different levels.
-  llvm::DenseMap<mlir::Operation *, uint64_t> levels;
+  using Levels = llvm::DenseMap<mlir::Operation *, uint64_t>;
+
+  const Levels &levelsFor(unsigned threads) const;
+  void count(parameters::Tally &tally, mlir::Operation *op,
+             uint64_t level) const;
+
+  mutable std::map<unsigned, Levels> levelsByThreads;
   std::vector<mlir::Operation *> ops;
 };
 
 parameters::RotationKind kindOf(mlir::Operation *rotation,
                                 const tfhe::Keys &keys);
 
-/// How many rotations lie on the longest path through each op of a function.
+/// See parameters::Dependences::levels. For one thread, it is how many
+/// rotations lie on the longest path to each op of a function.
 llvm::DenseMap<mlir::Operation *, uint32_t>
-rotationLevels(mlir::func::FuncOp function);
+rotationLevels(mlir::func::FuncOp function, unsigned threads = 1);
 
 } // namespace lutsmith::noise

@@ -11,11 +11,14 @@ namespace lutsmith {
 namespace {
 
 struct Schedule : impl::SchedulePassBase<Schedule> {
+  using Base::Base;
+
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     if (function.isExternal())
       return;
-    DenseMap<Operation *, uint32_t> levels = noise::rotationLevels(function);
+    DenseMap<Operation *, uint32_t> levels =
+        noise::rotationLevels(function, threads);
     // Within a level, the rotations come first.
     DenseMap<Operation *, uint32_t> ranks;
     std::map<std::pair<uint32_t, uint32_t>, SmallVector<Operation *>> steps;

@@ -1,5 +1,7 @@
 #include "passes/plan/Price.h"
 
+#include "passes/plan/NetlistLevels.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
@@ -16,8 +18,8 @@ constexpr unsigned termsPerPortLimb = 8;
 class Estimate {
 public:
   Estimate(const Layout &layout, unsigned threads)
-      : layout(layout), tally(threads), noises(layout.netlist.nodes.size()),
-        lanesAgree(noises.size()) {}
+      : layout(layout), tally(threads), levels(levelsOf(layout, threads)),
+        noises(levels.size()), lanesAgree(noises.size()) {}
 
   Demand run() {
     for (id = 0; id < noises.size(); ++id)
@@ -54,7 +56,7 @@ private:
 
   /// The input is read at `precision`.
   void rotate(RotationKind kind, NodeId input, unsigned precision) {
-    tally.addRotations(node().depth, kind, node().lanes);
+    tally.addRotations(levels[id], kind, node().lanes);
     tally.requireAtRotation(kind, at(input, precision), node().site);
   }
 
@@ -116,7 +118,7 @@ private:
   }
 
   Noise of(const TensorProduct &product) {
-    tally.addTensorProducts(node().depth, node().lanes);
+    tally.addTensorProducts(levels[id], node().lanes);
     lanesAgree[id] = true;
     Noise noise = Noise::ofTensorProduct(precision());
     // The two terms add up in deviation.
@@ -138,7 +140,7 @@ private:
   }
 
   Noise of(const plan::Packing &packing) {
-    tally.addPackings(node().depth, node().lanes, packing.countLog,
+    tally.addPackings(levels[id], node().lanes, packing.countLog,
                       packing.fills);
     Noise noise = largest(packing.operands);
     noise[parameters::Packing] += 1;
@@ -151,7 +153,7 @@ private:
     if (!group || group->front() == id)
       rotate(kind, blend.index, kind.precision);
     if (group)
-      tally.addTables(node().depth, kind, node().lanes);
+      tally.addTables(levels[id], kind, node().lanes);
     Noise noise = largest(blend.table);
     noise.add(kind.sharing == Sharing::Ggsw
                   ? Noise::of(GgswRotation)
@@ -161,19 +163,19 @@ private:
 
   Noise of(const Selectors &selectors) {
     rotate(layout.kindOf(node()), selectors.input, selectors.bits);
-    tally.addSelectors(node().depth,
+    tally.addSelectors(levels[id],
                        uint64_t(node().lanes) * std::popcount(precision()));
     return {};
   }
 
   Noise of(const SelectorSum &sum) {
-    tally.addSelectorTerms(node().depth, node().lanes * sum.terms.size());
+    tally.addSelectorTerms(levels[id], node().lanes * sum.terms.size());
     return {};
   }
 
   Noise of(const Network &network) {
     const DiagramSource::Shape &shape = layout.shapes.at(id);
-    tally.addNetworks(node().depth, node().lanes, shape.cmuxes, shape.slots);
+    tally.addNetworks(levels[id], node().lanes, shape.cmuxes, shape.slots);
     Noise path;
     uint32_t terms = 1, summed = 0;
     for (uint32_t index : *shape.selectors) {
@@ -219,6 +221,7 @@ private:
 
   const Layout &layout;
   Tally tally;
+  std::vector<uint32_t> levels;
   std::vector<Noise> noises;
   /// Whether a node's lanes may have equal noise, as when they share selectors.
   std::vector<char> lanesAgree;
