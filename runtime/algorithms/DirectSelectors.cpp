@@ -10,10 +10,6 @@
 namespace lutsmith::crypto {
 namespace {
 
-simd::Shape shapeOf(const model::Parameters &parameters) {
-  return ggswShape(parameters.ring, parameters.selectors->gadget);
-}
-
 size_t bodyWords(const model::Parameters &parameters) {
   return model::directSelectorBytes(parameters.ring,
                                     parameters.selectors->gadget) /
@@ -37,8 +33,8 @@ SeededSelectors encryptSelectors(const SecretKey &secret,
     };
     Generator masks(result.seed, index);
     std::ranges::fill(bodies, 0);
-    encryptMatrix(bodies, shapeOf(parameters), writeMessage, parameters.ring,
-                  secretProduct, masks, noise);
+    encryptMatrix(bodies, selectorShape(parameters), writeMessage,
+                  parameters.ring, secretProduct, masks, noise);
     result.bodies.insert(result.bodies.end(), bodies.begin(), bodies.end());
   }
   return result;
@@ -49,7 +45,7 @@ void expandSelector(Ggsw out, const SeededSelectors &selectors, size_t index,
   size_t words = bodyWords(keys.parameters);
   assert((index + 1) * words <= selectors.bodies.size());
   Generator masks(selectors.seed, index);
-  expandMatrix(out.data(), shapeOf(keys.parameters),
+  expandMatrix(out.data(), selectorShape(keys.parameters),
                {&selectors.bodies[index * words], words}, masks, keys);
 }
 

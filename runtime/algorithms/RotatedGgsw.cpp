@@ -5,13 +5,6 @@
 #include <algorithm>
 
 namespace lutsmith::crypto {
-namespace {
-
-simd::Shape shapeOf(const model::Parameters &parameters) {
-  return ggswShape(parameters.ring, parameters.selectors->gadget);
-}
-
-} // namespace
 
 Array<uint64_t> gadgetRows(const model::Parameters &parameters) {
   model::Ring ring = parameters.ring;
@@ -29,7 +22,7 @@ Array<uint64_t> gadgetRows(const model::Parameters &parameters) {
 
 void assembleGgsw(Ggsw out, std::span<const uint64_t> rows,
                   const EvaluationKeys &keys, Workspace &workspace) {
-  simd::Shape shape = shapeOf(keys.parameters);
+  simd::Shape shape = selectorShape(keys.parameters);
   size_t size = keys.parameters.ring.polynomialSize;
   for (size_t entry = 0; entry * size < rows.size(); ++entry)
     keys.transform.setEntry(shape, out.data(), entry / shape.outputs,
@@ -41,7 +34,7 @@ void rotateByGgsw(Glwe out, ConstGgsw rotation, ConstGlwe table, size_t key,
                   const EvaluationKeys &keys, Workspace &workspace) {
   // A table of constants has no mask, and the peak in the spectrum of its
   // digits would meet that of the rows' noise. So a blank is subtracted.
-  simd::Shape shape = shapeOf(keys.parameters);
+  simd::Shape shape = selectorShape(keys.parameters);
   std::ranges::fill(out, 0);
   keys.transform.multiply(
       simd::Product<uint64_t>{shape, rotation.data(), out.data(), out.data(),

@@ -58,7 +58,7 @@ void liftSelector(Ggsw out, std::span<const uint64_t> levels,
   model::Ring ring = keys.parameters.ring;
   model::Gadget gadget = keys.parameters.selectors->gadget;
   assert(out.size() == ggswSize(ring, gadget));
-  simd::Shape shape = ggswShape(ring, gadget);
+  simd::Shape shape = selectorShape(keys.parameters);
   std::span<uint64_t> rows = workspace.selectorRows.take(out.size());
   size_t levelSize = rows.size() / gadget.levels;
   if (keys.parameters.switchesPrivately())
@@ -80,8 +80,7 @@ void liftSelector(Ggsw out, std::span<const uint64_t> levels,
 
 void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,
           const EvaluationKeys &keys, Workspace &workspace) {
-  simd::Shape shape =
-      ggswShape(keys.parameters.ring, keys.parameters.selectors->gadget);
+  simd::Shape shape = selectorShape(keys.parameters);
   assert(selector.size() == keys.transform.matrixSize(shape));
   keys.transform.multiply(
       simd::Product<uint64_t>{shape, selector.data(), out.data(),

@@ -67,7 +67,8 @@ private:
     Array<uint32_t> masks(batch * size);
     std::ranges::fill(masks, 0);
     for (size_t first = 0; first < key.bodies.size(); first += pieceRows) {
-      MaskStream stream(key.seed, key.firstStream + first / pieceRows);
+      MaskStream stream(key.seed, key.firstStream + first / pieceRows,
+                        &kernels == &simd::portableKernels);
       for (size_t row = first; row < first + pieceRows; row += batch) {
         stream.fill(std::span(masks).first(batch * small.dimension));
         subtract(masks.data(), small.dimension, row, batch);

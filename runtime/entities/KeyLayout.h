@@ -14,6 +14,10 @@ inline simd::Shape ggswShape(model::Ring ring, model::Gadget gadget) {
           gadget.levels};
 }
 
+inline simd::Shape selectorShape(const model::Parameters &parameters) {
+  return ggswShape(parameters.ring, parameters.selectors->gadget);
+}
+
 /// Of a key that needs only the digits of the masks.
 inline simd::Shape maskShape(model::Ring ring, model::Gadget gadget) {
   return {ring.glweDimension, ring.glweDimension + 1, gadget.baseLog,

@@ -51,11 +51,12 @@ struct SwitchingKey {
 /// What takes an Lwe to one small key and back.
 struct BootstrapKey {
   SwitchingKey keySwitch;
-  /// A Ggsw of each bit of the small key.
+  /// The matrices of rotationShapes, back to back.
   Array<double> rotation;
-  /// The last row of the first Ggsw, as a Glwe: zero, to within a rounding. It
-  /// gives a clear table a random mask. The digits of a bare table have a peak
-  /// in their spectrum, whose floating-point error the secret would amplify.
+  /// The last row of the first matrix, as a Glwe: zero, to within a rounding.
+  /// It gives a clear table a random mask. The digits of a bare table have a
+  /// peak in their spectrum, whose floating-point error the secret would
+  /// amplify.
   Array<uint64_t> blank;
 };
 

@@ -70,9 +70,12 @@ encryptCounters(std::span<std::byte> out, const MaskStream::RoundKeys &keys,
 } // namespace
 #endif
 
-MaskStream::MaskStream(const Seed &seed, uint64_t stream) : stream(stream) {
+MaskStream::MaskStream(const Seed &seed, uint64_t stream,
+                       [[maybe_unused]] bool portable)
+    : stream(stream) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("vaes") && __builtin_cpu_supports("avx2")) {
+  if (!portable && __builtin_cpu_supports("vaes") &&
+      __builtin_cpu_supports("avx2")) {
     expandKey(roundKeys, seed);
     return;
   }

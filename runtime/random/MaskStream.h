@@ -14,13 +14,14 @@ public:
   static constexpr size_t blockWords = 4;
   using RoundKeys = std::array<std::array<uint64_t, 2>, 15>;
 
-  MaskStream(const Seed &seed, uint64_t stream);
+  /// A `portable` one keeps to OpenSSL, as on a CPU without VAES.
+  MaskStream(const Seed &seed, uint64_t stream, bool portable);
 
   /// With whole blocks.
   void fill(std::span<uint32_t> words);
 
 private:
-  /// On a CPU without VAES.
+  /// In place of the round keys.
   std::optional<Generator> generator;
   RoundKeys roundKeys;
   uint64_t stream, block = 0;

@@ -42,10 +42,12 @@ TEST(Random, StreamsContinueAcrossCallsAndNeverOverlap) {
 }
 
 TEST(Random, AMaskStreamIsTheGeneratorsStream) {
-  for (uint64_t stream : {0ul, 0x0123456789abcdeful}) {
+  constexpr uint64_t far = 0x0123456789abcdef;
+  for (auto [stream, portable] :
+       {std::pair(0ul, false), {far, false}, {far, true}}) {
     Seed seed = Seed::fresh();
     Generator generator(seed, stream);
-    MaskStream masks(seed, stream);
+    MaskStream masks(seed, stream, portable);
     for (size_t blocks : {1, 0, 15, 16, 17, 851, 70000}) {
       size_t size = blocks * MaskStream::blockWords;
       // The words beyond must stay as they are.

@@ -210,6 +210,16 @@ TEST_F(SeededSwitch, GivesTheWordsOfTheExpandedKeyWithoutItsMasks) {
   }
 }
 
+TEST_F(SeededSwitch, DrawsTheSameMasksInEveryBuild) {
+  std::vector<Words> inputs = randomInputs(shortRing, 2);
+  SmallWords expected = switched(inputs, 1, load(Switching::Expanded, ""));
+  for (const simd::Kernels *kernels : simd::supportedKernels()) {
+    EvaluationKeys keys = expandKeys(parameters(Switching::Seeded), seeded.seed,
+                                     seeded.bodies, serialFor, *kernels);
+    EXPECT_EQ(switched(inputs, 1, keys), expected) << kernels->name;
+  }
+}
+
 TEST_F(SeededSwitch, IsChosenByTheEnvironment) {
   std::vector<Words> inputs = randomInputs(shortRing, 2);
   SmallWords expected = switched(inputs, 1, load(Switching::Expanded, ""));

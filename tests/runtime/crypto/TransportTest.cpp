@@ -3,7 +3,8 @@
 #include "runtime/model/Transport.h"
 #include "runtime/algorithms/Packing.h"
 #include "runtime/algorithms/PublicEncryption.h"
-#include "tests/runtime/crypto/Support.h"
+#include "runtime/entities/KeyLayout.h"
+#include "tests/runtime/crypto/Measure.h"
 
 #include <bit>
 #include <cmath>
@@ -89,6 +90,38 @@ TEST(PublicEncryption, DoesNotRepeatTheKeysNoiseInEachCiphertext) {
   }
   // With binary factors, the ratio would be 16.
   EXPECT_TRUE(agrees(sums, varianceOfOne(ring), 0.1, 3.5));
+}
+
+/// Of CMuxes on selectors that the party lifts from ciphertexts of this key.
+Errors publicSelectorErrors(Party &party, const PublicKey &key, Ring ring) {
+  model::Gadget gadget = party.keys.parameters.selectors->gadget;
+  Array<double> selector(ggswSize(ring, gadget));
+  Words phases(gadget.levels), levels(gadget.levels * lweSize(ring));
+  Errors errors;
+  for (uint64_t count = 0; count < 600; ++count) {
+    for (size_t level = 0; level < gadget.levels; ++level)
+      phases[level] = count % 2 * gadgetPower(gadget.baseLog, level);
+    CompactLwes compact = encrypt(key, ring, phases);
+    for (size_t level = 0; level < gadget.levels; ++level)
+      compact.expand(Lwe(levels).subspan(level * lweSize(ring), lweSize(ring)),
+                     level);
+    liftSelector(selector, levels, party.keys, party.workspace);
+    addCmuxErrors(errors, party, selector);
+  }
+  return errors;
+}
+
+TEST(PublicEncryption, PassesItsNoiseThroughALiftedSelector) {
+  // The noise of real evaluation keys would hide it, so these are quieter.
+  Ring quiet{2, 256, -62}, loud{2, 256, -30};
+  model::Gadget trace{10, 5};
+  model::Selectors selectors{{7, 3}, {12, 4}};
+  Party party({quiet, {}, trace, selectors, {}});
+  PublicKey key = makePublicKey(SecretKey(packing(loud), party.secret.seed()));
+  Errors errors = publicSelectorErrors(party, key, loud);
+  double gain = model::cmuxVariance(quiet, trace, selectors).perRotated;
+  EXPECT_TRUE(agrees(errors, gain * varianceOfOne(loud), 0.6, 1.55));
+  EXPECT_TRUE(agrees(errors, gain * model::publicKeyVariance(loud), 0, 0.01));
 }
 
 Errors compressionErrors(Party &party, model::Compression compression,

@@ -74,6 +74,18 @@ TEST(GivenSelectors, AreLiftedOrMixed) {
                   {{1, 7, 2, 5}});
 }
 
+TEST(GivenSelectors, AreLiftedFromAPublicKeysCiphertexts) {
+  model::Parameters parameters = lifting;
+  parameters.publicKey = true;
+  format::Program program = Lookup(parameters, 4, {true, true}).program();
+  const KeySet &keys = keysFor(parameters);
+  Value value = keys.secret.makePublicKey(program.client())
+                    .encrypt(program.client(), 0, 0, integersOf({3, 2, 1, 0}));
+  Argument arguments[] = {&value};
+  EXPECT_EQ(keys.secret.decrypt(run(program, 0, arguments, keys.evaluation)[0]),
+            integersOf({1, 7, 2, 5}));
+}
+
 TEST(GivenSelectors, AreLiftedOneTileAtATime) {
   ThreadSetting setting("1");
   Numbers indices = counting(35, 4);
