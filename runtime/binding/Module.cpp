@@ -131,10 +131,10 @@ Value encrypt(const ClientProgram &program, const SecretKey &key,
 }
 
 Value encryptPublicly(const PublicKey &key, size_t function, size_t argument,
-                      nb::handle numbers, size_t indices) {
+                      nb::handle numbers, size_t subscripts) {
   WideIntegers integers = toIntegers(numbers);
   return withoutGil([&] {
-    return key.encrypt(key.program(), function, argument, integers, indices);
+    return key.encrypt(key.program(), function, argument, integers, subscripts);
   });
 }
 

@@ -17,6 +17,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* Later versions may append others. */
 typedef enum lutsmith_status {
   LUTSMITH_OK,
   /* Bytes are damaged, too new or of another kind. */
@@ -52,7 +53,7 @@ void lutsmith_bytes_free(lutsmith_bytes bytes);
 lutsmith_status lutsmith_read_file(const char *path, lutsmith_bytes *out);
 /* Atomic. Only its owner can read a secret key, and none is ever replaced. */
 lutsmith_status lutsmith_write_file(const char *path, lutsmith_bytes bytes);
-/* The size of the first value, where several lie end to end. */
+/* The size of the first value, where several lie end to end. It is never 0. */
 lutsmith_status lutsmith_first_value_size(lutsmith_bytes values, size_t *out);
 
 /* Each of the six types has these three functions. `free` accepts NULL. */
@@ -119,13 +120,14 @@ lutsmith_status lutsmith_encrypt_public(const lutsmith_client *client,
                                         size_t subscripts,
                                         const int64_t *numbers, size_t size,
                                         lutsmith_value **out);
+/* `size` is the element_count of the value's type, times its words. */
 lutsmith_status lutsmith_decrypt(const lutsmith_secret_key *secret,
                                  const lutsmith_value *value, int64_t *numbers,
                                  size_t size);
 
 /* The server's side. */
 
-/* Joins values of one type along a new first axis. */
+/* Joins values of one type and argument along a new first axis. */
 lutsmith_status lutsmith_stack(lutsmith_value *const *values, size_t count,
                                lutsmith_value **out);
 
@@ -136,7 +138,8 @@ typedef struct lutsmith_argument {
   size_t size;
 } lutsmith_argument;
 
-/* Uses LUTSMITH_THREADS threads, by default one for each core. */
+/* The counts are those of lutsmith_function, and the caller frees each result.
+ * Uses LUTSMITH_THREADS threads, by default one for each core. */
 lutsmith_status lutsmith_run(const lutsmith_program *program, size_t function,
                              const lutsmith_evaluation_keys *keys,
                              const lutsmith_argument *arguments,

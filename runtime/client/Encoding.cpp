@@ -48,6 +48,11 @@ uint32_t bitsNeeded(const Layout &layout) {
   return magnitudeBits(span);
 }
 
+/// How far the nearest message is above `low`, modulo 2^precision.
+uint64_t messageAbove(int64_t low, uint64_t phase, uint32_t precision) {
+  return messageOf(phase - phaseOf(low, precision), precision);
+}
+
 WideIntegers zerosFor(const Layout &layout) {
   size_t words = size_t{layout.elementCount()} * layout.wordsEach();
   requireMemory(words * sizeof(uint64_t), "the decrypted value");
@@ -56,8 +61,7 @@ WideIntegers zerosFor(const Layout &layout) {
 
 } // namespace
 
-std::vector<uint64_t> encodeArgument(const format::Port &port,
-                                     const WideIntegers &integers) {
+void requireInRange(const format::Port &port, const WideIntegers &integers) {
   const Layout &layout = port.layout;
   size_t count = layout.elementCount();
   if (integers.size() != count)
@@ -67,6 +71,13 @@ std::vector<uint64_t> encodeArgument(const format::Port &port,
   for (size_t i = 0; i < count; ++i)
     if (isLess(integers[i], layout.low) || isLess(layout.high, integers[i]))
       refuse(port, i, integers[i]);
+}
+
+std::vector<uint64_t> encodeArgument(const format::Port &port,
+                                     const WideIntegers &integers) {
+  requireInRange(port, integers);
+  const Layout &layout = port.layout;
+  size_t count = layout.elementCount();
 
   requireMemory(layout.limbs.size() * count * sizeof(uint64_t), "an argument");
   std::vector<uint64_t> phases;

@@ -16,13 +16,11 @@ inline uint64_t messageOf(uint64_t phase, uint32_t precision) {
   return (phase + halfBox) >> (64 - precision);
 }
 
-/// How far the nearest message is above `low`, modulo 2^precision.
-inline uint64_t messageAbove(int64_t low, uint64_t phase, uint32_t precision) {
-  return messageOf(phase - phaseOf(low, precision), precision);
-}
-
 /// Throws std::invalid_argument, naming the port, if the number of integers is
 /// wrong or one is out of its range.
+void requireInRange(const format::Port &port, const WideIntegers &integers);
+
+/// Throws as requireInRange does.
 std::vector<uint64_t> encodeArgument(const format::Port &port,
                                      const WideIntegers &integers);
 

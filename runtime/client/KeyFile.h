@@ -1,4 +1,4 @@
-// What the files of both kinds of key share.
+// The parameters of keys: in their files, and against a program's.
 #pragma once
 
 #include "runtime/format/File.h"

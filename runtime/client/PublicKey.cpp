@@ -16,15 +16,15 @@ PublicKey PublicKey::only(size_t function) const {
 
 Value PublicKey::encrypt(const format::ClientProgram &program, size_t function,
                          size_t argument, const WideIntegers &integers,
-                         size_t indices) const {
+                         size_t subscripts) const {
   requireParameters(parameters(), program.parameters, "the public key");
   format::Port part = program.encryptedArgument(function, argument);
   std::vector<uint32_t> &shape = part.layout.shape;
-  if (indices > shape.size())
+  if (subscripts > shape.size())
     fail<std::invalid_argument>("argument '", part.name, "' has the shape ",
                                 part.layout.shapeText(), ", so it has no part ",
-                                indices, " subscripts deep");
-  shape.erase(shape.begin(), shape.begin() + indices);
+                                subscripts, " subscripts deep");
+  shape.erase(shape.begin(), shape.begin() + subscripts);
   model::Ring ring = parameters().ring;
   return {
       identity,    ring.lweDimension(),

@@ -20,11 +20,11 @@ public:
   /// The same key, with a program of that one function.
   PublicKey only(size_t function) const;
 
-  /// Encrypts an argument, or the part of it that `indices` subscripts would
+  /// Encrypts an argument, or the part of it that so many `subscripts` would
   /// pick. Throws as SecretKey::encrypt does.
   Value encrypt(const format::ClientProgram &program, size_t function,
                 size_t argument, const WideIntegers &integers,
-                size_t indices = 0) const;
+                size_t subscripts = 0) const;
 
   /// Throws FormatError.
   static PublicKey deserialize(format::Bytes file);

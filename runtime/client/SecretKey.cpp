@@ -62,11 +62,11 @@ WideIntegers SecretKey::decrypt(const Value &value) const {
                       "the secret key");
   const format::Layout &layout = value.layout;
   std::vector<uint64_t> scratch(crypto::lweSize(parameters().ring));
-  std::vector<uint64_t> phases;
-  for (size_t limb = 0; limb < layout.limbs.size(); ++limb)
-    for (size_t i = 0, count = layout.elementCount(); i < count; ++i)
-      phases.push_back(
-          crypto::decrypt(secret, value.ciphertext(limb, i, scratch)));
+  // With their ciphertexts, kN exact phases give the key away.
+  crypto::SecretArray<uint64_t> phases(layout.ciphertextCount());
+  for (size_t i = 0, count = layout.elementCount(); i < phases.size(); ++i)
+    phases[i] = crypto::decrypt(
+        secret, value.ciphertext(i / count, i % count, scratch));
   return value.isFresh ? decodeArgument(layout, phases)
                        : decodeResult(layout, phases);
 }

@@ -24,7 +24,7 @@ public:
 
   const format::Identity &keySet() const { return identity; }
   const model::Parameters &parameters() const { return secret.parameters(); }
-  const crypto::SecretKey &bits() const { return secret; }
+  const crypto::SecretKey &raw() const { return secret; }
 
   EvaluationKeys makeEvaluationKeys(const Monitor &monitor = {}) const;
 

@@ -22,6 +22,19 @@ void requireAlike(const Value &first, const Value &other, size_t index) {
         " on value 0: they are not of the same argument or result");
 }
 
+/// The one that any of them was encrypted for by name.
+std::string argumentOf(std::span<const Value *const> values) {
+  std::string name;
+  for (const Value *value : values)
+    if (name.empty())
+      name = value->argument;
+    else if (!value->argument.empty() && value->argument != name)
+      fail<std::invalid_argument>(
+          "cannot stack values that were encrypted for different arguments, '",
+          name, "' and '", value->argument, "'");
+  return name;
+}
+
 } // namespace
 
 crypto::ConstLwe Value::ciphertext(size_t limb, size_t element,
@@ -60,6 +73,7 @@ Value stack(std::span<const Value *const> values) {
   const Value &first = *values[0];
   for (size_t i = 1; i < values.size(); ++i)
     requireAlike(first, *values[i], i);
+  std::string argument = argumentOf(values);
   if (first.layout.selectorCount() > 0)
     fail<std::invalid_argument>(
         "these arguments hold selectors, which do not stack; compile with "
@@ -82,7 +96,7 @@ Value stack(std::span<const Value *const> values) {
           whole[limb]->data() + lane * words);
   }
   Value stacked{first.keySet,     first.lweDimension, first.layout,
-                std::move(whole), first.isFresh,      first.argument};
+                std::move(whole), first.isFresh,      argument};
   stacked.layout.shape.insert(stacked.layout.shape.begin(), values.size());
   return stacked;
 }

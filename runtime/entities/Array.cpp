@@ -5,21 +5,34 @@
 #include <new>
 
 namespace lutsmith::crypto {
+namespace {
+
+constexpr size_t cacheLine = 64, hugePage = size_t{1} << 21;
+
+size_t alignmentFor(size_t bytes) {
+  return bytes >= hugePage / 2 ? hugePage : cacheLine;
+}
+
+size_t padded(size_t bytes) {
+  size_t alignment = alignmentFor(bytes);
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+} // namespace
 
 void *allocateAligned(size_t bytes) {
-  constexpr size_t cacheLine = 64, hugePage = size_t{1} << 21;
-  bool huge = bytes >= hugePage / 2;
-  size_t alignment = huge ? hugePage : cacheLine;
-  bytes = (bytes + alignment - 1) / alignment * alignment;
-  void *memory = nullptr;
-  if (posix_memalign(&memory, alignment, bytes) != 0)
-    throw std::bad_alloc();
+  size_t alignment = alignmentFor(bytes);
+  void *memory = operator new(padded(bytes), std::align_val_t{alignment});
 #ifdef MADV_HUGEPAGE
   // Only advice: ordinary pages work too, with more misses in the TLB.
-  if (huge)
-    madvise(memory, bytes, MADV_HUGEPAGE);
+  if (alignment == hugePage)
+    madvise(memory, padded(bytes), MADV_HUGEPAGE);
 #endif
   return memory;
+}
+
+void releaseAligned(void *memory, size_t bytes) {
+  operator delete(memory, padded(bytes), std::align_val_t{alignmentFor(bytes)});
 }
 
 } // namespace lutsmith::crypto

@@ -3,7 +3,6 @@
 
 #include "runtime/random/Generator.h"
 
-#include <cstdlib>
 #include <memory>
 #include <span>
 #include <utility>
@@ -12,6 +11,7 @@ namespace lutsmith::crypto {
 
 /// Aligned to a cache line, and on huge pages if large. Throws std::bad_alloc.
 void *allocateAligned(size_t bytes);
+void releaseAligned(void *memory, size_t bytes);
 
 /// A fixed number of uninitialised elements. It converts to a span.
 template <class T, bool Secret = false> class Array {
@@ -37,7 +37,7 @@ private:
     void operator()(T *pointer) const {
       if constexpr (Secret)
         wipe(std::as_writable_bytes(std::span(pointer, size)));
-      std::free(pointer);
+      releaseAligned(pointer, size * sizeof(T));
     }
   };
   std::unique_ptr<T, Release> elements;

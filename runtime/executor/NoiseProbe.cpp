@@ -56,8 +56,8 @@ measureNoise(const format::Program &program, size_t function,
     const auto *bootstrap = operation.stored->action_as_Bootstrap();
     if (bootstrap && bootstrap->approximate())
       return;
-    uint64_t phase = crypto::decrypt(secret.bits(), job.input);
-    uint64_t switched = switchedPhase(job, key, expanded, secret.bits());
+    uint64_t phase = crypto::decrypt(secret.raw(), job.input);
+    uint64_t switched = switchedPhase(job, key, expanded, secret.raw());
     std::lock_guard lock(mutex);
     NoiseSums &sums = all[operation.index];
     ++sums.count;

@@ -47,6 +47,11 @@ bool holdsSecretKey(const fs::path &path) {
   return startsAs(FileKind::SecretKey, {start.data(), size});
 }
 
+bool isStandardOutput(const fs::path &path) {
+  std::error_code ignored;
+  return fs::equivalent(path, "/dev/stdout", ignored);
+}
+
 } // namespace
 
 std::vector<uint8_t> readFile(const fs::path &path) {
@@ -75,11 +80,14 @@ void requireWritable(const fs::path &path, bool force) {
 void writeFile(const fs::path &path, Bytes contents, WriteOptions options) {
   requireWritable(path, options.force);
   bool isSecret = startsAs(FileKind::SecretKey, contents);
-  // A pipe or a device must not be replaced.
-  if (fs::exists(path) && !fs::is_regular_file(path)) {
+  // A pipe or a device must not be replaced. Nor must what earlier commands
+  // wrote to standard output, except by a secret, which needs its own mode.
+  if (fs::exists(path) &&
+      (!fs::is_regular_file(path) || (!isSecret && isStandardOutput(path)))) {
     if (isSecret && !options.force)
       refuse(path, secretToDevice);
-    return writeAll(openStream(path, O_WRONLY, 0, path), contents, path);
+    return writeAll(openStream(path, O_WRONLY | O_APPEND, 0, path), contents,
+                    path);
   }
   unsigned mode = isSecret ? 0600 : options.executable ? 0777 : 0666;
   fs::path target = fs::weakly_canonical(path), temporary = target;

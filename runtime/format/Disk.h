@@ -19,8 +19,9 @@ struct WriteOptions {
 /// Throws as writeFile would, so that a caller can ask before long work.
 void requireWritable(const std::filesystem::path &path, bool force);
 
-/// A reader finds the old file or the whole new one. Only its owner can read a
-/// secret key, from its first byte.
+/// A reader finds the old file or the whole new one, unless it is a pipe, a
+/// device or standard output. Only its owner can read a secret key, from its
+/// first byte.
 void writeFile(const std::filesystem::path &path, Bytes contents,
                WriteOptions options = {});
 

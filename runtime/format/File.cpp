@@ -84,6 +84,9 @@ Header readHeader(Bytes file) {
   require(header.version >= 1 && header.version <= formatVersion,
           "the file has format version ", header.version,
           ", and this Lutsmith reads versions 1 to ", formatVersion);
+  require(std::max(header.flatbufferBytes, header.bulkBytes) <=
+              INT64_MAX - sizeof header,
+          "the file is truncated, or the sizes in its header are corrupt");
   return header;
 }
 
@@ -144,7 +147,7 @@ OpenFile open(Bytes file, std::initializer_list<FileKind> accepted) {
   require(std::ranges::count(accepted, header.kind) > 0, "expected ",
           describe(*accepted.begin()), ", but the file holds ",
           describe(header.kind));
-  return {header.kind, header.identity, body.first(header.flatbufferBytes),
+  return {header.identity, body.first(header.flatbufferBytes),
           body.subspan(header.flatbufferBytes)};
 }
 

@@ -47,7 +47,6 @@ uint64_t fileSize(uint64_t flatbufferBytes, uint64_t bulkBytes);
 
 /// A file whose header and checksum are sound. It points into the file's bytes.
 struct OpenFile {
-  FileKind kind;
   Identity identity;
   Bytes flatbuffer;
   Bytes bulk;

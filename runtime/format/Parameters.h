@@ -14,8 +14,7 @@ flatbuffers::Offset<schema::Parameters>
 writeParameters(flatbuffers::FlatBufferBuilder &builder,
                 const model::Parameters &parameters);
 
-/// Throws FormatError at parameters that are insecure or past the runtime's
-/// limits.
+/// Throws FormatError at parameters that model::checkParameters refuses.
 model::Parameters readParameters(const schema::Parameters &stored);
 
 } // namespace lutsmith::format

@@ -100,7 +100,7 @@ Value encryptPublicly(const Request &request, const ClientProgram &program,
   text::Part part = text::readArgument(
       request.operands[0], program.encryptedArgument(function, place), true);
   return load<PublicKey>(request.publicKey)
-      .encrypt(program, function, place, part.integers, part.indices);
+      .encrypt(program, function, place, part.integers, part.subscripts);
 }
 
 EvaluationKeys makeEvaluationKeys(const SecretKey &secret) {

@@ -54,10 +54,10 @@ Part read(const std::string &given, const format::Layout &layout,
                                       : readJson(textOf(file), numbers);
 
   size_t deepest = mayBePart ? layout.shape.size() : 0;
-  for (size_t indices = 0; indices <= deepest; ++indices)
-    if (ShapeView wanted = ShapeView(layout.shape).subspan(indices);
+  for (size_t subscripts = 0; subscripts <= deepest; ++subscripts)
+    if (ShapeView wanted = ShapeView(layout.shape).subspan(subscripts);
         table ? fits(*table, wanted) : std::ranges::equal(found.shape, wanted))
-      return {std::move(numbers.integers), indices};
+      return {std::move(numbers.integers), subscripts};
   std::string needed =
       layout.shapeText() + (deepest ? " or that of one element" : "");
   if (!table)

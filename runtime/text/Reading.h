@@ -8,7 +8,7 @@ namespace lutsmith::text {
 /// An argument, or the part of it that so many subscripts would pick.
 struct Part {
   WideIntegers integers;
-  size_t indices = 0;
+  size_t subscripts = 0;
 };
 
 /// `given` is JSON, or @ and the path of a .json, .csv or .npy file. Throws

@@ -1,4 +1,5 @@
 // Every kind of file survives a round trip, and refuses damage.
+#include "runtime/format/Disk.h"
 #include "runtime/format/Verify.h"
 #include "tests/runtime/program/Builder.h"
 
@@ -49,7 +50,7 @@ void expectRefused(const Sample &sample, const File &file, const char *cause) {
 template <class Change> File resealed(const Sample &sample, Change change) {
   format::OpenFile opened = format::open(sample.file, {sample.kind});
   format::Contents contents{
-      opened.kind,
+      sample.kind,
       opened.identity,
       {opened.flatbuffer.begin(), opened.flatbuffer.end()},
       {opened.bulk}};
@@ -119,6 +120,13 @@ TEST(Files, NameTheirDamage) {
     auto cut = [](format::Contents &c) { c.flatbuffer.resize(8); };
     expectRefused(sample, resealed(sample, cut), "does not follow the schema");
   }
+}
+
+TEST(Files, FollowOneAnotherOnARedirectedStandardOutput) {
+  testing::internal::CaptureStdout();
+  for (std::string_view text : {"first", "second"})
+    format::writeFile("/dev/stdout", format::bytesOf(text));
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "firstsecond");
 }
 
 TEST(Files, NameTheirKind) {

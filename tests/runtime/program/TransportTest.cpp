@@ -89,6 +89,15 @@ TEST_F(Transport, ElementsStackIntoAnArgument) {
               refusedWith<KeyMismatchError>("different key sets"));
 }
 
+TEST_F(Transport, ElementsOfDifferentArgumentsDoNotStack) {
+  Value unnamed = element(1), a = element(2), b = element(3);
+  unnamed.argument = "";
+  b.argument = "b";
+  EXPECT_EQ(stack(std::vector<const Value *>{&unnamed, &b}).argument, "b");
+  EXPECT_THAT([&] { stack(std::vector<const Value *>{&unnamed, &a, &b}); },
+              refusedWith<std::invalid_argument>("arguments, 'a' and 'b'"));
+}
+
 TEST_F(Transport, APublicKeyNeedsParametersThatAllowIt) {
   Builder b(linearParameters());
   b.result(b.argument(1, 0, 1, 1), 1);
@@ -108,6 +117,14 @@ TEST_F(Transport, ValuesLieEndToEndInAFile) {
   file.pop_back();
   EXPECT_THAT([&] { Value::deserializeAll(file); },
               refusedWith<FormatError>("truncated"));
+}
+
+TEST_F(Transport, SizesThatWrapAroundDoNotEndAFile) {
+  std::vector<uint8_t> file = element(4).contents().write();
+  uint64_t sizes[] = {-format::fileSize(0, 0), 0};
+  std::ranges::copy(format::bytesOf(std::span(sizes)), &file[32]);
+  EXPECT_THAT([&] { format::firstFile(file); },
+              refusedWith<FormatError>("sizes in its header"));
 }
 
 TEST(Loading, RefusesSharedListsBeforeItCopiesThem) {
@@ -148,6 +165,17 @@ TEST(Rows, KeepTheirOrderAcrossBatchesAndAreNamedInErrors) {
   rows[7].clear();
   EXPECT_THAT([&] { runMany(program, 0, rows, keys.evaluation); },
               refusedWith<std::invalid_argument>("row 7: "));
+}
+
+TEST(Rows, AreNamedAtAClearArgumentOutOfRange) {
+  Builder b(linearParameters());
+  b.result(b.combine({b.argument(1, 0, 7, 5, true)}, {1}), 5);
+  std::vector<Argument> rows[] = {{integersOf({7})}, {integersOf({8})}};
+  EXPECT_THAT(
+      [&] {
+        runMany(b.program(), 0, rows, keysFor(linearParameters()).evaluation);
+      },
+      refusedWith<std::invalid_argument>("row 1: element 0 of argument 'a'"));
 }
 
 } // namespace

@@ -1,48 +1,12 @@
-#include "runtime/executor/Arguments.h"
+#include "runtime/executor/Placement.h"
 
 namespace lutsmith::executor {
 namespace {
 
-using format::Layout;
-using format::Limb;
-
 /// Expanding this many masks is worth a thread.
 constexpr size_t lanesPerPiece = 64;
 
-template <class... Parts>
-[[noreturn]] void refuse(const format::Port &port, const Parts &...parts) {
-  fail<std::invalid_argument>("argument '", port.name, "' ", parts...);
-}
-
-bool encodeAlike(const Limb &a, const Limb &b) {
-  return a.shift == b.shift && a.width == b.width &&
-         a.precision == b.precision && a.selector == b.selector;
-}
-
 } // namespace
-
-void requireAcceptable(const Value &value, const format::Port &port,
-                       const model::Parameters &parameters) {
-  const Layout &given = value.layout, &wanted = port.layout;
-  if (!parameters.boundary && !value.isFresh)
-    refuse(port, "is the result of a run, which only a program compiled with "
-                 "composable=True accepts");
-  if (given.shape != wanted.shape)
-    refuse(port, "has the shape ", wanted.shapeText(), ", and the value has ",
-           given.shapeText());
-  if (given.fractionBits != wanted.fractionBits)
-    refuse(port, "has ", wanted.fractionBits,
-           " fraction bits, and the value has ", given.fractionBits);
-  if (isLess(given.low, wanted.low) || isLess(wanted.high, given.high))
-    refuse(port, "has the range ", wanted.rangeText(),
-           ", which does not hold the value's range ", given.rangeText());
-  if (parameters.boundary)
-    format::requireBoundaryDigits(given, *parameters.boundary);
-  else if (!std::ranges::equal(given.limbs, wanted.limbs, encodeAlike))
-    refuse(port, "was given a value that was encrypted for another argument, "
-                 "in another layout");
-  requireSelectorLimbs(value.selectors, port, parameters);
-}
 
 void placeValue(const Value &value, const format::Port &port,
                 const Backend &backend, Team &team, Buffers &buffers) {

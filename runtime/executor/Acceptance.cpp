@@ -1,0 +1,129 @@
+#include "runtime/executor/Acceptance.h"
+
+#include "runtime/client/Encoding.h"
+#include "runtime/format/Errors.h"
+
+#include <map>
+
+namespace lutsmith::executor {
+namespace {
+
+using format::Layout;
+using format::Limb;
+using format::Port;
+using format::Signature;
+
+template <class... Parts>
+[[noreturn]] void refuse(const Port &port, const Parts &...parts) {
+  fail<std::invalid_argument>("argument '", port.name, "' ", parts...);
+}
+
+bool encodeAlike(const Limb &a, const Limb &b) {
+  return a.shift == b.shift && a.width == b.width &&
+         a.precision == b.precision && a.selector == b.selector;
+}
+
+void requirePlannedLayout(const Value &value, const Port &port,
+                          const model::Parameters &parameters) {
+  const Layout &given = value.layout, &wanted = port.layout;
+  if (!parameters.boundary && !value.isFresh)
+    refuse(port, "is the result of a run, which only a program compiled with "
+                 "composable=True accepts");
+  if (given.shape != wanted.shape)
+    refuse(port, "has the shape ", wanted.shapeText(), ", and the value has ",
+           given.shapeText());
+  if (given.fractionBits != wanted.fractionBits)
+    refuse(port, "has ", wanted.fractionBits,
+           " fraction bits, and the value has ", given.fractionBits);
+  if (isLess(given.low, wanted.low) || isLess(wanted.high, given.high))
+    refuse(port, "has the range ", wanted.rangeText(),
+           ", which does not hold the value's range ", given.rangeText());
+  if (parameters.boundary)
+    format::requireBoundaryDigits(given, *parameters.boundary);
+  else if (!std::ranges::equal(given.limbs, wanted.limbs, encodeAlike))
+    refuse(port, "was given a value that was encrypted for another argument, "
+                 "in another layout");
+  requireSelectorLimbs(value.selectors, port, parameters);
+}
+
+void requireAcceptableArgument(const Argument &argument, const Port &port,
+                               const EvaluationKeys &keys) {
+  const Value *const *value = std::get_if<const Value *>(&argument);
+  if (port.clear == (value != nullptr))
+    refuse(port, port.clear ? "is clear: give it unencrypted"
+                            : "must be an encrypted value");
+  if (port.clear)
+    return requireInRange(port, std::get<WideIntegers>(argument));
+  const std::string &intended = (*value)->argument;
+  if (!keys.parameters().boundary && !intended.empty() && intended != port.name)
+    refuse(port, "was given a value that was encrypted for '", intended,
+           "': use the client that was saved with this program");
+  (*value)->requireKeySet(keys.keySet(), keys.parameters().ring,
+                          "argument '" + port.name + "'",
+                          "the evaluation keys");
+  requirePlannedLayout(**value, port, keys.parameters());
+}
+
+/// The noise of a program that is not composable was planned for independent
+/// arguments. One ciphertext added to itself has twice their variance.
+void requireDistinct(std::span<const Argument> arguments,
+                     const Signature &signature, model::Ring ring) {
+  std::map<std::pair<uint64_t, uint64_t>, const Port *> seen;
+  std::vector<uint64_t> scratch(crypto::lweSize(ring));
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Port &port = signature.arguments[i];
+    if (port.clear || port.buffers.empty())
+      continue;
+    // Only a stack, which is whole, has parts that were encrypted apart.
+    const Value &value = *std::get<const Value *>(arguments[i]);
+    bool isStack = std::holds_alternative<Value::Whole>(value.ciphertexts);
+    for (size_t at = 0; at < (isStack ? port.layout.elementCount() : 1); ++at) {
+      crypto::ConstLwe mask = value.ciphertext(0, at, scratch);
+      auto [first, isNew] = seen.emplace(std::pair(mask[0], mask[1]), &port);
+      if (!isNew)
+        fail<std::invalid_argument>(
+            first->second == &port
+                ? "two elements of '"
+                : "arguments '" + first->second->name + "' and '",
+            port.name,
+            "' are the same ciphertext: encrypt the number once for each, or "
+            "compile with composable=True");
+    }
+  }
+}
+
+void requireAcceptableRow(std::span<const Argument> arguments,
+                          const Signature &signature,
+                          const EvaluationKeys &keys) {
+  requireArgumentCount(signature, arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    requireAcceptableArgument(arguments[i], signature.arguments[i], keys);
+  if (!keys.parameters().boundary)
+    requireDistinct(arguments, signature, keys.parameters().ring);
+}
+
+} // namespace
+
+void requireArgumentCount(const Signature &signature, size_t given) {
+  size_t count = signature.arguments.size();
+  if (given != count)
+    fail<std::invalid_argument>("'", signature.name, "' takes ", count,
+                                count == 1 ? " argument" : " arguments",
+                                ", not ", given);
+}
+
+void requireAcceptable(std::span<const std::vector<Argument>> rows,
+                       const Signature &signature, const EvaluationKeys &keys) {
+  for (size_t i = 0; i < rows.size(); ++i) {
+    std::string row = rows.size() > 1 ? "row " + std::to_string(i) + ": " : "";
+    try {
+      requireAcceptableRow(rows[i], signature, keys);
+    } catch (const KeyMismatchError &error) {
+      fail<KeyMismatchError>(row, error.what());
+    } catch (const std::invalid_argument &error) {
+      fail<std::invalid_argument>(row, error.what());
+    }
+  }
+}
+
+} // namespace lutsmith::executor
