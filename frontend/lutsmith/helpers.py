@@ -15,10 +15,11 @@ import numpy as np
 
 from lutsmith.errors import ArgumentError
 from lutsmith.numeric import exact_array
-from lutsmith.tracing.arithmetic import elementwise, integers
+from lutsmith.tracing.arithmetic import elementwise, integers, within
 from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.indexing import parts_of, read_array, sequence_index
+from lutsmith.tracing.intervals import overlap
 from lutsmith.tracing.operands import operand, traced
 from lutsmith.tracing.state import active, current, refuse
 from lutsmith.tracing.tables import tabulate
@@ -94,18 +95,12 @@ def assume(x: Any, low: Any, high: Any) -> Any:
     trace, value = current(), traced(x)
     ends = (Fraction(exact_array(end).item()) * 2**value.fraction_bits for end in (low, high))
     low, high = math.ceil(next(ends)), math.floor(next(ends))
-
-    def emit(node: Node) -> Node:
-        trace.promise(node, low, high, message)
-        interval = max(low, node.interval[0]), min(high, node.interval[1])
-        if interval[0] > interval[1]:
-            if not trace.sides or low > high:
-                refuse("the value can never be in the range that ls.assume promises")
-            interval = low, high  # The promise is then that this path is not taken.
-        name = "narrow" if trace.sides else "assume"
-        return trace.graph.identity(name, node, interval, low=low, high=high)
-
-    result = elementwise(emit, [value], value.kind, value.fraction_bits)
+    if value.size:
+        trace.promise(node := value.node(), low, high, message)
+        # Under a condition, the promise may be that this path is not taken.
+        if low > high or not (trace.sides or overlap(node.interval, (low, high))):
+            refuse("the value can never be in the range that ls.assume promises")
+    result = within(value, low, high, "narrow" if trace.sides else "assume")
     if result.ndim:
         result.storage.may_be(value.storage)
     return result

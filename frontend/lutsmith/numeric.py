@@ -43,7 +43,11 @@ def exact_array(value: Any) -> Array:
         return array.astype(bool)
     if all(issubclass(found, numbers.Integral | np.bool_) for found in types):
         return compact(array)
-    return array.astype(np.float64)
+    floats = array.astype(np.float64)
+    wide = array[np.abs(floats) >= 2**53]
+    if any(isinstance(x, numbers.Integral) and int(x) != float(x) for x in wide):
+        raise TypeError("it mixes floats with an integer that no float holds")
+    return floats
 
 
 def scaled(values: Array, fraction_bits: int, rounding: np.ufunc) -> Array:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import lutsmith as ls
-from lutsmith.exploration.probes import KEY_TECHNIQUES
 
 BYTES = np.random.default_rng(0).integers(256, size=256)
 
@@ -25,7 +24,8 @@ def plans():
 def test_a_table_has_many_strategies_in_order_of_time(plans):
     names = {name for plan in plans for name in plan.stats.strategies}
     assert names >= {"wopbs", "tree", "extended-pbs", "fdfb-chain", "fdfb-pubmux", "fdfb-tensor"}
-    assert names >= {"ggsw-bootstrap", "unfolded-mvb", *KEY_TECHNIQUES}
+    assert names >= {"ggsw-bootstrap", "unfolded-mvb", "unfolded", "automorphism"}
+    assert names >= {"ring-key-switch", "seeded-key-switch", "classic-circuit-bootstrap"}
     times = [plan.stats.wall_seconds for plan in plans]
     assert times == sorted(times)
     assert all(a.stats != b.stats for i, a in enumerate(plans) for b in plans[:i])

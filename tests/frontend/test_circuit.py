@@ -117,6 +117,13 @@ def test_functions_and_compatible_circuits_share_keys():
         both.encrypt(1)
 
 
+def test_a_float_does_not_round_a_wide_integer_beside_it():
+    circuit = ls.compile(lambda v: v[0], ls.uint64[2])
+    assert circuit.simulate([2**60, 2.0]) == 2**60
+    with pytest.raises(ls.ArgumentError, match="an integer that no float holds"):
+        circuit.simulate([2**60 + 1, 2.0])
+
+
 def test_fixed_point_and_wide_numbers():
     circuit = ls.compile(lambda x, n: (x + 0.5, n), ls.fixed(2, 2), ls.uint(70)[1])
     real, wide = circuit.simulate(-0.8, [2**69])

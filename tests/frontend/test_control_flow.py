@@ -110,6 +110,18 @@ def test_bounded_loop(x):
     return steps
 
 
+@case(U3)
+def test_a_bound_outlasts_a_loop_in_the_test(x):
+    def halved(n):
+        while n > 8:
+            n //= 2
+        return n
+
+    while ls.bounded(4) and x * halved(20) % 7 > 4:
+        x = (x + 1) % 8
+    return x
+
+
 @case(ls.uint8)
 def test_a_loop_that_the_ranges_end(x):
     bits = 0

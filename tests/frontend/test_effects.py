@@ -102,6 +102,19 @@ def test_a_plain_array_keeps_its_aliases(x, y):
     return out, column, np.stack(holder["rows"]).T, out.sum()
 
 
+@case(U3[2, 3])
+def test_an_array_like_another_keeps_its_memory_order(m):
+    made = np.zeros_like(m.T), np.full_like(m.T, m[0, 0]), np.ones_like(m)
+    for array in made:
+        array.ravel()[1] = 9
+    return made
+
+
+@refusal("np.max on encrypted values: too many positional", U3[3])
+def test_refuses_options_by_position(v):
+    return np.max(v, 0, None, True)
+
+
 @case(U3[3])
 def test_accumulators(v):
     total, biased, flags = np.zeros(3, dtype=np.int64), SHARED[:3] + 4, np.zeros(3, bool)

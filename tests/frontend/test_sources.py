@@ -63,6 +63,8 @@ def test_kinds_of_callable():
 def test_lambdas_that_share_a_line():
     for function in (lambda x: x + 1 if x else 0, lambda x: x - 1 if x else 0):
         agrees(function, U3)
+    for function in (lambda x: max(min(x, 2), 3, 1), lambda x: max(min(x, 2, 3), 1)):
+        agrees(function, U3)
 
 
 def test_without_source():
@@ -86,6 +88,11 @@ def test_an_edited_file_does_not_replace_the_running_function(tmp_path):
     file.write_text("def f(x):\n    return x + 1\n")
     function = runpy.run_path(str(file))["f"]
     file.write_text("def f(x):\n    return x - 100\n")
+    agrees(function, U3)
+    text = "def f(x):\n    for _ in range(3):\n        x += 1\n{}x *= 2\n    return x\n"
+    file.write_text(text.format(" " * 4))
+    function = runpy.run_path(str(file))["f"]
+    file.write_text(text.format(" " * 8))
     agrees(function, U3)
 
 

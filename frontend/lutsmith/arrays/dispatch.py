@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from lutsmith.arrays import elementwise, products, reductions, shapes, sorting, statistics, updates
-from lutsmith.tracing import journal
 from lutsmith.tracing.arithmetic import scalar_binary
 from lutsmith.tracing.assignment import writable, write_array
 from lutsmith.tracing.casts import astype
-from lutsmith.tracing.drafts import adopt, is_encrypted, known_sheet, resolve
+from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
+from lutsmith.tracing.effects import call_on_memory
 from lutsmith.tracing.indexing import read_array
 from lutsmith.tracing.operands import factors
-from lutsmith.tracing.state import active, refuse
+from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import tabulate
 from lutsmith.tracing.values import Traced
 
@@ -46,30 +46,27 @@ def _are_integers(a: Any, b: Any) -> bool:
 
 
 def call_plain(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Calls NumPy itself, which must not change older arrays under an encrypted condition."""
+    """Calls NumPy itself."""
     operands = [getattr(function, "__self__", None), *args, *kwargs.values()]
-    trace = active()
-    watched = [
-        (array, array.tobytes())
-        for array in (operands if trace and trace.sides else [])
-        if isinstance(array, np.ndarray) and not journal.is_fresh(known_sheet(array))
-    ]
-    result = function(*args, **kwargs)
-    if any(array.tobytes() != before for array, before in watched):
-        refuse(
-            f"{function.__name__} changes an array under an encrypted condition",
-            "assign with a[...] = value",
-        )
-    return adopt(result, operands)
+    return adopt(call_on_memory(function, args, kwargs), operands)
+
+
+def _check_arguments(name: str, signature: inspect.Signature, args: Any, kwargs: Any) -> None:
+    try:
+        signature.bind(*args, **kwargs)
+    except TypeError as error:
+        if unknown := kwargs.keys() - signature.parameters.keys():
+            refuse(f"{name} takes no {min(unknown)}= on encrypted values", BUILD_IT)
+        refuse(f"{name} on encrypted values: {error}", "give its options by keyword")
 
 
 def call_traced(name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     """Calls a traced form, which may lack some of the options that NumPy's has."""
-    known: Any = inspect.signature(function).parameters if kwargs else {}
-    unknown = kwargs.keys() - known.keys()
-    if unknown and all(parameter.kind is not parameter.VAR_KEYWORD for parameter in known.values()):
-        refuse(f"{name} takes no {min(unknown)}= on encrypted values", BUILD_IT)
-    return function(*args, **kwargs)
+    try:
+        return function(*args, **kwargs)
+    except TypeError:
+        _check_arguments(name, inspect.signature(function), args, kwargs)
+        raise
 
 
 def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from lutsmith.arrays import elementwise, shapes, sorting
 from lutsmith.arrays.dispatch import BUILD_IT, call, call_plain, call_traced
 from lutsmith.tracing.assignment import writable, write_array
-from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
+from lutsmith.tracing.drafts import is_encrypted, resolve
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
 
@@ -59,7 +59,9 @@ def attribute(owner: Any, name: str) -> Any:
     if name in _METHODS or callable(getattr(np.ndarray, name, None)):
         return functools.partial(call_method, owner, name)
     if not isinstance(array, Traced):
-        return adopt(getattr(array, name), [array])
+        if name == "flat" and array.flags.c_contiguous:
+            return owner.ravel()
+        return call_plain(getattr, array, name)
     if name in ("T", "mT"):
         return array.arranged(getattr(array.ids, name))
     if name == "flat":

@@ -143,11 +143,13 @@ def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
 
 
 def _full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
+    """It keeps the memory order of `a`, which decides whether a later reshape is a view."""
     a = operand(a)
-    shape, dtype = a.shape if shape is None else shape, a.dtype if dtype is None else dtype
-    if is_encrypted(fill_value):
-        return _full(shape, fill_value, dtype)
-    return adopt(np.full(shape, fill_value, dtype), ())
+    like, dtype = a.ids if isinstance(a, Traced) else a, a.dtype if dtype is None else dtype
+    if not is_encrypted(fill_value):
+        return adopt(np.full_like(like, fill_value, dtype, shape=shape), ())
+    value = astype(fill_value, dtype)
+    return _rewrap(value, np.full_like(like, value.ids, np.int64, shape=shape))
 
 
 def _filled_like(value: int) -> _Function:

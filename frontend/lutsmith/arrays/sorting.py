@@ -7,9 +7,7 @@ import numpy as np
 
 from lutsmith.numeric import Array
 from lutsmith.tracing import arithmetic as ops
-from lutsmith.tracing.graph import Node
 from lutsmith.tracing.operands import operand, traced
-from lutsmith.tracing.state import current
 from lutsmith.tracing.values import Traced
 
 # Ranks take work that is quadratic, but needs few bootstraps. Past these, the network is faster.
@@ -32,26 +30,20 @@ def network(count: int) -> Iterator[tuple[Array, Array]]:
         period >>= 1
 
 
-def _known(value: Traced, low: int, high: int) -> Traced:
-    def emit(node: Node) -> Node:
-        return current().graph.identity("assume", node, (low, high), low=low, high=high)
-
-    return ops.elementwise(emit, [value], "integer")
-
-
 def _by_ranks(rows: Any, low: int, high: int) -> Traced:
     """One round compares all pairs, and then each value goes to the place that its rank names."""
     places = np.arange(rows.shape[-1])
     first, second = np.triu_indices(len(places), 1)
     swaps = (first[:, None] == places).astype(int) - (second[:, None] == places)
-    ranks = _known((rows[..., second] < rows[..., first]) @ swaps + places, 0, len(places) - 1)
+    ranks = (rows[..., second] < rows[..., first]) @ swaps + places
+    ranks = ops.within(ranks, 0, len(places) - 1)
     placed = np.where(ranks[..., None, :] == places[:, None], (rows - low)[..., None, :], 0)
     # Only one term of each sum is not zero. In pieces, the compiler can see that nothing carries.
     mask, total = (1 << _PIECE_BITS) - 1, low
     for shift in range(0, (high - low).bit_length(), _PIECE_BITS):
         piece = np.sum(placed >> shift & mask, axis=-1)
-        total = total + (_known(piece, 0, min(mask, high - low >> shift)) << shift)
-    return _known(traced(total), low, high)
+        total = total + (ops.within(piece, 0, min(mask, high - low >> shift)) << shift)
+    return ops.within(traced(total), low, high)
 
 
 def _by_network(rows: Any) -> Any:

@@ -47,9 +47,10 @@ def _names(option: str, given: _Names) -> str:
 
 
 def _positive(option: str, value: Any) -> int:
-    if not isinstance(value, numbers.Real) or not 1 <= value < 2**63 or value != int(value):  # type: ignore
+    number: Any = value if isinstance(value, numbers.Real) else 0
+    if not 1 <= number < 2**63 or number != int(number):
         raise CompileError(f"{option} must be a positive integer, not {value!r}")
-    return int(value)  # type: ignore
+    return int(number)
 
 
 def _encoded(text: str) -> str:

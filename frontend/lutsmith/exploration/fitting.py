@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -39,7 +40,10 @@ def calibrate() -> Calibration:
     """Times this machine's kernels, which is best done while it is idle."""
     # A child can change its number of threads without touching this process's.
     command = [sys.executable, "-m", "lutsmith.exploration.probes"]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    home = Path(__file__).parents[2]  # Python would import from the user's folder first.
+    done = subprocess.run(
+        command, cwd=home, capture_output=True, encoding="utf-8", errors="replace"
+    )
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
         raise Error(f"the calibration stopped: {cause}")

@@ -15,25 +15,19 @@ from lutsmith.helpers import LookupTable
 from lutsmith.types import uint
 
 _SECONDS = 0.5
-KEY_TECHNIQUES = (
-    "unfolded",
-    "automorphism",
-    "ring-key-switch",
-    "seeded-key-switch",
-    "classic-circuit-bootstrap",
-)
-"""Each replaces a primitive, whose factor it then shares."""
+_PLAIN_KEY = {"switching": "expanded", "rotating": "singly"}
+"""Any other kind replaces a primitive, whose factor it then shares."""
 
 
 def _lookup(bits: int, lanes: int, strategy: str, **options: Any) -> Circuit:
     table = LookupTable(np.random.default_rng(0).integers(2**bits, size=2**bits))
-    options = {"composable": True, "forbid": KEY_TECHNIQUES, **options}
+    options = {"composable": True, "parameters": {"small_keys": [_PLAIN_KEY] * 3}, **options}
     return compile(lambda x: table[x], uint(bits)[lanes], prefer=strategy, threads=1, **options)
 
 
 def _long_key_switch() -> Circuit:
     """Key switches are too small a part of any searched plan to show in its time."""
-    key = {"key_switch": {"base_log": 2, "levels": 16}}
+    key = {**_PLAIN_KEY, "key_switch": {"base_log": 2, "levels": 16}}
     return _lookup(2, 16, "pbs", parameters={"small_keys": [key]})
 
 

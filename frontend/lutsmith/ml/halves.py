@@ -2,14 +2,19 @@
 
 import io
 import json
-import os
 import zipfile
-from pathlib import Path
 from typing import Any
 
 from lutsmith import _runtime
 from lutsmith.circuits import halves
-from lutsmith.circuits.stored import EvaluationKeys, PathLike, SecretKey, Value, write_file
+from lutsmith.circuits.stored import (
+    EvaluationKeys,
+    PathLike,
+    SecretKey,
+    Value,
+    read_file,
+    write_file,
+)
 from lutsmith.errors import ArgumentError, Error, FormatError
 from lutsmith.ml.codec import Codec
 from lutsmith.numeric import Array
@@ -49,10 +54,7 @@ class Client:
     def load(
         path: PathLike, secret_key: SecretKey | PathLike | None = None, allow_insecure: bool = False
     ) -> "Client":
-        try:
-            codec, program = _unpack(Path(path).read_bytes())
-        except FormatError as error:
-            raise FormatError(f"{os.fspath(path)}: {error}") from None
+        codec, program = read_file(path, _unpack)
         return Client(halves.Client._restore(program, secret_key, allow_insecure), codec)
 
     def save(self, path: PathLike) -> None:

@@ -1,6 +1,5 @@
 """What each choice of `bits` costs and scores."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from lutsmith.circuits import wording
 from lutsmith.circuits.stored import PathLike
 from lutsmith.errors import ArgumentError
+from lutsmith.exploration import timing
 from lutsmith.exploration.axes import Axis, Chart, logarithmic
 from lutsmith.exploration.canvas import COLOURS, MUTED, Canvas, Dot, Line, Text
 from lutsmith.ml.estimator import Estimator, score_of
@@ -65,16 +65,6 @@ class Report:
         self._chart().save(path)
 
 
-def _measure(estimator: Estimator, rows: Any) -> float:
-    circuit = estimator.circuit
-    circuit.keygen()
-    value = estimator.client.encrypt(rows[:1])
-    circuit.run(value)  # The first run also expands the keys.
-    start = time.perf_counter()
-    circuit.run(value)
-    return time.perf_counter() - start
-
-
 def report(
     model: Any,
     calibration_rows: Any,
@@ -94,7 +84,7 @@ def report(
         estimator = Estimator(model, choice, approximate, output, options)
         estimator._compile(imported, warns=False)
         stats = estimator.circuit.stats
-        seconds = _measure(estimator, rows) if measure else stats.seconds
+        seconds = timing.measured(estimator.circuit) if measure else stats.seconds
         score = estimator.score(rows, targets)
         entries.append(Entry(choice, score, seconds, stats.key_bytes, estimator))
     scores = imported.scores(rows)

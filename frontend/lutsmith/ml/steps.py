@@ -104,11 +104,19 @@ def _categories(
     return np.array([*codes, codes[0] if other is None else other], float).take(places, axis=0)
 
 
+def _check_complete(numbers: Array) -> None:
+    if (gaps := np.argwhere(np.isnan(numbers))).size:
+        row, feature = gaps[0]
+        raise ArgumentError(
+            f"feature {feature} of row {row} is missing (NaN), and this model has no rule for that;"
+            " fill it in, or fit the model behind a SimpleImputer"
+        )
+
+
 def _levels(table: Array, low: _Numbers, high: _Numbers, top: int) -> Array:
     """Equal steps from 0 to `top`. Values beyond the ends are clipped."""
     numbers = as_numbers(table)
-    if (gaps := np.argwhere(np.isnan(numbers))).size:
-        raise ArgumentError(missing_value(*gaps[0]))
+    _check_complete(numbers)
     span = np.subtract(high, low)
     levels: Array = (np.clip(numbers, low, high) - low) / np.where(span > 0, span, 1) * top
     return np.rint(levels).astype(np.int64)
@@ -119,18 +127,11 @@ def _bins(table: Array, edges: Sequence[_Numbers], missing: int | None) -> Array
     numbers = as_numbers(table)
     counts = [np.searchsorted(*pair) for pair in zip(edges, numbers.T, strict=True)]
     levels: Array = np.stack(counts, axis=1).astype(np.int64)
-    if missing is not None:
+    if missing is None:
+        _check_complete(numbers)
+    else:
         levels[np.isnan(numbers)] = missing
-    elif (gaps := np.argwhere(np.isnan(numbers))).size:
-        raise ArgumentError(missing_value(*gaps[0]))
     return 2 * levels
-
-
-def missing_value(row: int, feature: int) -> str:
-    return (
-        f"feature {feature} of row {row} is missing (NaN), and this model has no rule for that;"
-        " fill it in, or fit the model behind a SimpleImputer"
-    )
 
 
 _STEPS: dict[str, Callable[..., Array]] = {

@@ -17,7 +17,7 @@ from lutsmith.numeric import NUMBERS
 from lutsmith.rewriting import logic
 from lutsmith.tracing import casts, journal
 from lutsmith.tracing.arithmetic import maximum, minimum
-from lutsmith.tracing.branching import choose, select, truth
+from lutsmith.tracing.branching import select, truth
 from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
 from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.operands import terms
@@ -87,26 +87,6 @@ def _sorted(iterable: Iterable[Any], /, *, key: _Key = None, reverse: bool = Fal
     return journal.born(items[:: -1 if reverse else 1])
 
 
-def _search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
-    """Whether any item passes. As in Python, an iterator advances only while none has."""
-    if not isinstance(iterable, Iterator):
-        return logic.any_of(map(test, iterable))
-    trace, found, ended = current(), False, []
-    consume(iterable)
-
-    def advance() -> Any:
-        for item in iterable:
-            return test(item)
-        ended.append(True)
-        return False
-
-    while not ended and (known := truth(found)) is not True:
-        if known is not False:
-            trace.spent[id(iterable)] = iterable
-        found = choose(known, lambda: True, advance)
-    return logic.boolean(found)
-
-
 def first_of(pairs: Iterator[tuple[Any, Any]], default: Any) -> Any:
     """`next` of a filtered generator, whose items come as (passes the filter, item or default)."""
     result = journal.born([default])
@@ -116,18 +96,20 @@ def first_of(pairs: Iterator[tuple[Any, Any]], default: Any) -> Any:
         kept, result[0] = pair
         return kept
 
-    _search(pairs, passes)
+    logic.search(pairs, passes)
     return result[0]
 
 
 def _any(iterable: Any, /) -> Any:
-    return np.any(iterable) if _is_vector(resolve(iterable)) else _search(iterable, logic.boolean)
+    if _is_vector(resolve(iterable)):
+        return np.any(iterable)
+    return logic.search(iterable, logic.boolean)
 
 
 def _all(iterable: Any, /) -> Any:
     if _is_vector(resolve(iterable)):
         return np.all(iterable)
-    return logic.negation(_search(iterable, logic.negation))
+    return logic.negation(logic.search(iterable, logic.negation))
 
 
 def _converting(native: type, convert: Callable[[Traced], Traced]) -> Callable[..., Any]:

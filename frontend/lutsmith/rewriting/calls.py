@@ -22,12 +22,13 @@ from lutsmith.arrays.methods import call_method
 from lutsmith.helpers import multivariate
 from lutsmith.rewriting import builtins, standard
 from lutsmith.rewriting.functions import rewritten
-from lutsmith.rewriting.purity import check_pure, package_of
+from lutsmith.rewriting.purity import check_pure, is_standard, package_of, takes_drafts
 from lutsmith.tracing import journal
 from lutsmith.tracing.drafts import Draft, adopt, is_encrypted
-from lutsmith.tracing.effects import consume
+from lutsmith.tracing.effects import call_on_memory, consume
+from lutsmith.tracing.guards import Facts
 from lutsmith.tracing.indexing import read_mapping
-from lutsmith.tracing.locations import is_library
+from lutsmith.tracing.locations import is_users
 from lutsmith.tracing.state import current, refuse
 
 _Function = Callable[..., Any]
@@ -46,12 +47,31 @@ _READING_METHODS = {"copy", "count", "get", "index", "items", "keys", "values", 
 
 
 def _native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Calls code that is not rewritten, which sees plain arrays in place of drafts."""
-    values = [value.value if type(value) is Draft else consume(value) for value in args]
-    result = function(*values, **kwargs)
+    """Calls code that is not rewritten. It keeps drafts if it can, since it may hold on to them."""
+    values = list(map(consume, args))
+    if not takes_drafts(function):
+        values = [value.value if type(value) is Draft else value for value in values]
+    result = call_on_memory(function, values, kwargs)
     if isinstance(result, Iterator) and not any(result is value for value in args):
         return result if function is next or function is getattr else journal.born(result)
     return adopt(result, None)
+
+
+def _unknown(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """It may change any container that it is given."""
+    for value in (*args, *kwargs.values()):
+        if isinstance(value, list | dict | set):
+            journal.will_change(value)
+    return _native(function, *args, **kwargs)
+
+
+def _cached(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """What a cache keeps may be read on any path, so it must not rely on the open conditions."""
+    if is_encrypted((*args, *kwargs.values())):
+        return callee(function.__wrapped__)(*args, **kwargs)
+    trace = current()
+    with trace.knowing(Facts(trace.graph, {})):
+        return _native(function, *args, **kwargs)
 
 
 def _constructing(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -117,7 +137,7 @@ def _container_method(method: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _python(function: Any) -> _Function | None:
     """The rewritten form of a user's function, method, class or callable object."""
     if type(function) is FunctionType:
-        own = None if is_library(function.__code__.co_filename) else rewritten(function)
+        own = rewritten(function) if is_users(function) else None
         if own and inspect.isgeneratorfunction(own):
             return lambda *args, **kwargs: journal.born(own(*args, **kwargs))
         return own
@@ -148,7 +168,7 @@ def _library(function: Any) -> _Function | None:
     if isinstance(function, np.vectorize):
         return functools.partial(_unless_encrypted, function, multivariate(function.pyfunc))
     if hasattr(type(function), "cache_info"):
-        return functools.partial(_unless_encrypted, function, callee(function.__wrapped__))
+        return functools.partial(_cached, function)
     is_numpy = isinstance(function, np.ufunc) or package_of(function) == "numpy"
     if is_numpy and not name.startswith(_IMPURE_NUMPY):
         return functools.partial(_numpy, _ZEROED.get(name, function))
@@ -179,4 +199,4 @@ def callee(function: Any) -> Any:
         return function
     if current().sides:
         check_pure(function)
-    return functools.partial(_native, function)
+    return functools.partial(_native if is_standard(function) else _unknown, function)

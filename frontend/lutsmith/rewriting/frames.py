@@ -237,6 +237,8 @@ class Loop:
         self._frame, self._level = frame, level
         self._count = 0
         self._bound: int | None = None
+        # This loop may be in a function that another loop's test calls.
+        self._outer_bound, current().loop_bound = current().loop_bound, None
 
     def over(self, items: Iterable[Any]) -> Iterator[Any]:
         """Each step, the iterator's own included, runs only while control is in the loop."""
@@ -279,3 +281,4 @@ class Loop:
 
     def close(self) -> None:
         self._frame.close(self._level)
+        current().loop_bound = self._outer_bound

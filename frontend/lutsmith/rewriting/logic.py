@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from lutsmith.tracing.branching import as_value, choose, truth
 from lutsmith.tracing.drafts import is_encrypted, resolve
 from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.operators import ArrayLike
-from lutsmith.tracing.state import refuse
+from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced
 
 Thunk = Callable[[], Any]
@@ -44,13 +44,33 @@ def disjunction(first: Any, *rest: Thunk) -> Any:
     return conditional(first, lambda: first, lambda: disjunction(rest[0](), *rest[1:]))
 
 
-def any_of(tests: Iterable[Any]) -> Any:
+def _any_of(tests: Iterable[Any]) -> Any:
     found = []
     for test in map(boolean, tests):
         if test is True:
             return True
         found += [] if test is False else [test]
     return np.any(np.stack(found)) if found else False
+
+
+def search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
+    """Whether any item passes. As in Python, an iterator advances only while none has."""
+    if not isinstance(iterable, Iterator):
+        return _any_of(map(test, iterable))
+    trace, found, ended = current(), False, []
+    consume(iterable)
+
+    def advance() -> Any:
+        for item in iterable:
+            return test(item)
+        ended.append(True)
+        return False
+
+    while not ended and (known := truth(found)) is not True:
+        if known is not False:
+            trace.spent[id(iterable)] = iterable
+        found = choose(known, lambda: True, advance)
+    return boolean(found)
 
 
 _ends = operator.attrgetter("start", "stop", "step")
@@ -60,7 +80,7 @@ def _equal(a: Any, b: Any) -> Any:
     if not _are_sequences(a, b):
         return a == b
     pairs = zip(a, b, strict=False)
-    return len(a) == len(b) and negation(any_of(negation(_equal(x, y)) for x, y in pairs))
+    return len(a) == len(b) and negation(_any_of(negation(_equal(x, y)) for x, y in pairs))
 
 
 def _are_sequences(a: Any, b: Any) -> bool:
@@ -93,7 +113,7 @@ def contains(container: Any, item: Any) -> Any:
             return inside if step == 1 else inside & ((item - start) % step == 0)
         if container and all(isinstance(option, NUMBERS) for option in container):
             return np.isin(item, list(container))
-    return any_of(_equal(option, item) for option in container)
+    return search(container, lambda option: _equal(option, item))
 
 
 def _identical(a: Any, b: Any) -> bool:

@@ -1,8 +1,9 @@
 """Operators and attributes, which may run a user's methods or change an object."""
 
+import functools
 import inspect
 import operator
-from types import FunctionType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from lutsmith.numeric import NUMBERS
 from lutsmith.rewriting.calls import callee
 from lutsmith.tracing import journal
 from lutsmith.tracing.drafts import adopt
+from lutsmith.tracing.effects import touch
 from lutsmith.tracing.journal import MOVE_OUT
-from lutsmith.tracing.locations import is_library
+from lutsmith.tracing.locations import is_users
 from lutsmith.tracing.operators import ArrayLike, apply
 from lutsmith.tracing.state import refuse
 
@@ -35,14 +37,10 @@ OPERATORS: dict[str, tuple[str, np.ufunc]] = {
 _NATIVE = {name: getattr(operator, f"__{stem}__") for name, (stem, _) in OPERATORS.items()}
 
 
-def _is_users(function: Any) -> bool:
-    return type(function) is FunctionType and not is_library(function.__code__.co_filename)
-
-
 def own_method(instance: Any, name: str) -> Any:
     """The special method as rewritten code would call it, if the user wrote it."""
     method = getattr(type(instance), name, None)
-    return callee(method) if _is_users(method) else None
+    return callee(method) if is_users(method) else None
 
 
 def changing(container: Any) -> None:
@@ -86,8 +84,15 @@ def augment(name: str, target: Any, value: Any) -> Any:
 def reading(instance: Any, name: str) -> Any:
     """What to read the attribute from. A property runs as rewritten code."""
     found = getattr(type(instance), name, None)
-    if type(found) is property and _is_users(found.fget):
+    if type(found) is property and is_users(found.fget):
         return SimpleNamespace(**{name: callee(found.fget)(instance)})
+    if type(found) is functools.cached_property and name not in vars(instance):
+        if not journal.is_fresh(vars(instance)):
+            refuse(f"{name} is first cached under an encrypted condition", "read it before that")
+    elif own_method(found, "__get__"):
+        touch(found)
+    elif own_method(instance, "__getattr__"):
+        touch(instance)
     return instance
 
 

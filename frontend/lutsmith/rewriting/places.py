@@ -1,6 +1,5 @@
 """Reads and changes subscripts, where the key or the condition may be encrypted."""
 
-import collections
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -61,7 +60,7 @@ def _step(container: Any, keys: list[Any]) -> tuple[Any, list[Any]]:
         if isinstance(container, Mapping):
             return read_mapping(container, key), rest
         return read_sequence(container, [*key, *rest] if isinstance(key, tuple) else keys)
-    if isinstance(container, collections.defaultdict) and key not in container:
+    if isinstance(container, dict) and hasattr(container, "__missing__") and key not in container:
         journal.will_change(container)
     item = container[key]
     return journal.born(item) if isinstance(key, slice) and type(item) is list else item, rest

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Hashable
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -34,13 +34,25 @@ def package_of(function: Any) -> str:
     return module if module.startswith("numpy.random") else module.partition(".")[0]
 
 
+def is_standard(function: Any) -> bool:
+    """Whether it is known to leave its arguments as they are."""
+    listed = isinstance(function, Hashable) and function in _IMPURE
+    return package_of(function) in _PURE_PACKAGES and not listed
+
+
+def takes_drafts(function: Any) -> bool:
+    """Whether it reaches arrays through Python's protocols, and not through their memory."""
+    inner = getattr(function, "__init__" if isinstance(function, type) else "__func__", function)
+    is_generic = package_of(function) in _PURE_PACKAGES and function not in (bytes, memoryview)
+    return is_generic or type(inner) is FunctionType
+
+
 def _is_pure(function: Any) -> bool:
     owner, package = getattr(function, "__self__", None), package_of(function)
     if hasattr(function, "__objclass__"):
         return issubclass(function.__objclass__, _IMMUTABLE)
     if owner is None or isinstance(owner, ModuleType | type) or package == "lutsmith":
-        listed = isinstance(function, Hashable) and function in _IMPURE
-        return package in _PURE_PACKAGES and not listed
+        return is_standard(function)
     return isinstance(owner, _IMMUTABLE) or journal.is_fresh(owner)
 
 

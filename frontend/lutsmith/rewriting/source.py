@@ -20,7 +20,8 @@ HOOKS = "__lutsmith__"
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _NAMED = {*dis.hasconst, *dis.hasname, *dis.haslocal, *dis.hasfree, *dis.hascompare}
-_OPERATORS = ("BINARY_", "INPLACE_", "UNARY_", "IS_OP", "CONTAINS_OP")
+_JUMPS = {*dis.hasjrel, *dis.hasjabs}
+_PADDING = {"NOP", "EXTENDED_ARG", "PUSH_NULL", "COPY_FREE_VARS"}
 
 
 def _copy(node: Any) -> Any:
@@ -83,21 +84,29 @@ def _definitions(text: str) -> dict[int, list[Definition]]:
     return dict(found)
 
 
-def _essence(code: CodeType) -> Iterator[Any]:
+def _meaning(step: dis.Instruction) -> list[Any]:
+    if isinstance(step.argval, CodeType):
+        return _essence(step.argval)
+    if step.opcode in dis.hasconst:
+        is_qualified_name = isinstance(step.argval, str) and "<locals>" in step.argval
+        return [] if is_qualified_name else [(type(step.argval), step.argval)]
+    if step.opcode in _NAMED:
+        return list(step.argval) if isinstance(step.argval, tuple) else [step.argval]
+    if step.opname in _PADDING:
+        return []
+    return [(step.opname.replace("CALL_METHOD", "CALL_FUNCTION"), step.arg)]
+
+
+def _essence(code: CodeType) -> list[Any]:
     """What the code computes, without what depends on the scope that it was compiled in."""
-    yield code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    found: list[Any] = [code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]]
+    places, jumps = {}, []
     for step in dis.get_instructions(code):
-        if isinstance(step.argval, CodeType):
-            yield from _essence(step.argval)
-        elif step.opname.startswith(_OPERATORS):
-            yield step.opname, step.arg
-        elif step.opcode in dis.hasconst:
-            if not (isinstance(step.argval, str) and "<locals>" in step.argval):
-                yield type(step.argval), step.argval
-        elif step.opcode in _NAMED:
-            yield from step.argval if isinstance(step.argval, tuple) else [step.argval]
-        elif "_IF_" in step.opname:
-            yield step.opname
+        places[step.offset] = len(found)
+        if step.opcode in _JUMPS:
+            jumps.append(step.argval)
+        found += [step.opname] if step.opcode in _JUMPS else _meaning(step)
+    return [*found, *(places[target] for target in jumps)]
 
 
 def _check_nesting(definition: Definition, file: str) -> None:
@@ -124,7 +133,7 @@ def find_definition(code: CodeType, namespace: dict[str, Any]) -> Definition | N
                 compiled = definition.compile(definition.function(), code)
             except SyntaxError:
                 continue
-            if instrumented or list(_essence(compiled)) == list(_essence(code)):
+            if instrumented or _essence(compiled) == _essence(code):
                 return definition
     return None
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from lutsmith.numeric import Array, compact
 from lutsmith.tracing.graph import Node
+from lutsmith.tracing.intervals import overlap
 from lutsmith.tracing.operands import (
     check_size,
     constant,
@@ -59,6 +60,16 @@ def scalar_binary(name: str, a: int | Traced, b: int | Traced) -> Traced:
     graph = current().graph
     x, y = (graph.scalar(value) if isinstance(value, int) else value.node() for value in (a, b))
     return Traced.new(graph.binary(name, x, y).start)
+
+
+def within(value: Traced, low: int, high: int, name: str = "assume") -> Traced:
+    """The same numbers, whose integers an `assume` or a `narrow` holds to the range."""
+
+    def emit(node: Node) -> Node:
+        interval = overlap(node.interval, (low, high)) or (low, high)
+        return current().graph.identity(name, node, interval, low=low, high=high)
+
+    return elementwise(emit, [value], value.kind, value.fraction_bits)
 
 
 def counting_kind(*values: Traced) -> Kind:

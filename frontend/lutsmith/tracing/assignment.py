@@ -60,6 +60,12 @@ def writable(target: Any, *incoming: Any) -> Any:
     if sheet.storage is None:
         sheet.write()
         if encrypted or not journal.is_fresh(sheet):
+            if sheet.is_lent or not isinstance(target, Draft):
+                refuse(
+                    "an iterator or a library holds this plain array, so it cannot take values"
+                    " that depend on encrypted ones",
+                    "loop over np.ndindex(a.shape), or work on a copy, as in a = a.copy()",
+                )
             _promote(sheet, incoming[0] if incoming else None)
     return (target if isinstance(target, Draft) else Draft(target, sheet)).value
 

@@ -2,20 +2,23 @@
 
 import dis
 import functools
-from collections.abc import Iterator
-from types import CodeType, FunctionType
-from typing import TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from types import CodeType
+from typing import Any, TypeVar
 
+import numpy as np
+
+from lutsmith.tracing.drafts import known_sheet
 from lutsmith.tracing.journal import MOVE_OUT, is_fresh
-from lutsmith.tracing.locations import is_library
-from lutsmith.tracing.state import current, refuse
+from lutsmith.tracing.locations import is_users
+from lutsmith.tracing.state import active, current, refuse
 
 T = TypeVar("T")
 
 # Python calls these itself, so they run as they were written.
 _IMPLICIT = """
     enter exit iter next reversed contains len bool neg pos abs invert int index float
-    eq ne lt le gt ge hash getattr
+    eq ne lt le gt ge hash getattr get
 """
 _STORES = {"STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "STORE_GLOBAL", "DELETE_SUBSCR"}
 _MUTATORS = {"append", "extend", "insert", "pop", "remove", "add", "update", "clear", "print"}
@@ -32,8 +35,7 @@ def _changes_state(code: CodeType) -> bool:
 def _changing_method(kind: type) -> str | None:
     for name in _IMPLICIT.split():
         method = getattr(kind, f"__{name}__", None)
-        is_users = type(method) is FunctionType and not is_library(method.__code__.co_filename)
-        if is_users and _changes_state(method.__code__):  # type: ignore[union-attr]
+        if is_users(method) and _changes_state(method.__code__):
             return f"{kind.__name__}.__{name}__"
     return None
 
@@ -55,3 +57,27 @@ def consume(iterable: T) -> T:
             "make a list of it first",
         )
     return iterable
+
+
+def call_on_memory(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    """Calls compiled code on plain arrays, and finds out afterwards which of them it changed."""
+    operands = [getattr(function, "__self__", None), *args, *kwargs.values()] if active() else []
+    arrays = [(array, known_sheet(array)) for array in operands if isinstance(array, np.ndarray)]
+    watched = [
+        (array, sheet, array.tobytes())
+        for array, sheet in arrays
+        if not is_fresh(sheet) or (sheet and sheet.is_entangled)
+    ]
+    result = function(*args, **kwargs)
+    for array, sheet, before in watched:
+        if array.tobytes() != before:
+            if not (sheet and is_fresh(sheet)):
+                refuse(
+                    f"{function.__name__} changes an array under an encrypted condition",
+                    "assign with a[...] = value",
+                )
+            sheet.write()
+    for _, sheet in arrays:
+        if sheet and isinstance(result, Iterator):
+            sheet.is_lent = True
+    return result

@@ -24,6 +24,11 @@ def hull(*intervals: Interval) -> Interval:
     return min(low for low, _ in intervals), max(high for _, high in intervals)
 
 
+def overlap(a: Interval, b: Interval) -> Interval | None:
+    low, high = max(a[0], b[0]), min(a[1], b[1])
+    return (low, high) if low <= high else None
+
+
 def _corners(function: Callable[[int, int], int], a: Interval, b: Interval) -> Interval:
     values = [function(x, y) for x in a for y in b]
     return min(values), max(values)

@@ -4,8 +4,8 @@ import functools
 import inspect
 import itertools
 import os
-from types import CodeType
-from typing import Any
+from types import CodeType, FunctionType
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -20,6 +20,10 @@ def is_library(file: str) -> bool:
     """Whether the file is part of Lutsmith, NumPy or Python itself."""
     standard = file.startswith(os.path.dirname(os.__file__) + os.sep) and "-packages" not in file
     return standard or file.startswith((*_LIBRARIES, "<frozen "))
+
+
+def is_users(function: Any) -> TypeGuard[FunctionType]:
+    return type(function) is FunctionType and not is_library(function.__code__.co_filename)
 
 
 @functools.lru_cache(maxsize=4096)

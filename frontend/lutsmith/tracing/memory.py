@@ -86,4 +86,6 @@ class Sheet(Memory):
         self.root = root
         self.foreign = foreign
         self.storage: Storage | None = None
+        self.is_lent = False
+        """An iterator reads the plain memory, and would not follow it to a storage."""
         self.trace.sheets[id(root)] = self
