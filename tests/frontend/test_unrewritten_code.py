@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import heapq
+import itertools
 import random
 
 import numpy as np
@@ -140,7 +141,39 @@ def test_refuses_a_lazy_attribute_under_a_condition(x):
     return (lazy.square if x < 2 else 0) + lazy.square
 
 
-@refusal("iterator has advanced", U3)
-def test_refuses_an_iterator_that_a_search_has_advanced(x):
-    numbers = iter([1, 2, 3, 4])
-    return x in numbers, sum(numbers)
+def passing_on(numbers):
+    yield from numbers
+
+
+def until_above(x, pairs):
+    for _, number in pairs:
+        if number > x:
+            break
+
+
+def assigning_a_slice(numbers):
+    [][:] = numbers
+
+
+@pytest.mark.parametrize(
+    "advance",
+    [
+        lambda x, numbers: x in numbers,
+        lambda x, numbers: any(number > x for number in numbers),
+        lambda x, numbers: any(number > x for number in passing_on(numbers)),
+        lambda x, numbers: until_above(x, enumerate(numbers)),
+        lambda x, numbers: until_above(x, zip("abc", numbers, strict=False)),
+        lambda x, numbers: x and sum(passing_on(numbers)),
+        lambda x, numbers: x and sum(itertools.chain.from_iterable([numbers])),
+        lambda x, numbers: x and len(list(enumerate(iterable=numbers))),
+        lambda x, numbers: set().update(numbers) if x else None,
+        lambda x, numbers: assigning_a_slice(numbers) if x else None,
+    ],
+)
+def test_refuses_an_iterator_that_has_advanced_by_an_encrypted_count(advance):
+    def rest(x):
+        numbers = iter([1, 2, 3, 4])
+        advance(x, numbers)
+        return sum(numbers)
+
+    refused("iterator has advanced", rest, U3)

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
@@ -135,6 +136,10 @@ def _bisecting(native: Any, side: str) -> Callable[..., Any]:
     return function
 
 
+def _chained(iterables: Iterable[Iterable[Any]], /) -> Iterator[Any]:
+    return journal.born(itertools.chain.from_iterable(map(consume, consume(iterables))))
+
+
 def _stand_in(value: Any) -> Any:
     """A plain value of the type that this one has when the function runs on plain values."""
     if isinstance(value, Draft) or (isinstance(value, Traced) and value.ndim):
@@ -184,6 +189,7 @@ SUBSTITUTES: dict[Any, Callable[..., Any]] = {
     hasattr: lambda value, name: hasattr(_stand_in(value), name),
     bisect.bisect_left: _bisecting(bisect.bisect_left, "left"),
     bisect.bisect_right: _bisecting(bisect.bisect_right, "right"),
+    itertools.chain.from_iterable: _chained,
     isinstance: lambda value, kinds: isinstance(_stand_in(value), kinds),
     type: lambda value, *rest: type(_stand_in(value), *rest),
     print: _print,

@@ -51,7 +51,7 @@ def _native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     values = list(map(consume, args))
     if not takes_drafts(function):
         values = [value.value if type(value) is Draft else value for value in values]
-    result = call_on_memory(function, values, kwargs)
+    result = call_on_memory(function, values, {k: consume(v) for k, v in kwargs.items()})
     if isinstance(result, Iterator) and not any(result is value for value in args):
         return result if function is next or function is getattr else journal.born(result)
     return adopt(result, None)
@@ -130,7 +130,7 @@ def _container_method(method: Any, /, *args: Any, **kwargs: Any) -> Any:
         return read_mapping(owner, *args, *[None] * (2 - len(args)))
     if name not in _READING_METHODS and not isinstance(owner, tuple):
         journal.will_change(owner)
-    result = method(*map(consume, args) if name == "extend" else args, **kwargs)
+    result = method(*map(consume, args), **kwargs)
     return journal.born(result) if name == "copy" else result
 
 

@@ -181,11 +181,13 @@ class ExpressionRewriter(ast.NodeTransformer):
             node.value = hook("consume", node.value)
         return node
 
-    def _yielding(self, node: ast.Yield | ast.YieldFrom) -> Any:
+    def visit_Yield(self, node: ast.Yield) -> Any:
         node.value = method(load(FRAME), "yields", self.visit(node.value or ast.Constant(None)))
         return node
 
-    visit_Yield = visit_YieldFrom = _yielding
+    def visit_YieldFrom(self, node: ast.YieldFrom) -> Any:
+        node.value = method(load(FRAME), "yields", hook("consume", self.visit(node.value)))
+        return node
 
 
 class _Kept(ast.expr):

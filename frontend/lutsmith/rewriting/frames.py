@@ -14,7 +14,7 @@ from lutsmith.errors import ArgumentError
 from lutsmith.helpers import too_few_iterations
 from lutsmith.tracing import journal
 from lutsmith.tracing.branching import Branch, Condition, decide, either, truth
-from lutsmith.tracing.effects import consume
+from lutsmith.tracing.effects import consume, spend
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.guards import Facts
 from lutsmith.tracing.journal import UNBOUND
@@ -253,7 +253,7 @@ class Loop:
             fork.second()
             fork.join()
             if frame.scopes[self._level].exits or not isinstance(frame.staying[-1], bool):
-                current().spent[id(iterator)] = iterator
+                spend(iterator)
 
     def repeat(self) -> Iterator[None]:
         uncertain = 0

@@ -11,9 +11,9 @@ from lutsmith.numeric import NUMBERS
 from lutsmith.tracing.arithmetic import logical_not
 from lutsmith.tracing.branching import as_value, choose, truth
 from lutsmith.tracing.drafts import is_encrypted, resolve
-from lutsmith.tracing.effects import consume, touch
+from lutsmith.tracing.effects import consume, spend, touch
 from lutsmith.tracing.operators import ArrayLike
-from lutsmith.tracing.state import current, refuse
+from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
 
 Thunk = Callable[[], Any]
@@ -57,7 +57,7 @@ def search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
     """Whether any item passes. As in Python, an iterator advances only while none has."""
     if not isinstance(iterable, Iterator):
         return _any_of(map(test, iterable))
-    trace, found, ended = current(), False, []
+    found, ended = False, []
     consume(iterable)
 
     def advance() -> Any:
@@ -68,7 +68,7 @@ def search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
 
     while not ended and (known := truth(found)) is not True:
         if known is not False:
-            trace.spent[id(iterable)] = iterable
+            spend(iterable)
         found = choose(known, lambda: True, advance)
     return boolean(found)
 

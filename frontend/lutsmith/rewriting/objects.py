@@ -12,7 +12,7 @@ from lutsmith.numeric import NUMBERS
 from lutsmith.rewriting.calls import callee
 from lutsmith.tracing import journal
 from lutsmith.tracing.drafts import adopt
-from lutsmith.tracing.effects import touch
+from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.journal import MOVE_OUT
 from lutsmith.tracing.locations import is_users
 from lutsmith.tracing.operators import ArrayLike, apply
@@ -78,7 +78,7 @@ def augment(name: str, target: Any, value: Any) -> Any:
         return own(target, value)
     if not isinstance(target, ArrayLike):
         changing(target)
-    return getattr(operator, method)(target, value)
+    return getattr(operator, method)(target, consume(value))
 
 
 def reading(instance: Any, name: str) -> Any:

@@ -11,6 +11,7 @@ from lutsmith.tracing import journal, tables
 from lutsmith.tracing.assignment import is_masking, update_masked
 from lutsmith.tracing.branching import choose, truth
 from lutsmith.tracing.drafts import is_encrypted, resolve
+from lutsmith.tracing.effects import consume
 from lutsmith.tracing.indexing import (
     is_mask,
     key_position,
@@ -106,7 +107,7 @@ def write(container: Any, keys: list[Any], value: Any) -> None:
         method(container, key, value)
     else:
         changing(container)
-        container[key] = value
+        container[key] = consume(value) if isinstance(key, slice) else value
 
 
 class Place:

@@ -2,8 +2,9 @@
 
 import dis
 import functools
+import gc
 from collections.abc import Iterator, Mapping, Sequence
-from types import CodeType
+from types import CellType, CodeType, FrameType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +23,10 @@ _IMPLICIT = """
 """
 _STORES = {"STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "STORE_GLOBAL", "DELETE_SUBSCR"}
 _MUTATORS = {"append", "extend", "insert", "pop", "remove", "add", "update", "clear", "print"}
+
+# A generator keeps its sources in its frame and its cells, and zip and map keep theirs in a tuple.
+_LINKS = (Iterator, FrameType, CellType)
+_MOST_ZIPPED = 64
 
 
 def _changes_state(code: CodeType) -> bool:
@@ -57,6 +62,19 @@ def consume(iterable: T) -> T:
             "make a list of it first",
         )
     return iterable
+
+
+def spend(iterator: Iterator[Any]) -> None:
+    """Notes that it has advanced to an encrypted point, as have the iterators that it draws on."""
+    found: dict[int, Any] = {}
+    pending: list[Any] = [iterator]
+    while pending:
+        part = pending.pop()
+        is_link = isinstance(part, _LINKS) or (type(part) is tuple and len(part) <= _MOST_ZIPPED)
+        if is_link and id(part) not in found:
+            found[id(part)] = part
+            pending += gc.get_referents(part)
+    current().spent.update(found)
 
 
 def call_on_memory(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
