@@ -11,7 +11,7 @@ import typer
 
 import lutsmith as ls
 from lutsmith.circuits.stored import is_stored, write_file
-from lutsmith.compiling import Options, Source, doing, resolve, spare_source, with_options
+from lutsmith.compiling import Options, Source, doing, resolve, with_options
 from lutsmith.deploy import commands as deploy_commands
 from lutsmith.deploy import executable
 from lutsmith.exploration import commands as exploration_commands
@@ -92,7 +92,6 @@ def compile_(
     """Write a program file, and print its plan."""
     if not (output or emit):
         raise typer.BadParameter("give -o PROGRAM")
-    spare_source(source, output)
     circuit = _compile(source, options)
     if emit and output:
         write_file(output, circuit._dialects[emit.value]().encode())
@@ -114,7 +113,6 @@ def build(
     ] = False,
 ) -> None:
     """Write an executable that needs only glibc. SOURCE may also be a program file."""
-    spare_source(source, output)
     circuit = ls.load(source) if _is_program(source, options) else _compile(source, options)
     circuit.build(output, client)
 

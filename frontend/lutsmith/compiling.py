@@ -4,6 +4,7 @@ import functools
 import inspect
 import runpy
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
@@ -58,11 +59,25 @@ _OPTIONS = [
 ]
 
 
+def _file_and_name(source: str) -> tuple[Path, str]:
+    path, _, name = source.rpartition(":")
+    return (Path(path), name) if path and name.isidentifier() else (Path(source), "")
+
+
+def _spare_inputs(arguments: dict[str, Any]) -> None:
+    output = arguments.get("output") or arguments.get("html")
+    files = {name: arguments[name] for name in ("calibration", "parameters")}
+    for name, file in (files | {"source": _file_and_name(arguments["source"])[0]}).items():
+        if output and file and output.is_file() and file.is_file() and output.samefile(file):
+            raise ArgumentError(f"{output} is the {name}, so the output needs another name")
+
+
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options of `compile`. Those that are given arrive as the first argument."""
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
+        _spare_inputs(arguments)
         values = {option.name: arguments.pop(option.name) for option in _OPTIONS}
         given = {name: value for name, value in values.items() if value not in (None, [])}
         if "parameters" in given:
@@ -88,22 +103,13 @@ def _python_function(file: Path, name: str) -> Any:
     sys.path.insert(0, str(file.parent))
     try:
         namespace = runpy.run_path(str(file), run_name=file.stem)
-    except Exception as error:
-        raise ArgumentError(f"cannot run {file}: {type(error).__name__}: {error}") from None
+    except (Exception, SystemExit) as error:
+        steps = traceback.extract_tb(error.__traceback__)
+        places = [file, *(f"{file}:{s.lineno}" for s in steps if s.filename == str(file))]
+        raise ArgumentError(f"cannot run {places[-1]}: {type(error).__name__}: {error}") from None
     if name not in namespace:
         raise ArgumentError(f"{file} defines no function {name}")
     return namespace[name]
-
-
-def _file_and_name(source: str) -> tuple[Path, str]:
-    path, _, name = source.rpartition(":")
-    return (Path(path), name) if path and name.isidentifier() else (Path(source), "")
-
-
-def spare_source(source: str, output: Path | None) -> None:
-    file, _ = _file_and_name(source)
-    if output and output.is_file() and file.is_file() and output.samefile(file):
-        raise ArgumentError(f"{output} is the source, so the output needs another name")
 
 
 def resolve(source: str) -> Any:

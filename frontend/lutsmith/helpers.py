@@ -92,6 +92,8 @@ def assume(x: Any, low: Any, high: Any) -> Any:
         if np.any((values < low) | (values > high)):
             raise ArgumentError(message)
         return x
+    if low == -math.inf or high == math.inf:
+        refuse("the bounds of ls.assume must be finite", "use the end of the value's own range")
     trace, value = current(), traced(x)
     ends = (Fraction(exact_array(end).item()) * 2**value.fraction_bits for end in (low, high))
     low, high = math.ceil(next(ends)), math.floor(next(ends))

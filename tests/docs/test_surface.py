@@ -11,6 +11,8 @@ from snippets import PAGES
 import lutsmith as ls
 from lutsmith import ml
 from lutsmith.cli import app
+from lutsmith.deploy.service import make_app
+from lutsmith.deploy.serving import Limits
 
 FUNCTIONS = """
     approximate_shift assume automaton boolean bounded calibrate clear compile conv explore fixed
@@ -57,6 +59,7 @@ COMMANDS = {
     "try": COMPILING,
     **dict.fromkeys(["decrypt", "describe", "encrypt", "keygen", "run"], ""),  # The runner's.
 }
+ROUTES = {"GET /client", "POST /keys", "POST /keys/{keys}/run", "DELETE /keys/{keys}"}
 
 
 def members(kind):
@@ -65,6 +68,14 @@ def members(kind):
     names = {*fields, *(name for base in ours for name in vars(base))}
     # scikit-learn adds the set_..._request methods to every estimator.
     return {name for name in names if not re.fullmatch(r"_.*|set_\w+_request", name)}
+
+
+def keywords(public):
+    """The optional parameters of a function, or of the methods of a class."""
+    is_class = inspect.isclass(public)
+    found = [getattr(public, name, None) for name in members(public)] if is_class else [public]
+    signatures = map(inspect.signature, filter(inspect.isfunction, found))
+    return {p.name for s in signatures for p in s.parameters.values() if p.default is not p.empty}
 
 
 def flags(command):
@@ -96,6 +107,11 @@ def test_commands():
     }
 
 
+def test_routes():
+    app = make_app(ls.compile(lambda x: x, ls.uint1).server, "token", {}, Limits())
+    assert {f"{method} {route.path}" for route in app.routes for method in route.methods} == ROUTES
+
+
 def test_all_of_it_is_documented(documented):
     exported = [getattr(module, name) for module in (ls, ml) for name in module.__all__]
     plans = ls.explore(lambda x: x, ls.uint1)
@@ -103,5 +119,6 @@ def test_all_of_it_is_documented(documented):
     returned = [type(value) for value in (plans, plans[0], plans.refusals[0], noise[0])]
     names = {*ls.__all__, *ml.__all__, *COMMANDS, *OPTIONS.split()}
     names.update(*map(members, filter(inspect.isclass, exported + returned)))
+    names.update(*map(keywords, exported))
     names.update(set(" ".join(COMMANDS.values()).split()) - set(COMPILING.split()))
     assert names - documented == set()

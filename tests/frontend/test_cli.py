@@ -80,3 +80,17 @@ def test_an_output_never_replaces_the_source(lutsmith, tmp_path, verb, flag):
     done = lutsmith(verb, "source.py:scale", flag, tmp_path / "source.py")
     assert done.returncode == 1 and "is the source" in done.stderr
     assert (tmp_path / "source.py").read_text() == SOURCE
+
+
+@pytest.mark.parametrize("option", ["calibration", "parameters"])
+def test_an_output_never_replaces_an_option_file(lutsmith, tmp_path, option):
+    (tmp_path / "kept.json").write_text("{}")
+    done = lutsmith("compile", CLAMP, f"--{option}", "kept.json", "-o", "kept.json")
+    assert done.returncode == 1 and f"is the {option}" in done.stderr
+    assert (tmp_path / "kept.json").read_text() == "{}"
+
+
+def test_a_file_that_exits_is_an_error_at_its_line(lutsmith, tmp_path):
+    (tmp_path / "script.py").write_text("import sys\nsys.exit(0)\n")
+    done = lutsmith("compile", "script.py:main", "-o", "program")
+    assert done.returncode == 1 and "script.py:2: SystemExit" in done.stderr

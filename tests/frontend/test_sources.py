@@ -133,12 +133,22 @@ def test_inputset_gives_each_argument_its_smallest_type():
     assert traced.arguments[0][1] == ls.uint3[2]
 
 
+@pytest.mark.parametrize(("inputset", "cause"), [([[]], "are empty"), ({0: [99]}, "its keys")])
+def test_an_inputset_that_shows_no_values(inputset, cause):
+    with pytest.raises(ls.Error, match=cause):
+        to_module(lambda x: x, (), inputset)
+
+
 def test_missing_types():
     refused("the argument y has no type", lambda x, y: x, U3)
     refused("2 types were given", lambda x: x, U3, U3)
     refused("not a type of Lutsmith's", lambda x: x, int)
     refused("returns None", lambda x: None, U3)
     refused("cannot compile", 5)
+
+
+def test_a_promise_needs_finite_bounds():
+    refused("must be finite", lambda x: ls.assume(x, 1, np.inf), U3)
 
 
 def test_an_error_shows_its_line_and_pickles():

@@ -24,6 +24,8 @@ def _smallest_type(name: str, samples: list[Any], location: Location) -> Type:
     except (TypeError, ValueError) as error:
         cause = f"the inputset's values for {name} are not numbers of one shape: {error}"
         raise CompileError(cause, "", location) from None
+    if not values.size:
+        raise CompileError(f"the inputset's values for {name} are empty", "", location)
     if values.dtype.kind == "f":
         suggestion = f"annotate it, as in {name}: ls.fixed(8, 8)"
         raise CompileError(f"the inputset has floats for {name}", suggestion, location)

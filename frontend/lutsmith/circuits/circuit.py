@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from lutsmith import _runtime
 from lutsmith.circuits.halves import Client, Server
 from lutsmith.circuits.parameters import marked
-from lutsmith.circuits.ports import Signature, from_integers, to_integers
+from lutsmith.circuits.ports import Signature, from_integers, listed_rows, to_integers
 from lutsmith.circuits.stats import Stats, describe, gather
 from lutsmith.circuits.stored import PathLike, holds_values, read_file
 from lutsmith.deploy import executable
@@ -80,12 +80,7 @@ class Circuit:
 
         Rows of plain arguments are encrypted first, and their results decrypted.
         """
-        if isinstance(rows, Mapping) or hasattr(rows, "columns"):
-            raise ArgumentError(
-                f"iterating over a {type(rows).__name__} gives its keys, not rows;"
-                " give a list or an array, with the arguments in their order"
-            )
-        rows = list(rows)
+        rows = listed_rows(rows)
         is_plain = bool(rows) and not holds_values(rows[0])
         if is_plain:
             rows = [self._encrypt_row(number, row) for number, row in enumerate(rows)]

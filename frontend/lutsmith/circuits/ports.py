@@ -1,7 +1,7 @@
 """Converts between users' numbers and the integers of a program's arguments and results."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,6 +56,15 @@ def rank(value: Any) -> int:
     """How many axes an argument has, even if its rows differ in length."""
     array = np.asarray(value, object)
     return array.ndim + any(isinstance(item, bytes) for item in array.flat[:1])
+
+
+def listed_rows(rows: Iterable[Any]) -> list[Any]:
+    if isinstance(rows, Mapping) or hasattr(rows, "columns"):
+        raise ArgumentError(
+            f"iterating over a {type(rows).__name__} gives its keys, not rows;"
+            " give a list or an array, with the arguments in their order"
+        )
+    return list(rows)
 
 
 def from_integers(type: Type, integers: Any) -> Any:

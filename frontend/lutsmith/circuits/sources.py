@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lutsmith.circuits.arguments import name_of, trace
+from lutsmith.circuits.ports import listed_rows
 from lutsmith.errors import CompileError
 from lutsmith.tracing.function import Function
 from lutsmith.tracing.writer import write_module
@@ -67,6 +68,6 @@ def to_module(
         raise CompileError(
             f"cannot compile {source!r}", "give a function, a dict of named functions, or a path"
         )
-    samples = None if inputset is None else list(inputset)
+    samples = None if inputset is None else listed_rows(inputset)
     functions = [trace(name, function, types, samples) for name, function in named.items()]
     return Module(write_module(functions), functions)

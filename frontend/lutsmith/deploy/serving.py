@@ -47,12 +47,13 @@ def serve(
     port: int = 8000,
     token: str | None = None,
     clear: Mapping[str, Any] | None = None,
-    **limits: Any,
+    max_body_bytes: int = Limits.max_body_bytes,
+    max_queue: int = Limits.max_queue,
+    max_keys: int = Limits.max_keys,
+    idle_seconds: float = Limits.idle_seconds,
+    stall_seconds: float = Limits.stall_seconds,
 ) -> None:
-    """Serves until interrupted. `limits` are those of `Limits`.
-
-    The token is by default LUTSMITH_TOKEN, or else drawn at random and printed.
-    """
+    """Serves until interrupted. The token is by default LUTSMITH_TOKEN, or else printed."""
     with needing("serve"):
         import uvicorn
 
@@ -62,7 +63,8 @@ def serve(
         raise ArgumentError(f"serve takes circuit.server, not {type(server).__name__}")
     given = os.environ.get("LUTSMITH_TOKEN") if token is None else token
     token = secrets.token_hex(24) if given is None else checked_token(given)
-    app = make_app(server, token, clear or {}, Limits(**limits))
+    limits = Limits(max_body_bytes, max_queue, max_keys, idle_seconds, stall_seconds)
+    app = make_app(server, token, clear or {}, limits)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family) as listener:
         address, port = listener.getsockname()[:2]

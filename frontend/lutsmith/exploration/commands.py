@@ -10,7 +10,7 @@ from lutsmith import _runtime
 from lutsmith.circuits import wording
 from lutsmith.circuits.parameters import insecurity, read_json
 from lutsmith.circuits.stored import is_stored, read_file, write_file
-from lutsmith.compiling import Options, Source, doing, number, resolve, spare_source, with_options
+from lutsmith.compiling import Options, Source, doing, number, resolve, with_options
 from lutsmith.exploration import fitting, search, security
 
 _Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -41,7 +41,6 @@ def _explore(
     ] = None,
 ) -> None:
     """List the candidate plans, with their costs."""
-    spare_source(source, html)
     swept = _sweep(sweep or [])
     with doing("Exploring and measuring" if measure else "Exploring"):
         plans = search.explore(resolve(source), sweep=swept, measure=measure, **options)
