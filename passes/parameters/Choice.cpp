@@ -14,7 +14,7 @@ using enum Primitive;
 
 static Time times(Work work, Primitive primitive, int64_t nanoseconds,
                   const Calibration &speeds) {
-  // A century, which keeps sums of these from overflowing.
+  // A decade, which keeps sums of these from overflowing.
   constexpr double longest = 3e17, unit = Calibration::unit;
   double each = nanoseconds * (speeds.factors[size_t(primitive)] / unit);
   double wall =
@@ -188,10 +188,9 @@ Noise sourceVariances(const Demand &demand,
 
 uint32_t resolutionLog(RotationKind kind, const model::Parameters &parameters,
                        uint32_t extensionLog) {
-  uint32_t interleaveLog =
-      kind.makesSelectors
-          ? std::bit_width(parameters.selectors->gadget.levels - 1)
-          : kind.interleaveLog;
+  uint32_t interleaveLog = kind.makesSelectors
+                               ? parameters.selectors->interleaveLog()
+                               : kind.interleaveLog;
   return std::bit_width(parameters.ring.polynomialSize) + extensionLog -
          interleaveLog;
 }

@@ -23,7 +23,7 @@ std::pair<std::string, std::string> explain(const Failure &failure,
                         "probability here under 2^{:g}",
                         limits.log2FailureProbability),
             "pin fewer parameters, or raise p_fail"};
-  if (limits.pinned)
+  if (limits.existingKeys)
     return {"the keys of the compatible circuit cannot compute this",
             "compile both functions together, as a dict, in place of "
             "compatible_with"};

@@ -7,7 +7,7 @@
 
 namespace lutsmith::parameters {
 
-inline constexpr uint32_t maxSmallDimension = 1400;
+inline constexpr uint32_t maxSearchedDimension = 1400;
 inline constexpr uint32_t maxKeySwitchLevels = 16, maxLevels = 8;
 
 class Gadgets {

@@ -24,19 +24,19 @@ FailureOr<Limits> limitsOf(Location location, double log2FailureProbability,
            << compatibleWith << ": " << file.getError().message();
   try {
     StringRef bytes = (*file)->getBuffer();
-    limits.pinned =
+    limits.existingKeys =
         format::Program({bytes.begin(), bytes.end()}).client().parameters;
   } catch (const std::runtime_error &error) {
     return emitError(location) << compatibleWith << ": " << error.what();
   }
-  if (!limits.pinned->boundary ||
-      limits.pinned->smallKeys.size() > maxSmallKeys)
+  if (!limits.existingKeys->boundary ||
+      limits.existingKeys->smallKeys.size() > maxSmallKeys)
     return reject(location, "the compatible circuit is not composable",
                   "compile it with composable=True");
-  if (publicKey && !limits.pinned->publicKey)
+  if (publicKey && !limits.existingKeys->publicKey)
     return reject(location, "the compatible circuit has no public key",
                   "compile it with public_key=True");
-  limits.publicKey = limits.pinned->publicKey;
+  limits.publicKey = limits.existingKeys->publicKey;
   return limits;
 }
 

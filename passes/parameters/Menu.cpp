@@ -61,7 +61,7 @@ Range Menu::steps(size_t key, Switching switching) const {
   uint32_t step = model::dimensionStep(switching),
            pinned = pins.smallKey(key).dimension;
   uint32_t least = pinned ? pinned : model::minSecureDimension;
-  uint32_t most = pinned ? pinned : maxSmallDimension;
+  uint32_t most = pinned ? pinned : maxSearchedDimension;
   return llvm::seq((least + step - 1) / step, most / step + 1);
 }
 

@@ -42,8 +42,8 @@ public:
   }
 
   std::variant<Solution, Failure> run() {
-    if (limits.pinned)
-      tryPinned();
+    if (limits.existingKeys)
+      tryExistingKeys();
     else if (limits.pins.admit(parameters().boundary, loadsOfKey.size()))
       tryRings();
     if (!best)
@@ -78,8 +78,8 @@ private:
     }
   }
 
-  void tryPinned() {
-    parameters() = *limits.pinned;
+  void tryExistingKeys() {
+    parameters() = *limits.existingKeys;
     if (!demand.fitsIn(parameters().ring) || !hasKeysFor(demand, parameters()))
       return;
     Noise sources = sourceVariances(demand, parameters());

@@ -16,7 +16,7 @@ struct Limits {
   double log2FailureProbability = -128;
   uint64_t maxKeyBytes = uint64_t{1} << 30;
   /// Of the keys that exist already. Then only extensions are left to choose.
-  std::optional<model::Parameters> pinned;
+  std::optional<model::Parameters> existingKeys;
   /// Of givenSelectorBytes.
   uint64_t maxSelectorBytes = UINT64_MAX;
   /// Whether arguments may be encrypted under a public key.

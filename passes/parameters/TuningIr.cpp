@@ -36,7 +36,7 @@ LogicalResult tune(Limits &limits, Location location, StringRef pins,
   limits.calibration = *speeds;
   if (pins.empty())
     return success();
-  if (limits.pinned)
+  if (limits.existingKeys)
     return reject(location, "the compatible circuit fixes the parameters",
                   "leave out parameters or compatible_with");
   std::vector<char> text;

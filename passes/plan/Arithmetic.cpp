@@ -1,5 +1,7 @@
 #include "passes/plan/Arithmetic.h"
 
+#include "passes/analysis/RangeArithmetic.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace lutsmith::plan {
@@ -36,19 +38,15 @@ void addMultiple(Number &sum, const Number &number, const Integer &factor,
   }
 }
 
-static Range scaled(const Range &range, const Integer &factor) {
-  Integer a = range.low * factor, b = range.high * factor;
-  return {std::min(a, b), std::max(a, b)};
-}
-
 Ref combine(const Ref &a, const Integer &x, const Ref &b, const Integer &y) {
   Builder &builder = a->builder;
   Number sum;
   addMultiple(sum, a->number(), x, builder.capacity() / 2);
   addMultiple(sum, b->number(), y, builder.capacity() / 2);
-  Range left = scaled(a->range, x), right = scaled(b->range, y);
-  return fromNumber(builder, std::move(sum),
-                    {left.low + right.low, left.high + right.high}, a->lanes);
+  Range range =
+      evaluate(Operator::Add, evaluate(Operator::Mul, a->range, Range{x, x}),
+               evaluate(Operator::Mul, b->range, Range{y, y}));
+  return fromNumber(builder, std::move(sum), range, a->lanes);
 }
 
 Ref affine(const Ref &a, const Integer &factor, const Integer &offset) {

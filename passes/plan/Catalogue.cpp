@@ -100,8 +100,9 @@ std::vector<Candidate> Catalogue::candidatesFor(const Site &site) const {
   }
   if (!wanted.empty())
     return wanted;
-  if (all.empty() || (site.kind == Kind::Lookup &&
-                      (!options.forbidden.empty() || options.limits.pinned)))
+  if (all.empty() ||
+      (site.kind == Kind::Lookup &&
+       (!options.forbidden.empty() || options.limits.existingKeys)))
     llvm::append_range(all, lastResorts);
   return all;
 }

@@ -80,8 +80,11 @@ struct Site {
 
   /// For a strategy's slow work that many trial plans would repeat.
   template <class T, class Make>
-  std::shared_ptr<const T> remembered(const std::vector<uint64_t> &key,
+  std::shared_ptr<const T> remembered(std::vector<uint64_t> key,
                                       Make make) const {
+    // Each caller has a lambda of its own, and so keys of its own.
+    static char caller;
+    key.push_back(uint64_t(&caller));
     std::shared_ptr<const void> &entry = memory[key];
     if (!entry)
       entry = std::make_shared<T>(make());

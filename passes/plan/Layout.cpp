@@ -1,10 +1,10 @@
 #include "passes/plan/Layout.h"
 
-#include "passes/plan/Lowering.h"
+#include "passes/plan/Strategy.h"
 
 namespace lutsmith::plan {
 
-/// The keys that a profile names; the third is for circuit bootstraps.
+/// See Knob::NarrowPrecision.
 static constexpr unsigned narrowKey = 1;
 /// Leaves a phase a few bits below its message.
 static constexpr int maxPrecision = 56;

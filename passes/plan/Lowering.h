@@ -5,12 +5,6 @@
 
 namespace lutsmith::plan {
 
-/// An Unsuitable, with the site that it arose at.
-struct Refusal {
-  SiteId site;
-  std::string cause;
-};
-
 /// Whether each site is still read, once tables have fused what they do.
 std::vector<bool> neededSites(const Catalogue &catalogue, const Plan &plan);
 

@@ -1,8 +1,8 @@
 #include "passes/plan/ModuleIr.h"
 
 #include "dialects/fhe/Fhe.h"
+#include "passes/plan/Lowering.h"
 #include "passes/plan/NetlistIr.h"
-#include "passes/plan/Planner.h"
 #include "passes/plan/Ports.h"
 #include "passes/plan/Wishes.h"
 
@@ -17,7 +17,7 @@ public:
                const Plan &plan)
       : source(source), graph(source.graph), catalogue(catalogue), plan(plan),
         layout(lower(catalogue, plan), plan.profile,
-               catalogue.options.limits.pinned.has_value()),
+               catalogue.options.limits.existingKeys.has_value()),
         builder(source.functions.front()->getContext()),
         writer(layout, source.locations, builder) {}
 
@@ -44,12 +44,12 @@ private:
     auto ring =
         tfhe::RingKeyOp::create(builder, location, TypeRange(), ValueRange(),
                                 ArrayRef<NamedAttribute>());
-    if (auto boundary = boundaryOf(layout.netlist)) {
+    if (auto boundary = layout.netlist.boundary()) {
       ring.setBoundaryBits(boundary->digitBits);
       ring.setBoundaryPrecision(boundary->precision);
     }
-    const auto &pinned = catalogue.options.limits.pinned;
-    size_t count = pinned ? pinned->smallKeys.size() : layout.keyCount;
+    const auto &existing = catalogue.options.limits.existingKeys;
+    size_t count = existing ? existing->smallKeys.size() : layout.keyCount;
     for (size_t key = 0; key < count; ++key)
       tfhe::SmallKeyOp::create(builder, location, smallKeyName(key), nullptr,
                                nullptr, nullptr, nullptr, nullptr, nullptr);

@@ -193,6 +193,19 @@ struct Netlist {
   std::vector<Result> results;
   /// Of composable arguments and results; 0 otherwise.
   unsigned boundaryBits = 0, boundaryPrecision = 0;
+
+  /// With its variance left open.
+  std::optional<model::Boundary> boundary() const {
+    if (!boundaryBits)
+      return std::nullopt;
+    return model::Boundary{boundaryBits, boundaryPrecision};
+  }
+};
+
+/// An Unsuitable, with the site that it arose at.
+struct Refusal {
+  SiteId site;
+  std::string cause;
 };
 
 /// Without a padding bit, a rotation can give only functions that flip when the

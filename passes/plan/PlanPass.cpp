@@ -63,8 +63,9 @@ LogicalResult checkNames(Location location, const Options &options,
         limits.techniques.forbids(needed))
       cause = std::format("'{}' needs '{}', which is forbidden", name,
                           nameOf(*needed));
-  if (limits.pinned && cause.empty())
-    if (cause = limits.techniques.breachBy(*limits.pinned); !cause.empty())
+  if (limits.existingKeys && cause.empty())
+    if (cause = limits.techniques.breachBy(*limits.existingKeys);
+        !cause.empty())
       cause = "the keys of the compatible circuit are made " + cause;
   if (!cause.empty())
     return reject(location, cause, "change prefer or forbid");
@@ -104,9 +105,10 @@ OwningOpRef<ModuleOp> lowerBest(const Source &source,
         };
       }
     } catch (const Refusal &refusal) {
-      report = [&source, refusal] {
-        emitError(source.locations[refusal.site], refusal.cause);
-      };
+      if (!report)
+        report = [&source, refusal] {
+          emitError(source.locations[refusal.site], refusal.cause);
+        };
     }
   }
   if (!best)
@@ -154,7 +156,7 @@ struct Planning : impl::PlanPassBase<Planning> {
       return failure();
     limits->techniques = {preferred, forbidden};
     Options options{std::max(1u, threads.getValue()),
-                    composable || limits->pinned || limits->pins.boundary,
+                    composable || limits->existingKeys || limits->pins.boundary,
                     {preferred.begin(), preferred.end()},
                     {forbidden.begin(), forbidden.end()},
                     maxInputBytes,

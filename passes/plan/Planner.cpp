@@ -15,12 +15,6 @@ namespace lutsmith::plan {
 using parameters::Failure;
 using parameters::Time;
 
-std::optional<model::Boundary> boundaryOf(const Netlist &netlist) {
-  if (!netlist.boundaryBits)
-    return std::nullopt;
-  return model::Boundary{netlist.boundaryBits, netlist.boundaryPrecision};
-}
-
 namespace {
 
 /// In nodes emitted, so that the search ends at the same plan on any machine.
@@ -30,9 +24,6 @@ constexpr uint64_t effortPerTrial = 400;
 constexpr size_t descents = 4, mostDescents = 12;
 /// Descents beyond the usual ones, which only small programs can afford.
 constexpr uint64_t spareBudget = 400'000;
-/// A seeded ciphertext, and the headers of a limb and of a value.
-constexpr uint64_t bytesPerCiphertext = 8, bytesPerLimb = 24,
-                   bytesPerArgument = 512;
 
 struct Score {
   /// Preferred strategies that the plan does not use.
@@ -48,6 +39,12 @@ struct Trial {
   Score score;
 };
 
+bool sharesArguments(const Graph &graph) {
+  return llvm::any_of(graph.sites, [](const Site &site) {
+    return site.kind == Kind::Argument && !site.clear && site.uses > 1;
+  });
+}
+
 class Planner {
 public:
   explicit Planner(const Catalogue &catalogue)
@@ -62,7 +59,7 @@ public:
     if (best.missing && effort < descentBudget)
       start(quietProfiles(catalogue), best);
     if (found.empty())
-      return rejection;
+      return rejections.closest();
     uint64_t budget = effort;
     std::vector<Trial> starts = fastest(mostDescents);
     for (auto [i, trial] : llvm::enumerate(starts)) {
@@ -73,7 +70,7 @@ public:
       if (trial.score.time.wall / 3 <= starts[0].score.time.wall)
         descend(trial, budget);
     }
-    if (options.composable && !options.limits.pinned)
+    if (options.composable && !options.limits.existingKeys)
       tryEveryBoundary(effort + spareBudget);
 
     std::vector<PricedPlan> result;
@@ -82,8 +79,8 @@ public:
         result.push_back({trial.plan, trial.score.time});
     if (!result.empty())
       return result;
-    if (rejectionRank > 0)
-      return rejection;
+    if (rejections.cameClose())
+      return rejections.closest();
     std::string_view name = unusedBy(fastest(1)[0].plan);
     return Rejection{std::nullopt,
                      std::format("the preferred strategy '{}' applies nowhere "
@@ -118,6 +115,10 @@ private:
         plans.push_back(greedy.plan(favourite));
       plans.push_back(greedy.cautiousPlan());
       plans.push_back(greedy.wordPlan());
+      if (sharesArguments(catalogue.graph) &&
+          profile[Knob::SelectorSource] ==
+              unsigned(SelectorSource::Bootstrapped))
+        plans.push_back(planOnSharedSelectors(profile));
       if (best.isFeasible() && best.missing)
         for (std::string_view name : catalogue.wishes)
           plans.push_back(greedy.cautiousPlan(findStrategy(name)));
@@ -132,6 +133,15 @@ private:
       }
     }
     return best;
+  }
+
+  /// An argument's selectors serve all its readers, none of which may be able
+  /// to pay for them alone. So this chooses as if the client sent them.
+  Plan planOnSharedSelectors(const Profile &profile) {
+    Greedy greedy(catalogue, profile.with(Knob::SelectorSource,
+                                          unsigned(SelectorSource::Lifted)));
+    effort += greedy.effort;
+    return {profile.unread(), greedy.plan().choices};
   }
 
   void descend(Trial trial, uint64_t budget) {
@@ -192,7 +202,7 @@ private:
     std::vector<Profile> result{profile.with(knob, setting)};
     unsigned precision = profile[Knob::DigitBits] + profile[Knob::Headroom];
     if (knob == Knob::DigitBits && options.composable &&
-        !options.limits.pinned) {
+        !options.limits.existingKeys) {
       if (setting <= precision)
         result.push_back(result[0].with(Knob::Headroom, precision - setting));
       if (profile.wasRead(Knob::SelectorBits) && setting <= 4)
@@ -230,89 +240,38 @@ private:
       if (missing > bound.missing)
         return {};
       parameters::Limits limits = options.limits;
-      uint64_t bytes = inputBytes(layout);
+      uint64_t bytes = estimateInputBytes(layout, catalogue.graph);
       if (bytes > options.maxInputBytes) {
         if (missing == 0)
-          noteInputBytes(bytes);
+          rejections.noteInputBytes(bytes);
         return {};
       }
       limits.maxSelectorBytes = options.maxInputBytes - bytes;
       auto outcome =
-          searches.search(std::move(demand), limits, boundaryOf(layout.netlist),
+          searches.search(std::move(demand), limits, layout.netlist.boundary(),
                           missing < bound.missing ? Time::never() : bound.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         found.push_back({plan, {missing, solution->time}});
         return found.back().score;
       }
       if (missing == 0)
-        note(std::get<Failure>(outcome));
+        rejections.note(std::get<Failure>(outcome));
     } catch (const Refusal &refusal) {
-      note(0, {refusal.site, refusal.cause,
-               "allow more strategies, or narrow the values"});
+      rejections.note(refusal);
     }
     return {};
   }
 
   Layout layOut(const Plan &plan) const {
     return {lower(catalogue, plan), plan.profile,
-            options.limits.pinned.has_value()};
-  }
-
-  /// Of the function with the largest arguments, given selectors aside.
-  uint64_t inputBytes(const Layout &layout) const {
-    const auto &sites = catalogue.graph.sites;
-    std::vector<uint64_t> bytes(sites.empty() ? 1 : sites.back().function + 1);
-    for (auto [node, precision] :
-         llvm::zip(layout.netlist.nodes, layout.precisions))
-      if (node.as<Input>() && !node.plain &&
-          (precision || layout.netlist.boundaryBits))
-        bytes[sites[node.site].function] +=
-            bytesPerLimb + bytesPerCiphertext * node.lanes;
-      else if (node.as<GivenSelector>() && precision)
-        bytes[sites[node.site].function] += bytesPerLimb;
-    for (const Site &site : sites)
-      if (site.kind == Kind::Argument && !site.clear)
-        bytes[site.function] += bytesPerArgument;
-    return std::ranges::max(bytes);
-  }
-
-  void noteInputBytes(uint64_t bytes) {
-    if (bytes >= leastInputBytes)
-      return;
-    leastInputBytes = bytes;
-    note(2, {std::nullopt,
-             std::format("the arguments need {} bytes, and the limit is {}",
-                         bytes, options.maxInputBytes),
-             std::format("pass max_input_bytes={} or more", bytes)});
+            options.limits.existingKeys.has_value()};
   }
 
   std::string_view unusedBy(const Plan &plan) const {
     Layout layout = layOut(plan);
-    return *unmetWishes(catalogue, plan, layout, estimateDemand(layout, 1))
+    return *unmetWishes(catalogue, plan, layout,
+                        estimateDemand(layout, options.threads))
                 .begin();
-  }
-
-  void note(const Failure &failure) {
-    if (failure.cause == Failure::TooSlow)
-      return;
-    bool isBudget = failure.cause == Failure::KeysTooLarge;
-    if (isBudget && failure.keyBytes >= leastKeyBytes)
-      return;
-    if (isBudget)
-      leastKeyBytes = failure.keyBytes;
-    auto [cause, advice] = parameters::explain(failure, options.limits);
-    note(isBudget ? 3 : 1, {failure.origin < catalogue.graph.sites.size()
-                                ? std::optional(failure.origin)
-                                : std::nullopt,
-                            cause, advice});
-  }
-
-  /// Keeps the reason of the trial that came closest.
-  void note(int rank, Rejection reason) {
-    if (rank >= rejectionRank) {
-      rejectionRank = rank;
-      rejection = std::move(reason);
-    }
   }
 
   const Catalogue &catalogue;
@@ -323,9 +282,7 @@ private:
   std::vector<Trial> found;
   parameters::SearchMemo searches;
   uint64_t effort = 0;
-  Rejection rejection;
-  int rejectionRank = -1;
-  uint64_t leastKeyBytes = UINT64_MAX, leastInputBytes = UINT64_MAX;
+  Rejections rejections{catalogue};
 };
 
 } // namespace

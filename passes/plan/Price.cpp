@@ -1,5 +1,6 @@
 #include "passes/plan/Price.h"
 
+#include "passes/parameters/ArgumentBytes.h"
 #include "passes/plan/NetlistLevels.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -38,8 +39,7 @@ public:
         tally.addLinearTerms(termsPerPortLimb * layout[limb.node].lanes);
       }
     if (isComposable)
-      tally.reserveLookups(
-          {layout.netlist.boundaryBits, layout.netlist.boundaryPrecision});
+      tally.reserveLookups(*layout.netlist.boundary());
     return tally.finish();
   }
 
@@ -109,6 +109,7 @@ private:
   }
 
   Noise of(const Product &product) {
+    lanesAgree[id] = lanesAgree[product.operand];
     Interval factor = layout[product.factor].range;
     Noise noise;
     noise.add(largest(product.operand),
@@ -233,6 +234,23 @@ private:
 
 Demand estimateDemand(const Layout &layout, unsigned threads) {
   return Estimate(layout, threads).run();
+}
+
+uint64_t estimateInputBytes(const Layout &layout, const Graph &graph) {
+  const auto &sites = graph.sites;
+  std::vector<uint64_t> bytes(sites.empty() ? 1 : sites.back().function + 1);
+  for (auto [node, precision] :
+       llvm::zip(layout.netlist.nodes, layout.precisions))
+    if (node.as<Input>() && !node.plain &&
+        (precision || layout.netlist.boundaryBits))
+      bytes[sites[node.site].function] += seededLimbBytes(node.lanes);
+    else if (node.as<GivenSelector>() && precision)
+      bytes[sites[node.site].function] += seededLimbBytes(0);
+  for (const Site &site : sites)
+    if (site.kind == Kind::Argument && !site.clear)
+      bytes[site.function] +=
+          argumentHeaderBytes(site.range.low.str(), site.range.high.str());
+  return std::ranges::max(bytes);
 }
 
 Time nominalTime(const Demand &demand, const Calibration &speeds) {

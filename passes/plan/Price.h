@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/parameters/Choice.h"
+#include "passes/plan/Graph.h"
 #include "passes/plan/Layout.h"
 
 namespace lutsmith::plan {
@@ -13,5 +14,8 @@ parameters::Demand estimateDemand(const Layout &layout, unsigned threads);
 /// A rough time for a demand, with no search for parameters.
 parameters::Time nominalTime(const parameters::Demand &demand,
                              const parameters::Calibration &speeds);
+
+/// Of the function with the largest arguments, given selectors aside.
+uint64_t estimateInputBytes(const Layout &layout, const Graph &graph);
 
 } // namespace lutsmith::plan

@@ -9,11 +9,11 @@
 namespace lutsmith::plan {
 
 std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
-  const auto &pinned = catalogue.options.limits.pinned;
+  const auto &existing = catalogue.options.limits.existingKeys;
   const auto &boundary =
-      pinned ? pinned->boundary : catalogue.options.limits.pins.boundary;
-  auto pinnedKeys = [&] {
-    unsigned count = std::max<unsigned>(pinned->smallKeys.size(), 1);
+      existing ? existing->boundary : catalogue.options.limits.pins.boundary;
+  auto anyKey = [&] {
+    unsigned count = std::max<unsigned>(existing->smallKeys.size(), 1);
     auto all = llvm::seq(count);
     return std::vector<unsigned>(all.begin(), all.end());
   };
@@ -59,13 +59,13 @@ std::vector<unsigned> settingsOf(Knob knob, const Catalogue &catalogue) {
   case Knob::ResultBits:
     return {1, 4, 8, maxWordBits};
   case Knob::RefreshPorts:
-    return pinned ? Settings{0, 1, 2} : Settings{0, 1};
+    return existing ? Settings{0, 1, 2} : Settings{0, 1};
   case Knob::NarrowPrecision:
-    return pinned ? Settings{0} : Settings{0, 2, 3, 4, 5, 6};
+    return existing ? Settings{0} : Settings{0, 2, 3, 4, 5, 6};
   case Knob::LookupKey:
-    return pinned ? pinnedKeys() : Settings{0};
+    return existing ? anyKey() : Settings{0};
   case Knob::SelectorKey:
-    return pinned ? pinnedKeys() : hasOneKey ? Settings{0} : Settings{2, 0};
+    return existing ? anyKey() : hasOneKey ? Settings{0} : Settings{2, 0};
   }
   llvm_unreachable("unknown knob");
 }
@@ -99,8 +99,8 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
     starts.push_back({widest, widest, 1, 2, 7, Carry::Tables});
 
   // What Tally::reserveLookups promises.
-  if (const auto &pinned = catalogue.options.limits.pinned)
-    for (unsigned bits : {pinned->boundary->digitBits, 2u})
+  if (const auto &existing = catalogue.options.limits.existingKeys)
+    for (unsigned bits : {existing->boundary->digitBits, 2u})
       starts.push_back({bits, bits, 0, 1, 0, Carry::Signs});
 
   std::vector<Profile> profiles;
@@ -129,7 +129,7 @@ std::vector<Profile> startingProfiles(const Catalogue &catalogue) {
       profiles.insert(
           profiles.begin() + 1,
           profile.with(Knob::SelectorSource, unsigned(SelectorSource::Lifted)));
-  if (catalogue.options.limits.pinned)
+  if (catalogue.options.limits.existingKeys)
     for (Knob knob : {Knob::LookupKey, Knob::SelectorKey, Knob::RefreshPorts})
       for (const Profile &profile : std::vector(profiles))
         for (unsigned setting : settingsOf(knob, catalogue))
@@ -164,11 +164,11 @@ Greedy::Greedy(const Catalogue &catalogue, const Profile &profile)
       try {
         const parameters::Limits &limits = catalogue.options.limits;
         Layout layout(lowerAlone(*site, candidate, profile), profile,
-                      limits.pinned.has_value());
+                      limits.existingKeys.has_value());
         effort += layout.netlist.nodes.size();
         parameters::Demand demand =
             estimateDemand(layout, catalogue.options.threads);
-        if (limits.pinned &&
+        if (limits.existingKeys &&
             std::holds_alternative<parameters::Failure>(
                 parameters::search(demand, limits, std::nullopt)))
           continue;
@@ -212,7 +212,7 @@ Plan Greedy::cautiousPlan(const Strategy *favourite) const {
     if (favourite && table && table->cone.size() > 1)
       return 1;
     // Keys that exist may have no room for a wide table, or a network's noise.
-    if (catalogue.options.limits.pinned &&
+    if (catalogue.options.limits.existingKeys &&
         (table ? table->bits() > bits && !strategy->has(FitsAnyKeys)
                : strategy->has(ReadsSelectors)))
       return 1;

@@ -138,8 +138,7 @@ void Simulation::run(const schema::Bootstrap &bootstrap, const Slice &slice,
 
 void Simulation::run(const schema::CircuitBootstrap &bootstrap,
                      const Slice &slice, const Buffers &buffers) {
-  uint32_t interleaveLog =
-      std::bit_width(parameters.selectors->gadget.levels - 1);
+  uint32_t interleaveLog = parameters.selectors->interleaveLog();
   Rotation rotation{parameters.smallKeys[bootstrap.key()],
                     bootstrap.precision(), interleaveLog, 0};
   Messages messages =

@@ -182,8 +182,7 @@ private:
     require(parameters.liftsSelectors(), "the keys make no selectors");
     require(keyAt(bootstrap.key()).rotating != model::Rotating::ByAutomorphisms,
             "a key that rotates by automorphisms cannot make selectors");
-    uint32_t interleaveLog =
-        std::bit_width(parameters.selectors->gadget.levels - 1);
+    uint32_t interleaveLog = parameters.selectors->interleaveLog();
     requirePrecision(bootstrap.precision(), polynomialLog + 1 - interleaveLog);
     checkExtractions(*bootstrap.extractions(), Kind::Ggsw,
                      bootstrap.precision(), 1);

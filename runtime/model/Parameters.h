@@ -2,6 +2,7 @@
 // torus, squared; keys are uniform and binary.
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -79,6 +80,8 @@ struct Selectors {
   /// Of the private functional key switch, which makes them in the classic way.
   Gadget privateSwitch = {};
 
+  /// One rotation gives all levels of a selector, interleaved.
+  uint32_t interleaveLog() const { return std::bit_width(gadget.levels - 1); }
   auto operator<=>(const Selectors &) const = default;
 };
 
