@@ -115,6 +115,31 @@ def test_refuses_options_by_position(v):
     return np.max(v, 0, None, True)
 
 
+@case(U2, U3[2])
+def test_an_array_chosen_from_a_collection_changes_in_place(i, v):
+    made = np.zeros(2, int)
+    rows, named = [made, v + 1, v, v * 2], {0: v, 1: made}
+    rows[i] += 3
+    rows[i] += rows[3 - i]
+    rows[i][1:] *= 2
+    named[i % 2] -= v
+    return made, v, rows
+
+
+@case(U3[2])
+def test_views_of_a_plain_array_follow_it(v):
+    made = np.zeros(2, int)
+    _, view = np.broadcast_arrays(v, made)
+    made[0] = v[1]
+    return view
+
+
+@case(U3)
+def test_an_array_is_itself(x):
+    made = np.zeros(2, int)
+    return x, np.asarray(made) is made, made[:] is made
+
+
 @case(U3[3])
 def test_accumulators(v):
     total, biased, flags = np.zeros(3, dtype=np.int64), SHARED[:3] + 4, np.zeros(3, bool)

@@ -48,6 +48,18 @@ def test_an_array_passes_through_reduce(x):
     return functools.reduce(step, range(3), np.zeros(2, int))
 
 
+@case(U3)
+def test_iter_calls_back_under_a_condition(x):
+    calls = [0]
+
+    def count():
+        calls[0] += 1
+
+    if x < 2:
+        next(iter(count, 9))
+    return calls
+
+
 @dataclasses.dataclass
 class Tally:
     counts: np.ndarray

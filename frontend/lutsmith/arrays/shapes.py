@@ -58,7 +58,9 @@ def _each(function: _Function) -> _Function:
         if isinstance(results, np.ndarray):
             return parts[0].arranged(results)
         pairs = zip(parts, results, strict=True)
-        return type(results)(p.arranged(r) if isinstance(p, Traced) else r for p, r in pairs)
+        return type(results)(
+            p.arranged(r) if isinstance(p, Traced) else adopt(r, None) for p, r in pairs
+        )
 
     return each
 

@@ -35,7 +35,7 @@ _Function = Callable[..., Any]
 
 _READS_CALLER = {super, locals, globals, vars, dir}
 _HIGHER_ORDER = {
-    *(map, filter, functools.reduce, itertools.accumulate, itertools.starmap),
+    *(iter, map, filter, functools.reduce, itertools.accumulate, itertools.starmap),
     *(itertools.takewhile, itertools.dropwhile, itertools.filterfalse, itertools.groupby),
 }
 _OVERLOADED = {math.floor, math.ceil, math.trunc, math.prod}

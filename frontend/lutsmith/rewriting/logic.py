@@ -10,7 +10,7 @@ import numpy as np
 from lutsmith.numeric import NUMBERS
 from lutsmith.tracing.arithmetic import logical_not
 from lutsmith.tracing.branching import as_value, choose, truth
-from lutsmith.tracing.drafts import is_encrypted, resolve
+from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
 from lutsmith.tracing.effects import consume, spend, touch
 from lutsmith.tracing.operators import ArrayLike
 from lutsmith.tracing.state import refuse
@@ -117,6 +117,8 @@ def contains(container: Any, item: Any) -> Any:
 
 
 def _identical(a: Any, b: Any) -> bool:
+    if type(a) is type(b) is Draft:
+        return a.is_same(b)
     comparable = all(isinstance(x, (*NUMBERS, ArrayLike, np.ndarray)) for x in (a, b))
     if a is not b and comparable:
         for x in (a, b):

@@ -26,6 +26,7 @@ from lutsmith.tracing.values import Traced
 from lutsmith.tracing.windows import has_window, read_window, slice_sequence, write_window
 
 _ARRAYS = (ArrayLike, np.ndarray)
+_COLLECTIONS = (list, tuple, dict)
 
 
 def _is_position(part: Any) -> bool:
@@ -73,22 +74,21 @@ def read(container: Any, keys: list[Any]) -> Any:
     return container
 
 
-def _write_each(container: Any, keys: list[Any], value: Any) -> None:
-    """Writes to every entry, under the condition that it is the one."""
+def _for_each(container: Any, keys: list[Any], change: Callable[[list[Any]], None]) -> None:
+    """Changes every entry, under the condition that the first key names it."""
     if isinstance(container, dict):
         names, index = list(container), key_position(container, keys[0])
     else:
         first, *rest = keys[0] if isinstance(keys[0], tuple) else keys[:1]
         keys = [first, *rest, *keys[1:]]
         if not isinstance(first, Traced):
-            return write(container, keys, value)
+            return change(keys)
         names, index = (
             list(range(len(container))),
             tables.position(sequence_index(first), len(container)),
         )
     for place, name in enumerate(names):
-        assign = functools.partial(write, container, [name, *keys[1:]], value)
-        choose(truth(index == place), assign, lambda: None)
+        choose(truth(index == place), functools.partial(change, [name, *keys[1:]]), lambda: None)
 
 
 def write(container: Any, keys: list[Any], value: Any) -> None:
@@ -99,8 +99,8 @@ def write(container: Any, keys: list[Any], value: Any) -> None:
             return write_window(container, key, value)
     elif has_window(key) and isinstance(container, list):
         refuse("a list cannot be assigned at a slice with encrypted bounds", "use an array")
-    elif is_encrypted(key) and isinstance(container, list | tuple | dict):
-        return _write_each(container, keys, value)
+    elif is_encrypted(key) and isinstance(container, _COLLECTIONS):
+        return _for_each(container, keys, lambda keys: write(container, keys, value))
     if rest:
         return write(read(container, [key]), rest, value)
     if method := own_method(container, "__setitem__"):
@@ -108,6 +108,31 @@ def write(container: Any, keys: list[Any], value: Any) -> None:
     else:
         changing(container)
         container[key] = consume(value) if isinstance(key, slice) else value
+
+
+def _update_array(container: Any, keys: list[Any], name: str, value: Any) -> None:
+    """`+=` on the array that the keys choose from a collection, which others may share."""
+    value = value.copy() if isinstance(value, _ARRAYS) else value
+    if not (isinstance(container, _COLLECTIONS) and is_encrypted(keys)):
+        _updater(container, keys, name)(value)
+    elif is_encrypted(keys[0]):
+        _for_each(container, keys, lambda keys: _update_array(container, keys, name, value))
+    else:
+        _update_array(read(container, keys[:1]), keys[1:], name, value)
+
+
+def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None]:
+    key, ufunc = keys[-1], OPERATORS[name][1]
+    is_direct = isinstance(container, _ARRAYS) and len(keys) == 1 and not has_window(key)
+    if is_direct and is_masking(resolve(key)):
+        operation = functools.partial(ufunc, container.copy())
+        return functools.partial(update_masked, container, resolve(key), operation)
+    old = read(container, keys)
+    if not (isinstance(old, Traced) and (is_encrypted(keys) or has_window(key))):
+        return lambda value: write(container, keys, augment(name, old, value))
+    if old.ndim and isinstance(container, _COLLECTIONS):
+        return functools.partial(_update_array, container, keys, name)
+    return lambda value: write(container, keys, ufunc(old, value))
 
 
 class Place:
@@ -139,12 +164,4 @@ class Place:
 
     def updating(self, key: Any, name: str) -> Callable[[Any], None]:
         """`container[key] += value`, in two steps because Python reads before it evaluates."""
-        container, keys, ufunc = self._container, [*self._keys, key], OPERATORS[name][1]
-        is_direct = isinstance(container, _ARRAYS) and not (self._keys or has_window(key))
-        if is_direct and is_masking(resolve(key)):
-            operation = functools.partial(ufunc, container.copy())
-            return functools.partial(update_masked, container, resolve(key), operation)
-        old = read(container, keys)
-        if isinstance(old, Traced) and (is_encrypted(keys) or has_window(key)):
-            return lambda value: write(container, keys, ufunc(old, value))
-        return lambda value: write(container, keys, augment(name, old, value))
+        return _updater(self._container, [*self._keys, key], name)

@@ -46,6 +46,10 @@ class Draft(ArrayLike):
         ids.flags.writeable = plain.flags.writeable
         return Traced(ids, storage)
 
+    def is_same(self, other: "Draft") -> bool:
+        """Python's `is`, since one array may have several drafts."""
+        return self._plain is other._plain
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.value, dtype) if copy else np.asarray(self.value, dtype)
 
