@@ -1,5 +1,6 @@
-// CMuxes are deterministic. So where two networks hold the same subdiagram on
-// the same selectors, they compute the same ciphertext, noise and all.
+// The noise that a CMux adds depends only on its selector and on the difference
+// of its operands. So networks that share selectors may gain the same noise,
+// even where their tables differ: by an offset, a sign, or bits that are lost.
 #pragma once
 
 #include "dialects/tfhe/Tfhe.h"
@@ -8,7 +9,7 @@
 
 namespace lutsmith::noise {
 
-/// For each network, the most CMuxes on a path that another may hold as well.
+/// For each network, the most CMuxes on a path whose noise another may gain.
 llvm::DenseMap<mlir::Operation *, uint32_t>
 overlapDepths(mlir::func::FuncOp function);
 

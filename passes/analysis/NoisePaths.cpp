@@ -1,5 +1,7 @@
 #include "passes/analysis/NoisePaths.h"
 
+#include "dialects/tfhe/Cmuxes.h"
+
 #include "llvm/ADT/SmallBitVector.h"
 
 using namespace mlir;
@@ -11,29 +13,15 @@ namespace {
 using parameters::Noise;
 using Given = DenseMap<Value, bool>;
 
-/// The most CMuxes on one path, of those whose selector `counts`.
-uint32_t longestPath(NetworkOp op, function_ref<bool(int32_t)> counts) {
-  // Entry 0 is the node -1.
-  std::vector<uint32_t> lengths(op.getLeaves().size() + 1);
-  for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
-       cmux = cmux.drop_front(NetworkOp::cmuxSize))
-    lengths.push_back(std::max(lengths[cmux[1] + 1],
-                               lengths[cmux[1 + NetworkOp::edgeSize] + 1]) +
-                      counts(cmux[0]));
-  return *llvm::max_element(lengths);
-}
-
 /// Those that some path meets twice.
 llvm::SmallBitVector recurringSelectors(NetworkOp op) {
   llvm::SmallBitVector recurring(op.getSelectors().size());
   std::vector below(op.getLeaves().size() + 1, recurring);
-  for (ArrayRef<int32_t> cmux = op.getCmuxes(); !cmux.empty();
-       cmux = cmux.drop_front(NetworkOp::cmuxSize)) {
-    below.push_back(below[cmux[1] + 1] |
-                    below[cmux[1 + NetworkOp::edgeSize] + 1]);
-    if (below.back().test(cmux[0]))
-      recurring.set(cmux[0]);
-    below.back().set(cmux[0]);
+  for (const Cmux &cmux : cmuxesOf(op)) {
+    below.push_back(below[cmux.ifFalse.node + 1] | below[cmux.ifTrue.node + 1]);
+    if (below.back().test(cmux.selector))
+      recurring.set(cmux.selector);
+    below.back().set(cmux.selector);
   }
   return recurring;
 }
@@ -56,27 +44,41 @@ uint32_t aliasesOf(NetworkOp op) {
 
 /// The longest path, and how often a path may meet one selector.
 std::pair<uint32_t, uint32_t> pathsOf(NetworkOp op) {
-  uint32_t depth = longestPath(op, [](int32_t) { return true; }), repeats = 1;
+  uint32_t depth = longestPath(op, [](size_t, const Cmux &) { return true; });
+  uint32_t repeats = 1;
   llvm::SmallBitVector recurring = recurringSelectors(op);
   for (int32_t selector : recurring.set_bits())
-    repeats = std::max(repeats, longestPath(op, [&](int32_t other) {
-                         return other == selector;
+    repeats = std::max(repeats, longestPath(op, [&](size_t, const Cmux &cmux) {
+                         return cmux.selector == selector;
                        }));
   return {depth, std::min(depth, repeats * aliasesOf(op))};
 }
 
-/// Lanes that share a selector may compute the same ciphertexts, and so have
-/// the same noise. So may two networks that share a direct selector: all of its
-/// noise can come from a clear operand that both have.
-bool sharesSelectors(NetworkOp op, const Given &given) {
+/// Lanes that share a selector, as whichever operands, may compute the same
+/// ciphertexts, and so have the same noise.
+bool lanesShareSelectors(NetworkOp op) {
+  uint32_t lanes = lanesOf(op.getResult(0));
+  DenseMap<Value, DenseMap<int32_t, uint32_t>> readers;
   for (auto [index, operand] : llvm::enumerate(op.getSelectors())) {
     ArrayRef<int32_t> view = viewOf(op.getViews(), index);
-    bool isDirect = given.contains(operand) && !given.at(operand);
-    if (DenseSet<int32_t>(view.begin(), view.end()).size() < view.size() ||
-        (isDirect && !operand.hasOneUse()))
-      return true;
+    if (view.empty() && operand.hasOneUse())
+      continue;
+    DenseMap<int32_t, uint32_t> &readerOfLane = readers[operand];
+    for (uint32_t lane = 0; lane < lanes; ++lane)
+      if (readerOfLane.try_emplace(view.empty() ? lane : view[lane], lane)
+              .first->second != lane)
+        return true;
   }
   return false;
+}
+
+/// All of a direct selector's noise can come from a clear operand, which two
+/// networks may have in common.
+bool sharesDirectSelectors(NetworkOp op, const Given &given) {
+  return llvm::any_of(op.getSelectors(), [&](Value operand) {
+    return given.contains(operand) && !given.at(operand) &&
+           !operand.hasOneUse();
+  });
 }
 
 /// Of a path whose CMuxes are all on selectors like this one.
@@ -112,10 +114,12 @@ PathNoise pathNoiseOf(NetworkOp op, const Given &given) {
   for (Value selector : selectors)
     path.raiseTo(pathOn(selector, depth, hasSums ? depth : reuse, given));
   if (!hasSums)
-    return {path, depth, sharesSelectors(op, given)};
+    return {path, depth,
+            sharesDirectSelectors(op, given) || lanesShareSelectors(op)};
 
-  uint32_t summed = longestPath(op, [&](int32_t index) {
-    return bool(op.getSelectors()[index].getDefiningOp<SelectorSumOp>());
+  uint32_t summed = longestPath(op, [&](size_t, const Cmux &cmux) {
+    return bool(
+        op.getSelectors()[cmux.selector].getDefiningOp<SelectorSumOp>());
   });
   Noise amplified;
   amplified.add(path, parameters::summedPathGain(terms, summed, depth));
