@@ -85,7 +85,6 @@ int run(int argc, char **argv) {
   registerSimplifyPasses();
   registerBackendPasses();
   registerCanonicalizerPass();
-  registerCSEPass();
   PassPipelineRegistration<CompileOptions>(
       "lutsmith-compile", "From the fhe dialect to a program file",
       buildCompilePipeline);

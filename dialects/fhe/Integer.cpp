@@ -1,7 +1,6 @@
 #include "dialects/fhe/Integer.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 using llvm::APInt;
 
@@ -70,11 +69,6 @@ Integer mod(const Integer &a, const Integer &b) {
 
 Integer ceilDiv(const Integer &a, const Integer &b) { return -floorDiv(-a, b); }
 
-Integer gcd(const Integer &a, const Integer &b) {
-  auto [x, y] = widen(abs(a), abs(b));
-  return Integer(llvm::APIntOps::GreatestCommonDivisor(x, y));
-}
-
 Integer powerOfTwo(unsigned exponent) {
   if (exponent < 63)
     return int64_t{1} << exponent;
@@ -116,10 +110,6 @@ std::optional<unsigned> exactLog2(const Integer &x) {
   if (x > 0 && x.twosComplement().isPowerOf2())
     return bitLength(x) - 1;
   return std::nullopt;
-}
-
-llvm::raw_ostream &operator<<(llvm::raw_ostream &stream, const Integer &x) {
-  return stream << x.str();
 }
 
 unsigned Range::width() const {

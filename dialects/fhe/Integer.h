@@ -34,7 +34,6 @@ public:
     assert(fitsInt64());
     return int64_t(bits.getZExtValue());
   }
-  explicit operator double() const { return bits.signedRoundToDouble(); }
   /// Two's complement, in as few 64-bit words as hold the value.
   const llvm::APInt &twosComplement() const { return bits; }
   /// The value modulo 2^64.
@@ -93,8 +92,6 @@ Integer abs(const Integer &x);
 Integer floorDiv(const Integer &a, const Integer &b);
 Integer mod(const Integer &a, const Integer &b);
 Integer ceilDiv(const Integer &a, const Integer &b);
-/// Never negative; gcd(0, 0) is 0.
-Integer gcd(const Integer &a, const Integer &b);
 
 Integer powerOfTwo(unsigned exponent);
 Integer shiftLeft(const Integer &x, unsigned count);
@@ -109,8 +106,6 @@ Integer bitXor(const Integer &a, const Integer &b);
 unsigned bitLength(const Integer &x);
 /// The n with x = 2^n, if there is one.
 std::optional<unsigned> exactLog2(const Integer &x);
-
-llvm::raw_ostream &operator<<(llvm::raw_ostream &stream, const Integer &x);
 
 /// The integers from `low` to `high`, both included. Never empty.
 struct Range {

@@ -1,47 +1,9 @@
-// Verifiers and canonicalisers.
-#include "dialects/tfhe/Tfhe.h"
-
-#include "mlir/IR/PatternMatch.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/TypeSwitch.h"
+// The verifiers of the ops.
+#include "dialects/tfhe/Cmuxes.h"
 
 using namespace mlir;
 
 namespace lutsmith::tfhe {
-
-uint32_t lanesOf(Type type) {
-  return TypeSwitch<Type, uint32_t>(type)
-      .Case<PlainType, LweType, GlweType, GgswType>(
-          [](auto known) { return known.getLanes(); });
-}
-
-bool rotates(Operation *op) {
-  return isa<BootstrapOp, CircuitBootstrapOp, SharedBootstrapOp>(op) &&
-         !isPlain(op->getOperand(0));
-}
-
-SmallVector<model::Tap> tapsOf(ArrayAttr taps, size_t result) {
-  ArrayRef<int64_t> flat = cast<DenseI64ArrayAttr>(taps[result]);
-  SmallVector<model::Tap> list;
-  for (size_t i = 0; i + 2 < flat.size(); i += 3)
-    list.push_back({uint32_t(flat[i]), uint32_t(flat[i + 1]), flat[i + 2]});
-  return list;
-}
-
-Attribute tapsAttr(MLIRContext *context, ArrayRef<model::Tap> taps) {
-  SmallVector<int64_t> flat;
-  for (const model::Tap &tap : taps)
-    flat.append({tap.box, tap.slot, tap.weight});
-  return DenseI64ArrayAttr::get(context, flat);
-}
-
-SmallVector<LimbAttr> limbsOf(Operation *function, StringRef attributeName) {
-  SmallVector<LimbAttr> limbs;
-  if (auto ports = function->getAttrOfType<ArrayAttr>(attributeName))
-    for (auto port : ports.getAsRange<PortAttr>())
-      llvm::append_range(limbs, port.getLimbs().getAsRange<LimbAttr>());
-  return limbs;
-}
 
 static LogicalResult expectCount(Operation *op, StringRef what, size_t expected,
                                  size_t actual) {
@@ -161,6 +123,8 @@ LogicalResult BootstrapOp::verify() {
     return failure();
   if (!getKey() && !isPlain(getInput()))
     return emitOpError("needs a key for a ciphertext");
+  if (isPlain(getInput()) && getEncryptedTable())
+    return emitOpError("needs a ciphertext to read an encrypted table");
   if (getTables().has_value() == bool(getEncryptedTable()))
     return emitOpError("needs either clear tables or an encrypted one");
   if (auto extension = getExtension();
@@ -246,6 +210,11 @@ LogicalResult PackOp::verify() {
 LogicalResult NetworkOp::verify() {
   if (getResults().empty())
     return emitOpError("needs a readout");
+  if (!llvm::isPowerOf2_32(getSlots()) || getSlots() > model::maxPolynomialSize)
+    return emitOpError("needs a power of two of slots, up to ")
+           << model::maxPolynomialSize;
+  if (getPrecision() < 1 || getPrecision() > model::modulusLog)
+    return emitOpError("needs a precision from 1 to ") << model::modulusLog;
   uint32_t lanes = lanesOf(getResult(0));
   if (failed(verifyViews(*this, getOperands(), getViews(), lanes)) ||
       failed(expectCount(*this, "integers of readouts",
@@ -261,72 +230,17 @@ LogicalResult NetworkOp::verify() {
         "reads a sum of selectors, so it needs precision 1 and no leaves");
   // Nodes count from -1, which is zero.
   int64_t nodes = getLeaves().size();
-  for (ArrayRef<int32_t> rest = getCmuxes(); !rest.empty();
-       rest = rest.drop_front(cmuxSize), ++nodes)
-    if (failed(
-            expectBelow(*this, "selector", rest[0], getSelectors().size())) ||
+  for (const Cmux &cmux : cmuxesOf(*this))
+    if (failed(expectBelow(*this, "selector", cmux.selector,
+                           getSelectors().size())) ||
         failed(expectBelow(*this, "edge to node - 1 =",
-                           {rest[1] + 1, rest[1 + edgeSize] + 1}, nodes + 1)))
+                           {cmux.ifFalse.node + 1, cmux.ifTrue.node + 1},
+                           ++nodes)))
       return failure();
   for (size_t i = 0; i < getReadouts().size(); i += readoutSize)
     if (failed(expectBelow(*this, "readout of node - 1 =", getReadouts()[i] + 1,
                            nodes + 1)))
       return failure();
-  return success();
-}
-
-/// Removes an identity, and takes in any sum that only this one reads. That
-/// never adds terms.
-LogicalResult CombineOp::canonicalize(CombineOp op, PatternRewriter &rewriter) {
-  if (op.getBias().size() != 1)
-    return failure();
-  uint64_t bias = op.getBias()[0];
-  llvm::SmallMapVector<Value, uint64_t, 8> terms;
-  bool changed = false;
-  for (auto [input, weight] : llvm::zip(op.getInputs(), op.getWeights())) {
-    auto inner = input.getDefiningOp<CombineOp>();
-    // Long sums stay as they are, or a chain would take quadratic time.
-    if (!inner || !input.hasOneUse() || inner.getBias().size() != 1 ||
-        inner.getInputs().size() > 8) {
-      terms[input] += weight;
-      continue;
-    }
-    changed = true;
-    bias += uint64_t(inner.getBias()[0]) * weight;
-    for (auto [term, factor] : llvm::zip(inner.getInputs(), inner.getWeights()))
-      terms[term] += uint64_t(factor) * weight;
-  }
-  terms.remove_if([](const auto &term) { return term.second == 0; });
-
-  if (terms.size() == 1 && terms.front().second == 1 && bias == 0 &&
-      terms.front().first.getType() == op.getType()) {
-    rewriter.replaceOp(op, terms.front().first);
-    return success();
-  }
-  if (!changed && terms.size() == op.getInputs().size())
-    return failure();
-  rewriter.replaceOpWithNewOp<CombineOp>(
-      op, op.getType(), llvm::to_vector(llvm::make_first_range(terms)),
-      llvm::to_vector_of<int64_t>(llvm::make_second_range(terms)),
-      ArrayRef{int64_t(bias)});
-  return success();
-}
-
-/// Reads through a gather, which then need not be made.
-LogicalResult MapOp::canonicalize(MapOp op, PatternRewriter &rewriter) {
-  if (op.getInputs().size() != 1)
-    return failure();
-  auto inner = op.getInputs()[0].getDefiningOp<MapOp>();
-  if (!inner || inner.getStarts() ||
-      inner.getWeights() != ArrayRef<int64_t>{1} ||
-      inner.getInputs().size() > op.getColumns().size())
-    return failure();
-  auto columns = llvm::map_to_vector(
-      op.getColumns(), [&](int32_t lane) { return inner.getColumns()[lane]; });
-  rewriter.modifyOpInPlace(op, [&] {
-    op.getInputsMutable().assign(inner.getInputs());
-    op.setColumns(columns);
-  });
   return success();
 }
 

@@ -1,7 +1,7 @@
 #include "passes/strategies/DecisionForest.h"
 
 #include "passes/strategies/Machine.h"
-#include "passes/strategies/Transducers.h"
+#include "passes/strategies/Selection.h"
 
 namespace lutsmith::plan {
 namespace {

@@ -42,9 +42,7 @@ struct SelectTree final : Strategy {
   bool appliesTo(const Table &table) const override {
     return table.bits() <= 12;
   }
-  bool suits(const Table &table) const override {
-    return table.site().kind == Kind::Lookup && table.cone.size() == 1;
-  }
+  bool suits(const Table &table) const override { return table.isWritten(); }
   bool competesFor(const Table &) const override { return false; }
 
   Ref emit(const Table &table, Operands inputs) const override {

@@ -5,6 +5,11 @@
 
 namespace lutsmith::plan {
 
+/// The selectors of a value's two's-complement bits, the sign included.
+inline std::vector<SelectorDigit> binarySelectors(Encoded &value) {
+  return value.selectors(0, value.range.isPoint() ? 0 : value.range.width());
+}
+
 /// Selectors hold a code of each digit, so addresses are a permutation of the
 /// values' bits.
 struct Address {

@@ -1,13 +1,10 @@
 #include "passes/strategies/Transducers.h"
 
 #include "passes/strategies/Machine.h"
+#include "passes/strategies/Selection.h"
 #include "passes/strategies/Sums.h"
 
 namespace lutsmith::plan {
-
-std::vector<SelectorDigit> binarySelectors(Encoded &value) {
-  return value.selectors(0, value.range.isPoint() ? 0 : value.range.width());
-}
 
 namespace {
 
@@ -204,7 +201,11 @@ bool hasTransducer(const Site &site) {
     return false;
   if (!site.isLinear())
     return site.kind == Kind::Select ||
-           (site.kind == Kind::Binary && site.op >= Operator::And);
+           (site.kind == Kind::Binary &&
+            llvm::is_contained({Operator::And, Operator::Or, Operator::Xor,
+                                Operator::Min, Operator::Max, Operator::Less,
+                                Operator::Equal},
+                               site.op));
   if (site.kind == Kind::Linear || site.operands.size() > 3)
     return false;
   Integer carries;

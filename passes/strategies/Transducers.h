@@ -11,7 +11,4 @@ namespace lutsmith::plan {
 bool hasTransducer(const Site &site);
 Ref runTransducer(const Site &site, Operands operands);
 
-/// The selectors of a value's two's-complement bits, the sign included.
-std::vector<SelectorDigit> binarySelectors(Encoded &value);
-
 } // namespace lutsmith::plan

@@ -129,3 +129,22 @@ func.func @cmux_without_its_selector(%s: !tfhe.ggsw<1>) {
       readouts = array<i32: 0, 0, 0, 0, 0, 0>} : (!tfhe.ggsw<1>) -> !tfhe.lwe<1>
   return
 }
+
+// -----
+
+func.func @three_slots(%s: !tfhe.ggsw<1>) {
+  // expected-error @below {{needs a power of two of slots}}
+  %0 = tfhe.network(%s) {views = [array<i32>], slots = 3 : i32, precision = 1 : i32,
+      values = array<i16: 0, 1>, cmuxes = array<i32: 0, -1, 0, 0, 0, 1, -1, 0, 0, 1, 1>,
+      readouts = array<i32: 0, 0, 0, 0, 0, 0>} : (!tfhe.ggsw<1>) -> !tfhe.lwe<1>
+  return
+}
+
+// -----
+
+func.func @plain_index_of_an_encrypted_table(%i: !tfhe.plain<1>, %t: !tfhe.glwe<1>) {
+  // expected-error @below {{needs a ciphertext to read an encrypted table}}
+  %0 = tfhe.bootstrap %i table %t precision 2 taps [array<i64: 0, 0, 1>]
+      : (!tfhe.plain<1>, !tfhe.glwe<1>) -> !tfhe.lwe<1>
+  return
+}
