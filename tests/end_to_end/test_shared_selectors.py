@@ -1,4 +1,4 @@
-"""A CMux's noise depends on its operands' difference alone, so unlike networks may gain the same."""
+"""A CMux's noise depends on its operands' difference alone, so unlike networks may share it."""
 
 import numpy as np
 import pytest
