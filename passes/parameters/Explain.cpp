@@ -30,7 +30,7 @@ std::pair<std::string, std::string> explain(const Failure &failure,
   return {std::format("no parameters keep the failure probability here under "
                       "2^{:g}",
                       limits.log2FailureProbability),
-          "allow more strategies, narrow the values, or raise p_fail"};
+          "forbid less, narrow the values, or raise p_fail"};
 }
 
 } // namespace lutsmith::parameters

@@ -20,6 +20,8 @@ void Rejections::note(const Failure &failure) {
   if (isBudget)
     leastKeyBytes = failure.keyBytes;
   auto [cause, advice] = parameters::explain(failure, catalogue.options.limits);
+  if (failure.cause == Failure::TooNoisy && !catalogue.wishes.empty())
+    advice = "prefer no strategy, or else " + advice;
   std::optional<SiteId> site;
   if (failure.origin < catalogue.graph.sites.size())
     site = failure.origin;

@@ -6,6 +6,7 @@
 //
 // Two variants share the rotations of the later levels too (Guimarães, Borin
 // and Aranha, "MOSFHET: Optimized Software for FHE over the Torus").
+#include "passes/plan/Views.h"
 #include "passes/strategies/PrivateTable.h"
 
 namespace lutsmith::plan {
@@ -15,7 +16,7 @@ using parameters::Sharing;
 
 /// Beyond this, a tree takes thousands of rotations.
 constexpr unsigned maxTreeBits = 16;
-constexpr char entriesKey = 0;
+constexpr char entriesKey = 0, knownEntryKey = 0;
 
 struct Level {
   Wire digit;
@@ -122,8 +123,14 @@ struct Tree final : Strategy {
     Wire index = x[1]->word();
     unsigned bits = spanBits(x[1]->range);
     int64_t start = index.range.low;
+    // Its range need not show that it is.
     if (index.isConstant())
-      throw Unsuitable("the index of a private table is known");
+      return gather(x[0], site.matrix->derived({&knownEntryKey, start}, [&] {
+        return Matrix::gather(site.lanes, [&](uint32_t lane) {
+          return laneOfEntry(site, site.matrix->columns[lane],
+                             x[1]->range.low + start);
+        });
+      }));
     MatrixRef columns = site.matrix->derived({&entriesKey, start}, [&] {
       return Matrix::gather(rowCount(site) << bits, [&](uint32_t i) {
         return laneOfEntry(site, i >> bits,

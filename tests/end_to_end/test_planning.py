@@ -50,6 +50,16 @@ def test_the_free_choice_is_no_slower_than_any_forced_one():
     assert max(ratios.values()) < 1.01, ratios
 
 
+@pytest.mark.parametrize("threads", [2, 3, 4])
+def test_readers_of_an_argument_share_its_selectors_for_any_threads(threads):
+    """Neither the comparisons nor the selections of a sort would pay for them alone."""
+    alone, shared = (
+        ls.compile(lambda v: np.sort(v), ls.uint8[5], composable=True, threads=count).stats
+        for count in (1, threads)
+    )
+    assert shared.wall_seconds < 1.4 * alone.seconds / threads
+
+
 def test_one_program_mixes_bootstraps_and_selectors():
     circuit = check(mixed, ls.uint12, ls.uint4[16], encrypted=2, composable=True, threads=1)
     assert "wopbs" in circuit.stats.strategies
@@ -136,6 +146,7 @@ def test_a_budget_that_binds_names_the_line_and_a_budget_that_fits(option, measu
         ({"prefer": "pbs", "forbid": ["tree", "pbs"]}, "both preferred and forbidden", "list"),
         ({"forbid": ls.strategies()}, "every strategy for this is forbidden", "forbid"),
         ({"prefer": "pbs", "p_fail": 1e-300, "composable": True}, r"under 2\^-996", "p_fail"),
+        ({"prefer": "pbs", "p_fail": 1e-300, "composable": True}, "no parameters", "prefer no"),
     ],
 )
 def test_demands_that_cannot_be_met(options, cause, suggestion):

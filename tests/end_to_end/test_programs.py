@@ -205,6 +205,12 @@ def test_a_clear_factor_that_a_network_could_compute(a, b):
     return np.clip((a + np.array([0, 2, 1])) @ (a + weights) * factor, 0, 31)
 
 
+@case(ls.uint2[2, 3], ls.uint2, prefer="tree", composable=True, threads=1)
+def test_a_private_table_whose_index_turns_out_constant(v, a):
+    w = ls.univariate(lambda t: (t * t * 8 + t // 3) % 19 - 2)(a + np.array([-7, -8, 2]))
+    return v[:, min(max(w[0], -3), 2)] + w[1] + w[2]
+
+
 @case(ls.int6, ls.uint6, prefer="long-division")
 def test_a_preference_inside_what_could_be_one_table(a, b):
     return b << (a % 7 + 3)
