@@ -100,7 +100,7 @@ static LogicalResult verifyFunction(func::FuncOp function) {
   return success();
 }
 
-FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
+FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module, bool classic) {
   FailureOr<Keys> keys = Keys::of(module);
   if (failed(keys))
     return failure();
@@ -108,6 +108,7 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
     return module.emitError("has ")
            << keys->small.size() << " small keys, and the limit is "
            << parameters::maxSmallKeys;
+  classic |= keys->ring.getPrivateSwitch().has_value();
   NoiseAnalysis analysis;
   analysis.keys = *keys;
   for (auto function : module.getOps<func::FuncOp>()) {
@@ -115,7 +116,7 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module) {
         failed(verifySelectors(function, *keys)) ||
         failed(verifyCompression(function, *keys)))
       return failure();
-    propagateNoise(function, *keys, analysis.checkpoints);
+    propagateNoise(function, *keys, classic, analysis.checkpoints);
     analysis.ops.push_back(function);
     for (Operation &op : function.front())
       analysis.ops.push_back(&op);

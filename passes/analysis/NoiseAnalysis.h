@@ -33,7 +33,10 @@ llvm::SmallVector<GivenSelector> givenSelectors(mlir::func::FuncOp function);
 class NoiseAnalysis {
 public:
   /// Reports a module whose keys or ports do not match its functions.
-  static mlir::FailureOr<NoiseAnalysis> of(mlir::ModuleOp module);
+  /// `classic` says that private key switches will make the selectors, which
+  /// keys show only once they have parameters.
+  static mlir::FailureOr<NoiseAnalysis> of(mlir::ModuleOp module,
+                                           bool classic = false);
 
   tfhe::Keys keys;
   std::vector<Checkpoint> checkpoints;

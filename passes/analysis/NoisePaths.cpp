@@ -72,12 +72,13 @@ bool lanesShareSelectors(NetworkOp op) {
   return false;
 }
 
-/// All of a direct selector's noise can come from a clear operand, which two
-/// networks may have in common.
-bool sharesDirectSelectors(NetworkOp op, const Given &given) {
+/// A clear operand reads only a selector's body rows, and two networks may have
+/// such operands in common. The trace leaves next to no noise there, but the
+/// client's own encryption and a private key switch do.
+bool sharesNoisyBodies(NetworkOp op, const Given &given, bool classic) {
   return llvm::any_of(op.getSelectors(), [&](Value operand) {
-    return given.contains(operand) && !given.at(operand) &&
-           !operand.hasOneUse();
+    bool isDirect = given.contains(operand) && !given.at(operand);
+    return (isDirect || classic) && !operand.hasOneUse();
   });
 }
 
@@ -97,7 +98,7 @@ Noise pathOn(Value selector, uint32_t depth, uint32_t reuse,
 
 } // namespace
 
-PathNoise pathNoiseOf(NetworkOp op, const Given &given) {
+PathNoise pathNoiseOf(NetworkOp op, const Given &given, bool classic) {
   auto [depth, reuse] = pathsOf(op);
   SmallVector<Value> selectors;
   uint32_t terms = 1;
@@ -115,7 +116,7 @@ PathNoise pathNoiseOf(NetworkOp op, const Given &given) {
     path.raiseTo(pathOn(selector, depth, hasSums ? depth : reuse, given));
   if (!hasSums)
     return {path, depth,
-            sharesDirectSelectors(op, given) || lanesShareSelectors(op)};
+            sharesNoisyBodies(op, given, classic) || lanesShareSelectors(op)};
 
   uint32_t summed = longestPath(op, [&](size_t, const Cmux &cmux) {
     return bool(

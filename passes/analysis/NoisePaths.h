@@ -14,7 +14,9 @@ struct PathNoise {
 };
 
 /// `given` has the selectors that are arguments, and whether each is lifted.
+/// For `classic`, see NoiseAnalysis::of.
 PathNoise pathNoiseOf(tfhe::NetworkOp op,
-                      const llvm::DenseMap<mlir::Value, bool> &given);
+                      const llvm::DenseMap<mlir::Value, bool> &given,
+                      bool classic);
 
 } // namespace lutsmith::noise

@@ -43,8 +43,9 @@ private:
 
 class Propagation {
 public:
-  Propagation(const Keys &keys, std::vector<Checkpoint> &checkpoints)
-      : keys(keys), checkpoints(checkpoints) {}
+  Propagation(const Keys &keys, bool classic,
+              std::vector<Checkpoint> &checkpoints)
+      : keys(keys), classic(classic), checkpoints(checkpoints) {}
 
   void run(func::FuncOp function) {
     overlaps = overlapDepths(function);
@@ -252,7 +253,7 @@ private:
   }
 
   void visit(NetworkOp op) {
-    auto [path, depth, isShared] = pathNoiseOf(op, given);
+    auto [path, depth, isShared] = pathNoiseOf(op, given, classic);
     // The part of the path that others may repeat adds up in deviation.
     double repeated =
         isShared ? 1 : double(overlaps.lookup(op)) / std::max(depth, 1u);
@@ -298,6 +299,7 @@ private:
   };
 
   const Keys &keys;
+  bool classic;
   std::vector<Checkpoint> &checkpoints;
   std::vector<Origin> origins;
   DenseMap<Operation *, uint32_t> overlaps;
@@ -308,9 +310,9 @@ private:
 
 } // namespace
 
-void propagateNoise(func::FuncOp function, const Keys &keys,
+void propagateNoise(func::FuncOp function, const Keys &keys, bool classic,
                     std::vector<Checkpoint> &checkpoints) {
-  Propagation(keys, checkpoints).run(function);
+  Propagation(keys, classic, checkpoints).run(function);
 }
 
 } // namespace lutsmith::noise

@@ -5,8 +5,8 @@
 
 namespace lutsmith::noise {
 
-/// Appends the function's checkpoints.
+/// Appends the function's checkpoints. For `classic`, see NoiseAnalysis::of.
 void propagateNoise(mlir::func::FuncOp function, const tfhe::Keys &keys,
-                    std::vector<Checkpoint> &checkpoints);
+                    bool classic, std::vector<Checkpoint> &checkpoints);
 
 } // namespace lutsmith::noise

@@ -30,11 +30,14 @@ struct SelectParameters : impl::SelectParametersPassBase<SelectParameters> {
       function->removeAttr(noise::compressionAttrName);
     FailureOr<Limits> limits = limitsOf(module.getLoc(), log2FailureProbability,
                                         maxKeyBytes, compatibleWith, publicKey);
-    auto analysis = noise::NoiseAnalysis::of(module);
-    if (failed(limits) || failed(analysis) ||
+    if (failed(limits) ||
         failed(tune(*limits, module.getLoc(), pins, calibration)))
       return failure();
     limits->techniques = {preferred, forbidden};
+    auto analysis =
+        noise::NoiseAnalysis::of(module, limits->areSelectorsClassic());
+    if (failed(analysis))
+      return failure();
     limits->maxSelectorBytes = selectorBudget(module, maxInputBytes);
     Demand demand = analysis->demand(std::max(1u, threads.getValue()));
     auto outcome = search(demand, *limits, analysis->keys.boundary());

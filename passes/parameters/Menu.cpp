@@ -27,12 +27,6 @@ Menu::Menu(model::Ring ring, const Limits &limits)
     privateSwitches = pins.selectors->privateSwitch;
 }
 
-/// It takes hundreds of times the trace's work and key, so it never wins.
-bool Menu::isClassic() const {
-  return pins.switchesPrivately() ||
-         techniques.prefers(Technique::ClassicCircuitBootstrap);
-}
-
 llvm::ArrayRef<Gadget> Menu::rotations(size_t key,
                                        model::Rotating rotating) const {
   if (pins.smallKey(key).rotation.levels)

@@ -16,8 +16,6 @@ public:
   Menu(model::Ring ring, const Limits &limits);
 
   llvm::ArrayRef<model::Gadget> traces, schemeSwitches, privateSwitches;
-  /// Whether selectors are made by the private key switch.
-  bool isClassic() const;
   llvm::ArrayRef<model::Gadget> rotations(size_t key,
                                           model::Rotating rotating) const;
   llvm::iota_range<uint32_t> selectorLevels() const;

@@ -137,7 +137,8 @@ private:
 
   /// Leaves out the keys that nothing needs.
   void listLeveledKeys() {
-    bool liftsByTrace = demand.liftsSelectors() && !menu->isClassic();
+    bool liftsByTrace =
+        demand.liftsSelectors() && !limits.areSelectorsClassic();
     leveledKeys.clear();
     if (demand.hasSelectors())
       parameters().selectors.emplace();

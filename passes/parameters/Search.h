@@ -24,6 +24,15 @@ struct Limits {
   Pins pins = {};
   Calibration calibration = {};
   Techniques techniques = {};
+
+  /// Whether private key switches make the selectors. They take hundreds of
+  /// times the trace's work and key, so they never win unasked.
+  bool areSelectorsClassic() const {
+    return existingKeys
+               ? existingKeys->switchesPrivately()
+               : pins.switchesPrivately() ||
+                     techniques.prefers(Technique::ClassicCircuitBootstrap);
+  }
 };
 
 struct Solution {

@@ -88,7 +88,8 @@ OwningOpRef<ModuleOp> lowerBest(const Source &source,
     try {
       OwningOpRef<ModuleOp> module =
           writeModule(source, catalogue, priced.plan);
-      noise::NoiseAnalysis analysis = *noise::NoiseAnalysis::of(*module);
+      noise::NoiseAnalysis analysis = *noise::NoiseAnalysis::of(
+          *module, options.limits.areSelectorsClassic());
       parameters::Limits limits = options.limits;
       limits.maxSelectorBytes =
           parameters::selectorBudget(*module, options.maxInputBytes);

@@ -63,3 +63,21 @@ def test_lanes_that_read_one_selector_as_different_operands():
 
     sliding, apart = sum_over([0, 1], [1, 3]), sum_over([0, 2], [1, 3])
     assert predicted(sliding, [31, 63, 63, 63]) > 1.9 * predicted(apart, [31, 63, 63, 63])
+
+
+def test_nearly_equal_tables_on_selectors_from_a_private_key_switch():
+    """Their first CMuxes multiply one selector's body rows by nearly the same polynomial."""
+    tables = np.tile(scrambled(1024, 2), (1000, 1))
+    tables[np.arange(1000), np.arange(1000)] ^= 1
+
+    def program(x):
+        with ls.prefer("wopbs"):
+            entries = [table[x] for table in tables]
+        with ls.prefer("accumulate"):
+            total = sum(entries)
+        return probe(total)
+
+    pins = {"selectors": {"gadget": gadget(12, 2), "private_switch": gadget(10, 4)}}
+    circuit = compiled(program, ls.uint10, pins=pins, max_input_bytes=8000)
+    assert circuit.stats.blind_rotations == 1
+    assert_bounded(circuit, 1023, runs=40)
