@@ -79,6 +79,12 @@ def assert_same_classes(ours, model, rows):
         assert ours.predict_proba(rows) == pytest.approx(model.predict_proba(rows), abs=0.02)
 
 
+def test_the_exponential_loss_keeps_its_scores(cancer, quantise):
+    model = ensemble.GradientBoostingClassifier(**FEW, loss="exponential").fit(cancer.x, cancer.y)
+    scores = quantise(model, cancer.x, bits=14).decision_function(cancer.x)
+    assert scores == pytest.approx(model.decision_function(cancer.x), abs=0.01)
+
+
 @pytest.mark.parametrize("data", ["cancer", "wine"])
 @pytest.mark.parametrize("model", CLASSIFIERS, ids=name)
 def test_classifiers(model, data, quantise, request):

@@ -94,6 +94,12 @@ def test_categories(encoder):
     assert_same_features(pipeline, frame, others)
 
 
+def test_a_marker_may_be_a_numpy_number():
+    rows = np.arange(12.0).reshape(6, 2)
+    pipeline = make_pipeline(SimpleImputer(missing_values=np.int64(-1)), Ridge())
+    assert_same_features(pipeline.fit(rows, range(6)), rows, rows - 1)
+
+
 @pytest.fixture
 def churn():
     frame, labels = people(300, 0)

@@ -39,6 +39,7 @@ LINKS: dict[str, Callable[[Array], Array]] = {
     "softmax": lambda scores: special.softmax(scores, axis=1),
     "log_softmax": lambda scores: special.log_softmax(scores, axis=1),
     "logistic": _logistic,
+    "doubled_logistic": lambda scores: _logistic(2 * scores),
     "votes": _votes,
 }
 

@@ -46,6 +46,11 @@ def _xgboost_trees(model: Any, outputs: int) -> Iterator[Tree]:
     for tree, column, weight in zip(inner["trees"], inner["tree_info"], weights, strict=True):
         if any(tree["split_type"]):
             raise categorical_splits("XGBoost model")
+        if int(tree["tree_param"].get("size_leaf_vector", 1)) > 1:
+            raise CompileError(
+                "XGBoost's trees with several outputs are not supported",
+                "use multi_strategy='one_output_per_tree'",
+            )
         # One array holds the thresholds of a strict comparison, and the values of the leaves.
         numbers = np.array(tree["split_conditions"], np.float32)
         yield Tree(

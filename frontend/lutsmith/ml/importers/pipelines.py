@@ -71,9 +71,8 @@ def _classifier_head(final: Any, given: Any, scores: Array, labels: Array) -> He
         raise unfaithful(type(final).__name__)
     if not hasattr(final, "predict_proba"):
         return Head(None, classes)
-    return Head(
-        _link(["logistic", "softmax", "votes"], scores, final.predict_proba(given)), classes
-    )
+    links = ["logistic", "doubled_logistic", "softmax", "votes"]
+    return Head(_link(links, scores, final.predict_proba(given)), classes)
 
 
 def _answers(final: Any, given: Any) -> Array:

@@ -76,8 +76,7 @@ def _boosted(model: Any, given: Any, features: Array) -> Forest:
     ]
     margins = model.decision_function(given) if is_classifier(model) else model.predict(given)
     forest = Forest(trees, np.zeros(outputs), get_tags(model).input_tags.allow_nan)
-    forest = with_bias(forest, features, margins, type(model).__name__)
-    return scaled(forest, 2 if model.loss == "exponential" else 1)
+    return with_bias(forest, features, margins, type(model).__name__)
 
 
 def _histogram(model: Any) -> Forest:

@@ -44,7 +44,7 @@ def _projection(projection: Any) -> list[Step]:
 
 
 def _imputer(imputer: Any) -> list[Step]:
-    marker, values = imputer.missing_values, imputer.statistics_
+    marker, values = np.asarray(imputer.missing_values).item(), imputer.statistics_
     marker = marker if isinstance(marker, str | int | float) else np.nan
     kept = np.flatnonzero([value == value for value in values])
     filled = [step("replace", marker=marker, values=values), step("select", columns=kept)]
