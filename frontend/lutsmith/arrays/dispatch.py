@@ -1,5 +1,7 @@
 """Routes a call of a NumPy function to its traced form, or to NumPy if nothing is encrypted."""
 
+import contextlib
+import functools
 import inspect
 import operator
 from collections.abc import Callable
@@ -8,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from lutsmith.arrays import elementwise, products, reductions, shapes, sorting, statistics, updates
-from lutsmith.tracing.arithmetic import scalar_binary
+from lutsmith.tracing.arithmetic import scalar_binary, where
 from lutsmith.tracing.assignment import writable, write_array
 from lutsmith.tracing.casts import astype
 from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
 from lutsmith.tracing.effects import call_on_memory
 from lutsmith.tracing.indexing import read_array
-from lutsmith.tracing.operands import factors
+from lutsmith.tracing.operands import factors, operand
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import tabulate
 from lutsmith.tracing.values import Traced
@@ -28,6 +30,12 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **statistics.FUNCTIONS,
 }
 BUILD_IT = "build it from the functions in the language reference, or use ls.univariate"
+
+# NumPy checks the shapes and options of these, on zeros, which costs less than tracing them.
+_REHEARSED = {
+    *(np.argmax, np.argmin, np.argsort, np.bincount, np.diff, np.fill_diagonal, np.pad),
+    *(np.searchsorted, np.sort),
+}
 
 # Long loops spend their time in these, which need no conversion or broadcasting.
 _INTEGER_OPS: dict[Any, str] = {
@@ -60,13 +68,25 @@ def _check_arguments(name: str, signature: inspect.Signature, args: Any, kwargs:
         refuse(f"{name} on encrypted values: {error}", "give its options by keyword")
 
 
+def _rehearse(function: Any, args: Any, kwargs: Any) -> None:
+    def zeros(value: Any) -> Any:
+        if not is_encrypted(value):
+            return value
+        return np.zeros((array := operand(value)).shape, array.dtype)
+
+    with contextlib.suppress(OverflowError):  # Our integers are unbounded.
+        function(*map(zeros, args), **{name: zeros(value) for name, value in kwargs.items()})
+
+
 def call_traced(name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     """Calls a traced form, which may lack some of the options that NumPy's has."""
     try:
         return function(*args, **kwargs)
-    except TypeError:
-        _check_arguments(name, inspect.signature(function), args, kwargs)
-        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        if isinstance(error, TypeError):
+            _check_arguments(name, inspect.signature(function), args, kwargs)
+        # NumPy might not have raised, so no handler of the user's may take this for its answer.
+        refuse(f"{name} on encrypted values raises {type(error).__name__}: {error}")
 
 
 def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
@@ -77,8 +97,11 @@ def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
     plain = not is_encrypted([out, *args, *kwargs.values()])
     if plain and not isinstance(target := writable(out), Traced):
         function(*resolve(args), **kwargs, out=target)
-    else:
-        write_array(out, ..., call(function, *args, **kwargs))
+        return out
+    is_elementwise = isinstance(function, np.ufunc) or function.__name__ in ("clip", "outer")
+    mask = kwargs.pop("where", True) if is_elementwise else True
+    result = call(function, *args, **kwargs)
+    write_array(out, ..., result if mask is True else where(mask, result, out))
     return out
 
 
@@ -89,15 +112,17 @@ def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:
 
     if method == "__call__":
         if kwargs:
+            option = "where= without out" if "where" in kwargs else min(kwargs)
             refuse(
-                f"np.{ufunc.__name__} takes no {next(iter(kwargs))}= on encrypted values",
+                f"np.{ufunc.__name__} takes no {option}= on encrypted values",
                 "use np.where, or .astype",
             )
         return elementwise(*args)
     if method == "outer":
-        return products.outer(elementwise, *args, **kwargs)
-    reduction = reductions.of_ufunc(ufunc, method, elementwise)
-    return call_traced(f"np.{ufunc.__name__}.{method}", reduction, args, kwargs)
+        function: Any = functools.partial(products.outer, elementwise)
+    else:
+        function = reductions.of_ufunc(ufunc, method, elementwise)
+    return call_traced(f"np.{ufunc.__name__}.{method}", function, args, kwargs)
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -119,6 +144,8 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if isinstance(function, np.ufunc):
         return _call_ufunc(function, "__call__", args, kwargs)
     if known := update or _FUNCTIONS.get(function):
+        if function in _REHEARSED:
+            _rehearse(function, args, kwargs)
         return call_traced(f"np.{function.__name__}", known, args, kwargs)
     if isinstance(owner := getattr(function, "__self__", None), np.ufunc):
         return _call_ufunc(owner, function.__name__, args, kwargs)

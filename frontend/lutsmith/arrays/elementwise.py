@@ -1,5 +1,6 @@
 """NumPy's elementwise functions. Those that are not here become tables."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -47,6 +48,8 @@ def power(base: Any, exponent: Any) -> Traced:
     if isinstance(n, Traced):
         if type(base) is int and base > 1 and base.bit_count() == 1 and n.kind != "fixed":
             return ops.left_shift(1, ops.multiply(n, base.bit_length() - 1))
+        if isinstance(base, float) and n.kind == "fixed":  # A power would magnify its rounding.
+            return tabulate(functools.partial(_bounded_power, base), [n])
         return tabulate(_bounded_power, factors(base, n))
     if n.ndim:
         result = traced(np.zeros(n.shape, int))
@@ -88,10 +91,11 @@ def _round(value: Any, digits: int | None = None) -> Traced:
     value = traced(value)
     if digits is None:
         return casts.nearest(value)
+    digits = operator.index(digits)
     if digits == 0 or (digits > 0 and not value.fraction_bits):
         return _keeping_type(casts.nearest)(value)
     if value.kind != "fixed":
-        unit = 10 ** -operator.index(digits)
+        unit = 10**-digits
         rounded: Traced = (value + (value // unit & 1) + (unit // 2 - 1)) // unit * unit
         return rounded
     return tabulate(lambda number: round(number, digits), [value])

@@ -68,4 +68,6 @@ def attribute(owner: Any, name: str) -> Any:
         flat = array.ravel()
         flat.ids.flags.writeable &= flat.storage is array.storage
         return flat
+    if hasattr(np.ndarray if array.ndim else array.dtype.type(0).item(), name):
+        refuse(f"the attribute {name} is not supported on encrypted values", BUILD_IT)
     raise AttributeError(f"an encrypted value has no attribute {name!r}")

@@ -101,7 +101,9 @@ def _einsum(subscripts: Any, *operands: Any, optimize: Any = False) -> Any:
 
 
 def _convolve(a: Any, v: Any, mode: str = "full") -> Any:
-    short, long = sorted((value.reshape(len(value)) for value in factors(a, v)), key=len)
+    short, long = sorted(
+        (value.reshape(len(value) if value.ndim else 1) for value in factors(a, v)), key=len
+    )
     reach = len(short) - 1
     margins = {"full": (reach, reach), "same": (reach - reach // 2, reach // 2), "valid": (0, 0)}
     windows = sliding_window_view(np.pad(long.ids, margins[mode]), len(short))
@@ -114,6 +116,7 @@ def _correlate(a: Any, v: Any, mode: str = "valid") -> Any:
 
 
 def _polyval(p: Any, x: Any) -> Any:
+    p, x = operand(p), operand(x)
     result = p[0] + 0 * x
     for coefficient in p[1:]:
         result = result * x + coefficient

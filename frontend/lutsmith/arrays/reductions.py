@@ -65,6 +65,8 @@ def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> C
     def rows(values: Any) -> Any:
         if ufunc is np.add:
             return total(values, 1)
+        if ufunc is np.gcd:
+            values = abs(values) if values.shape[-1] == 1 else values
         if values.shape[-1]:
             return _halve(function, values)
         return traced(ufunc.reduce(np.zeros(values.shape, values.dtype), axis=-1))
@@ -79,13 +81,25 @@ def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> C
         where: Any = True,
     ) -> Any:
         a = _prepared(ufunc, _typed(a, dtype))
+        cast = None if a.kind == "fixed" else a.dtype
+        initial = initial if initial is None else _typed(initial, cast)
         if where is not True:
-            neutral = initial if ufunc.identity is None else ufunc.identity
-            a = ops.where(where, a, neutral)
+            neutral = initial if ufunc.identity is None else _typed(ufunc.identity, cast)
+            if neutral is None:
+                refuse(f"the {ufunc.__name__} needs initial= beside where=")
+            a = ops.where(np.broadcast_to(operand(where), a.shape), a, neutral)
         result = along(a, axis, keepdims, rows)
         return _typed(result if initial is None else function(result, initial), dtype)
 
     return reduce
+
+
+def _choosing(ufunc: np.ufunc, function: _Binary) -> Callable[..., Any]:
+    """These take no dtype: NumPy's third argument is `out`."""
+    reduce = _reducing(ufunc, function, None)
+    return lambda a, axis=None, *, keepdims=False, initial=None, where=True: reduce(
+        a, axis, keepdims=keepdims, initial=initial, where=where
+    )
 
 
 def _accumulating(ufunc: np.ufunc, function: _Binary, default: int | None) -> Callable[..., Any]:
@@ -151,14 +165,14 @@ def _isin(element: Any, test_elements: Any) -> Any:
     return np.any(ops.equal(operand(element)[..., None], np.ravel(operand(test_elements))), -1)
 
 
-_minimum = _reducing(np.minimum, ops.minimum, None)
-_maximum = _reducing(np.maximum, ops.maximum, None)
+_minimum = _choosing(np.minimum, ops.minimum)
+_maximum = _choosing(np.maximum, ops.maximum)
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.sum: _reducing(np.add, ops.add, None),
     np.prod: _reducing(np.multiply, ops.multiply, None),
-    np.any: _reducing(np.logical_or, ops.bitwise_or, None),
-    np.all: _reducing(np.logical_and, ops.bitwise_and, None),
+    np.any: _choosing(np.logical_or, ops.bitwise_or),
+    np.all: _choosing(np.logical_and, ops.bitwise_and),
     **dict.fromkeys((np.min, np.amin), _minimum),
     **dict.fromkeys((np.max, np.amax), _maximum),
     np.ptp: lambda a, axis=None: _maximum(a, axis) - _minimum(a, axis),

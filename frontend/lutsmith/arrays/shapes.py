@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lutsmith.tracing.casts import astype
 from lutsmith.tracing.drafts import adopt, is_encrypted
-from lutsmith.tracing.indexing import read_array, sequence_index
+from lutsmith.tracing.indexing import read_array
 from lutsmith.tracing.operands import check_size, kind_of, operand, traced, unify
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
@@ -42,6 +42,8 @@ def _moving(function: _Function) -> _Function:
 
 def _joining(function: _Function) -> _Function:
     def join(arrays: Any, /, *args: Any, dtype: Any = None, **kwargs: Any) -> Any:
+        if len(args) > 1:
+            refuse(f"np.{function.__name__} takes out= only by keyword on encrypted values")
         parts = unify(list(arrays))
         joined = _rewrap(parts[0], function([part.ids for part in parts], *args, **kwargs))
         return joined if dtype is None else astype(joined, dtype)
@@ -95,10 +97,17 @@ def _pad(array: Any, pad_width: Any, mode: Any = "constant", constant_values: An
     return _rewrap(a, np.pad(a.ids, pad_width, mode, **extra))
 
 
-def _take(a: Any, indices: Any, axis: int | None = None, mode: str = "raise") -> Any:
+def positions(indices: Any) -> Any:
+    """For the functions that take booleans as 0 and 1, and not as a mask."""
+    index = operand(indices)
+    return index.astype(int) if kind_of(index) == "boolean" else index
+
+
+def _take(a: Any, indices: Any, axis: int | None = None, *, mode: str = "raise") -> Any:
+    np.take([0], 0, mode=mode)  # type: ignore[call-overload]  # Checks the mode.
     a = np.ravel(operand(a)) if axis is None else operand(a)
     axis = range(a.ndim)[axis or 0]
-    index, size = sequence_index(operand(indices)), a.shape[axis]
+    index, size = positions(indices), a.shape[axis]
     if mode != "raise":
         index = index % size if mode == "wrap" else np.clip(index, 0, size - 1)
     return np.copy(read_array(a, (slice(None),) * axis + (index,)))
@@ -106,19 +115,25 @@ def _take(a: Any, indices: Any, axis: int | None = None, mode: str = "raise") ->
 
 def _take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
     arr = np.ravel(operand(arr)) if axis is None else operand(arr)
+    if np.ndim(indices) != arr.ndim:
+        refuse("np.take_along_axis needs indices with as many dimensions as the array")
     key = list(np.indices(arr.shape, sparse=True))
     key[axis or 0] = indices
     return read_array(arr, tuple(key))
 
 
 def _choose(a: Any, choices: Any) -> Any:
-    index, *options = np.broadcast_arrays(sequence_index(operand(a)), *map(operand, choices))
+    index, *options = np.broadcast_arrays(positions(a), *map(operand, choices))
+    if index.size and traced(index).node().interval[0] < 0:
+        refuse("the index of np.choose may be negative", "clip it, or promise it with ls.assume")
     return _take_along_axis(np.stack(options), np.expand_dims(index, 0), 0)[0]
 
 
 def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
     if not is_encrypted(shift):
         return _moving(np.roll)(a, shift, axis)
+    if operand(shift).ndim or np.ndim(axis):
+        refuse("np.roll takes one encrypted shift along one axis", "roll once for each")
     size = np.size(a, axis)
     return _take(a, (np.arange(size) - shift % size) % size, axis).reshape(np.shape(a))
 

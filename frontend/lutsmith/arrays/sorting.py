@@ -8,6 +8,7 @@ import numpy as np
 from lutsmith.numeric import Array
 from lutsmith.tracing import arithmetic as ops
 from lutsmith.tracing.operands import operand, traced
+from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
 
 # Ranks take work that is quadratic, but needs few bootstraps. Past these, the network is faster.
@@ -76,13 +77,26 @@ def _argsort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = N
     return np.moveaxis(places, -1, axis or 0)
 
 
-def _searchsorted(a: Any, v: Any, side: str = "left") -> Any:
+def _count_before(a: Any, v: Any, side: str) -> Any:
     before = {"left": np.less, "right": np.less_equal}[side]
     return np.sum(before(operand(a), operand(v)[..., None]), axis=-1)
 
 
+def _is_unsorted(a: Any) -> bool:
+    a = operand(a)
+    return not isinstance(a, Traced) and bool(np.any(a[1:] < a[:-1]))
+
+
+def _searchsorted(a: Any, v: Any, side: str = "left") -> Any:
+    if _is_unsorted(a):
+        refuse("the values to search in are not in ascending order", "sort them first")
+    return _count_before(a, v, side)
+
+
 def _digitize(x: Any, bins: Any, right: bool = False) -> Any:
-    below = _searchsorted(bins, x, "left" if right else "right")
+    if _is_unsorted(bins) and _is_unsorted(bins[::-1]):
+        refuse("the bins of np.digitize are not monotonic", "sort them first")
+    below = _count_before(bins, x, "left" if right else "right")
     return ops.where(bins[0] <= bins[-1], below, len(bins) - below)
 
 

@@ -37,6 +37,8 @@ def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     # Float weights are rounded once, so that the divisor is the sum of the ones in use.
     a, weights = factors(a, weights)
     if weights.shape != a.shape:
+        if axis is None or np.ndim(axis) or weights.shape != (a.shape[axis],):
+            refuse("np.average needs weights in the shape of the values, or along one axis")
         a, axis = np.moveaxis(a, axis, -1), -1
     return np.sum(a * weights, axis) / np.sum(weights, axis)
 

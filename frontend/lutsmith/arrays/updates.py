@@ -2,14 +2,17 @@
 
 import functools
 from collections.abc import Callable
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 
+from lutsmith.arrays.shapes import positions
 from lutsmith.tracing.arithmetic import equal, multiply, where
 from lutsmith.tracing.assignment import write_array
 from lutsmith.tracing.indexing import parts_of, read_array
-from lutsmith.tracing.operands import traced
+from lutsmith.tracing.operands import kind_of, operand, traced
+from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import position
 from lutsmith.tracing.values import Traced
 
@@ -22,20 +25,28 @@ def _copy_to(dst: Traced, src: Any, casting: Any = None, where: Any = True) -> N
 
 def _put(a: Traced, ind: Any, v: Any) -> None:
     flat, values = a.flatten(), traced(v)
-    write_array(flat, np.ravel(ind), values.arranged(np.resize(values.ids, np.size(ind))))
-    write_array(a, ..., flat.reshape(a.shape))
+    if values.size:
+        places = np.ravel(positions(ind))
+        write_array(flat, places, np.resize(values, places.size))
+        write_array(a, ..., flat.reshape(a.shape))
 
 
 def _fill_diagonal(a: Traced, val: Any) -> None:
-    write_array(a, (np.arange(min(a.shape)),) * a.ndim, val)
+    write_array(a, (np.arange(min(a.shape)),) * a.ndim, np.resize(traced(val), min(a.shape)))
 
 
 def _at(ufunc: np.ufunc, a: Traced, indices: Any, *operands: Any) -> None:
     """Unlike `a[indices] += b`, this applies once for each time that an index occurs."""
-    keys = parts_of(indices)
+    parts = parts_of(indices)
+    keys: list[Any] = [operand(p) for p in parts if not isinstance(p, slice | EllipsisType | None)]
+    if len(keys) < len(parts) or any(kind_of(key) != "integer" for key in keys):
+        refuse(
+            f"np.{ufunc.__name__}.at takes only integer indices on encrypted values",
+            "for a mask or a slice, assign to a[index]",
+        )
     if ufunc is np.add and a.ndim == len(keys) == 1 and isinstance(keys[0], Traced):
         hits = equal(np.expand_dims(position(keys[0], len(a)), -1), np.arange(len(a)))
-        added = multiply(hits, np.expand_dims(traced(operands[0]), -1))
+        added = multiply(hits, np.broadcast_to(traced(operands[0]), keys[0].shape)[..., None])
         write_array(a, ..., a + added.reshape(-1, len(a)).sum(axis=0))
         return
     # The indices and the operands may be views of `a`, and count as they were at first.

@@ -21,7 +21,7 @@ from lutsmith.tracing.arithmetic import maximum, minimum
 from lutsmith.tracing.branching import select, truth
 from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
 from lutsmith.tracing.effects import consume, touch
-from lutsmith.tracing.operands import terms
+from lutsmith.tracing.operands import operand, terms
 from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced, refuse_text
 
@@ -129,9 +129,11 @@ def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
 
 def _bisecting(native: Any, side: str) -> Callable[..., Any]:
     def function(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == 2 and not kwargs and is_encrypted(args):
-            return call(np.searchsorted, *args, side=side)
-        return native(*args, **kwargs)
+        if not is_encrypted(args):
+            return native(*args, **kwargs)
+        if len(args) != 2 or kwargs or operand(args[1]).ndim:
+            refuse("bisect takes only a sequence and a number on encrypted values")
+        return call(np.searchsorted, *args, side=side)
 
     return function
 

@@ -105,6 +105,15 @@ def _unless_encrypted(function: Any, traced: Any, /, *args: Any, **kwargs: Any) 
     return _native(function, *args, **kwargs)
 
 
+def _vectorized(function: np.vectorize) -> _Function:
+    def table(*args: Any, **kwargs: Any) -> Any:
+        if kwargs or function.otypes or function.excluded or function.signature:
+            refuse("np.vectorize takes no options on encrypted values", "use ls.multivariate")
+        return multivariate(function.pyfunc)(*args)
+
+    return table
+
+
 def _numpy(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Under an encrypted condition, what NumPy calls back must be rewritten too."""
 
@@ -166,7 +175,7 @@ def _library(function: Any) -> _Function | None:
     if isinstance(owner, list | tuple | dict | set) and not isinstance(function, MethodType):
         return functools.partial(_container_method, function)
     if isinstance(function, np.vectorize):
-        return functools.partial(_unless_encrypted, function, multivariate(function.pyfunc))
+        return functools.partial(_unless_encrypted, function, _vectorized(function))
     if hasattr(type(function), "cache_info"):
         return functools.partial(_cached, function)
     is_numpy = isinstance(function, np.ufunc) or package_of(function) == "numpy"

@@ -17,6 +17,7 @@ from lutsmith.rewriting.logic import (
     negation,
 )
 from lutsmith.rewriting.objects import augment, operate, reading, writing
+from lutsmith.rewriting.patterns import Probe
 from lutsmith.rewriting.places import Place
 from lutsmith.tracing import journal
 from lutsmith.tracing.branching import truth
@@ -26,8 +27,9 @@ from lutsmith.tracing.journal import born
 from lutsmith.tracing.state import current, refuse
 
 __all__ = [
-    "Frame", "Place", "augment", "born", "callee", "compare", "conditional", "conjunction",
-    "consume", "disjunction", "first_of", "negation", "operate", "reading", "touch", "writing",
+    "Frame", "Place", "Probe", "augment", "born", "callee", "compare", "conditional",
+    "conjunction", "consume", "disjunction", "first_of", "negation", "operate", "reading", "touch",
+    "writing",
 ]  # fmt: skip
 
 KEY = np.s_

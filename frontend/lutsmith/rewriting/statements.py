@@ -20,6 +20,7 @@ from lutsmith.rewriting.expressions import (
     load,
     method,
 )
+from lutsmith.rewriting.patterns import Probing, as_test
 from lutsmith.rewriting.source import HOOKS, own_nodes
 
 _Block = list[ast.stmt]
@@ -31,17 +32,6 @@ def _store(name: str) -> ast.Name:
 
 def _frame(name: str, *arguments: Any) -> ast.Call:
     return method(load(FRAME), name, *arguments)
-
-
-def _pattern_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
-    """The test for a pattern that only compares values."""
-    if isinstance(pattern, ast.MatchValue):
-        return ast.Compare(subject, [ast.Eq()], [pattern.value])
-    if isinstance(pattern, ast.MatchOr):
-        tests = [test for part in pattern.patterns if (test := _pattern_test(part, subject))]
-        return ast.BoolOp(ast.Or(), tests) if len(tests) == len(pattern.patterns) else None
-    wildcard = isinstance(pattern, ast.MatchAs) and not (pattern.pattern or pattern.name)
-    return ast.Constant(True) if wildcard else None
 
 
 class _Rewriter:
@@ -218,7 +208,7 @@ class _Rewriter:
         name = self.temporary()
         chain: _Block = []
         for case in reversed(node.cases):
-            if not (test := _pattern_test(case.pattern, load(name))):
+            if not (test := as_test(case.pattern, load(name))):
                 return self.native_match(node)
             test = ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
             branch = ast.copy_location(ast.If(test, case.body, chain), case.pattern)
@@ -231,6 +221,7 @@ class _Rewriter:
     def native_match(self, node: ast.Match) -> _Block:
         node.subject = hook("matched", self.expressions.visit(node.subject))
         for case in node.cases:
+            case.pattern = Probing().visit(case.pattern)
             case.guard = case.guard and self.expressions.visit(case.guard)
             case.body = self.block(case.body)
         return [node]
