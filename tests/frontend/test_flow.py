@@ -118,3 +118,9 @@ def test_bad_files(flow, tmp_path):
     refused("cannot read", tmp_path / "missing.flow")
     flow("").write_text("circuit f(x: uint4) -> x {}", encoding="utf-16")
     refused("not UTF-8", tmp_path / "program.flow")
+
+
+def test_a_call_keeps_booleans_and_numbers_apart(flow):
+    text = "circuit flip(b: %s) -> (r) { r = ~b }  circuit main(x: uint2) -> (r) { r = %s }"
+    agrees(flow(text % ("uint1", "flip(true) + flip(x > 1)")), like=lambda x: -3 - (x > 1))
+    refused("is a number, but is declared as boolean", flow(text % ("boolean", "flip(x & 1)")))

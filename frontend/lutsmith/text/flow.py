@@ -137,14 +137,25 @@ def _global_scope(program: Program) -> _Scope:
     return scope
 
 
+def _argument(name: str, declared: Type, value: Any) -> Any:
+    """A circuit must act alike for every caller, and `~` tells booleans from numbers."""
+    conformed = conform(value, declared, f"the argument {name}")
+    if conformed.kind != declared.kind:
+        refuse(
+            f"the argument {name} is a number, but is declared as {declared}", "compare it with 0"
+        )
+    if is_encrypted(value):
+        return conformed
+    return value if declared.kind == "boolean" else value * 1
+
+
 def _apply(program: Program, outer: _Scope, circuit: Circuit, /, *arguments: Any) -> Any:
     """A call puts the circuit's definitions in place."""
     if len(arguments) != len(circuit.inputs):
         refuse(f"{circuit.name} takes {len(circuit.inputs)} arguments, not {len(arguments)}")
     scope = _Scope(program, ChainMap({}, outer.names))
     for (name, type), value in zip(circuit.inputs, arguments, strict=True):
-        conformed = conform(value, outer.type(type), f"the argument {name}")
-        scope.names[name] = conformed if is_encrypted(value) else value
+        scope.names[name] = _argument(name, outer.type(type), value)
     for definition in circuit.definitions:
         scope.define(definition)
     results = tuple(scope.names[name] for name, _ in circuit.outputs)
