@@ -94,10 +94,11 @@ def test_categories(encoder):
     assert_same_features(pipeline, frame, others)
 
 
-def test_a_marker_may_be_a_numpy_number():
-    rows = np.arange(12.0).reshape(6, 2)
-    pipeline = make_pipeline(SimpleImputer(missing_values=np.int64(-1)), Ridge())
-    assert_same_features(pipeline.fit(rows, range(6)), rows, rows - 1)
+@pytest.mark.parametrize("marker", [np.int64(-1), -999.9])
+def test_markers_of_missing_values_in_single_precision(marker):
+    rows = np.arange(12, dtype=np.float32).reshape(6, 2)
+    pipeline = make_pipeline(SimpleImputer(missing_values=marker), Ridge()).fit(rows, range(6))
+    assert_same_features(pipeline, rows, np.array([[marker, 1]], np.float32))
 
 
 @pytest.fixture

@@ -81,12 +81,18 @@ def _equal(cells: Array, value: Any) -> Array:
     return is_missing(cells) if value is None or value != value else cells == value
 
 
+def _is_marker(cells: Array, marker: Any) -> Array:
+    """Rows in single precision hold the marker rounded."""
+    rounded = float(np.float32(marker)) if isinstance(marker, float) else marker
+    return np.logical_or(_equal(cells, marker), _equal(cells, rounded))
+
+
 def _replace(table: Array, marker: Any, values: Sequence[Any]) -> Array:
-    return np.where(_equal(table, marker), np.array(values, object), table)
+    return np.where(_is_marker(table, marker), np.array(values, object), table)
 
 
 def _flag(table: Array, marker: Any) -> Array:
-    return _equal(table, marker).astype(float)
+    return _is_marker(table, marker).astype(float)
 
 
 def _categories(
