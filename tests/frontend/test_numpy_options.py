@@ -26,6 +26,7 @@ def changed(v, change):
         lambda v, b: np.sum(v.reshape(2, 2), 0, where=b[:2], out=v[:2].copy()),
         lambda v, b: (~np.bitwise_or.reduce(b, where=FLAGS), np.max(b, initial=5)),
         lambda v, b: (np.gcd.reduce(v[:1]), np.polyval(v, [1, 2]), np.convolve(v[0], v)),
+        lambda v, b: np.roll([v[0], v[1], 3], v[2]),
         lambda v, b: (np.take(v, FLAGS), np.take(v, b), np.choose(FLAGS, [v, 3])),
         lambda v, b: (changed(v, lambda a: a.put(b, 7)), changed(v, lambda a: a.put([0, 1], []))),
         lambda v, b: changed(v.reshape(2, 2), lambda a: np.fill_diagonal(a, [7, 8, 9])),

@@ -63,9 +63,10 @@ def _check_arguments(name: str, signature: inspect.Signature, args: Any, kwargs:
     try:
         signature.bind(*args, **kwargs)
     except TypeError as error:
-        if unknown := kwargs.keys() - signature.parameters.keys():
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values())
+        if not takes_any and (unknown := kwargs.keys() - signature.parameters.keys()):
             refuse(f"{name} takes no {min(unknown)}= on encrypted values", BUILD_IT)
-        refuse(f"{name} on encrypted values: {error}", "give its options by keyword")
+        refuse(f"{name} on encrypted values: {error}", "name its options, not its arrays")
 
 
 def _rehearse(function: Any, args: Any, kwargs: Any) -> None:

@@ -134,7 +134,7 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
         return _moving(np.roll)(a, shift, axis)
     if operand(shift).ndim or np.ndim(axis):
         refuse("np.roll takes one encrypted shift along one axis", "roll once for each")
-    size = np.size(a, axis)
+    size = np.size(a := operand(a), axis)
     return _take(a, (np.arange(size) - shift % size) % size, axis).reshape(np.shape(a))
 
 
