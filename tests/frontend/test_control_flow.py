@@ -369,3 +369,12 @@ def test_refuses_encrypted_recursion():
         return 0 if x == y else 1 + count((x + 1) % 8, y)
 
     refused("recurses", count, U3, U3)
+
+
+@case(ls.uint3[4], ls.uint2, ls.uint2)
+def test_a_guard_holds_for_an_element_at_an_encrypted_index(v, i, j):
+    if v[i] == 0:
+        return v[j]
+    quotient = 20 // v[i]
+    v[0] = 0
+    return quotient + (v[i] == 0) + 2 * (v[j] == 0)

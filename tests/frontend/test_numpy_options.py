@@ -69,6 +69,7 @@ def test_a_float_base_is_not_rounded():
         ("as many dimensions", lambda v, b: np.take_along_axis(v.reshape(2, 2), v[:2] % 2, 0)),
         ("needs weights", lambda v, b: np.average(ls.fixed(4, 2)(v), 0, [2])),
         ("takes no options", lambda v, b: np.vectorize(abs, otypes=[bool])(v)),
+        ("their types differ", lambda v, b: np.vectorize(lambda x: x > 1 or 2)(v)),
         ("attribute real", lambda v, b: getattr(v[0], "real", 0)),
     ],
 )

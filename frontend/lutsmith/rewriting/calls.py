@@ -99,6 +99,10 @@ def _calling_back(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _native(function, *map(wrapped, args), **{k: wrapped(v) for k, v in kwargs.items()})
 
 
+def _keyed(function: Any, /, *args: Any, key: Any = None, **kwargs: Any) -> Any:
+    return _native(function, *args, key=key and (lambda item: callee(key)(item)), **kwargs)
+
+
 def _unless_encrypted(function: Any, traced: Any, /, *args: Any, **kwargs: Any) -> Any:
     if is_encrypted((*args, *kwargs.values())):
         return traced(*args, **kwargs)
@@ -106,12 +110,28 @@ def _unless_encrypted(function: Any, traced: Any, /, *args: Any, **kwargs: Any) 
 
 
 def _vectorized(function: np.vectorize) -> _Function:
-    def table(*args: Any, **kwargs: Any) -> Any:
+    def apply(*args: Any, **kwargs: Any) -> Any:
         if kwargs or function.otypes or function.excluded or function.signature:
             refuse("np.vectorize takes no options on encrypted values", "use ls.multivariate")
-        return multivariate(function.pyfunc)(*args)
+        kinds = set()
 
-    return table
+        @functools.wraps(function.pyfunc)
+        def noting(*point: Any) -> Any:
+            result = function.pyfunc(*point)
+            kinds.add(
+                (isinstance(result, bool | np.bool_), isinstance(result, float | np.floating))
+            )
+            return result
+
+        table = multivariate(noting)(*args)
+        if len(kinds) > 1 and table.size > 1:
+            refuse(
+                "np.vectorize casts all results to the type of the first, and their types differ",
+                "always return one of bool, int and float, or use ls.multivariate",
+            )
+        return table
+
+    return apply
 
 
 def _numpy(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -127,7 +147,7 @@ def _numpy(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _container_method(method: Any, /, *args: Any, **kwargs: Any) -> Any:
     owner, name = method.__self__, method.__name__
     if name == "sort":
-        return _calling_back(builtins.sort_list, owner, **kwargs)
+        return _keyed(builtins.sort_list, owner, **kwargs)
     if name == "count" and is_encrypted((owner, *args)):
         return builtins.count_items(owner, *args)
     if name == "index" and is_encrypted((owner, *args)):
@@ -184,7 +204,7 @@ def _library(function: Any) -> _Function | None:
     if type(function).__hash__ is None:
         return None
     if function in (min, max, sorted):
-        return functools.partial(_calling_back, builtins.SUBSTITUTES[function])
+        return functools.partial(_keyed, builtins.SUBSTITUTES[function])
     if function in _CONSTRUCTORS or _is_record(function):
         return functools.partial(_constructing, function)
     if function in _HIGHER_ORDER:

@@ -86,7 +86,7 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
         if not isinstance(node.op, ast.Not):
-            return ast.UnaryOp(node.op, hook("touch", self.visit(node.operand)))
+            return hook("unary", type(node.op).__name__, self.visit(node.operand))
         if isinstance(inner := node.operand, ast.UnaryOp) and isinstance(inner.op, ast.Not):
             return hook("boolean", self.test(inner.operand))
         return hook("negation", self.test(inner))

@@ -16,7 +16,7 @@ from lutsmith.rewriting.logic import (
     disjunction,
     negation,
 )
-from lutsmith.rewriting.objects import augment, operate, reading, writing
+from lutsmith.rewriting.objects import augment, operate, reading, unary, writing
 from lutsmith.rewriting.patterns import Probe
 from lutsmith.rewriting.places import Place
 from lutsmith.tracing import journal
@@ -29,7 +29,7 @@ from lutsmith.tracing.state import current, refuse
 __all__ = [
     "Frame", "Place", "Probe", "augment", "born", "callee", "compare", "conditional",
     "conjunction", "consume", "disjunction", "first_of", "negation", "operate", "reading", "touch",
-    "writing",
+    "unary", "writing",
 ]  # fmt: skip
 
 KEY = np.s_

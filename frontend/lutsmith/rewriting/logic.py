@@ -2,16 +2,27 @@
 
 import functools
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+    ValuesView,
+)
 from typing import Any
 
 import numpy as np
 
 from lutsmith.numeric import NUMBERS
+from lutsmith.rewriting.functions import rewritten
 from lutsmith.tracing.arithmetic import logical_not
 from lutsmith.tracing.branching import as_value, choose, truth
 from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
 from lutsmith.tracing.effects import consume, spend, touch
+from lutsmith.tracing.locations import is_users
 from lutsmith.tracing.operators import ArrayLike
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
@@ -76,9 +87,26 @@ def search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
 _ends = operator.attrgetter("start", "stop", "step")
 
 
+def _defines(value: Any, *names: str) -> bool:
+    return any(is_users(getattr(type(value), f"__{name}__", None)) for name in names)
+
+
+def _relate(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    """`relation(a, b)`, where the user's own method for it runs as rewritten code."""
+    name = relation.__name__
+    is_first = type(a) is type(b) or not isinstance(b, type(a))
+    own = is_first and _defines(a, name) and rewritten(getattr(type(a), f"__{name}__"))
+    return result if own and (result := own(a, b)) is not NotImplemented else relation(a, b)
+
+
+def _unequal(a: Any, b: Any) -> Any:
+    negates = type(a) is type(b) and type(a).__ne__ is object.__ne__ and _defines(a, "eq")
+    return negation(_equal(a, b)) if negates or _are_sequences(a, b) else _relate(operator.ne, a, b)
+
+
 def _equal(a: Any, b: Any) -> Any:
     if not _are_sequences(a, b):
-        return a == b
+        return _relate(operator.eq, a, b)
     pairs = zip(a, b, strict=False)
     return len(a) == len(b) and negation(_any_of(negation(_equal(x, y)) for x, y in pairs))
 
@@ -86,13 +114,14 @@ def _equal(a: Any, b: Any) -> Any:
 def _are_sequences(a: Any, b: Any) -> bool:
     """Whether they are two lists or two tuples, and Python's own comparison would branch."""
     alike = isinstance(a, list | tuple) and isinstance(b, list if isinstance(a, list) else tuple)
-    return alike and is_encrypted((a, b))
+    own = alike and any(_defines(x, "eq", "ne", "lt", "le", "gt", "ge") for x in (a, b))
+    return alike and not own and is_encrypted((a, b))
 
 
 def ordered(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
     """`relation(a, b)`, which on sequences is decided by the first items that differ."""
     if not _are_sequences(a, b):
-        return relation(a, b)
+        return _relate(relation, a, b)
     result = relation(len(a), len(b))
     for x, y in reversed(list(zip(a, b, strict=False))):
         differs = functools.partial(ordered, relation, x, y)
@@ -104,7 +133,12 @@ def contains(container: Any, item: Any) -> Any:
     container = resolve(consume(container))
     if isinstance(container, np.ndarray | Traced):
         return boolean(np.any(container == item))
-    if not is_encrypted((item, container)) and hasattr(container, "__contains__"):
+    method = getattr(type(container), "__contains__", None)
+    if is_users(method):
+        return boolean((rewritten(method) or method)(container, item))
+    # Only the standard collections are known to contain just what they iterate over.
+    is_standard = isinstance(container, Sequence | Set | Mapping | ValuesView)
+    if method and not (is_standard and is_encrypted((item, container))):
         return item in container
     if isinstance(item, Traced) and not item.ndim and isinstance(container, Collection):
         if isinstance(container, range) and item.kind != "fixed":
@@ -129,7 +163,7 @@ def _identical(a: Any, b: Any) -> bool:
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Eq": _equal,
-    "NotEq": lambda a, b: negation(_equal(a, b)) if _are_sequences(a, b) else a != b,
+    "NotEq": _unequal,
     "Lt": functools.partial(ordered, operator.lt),
     "LtE": functools.partial(ordered, operator.le),
     "Gt": functools.partial(ordered, operator.gt),

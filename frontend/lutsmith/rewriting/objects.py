@@ -35,6 +35,7 @@ OPERATORS: dict[str, tuple[str, np.ufunc]] = {
     "BitXor": ("xor", np.bitwise_xor),
 }
 _NATIVE = {name: getattr(operator, f"__{stem}__") for name, (stem, _) in OPERATORS.items()}
+_UNARY = {"USub": "neg", "UAdd": "pos", "Invert": "invert"}
 
 
 def own_method(instance: Any, name: str) -> Any:
@@ -57,13 +58,21 @@ def operate(name: str, a: Any, b: Any) -> Any:
     stem = OPERATORS[name][0]
     reflected = isinstance(a, (*NUMBERS, ArrayLike))
     receiver, other, method = (b, a, f"__r{stem}__") if reflected else (a, b, f"__{stem}__")
-    own = own_method(receiver, method)
+    # Python asks a subclass on the right first.
+    is_second = not reflected and type(a) is not type(b) and isinstance(b, type(a))
+    own = not is_second and own_method(receiver, method)
     if own and (result := own(receiver, other)) is not NotImplemented:
         return result
     result = _NATIVE[name](a, b)
     if type(result) is np.ndarray:
         return adopt(result, (a, b))
     return journal.born(result) if type(result) is list else result
+
+
+def unary(name: str, value: Any) -> Any:
+    """`-value`, and its like."""
+    method = f"__{_UNARY[name]}__"
+    return (own_method(value, method) or getattr(operator, method))(touch(value))
 
 
 def augment(name: str, target: Any, value: Any) -> Any:
@@ -75,7 +84,8 @@ def augment(name: str, target: Any, value: Any) -> Any:
     if not hasattr(type(target), method):
         return operate(name, target, value)
     if own := own_method(target, method):
-        return own(target, value)
+        result = own(target, value)
+        return operate(name, target, value) if result is NotImplemented else result
     if not isinstance(target, ArrayLike):
         changing(target)
     return getattr(operator, method)(target, consume(value))

@@ -118,6 +118,14 @@ class Graph:
             node.number = self._numbers.setdefault(key, ~len(self._numbers))
         return node
 
+    def pick(self, entries: Node, index: Node, ids: Array, **attributes: Any) -> Node:
+        """`ids` are those of the entries."""
+        node = self.add("pick", (entries, index), index.size, entries.interval, **attributes)
+        if node.size == 1:
+            table = self._numbers.setdefault(ids.tobytes(), ~len(self._numbers))
+            node.number = self.number("pick", table, index.number)
+        return node
+
     def select(self, condition: Node, a: Node, b: Node) -> Node:
         return self.add("select", (condition, a, b), a.size, intervals.hull(a.interval, b.interval))
 

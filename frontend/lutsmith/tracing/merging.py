@@ -86,7 +86,7 @@ def _combine_containers(options: Sequence[Any], choose: Callable[[Sequence[Any]]
     first = options[0]
     if isinstance(first, tuple):
         items = [combine(column, choose) for column in zip(*options, strict=True)]
-        return getattr(type(first), "_make", tuple)(items)
+        return tuple.__new__(type(first), items)
     result = contents = copy.copy(first)
     if not isinstance(first, list | dict):
         contents, options = vars(result), [vars(option) for option in options]

@@ -75,12 +75,11 @@ def read_private(tables: Traced, numbers: Array, indices: list[Traced]) -> Trace
     for index, size in zip(indices[1:], sizes[1:], strict=True):
         flat = add(multiply(flat, size), position(index, size))
     used, rows = np.unique(numbers.ravel(), return_inverse=True)
-    entries = tables.arranged(tables.ids[used]).node()
+    entries = tables.arranged(ids := tables.ids[used]).node()
     attributes = {"length": math.prod(sizes), "rows": rows if used.size > 1 else None}
 
     def emit(node: Node) -> Node:
-        graph = current().graph
-        return graph.add("pick", (entries, node), node.size, entries.interval, **attributes)
+        return current().graph.pick(entries, node, ids, **attributes)
 
     return elementwise(emit, [flat], tables.kind, tables.fraction_bits)
 
