@@ -215,3 +215,8 @@ def test_pooling():
 )
 def test_refusals(cause, function):
     refused(cause, function, M, V)
+
+
+def test_layers_count_masks_and_take_sizes_in_an_array():
+    assert ls.conv([[True, True, False]], [[[True, True]]]).tolist() == [[2, 1]]
+    assert ls.max_pool([[[[0, 3], [1, 2]]]], np.array([2])).tolist() == [[[[3], [2]]]]

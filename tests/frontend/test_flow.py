@@ -124,3 +124,25 @@ def test_a_call_keeps_booleans_and_numbers_apart(flow):
     text = "circuit flip(b: %s) -> (r) { r = ~b }  circuit main(x: uint2) -> (r) { r = %s }"
     agrees(flow(text % ("uint1", "flip(true) + flip(x > 1)")), like=lambda x: -3 - (x > 1))
     refused("is a number, but is declared as boolean", flow(text % ("boolean", "flip(x & 1)")))
+
+
+def test_a_call_has_the_kind_and_the_fraction_that_are_declared(flow):
+    text = """
+        circuit count(b: boolean) -> r: uint1 { r = b }
+        circuit widen(x: uint2) -> r: fixed(3, 2) { r = x }
+        circuit third(x: fixed(3, 2)) -> r { r = x / 3 }
+        circuit main(x: uint2) -> (a, b, c) { a = ~count(x > 1) b = widen(x) / 2 c = third(2) * x }
+    """
+    agrees(flow(text), like=lambda x: (-1 - (x > 1), x / 2, 0.5 * x))
+
+
+@pytest.mark.parametrize("constant", ["abs(-2**63)", "-least[0]", "(-least)[0]", "abs(least)[0]"])
+def test_the_least_constant_of_64_bits_does_not_wrap(flow, constant):
+    text = f"table least = [-2**63]  circuit main(x: uint2) -> r {{ r = x + {constant} }}"
+    agrees(flow(text), like=lambda x: x + 2**63)
+
+
+def test_keywords_that_cannot_be_honoured(flow):
+    text = "circuit same(x: uint2[2]) -> r { r = x }  circuit main(x: uint2[2]) -> r { r = %s }"
+    refused("'axis' is defined twice", flow(text % "sum(same(x), axis=1, axis=0)"))
+    refused("by position", flow(text % "same(x=x)"))

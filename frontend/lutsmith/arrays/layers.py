@@ -59,6 +59,8 @@ def conv(
         raise ArgumentError(
             f"conv in {groups} groups cannot apply weights {weight.shape} to an input {x.shape}"
         )
+    if weight.dtype == bool:  # NumPy would join products of masks with `or`.
+        weight = weight.astype(int)
     windows = _windows(x, kernel, stride, padding, "constant")
     places = windows.shape[len(batch) + 1 : -count]
     columns = windows.reshape(-1, groups, channels, int(np.prod(places)), int(np.prod(kernel)))
@@ -69,7 +71,7 @@ def conv(
 
 def _pool(x: Any, kernel_size: Sizes, stride: Sizes | None, padding: Sizes, mode: str) -> Any:
     x = _array(x)
-    count = len(kernel_size) if isinstance(kernel_size, Sequence) else x.ndim - 2
+    count = np.size(kernel_size) if np.ndim(kernel_size) else x.ndim - 2
     if not 0 < count <= x.ndim:
         raise ArgumentError(
             f"pooling needs an input (N, C, ...) or a kernel size for each axis, not {x.shape}"

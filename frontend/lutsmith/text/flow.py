@@ -2,7 +2,7 @@
 
 import functools
 from collections import ChainMap
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, MutableMapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -81,7 +81,8 @@ class _Scope:
 
     def _call(self, function: Tree, *arguments: Any) -> Any:
         positional = [self.value(item) for item in arguments if item.data != "keyword"]
-        keywords = (item.children for item in arguments if item.data == "keyword")
+        keywords = [item.children for item in arguments if item.data == "keyword"]
+        self._program.unique(name for name, _ in keywords)
         if not callable(found := self.value(function)):
             refuse("this is not a function or a circuit", "read a table or a tensor with [ ]")
         return found(*positional, **{str(name): self.value(value) for name, value in keywords})
@@ -131,35 +132,50 @@ class _Scope:
 def _global_scope(program: Program) -> _Scope:
     scope = _Scope(program, dict(library.NAMES))
     for name, circuit in program.circuits.items():
-        scope.names[name] = functools.partial(_apply, program, scope, circuit)
+        scope.names[name] = functools.partial(_call, program, scope, circuit)
     for table in program.tables:
         scope.define(table)
     return scope
 
 
-def _argument(name: str, declared: Type, value: Any) -> Any:
+def _as_declared(what: str, declared: Type, value: Any) -> Any:
     """A circuit must act alike for every caller, and `~` tells booleans from numbers."""
-    conformed = conform(value, declared, f"the argument {name}")
+    conformed = conform(value, declared, what)
     if conformed.kind != declared.kind:
-        refuse(
-            f"the argument {name} is a number, but is declared as {declared}", "compare it with 0"
-        )
-    if is_encrypted(value):
+        refuse(f"{what} is a number, but is declared as {declared}", "compare it with 0")
+    if is_encrypted(value) or declared.kind == "fixed":
         return conformed
     return value if declared.kind == "boolean" else value * 1
 
 
-def _apply(program: Program, outer: _Scope, circuit: Circuit, /, *arguments: Any) -> Any:
-    """A call puts the circuit's definitions in place."""
-    if len(arguments) != len(circuit.inputs):
-        refuse(f"{circuit.name} takes {len(circuit.inputs)} arguments, not {len(arguments)}")
+def _apply(
+    program: Program, outer: _Scope, circuit: Circuit, arguments: tuple[Any, ...]
+) -> list[Any]:
     scope = _Scope(program, ChainMap({}, outer.names))
     for (name, type), value in zip(circuit.inputs, arguments, strict=True):
-        scope.names[name] = _argument(name, outer.type(type), value)
+        scope.names[name] = _as_declared(f"the argument {name}", outer.type(type), value)
     for definition in circuit.definitions:
         scope.define(definition)
-    results = tuple(scope.names[name] for name, _ in circuit.outputs)
-    return results if len(results) > 1 else results[0]
+    return [scope.names[name] for name, _ in circuit.outputs]
+
+
+def _call(program: Program, outer: _Scope, circuit: Circuit, /, *args: Any, **keywords: Any) -> Any:
+    """A call puts the circuit's definitions in place."""
+    if keywords:
+        refuse(f"{circuit.name} takes its arguments by position, not by name")
+    if len(args) != len(circuit.inputs):
+        refuse(f"{circuit.name} takes {len(circuit.inputs)} arguments, not {len(args)}")
+    results = _apply(program, outer, circuit, args)
+    for place, (name, type) in enumerate(circuit.outputs):
+        if type:
+            declared, value = outer.type(type), results[place]
+            value = value != 0 if declared.kind == "boolean" else value
+            results[place] = _as_declared(f"the result {name}", declared, value)
+    return _packed(results)
+
+
+def _packed(results: Sequence[Any]) -> Any:
+    return tuple(results) if len(results) > 1 else results[0]
 
 
 def _trace(program: Program, circuit: Circuit) -> Function:
@@ -179,10 +195,9 @@ def _trace(program: Program, circuit: Circuit) -> Function:
         raise CompileError(str(error), "", scratch.location) from None
 
     def body(*arguments: Any) -> Any:
-        return _apply(program, _global_scope(program), circuit, *arguments)
+        return _packed(_apply(program, _global_scope(program), circuit, arguments))
 
-    returns = outputs if len(outputs) > 1 else outputs[0]
-    return trace_function(str(circuit.name), body, inputs, returns, location)
+    return trace_function(str(circuit.name), body, inputs, _packed(outputs), location)
 
 
 def trace_flow(text: str, file: str) -> tuple[list[Function], str | None]:

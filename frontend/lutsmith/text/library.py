@@ -55,13 +55,13 @@ BINARY: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 UNARY: dict[str, Callable[[Any], Any]] = {
-    "-": operator.neg,
+    "-": functools.partial(exactly, operator.neg),
     "+": operator.pos,
     "~": lambda value: not value if isinstance(value, bool) else ~value,
 }
 
 _FROM_NUMPY = """
-    abs sign clip where floor ceil round trunc sqrt exp exp2 log log2 sin cos tanh gcd
+    sign clip where floor ceil round trunc sqrt exp exp2 log log2 sin cos tanh gcd
     mean any all argmin argmax sort argsort
     reshape ravel transpose concatenate stack pad roll flip tile repeat arange
 """
@@ -81,7 +81,8 @@ NAMES: dict[str, Any] = {
     "min": _extreme(np.min, np.minimum),
     "max": _extreme(np.max, np.maximum),
     "len": len,
-    "divmod": divmod,
+    "abs": functools.partial(exactly, abs),
+    "divmod": lambda a, b: (exactly(operator.floordiv, a, b), exactly(operator.mod, a, b)),
     "true": True,
     "false": False,
 }

@@ -54,7 +54,7 @@ class Program:
         tree = self._parse(text)
         self._check_nesting(tree)
         items: list[Any] = tree.children
-        self._globals = {*builtins, *self._unique(item.children[0] for item in items)}
+        self._globals = {*builtins, *self.unique(item.children[0] for item in items)}
         tables = [item.children for item in items if item.data == "table"]
         self.circuits: dict[str, Circuit] = {}
         needs = {name: self._check_defined(_uses(value), ()) for name, value in tables}
@@ -93,7 +93,7 @@ class Program:
             cause = f"the expression nests more than {limits.SOURCE_NESTING} deep"
             self.fail(level[0], cause, "give names to its parts")
 
-    def _unique(self, names: Iterable[lark.Token]) -> dict[str, lark.Token]:
+    def unique(self, names: Iterable[lark.Token]) -> dict[str, lark.Token]:
         found: dict[str, lark.Token] = {}
         for name in names:
             if (first := found.setdefault(name, name)) is not name:
@@ -122,7 +122,7 @@ class Program:
         results = [(item.children[0], [*item.children, None][1]) for item in outputs.children]
         definitions = [Definition(item.children[:-1], item.children[-1]) for item in body]
         targets = [target for definition in definitions for target in definition.names]
-        own = self._unique([argument for argument, _ in arguments] + targets)
+        own = self.unique([argument for argument, _ in arguments] + targets)
         for result, _ in results:
             if result not in own:
                 self.fail(result, f"the result '{result}' is not defined")
