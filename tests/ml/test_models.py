@@ -6,6 +6,7 @@ import pytest
 import xgboost
 from sklearn import ensemble, linear_model, neighbors, neural_network, svm, tree
 from sklearn.base import clone
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -238,3 +239,9 @@ def test_mistakes(iris, quantise):
     ]:
         with pytest.raises(ls.Error, match=message):
             call()
+
+
+def test_an_offset_in_the_targets_does_not_hide_a_wrong_import(iris, quantise):
+    model = PLSRegression().fit(iris.x, iris.y + 1e6)
+    with pytest.raises(ls.CompileError, match="PLSRegression has a setting"):
+        quantise(model, iris.x)

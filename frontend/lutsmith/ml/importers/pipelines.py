@@ -53,10 +53,12 @@ def _names(model: Any, rows: Any) -> list[str] | None:
     return given if given and all(isinstance(name, str) for name in given) else None
 
 
-def _link(names: list[str], scores: Array, answers: Array) -> str | None:
+def _link(names: list[str], scores: Array, answers: Array, centre: Any = 0) -> str | None:
     """Libraries choose a link by settings that vary between versions, so their answers tell."""
     with np.errstate(all="ignore"):
-        errors = {name: difference(LINKS[name](scores), answers) for name in names}
+        errors = {
+            name: difference(LINKS[name](scores) - centre, answers - centre) for name in names
+        }
     best = min(errors, key=errors.__getitem__)
     return best if errors[best] <= TOLERANCE else None
 
@@ -82,6 +84,11 @@ def _answers(final: Any, given: Any) -> Array:
     return np.asarray(final.predict(given))
 
 
+def _centre(answers: Array) -> Any:
+    """Errors count against the spread around this. Single precision is too coarse for that."""
+    return answers.mean(axis=0) * (1 - 1e-6) if answers.dtype == float else 0
+
+
 def _import(model: Any, rows: Any) -> Imported:
     names = _names(model, rows)
     given = with_columns(rows, names) if names and is_frame(rows) else rows
@@ -103,7 +110,9 @@ def _import(model: Any, rows: Any) -> Imported:
     scores = imported.scores(features)
     if has_classes:
         head = _classifier_head(final, given, scores, answers)
-    elif link := _link(["identity", "exp", "sigmoid", "softmax"], scores, answers):
+    elif link := _link(
+        ["identity", "exp", "sigmoid", "softmax"], scores, answers, _centre(answers)
+    ):
         head = Head(link, None, answers.shape[1:])
     else:
         raise unfaithful(name)
