@@ -66,16 +66,19 @@ def try_(
     ] = None,
 ) -> None:
     """Compile, encrypt, run and decrypt; print JSON. SOURCE may also be a program file."""
+    words = arguments or []
     if _is_program(source, options):
-        raise typer.Exit(executable.run("try", source, *(arguments or [])))
-    for text in arguments or []:
-        if text.startswith("--"):  # Unknown options get this far so that -3 can.
-            raise typer.BadParameter(f"no such option: {text}")
+        raise typer.Exit(executable.run("try", source, *words))
+    # Unknown options get this far so that -3 can.
+    flags = {word.partition("=")[0] for word in words if word.startswith("--")}
+    if unknown := flags - {"--function"}:
+        raise typer.BadParameter(f"no such option: {min(unknown)}")
     circuit = _compile(source, options)
+    if circuit.client._name and not flags:
+        words = ["--function", circuit.client._name, *words]
     with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
         circuit.save(program := Path(folder, "program"))
-        function = circuit.client._function.name
-        status = executable.run("try", str(program), "--function", function, *(arguments or []))
+        status = executable.run("try", str(program), *words)
     raise typer.Exit(status)
 
 

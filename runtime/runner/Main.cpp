@@ -65,6 +65,7 @@ private:
     }
     command.callback([this, verb, &command] {
       takeOperands(command.remaining());
+      request.spareInputs();
       if (takesProgram)
         request.programFile = format::readFile(request.programPath);
       verb(request);
@@ -82,7 +83,13 @@ private:
 
   static CLI::Option *addFile(CLI::App &command, const char *name,
                               std::string &path, const char *meaning) {
-    return command.add_option(name, path, meaning)->type_name("FILE");
+    // As from a shell's variable that was never set.
+    auto isNamed = [](const std::string &given) {
+      return std::string(given.empty() ? "the file's name is empty" : "");
+    };
+    return command.add_option(name, path, meaning)
+        ->type_name("FILE")
+        ->check(isNamed);
   }
   CLI::Option *addSecret(CLI::App &command) {
     return addFile(command, "--secret", request.secret, "The secret key");

@@ -25,6 +25,11 @@ struct Request {
   std::vector<std::string> operands;
   bool force = false;
 
+  /// Refuses to write to `path` if that would replace the program.
+  void spareProgram(const std::string &path) const;
+  /// Refuses an `output` that would replace the program, a key that is read, or
+  /// the file of an argument. Encrypted values may replace one another.
+  void spareInputs() const;
   format::ClientProgram client() const;
   /// Moves `programFile` into the result.
   format::Program takeProgram();

@@ -12,6 +12,7 @@
 namespace lutsmith::runner {
 namespace {
 
+namespace fs = std::filesystem;
 using format::ClientProgram;
 using format::Port;
 using format::Signature;
@@ -144,18 +145,25 @@ void printDecrypted(const SecretKey &secret, const std::vector<Value> &values,
 } // namespace
 
 void keygen(Request &request) {
-  std::set<std::filesystem::path> seen;
+  std::set<fs::path> seen;
   for (const std::string &path :
        {request.secret, request.evaluation, request.publicKey}) {
     if (path.empty())
       continue;
-    if (!seen.insert(std::filesystem::absolute(path).lexically_normal()).second)
+    // A pipe, such as /dev/stdout, has no canonical name.
+    fs::path place = fs::absolute(path);
+    if (!seen.insert(fs::is_other(place) ? place : fs::weakly_canonical(place))
+             .second)
       fail<UsageError>("each key needs a file of its own, not ", path,
                        " twice");
+    request.spareProgram(path);
     format::requireWritable(path, request.force);
   }
   ClientProgram program = request.client();
   SecretKey secret = SecretKey::generate(program.parameters);
+  // A pipe is refused without --force, which must come before any file changes.
+  if (!request.force && fs::is_other(request.secret))
+    save(request.secret, secret.contents(), false);
   if (!request.publicKey.empty())
     save(request.publicKey, secret.makePublicKey(program).contents(),
          request.force);

@@ -1,6 +1,7 @@
 """Arguments as people type and save them."""
 
 import io
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -109,3 +110,13 @@ def test_files_give_their_numbers(read, name, suffix, contents, expected):
 def test_doubtful_files_name_the_cause(read, name, suffix, contents, cause):
     with pytest.raises(ls.ArgumentError, match=f"argument '{name}', in .*{cause}"):
         read(name, suffix, contents)
+
+
+def test_no_number_loses_bits_by_passing_through_a_float():
+    whole, fixed = (ls.compile(lambda x: x, type) for type in (ls.uint64, ls.fixed(64, 2)))
+    for number in (Fraction(2**60 + 1), Fraction(2**61 + 1, 2), np.longdouble(2**60) + 1):
+        for circuit in (whole, fixed):
+            with pytest.raises(ls.ArgumentError, match="which a float would round"):
+                circuit.encrypt(number)
+    assert whole.simulate(Fraction(2**60)) == whole.simulate(2.0**60) == 2**60
+    assert fixed.simulate(Fraction(1, 3)) == 0.25

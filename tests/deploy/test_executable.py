@@ -124,11 +124,36 @@ def test_a_secret_key_is_private_and_never_replaced_by_accident(circuit, mixer):
         assert "holds a secret key" in mixer.refusal(line)
     with pytest.raises(FileExistsError, match="holds a secret key"):
         circuit.save(secret)
+    keys = (mixer.folder / "e").read_bytes()
     assert "pipe or a terminal" in mixer.refusal("keygen --secret /dev/stdout --evaluation e")
+    assert (mixer.folder / "e").read_bytes() == keys
+    (mixer.folder / "here").symlink_to(".")
+    assert "of its own" in mixer.refusal("keygen --secret t --evaluation here/t", status=2)
     assert secret.read_bytes() == before
     mixer(f"{KEYGEN} --force")
     assert secret.read_bytes() != before
     assert not list(mixer.folder.glob(".*"))
+
+
+def test_an_output_replaces_nothing_that_is_read_but_encrypted_values(circuit, mixer):
+    (mixer.folder / "x.csv").write_text("1,2")
+    circuit.save(mixer.folder / "program")
+    before = {file: file.read_bytes() for file in mixer.folder.iterdir()}
+    for line, role in [
+        ("encrypt --secret s -o x.csv @x.csv 0", "an argument"),
+        ("run --evaluation e --clear w=@x.csv -o ./x.csv in", "an argument"),
+        ("run --evaluation e --clear w=[0,0] -o e in", "the evaluation keys"),
+        ("encrypt --public p --argument y -o p 1", "the public key"),
+        ("encrypt --secret s -o mix [0,0] 0", "the program"),
+        ("keygen --secret t --evaluation mix", "the program"),
+    ]:
+        assert f"holds {role}" in mixer.refusal(line)
+    assert "holds the program" in Tool(mixer.folder).refusal(
+        "keygen program --secret program --evaluation f"
+    )
+    assert before == {file: file.read_bytes() for file in mixer.folder.iterdir()}
+    mixer("run --evaluation e --clear w=[3,-4] -o in in")
+    assert mixer("decrypt --secret s in") == ANSWER
 
 
 @pytest.mark.parametrize(
@@ -189,6 +214,20 @@ def test_a_damaged_executable_is_refused(mixer):
 def test_mistakes_name_their_cause(mixer, line, status, cause):
     mixer("keygen --secret s2 --evaluation e2")
     assert cause in mixer.refusal(line, status=status)
+
+
+def test_an_empty_file_name_is_refused_before_any_key_is_written(mixer):
+    for line in ("keygen --evaluation new --secret", "keygen --secret t --evaluation new --public"):
+        assert "name is empty" in mixer.refusal(line, "", status=2)
+    assert not (mixer.folder / "new").exists()
+
+
+def test_try_chooses_among_the_functions_of_a_source(tmp_path):
+    (tmp_path / "two.py").write_text("""import lutsmith as ls
+def up(x: ls.uint2): return x + 1
+def down(x: ls.uint2): return x - 1
+both = {"up": up, "down": down}""")
+    assert Tool(tmp_path)("try two.py:both --function down 0") == "-1\n"
 
 
 def test_long_work_shows_its_remaining_time_on_a_terminal(tmp_path):

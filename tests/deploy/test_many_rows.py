@@ -72,6 +72,14 @@ def test_what_only_looks_like_plain_rows_is_refused(rows, message):
         ls.compile(lambda x: x + 1, ls.uint4).run_many(rows)
 
 
+def test_masked_rows_in_a_list_are_refused():
+    total = ls.compile(lambda x: x.sum(), ls.uint2[2, 1, 2])
+    rows = np.ma.array([[1, 2], [3, 0]], mask=[[False, False], [False, True]])
+    assert total.simulate([[rows[0]], [rows[0]]]) == 6
+    with pytest.raises(ls.ArgumentError, match="masked"):
+        total.encrypt([[rows[0]], [rows[1]]])
+
+
 def test_a_bad_row_is_named(circuit):
     rows = rows_for(circuit, 3)
     rows[2] = rows[2][::-1]

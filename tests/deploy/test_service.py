@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from processes import LUTSMITH
+from processes import LUTSMITH, Tool
 
 import lutsmith as ls
 
@@ -161,6 +161,46 @@ def test_clear_arguments_are_checked_at_the_start(program):
     for clear, cause in [({}, "needs its clear argument w"), ({"w": 8}, "outside the range")]:
         with pytest.raises(ls.ArgumentError, match=cause):
             ls.serve(ls.Server.load(program), port=0, clear=clear)
+
+
+def test_each_function_reads_a_clear_argument_as_its_own_type(tmp_path):
+    def difference(type):
+        def function(x: type, w: ls.clear(type[2])):
+            return w - x
+
+        return function
+
+    circuit = ls.compile(
+        {"fine": difference(ls.fixed(62, 4)), "coarse": difference(ls.fixed(62, 1))}
+    )
+    circuit.save(program := tmp_path / "program")
+    (tmp_path / "w.csv").write_text(f"0.3125,{2**60 + 1}")
+    command = [*LUTSMITH, "serve", program, "--port", "0", "--clear", f"w=@{tmp_path / 'w.csv'}"]
+    circuit.keygen()
+    with serving(command) as url, ls.RemoteServer(url, TOKEN) as remote:
+        for name, x, place, expected in [
+            ("fine", 0, 0, 0.3125),
+            ("coarse", 0, 0, 0.5),
+            ("coarse", 2**60, 1, 1),
+        ]:
+            keys = circuit.client.evaluation_keys
+            result = remote[name].run(circuit[name].encrypt(x), evaluation_keys=keys)
+            assert circuit.decrypt(result)[place] == expected
+
+
+def test_a_clear_argument_is_given_once(program):
+    refusal = Tool(program.parent).refusal("serve program --port 0 --clear w=1 --clear w=2")
+    assert "w is given twice" in refusal
+
+
+def test_another_kind_of_server_is_named(program):
+    client = ls.Client.load(program)["negate"]
+    client.keygen()
+    page = httpx.MockTransport(lambda _: httpx.Response(200, text="<html>"))
+    with ls.RemoteServer("http://127.0.0.1", TOKEN) as remote:
+        remote._http._transport = page
+        with pytest.raises(ls.ServerError, match="not a Lutsmith server"):
+            remote.run(client.encrypt(1), evaluation_keys=client.evaluation_keys)
 
 
 def test_a_malformed_url_is_named():

@@ -185,13 +185,13 @@ class Server(_Half):
         ]
 
     def _run_rows(
-        self, rows: Iterable[Any], keys: EvaluationKeys, clear: dict[str, Any], executor: Any = None
+        self, rows: Iterable[Any], keys: EvaluationKeys, clear: list[Any], executor: Any = None
     ) -> list[Any]:
         flat = [spread(row, "run") for row in rows]
         for row in flat:
             self._function.check_count(len(row), with_clear=False)
         native_keys(keys)
-        batch = Batch(self._program, self._function.index, keys, self._clear_integers(clear))
+        batch = Batch(self._program, self._function.index, keys, clear)
         with progress("Running") as report:
             if executor is None:
                 return list(map(one_or_all, batch.run(flat, report)))
@@ -201,7 +201,7 @@ class Server(_Half):
 
     def run(self, /, *values: Any, evaluation_keys: EvaluationKeys, **clear: Any) -> Any:
         """Gives one value, or a tuple for several. Clear arguments come by keyword."""
-        return self._run_rows([values], evaluation_keys, clear)[0]
+        return self._run_rows([values], evaluation_keys, self._clear_integers(clear))[0]
 
     def run_many(
         self,
@@ -213,4 +213,5 @@ class Server(_Half):
         **clear: Any,
     ) -> list[Any]:
         """`run` on each row, in batches: here, or on the workers of a `distributed.Client`."""
-        return self._run_rows(([row] for row in rows), evaluation_keys, clear, executor)
+        integers = self._clear_integers(clear)
+        return self._run_rows(([row] for row in rows), evaluation_keys, integers, executor)

@@ -22,9 +22,24 @@ def unpacked(value: Any) -> Any:
     return list(value) if isinstance(value, bytes) else value
 
 
+def _is_masked(value: Any, axes: int) -> bool:
+    """NumPy drops the masks of the rows in a list."""
+    if axes > 1 and isinstance(value, list | tuple):
+        return any(_is_masked(row, axes - 1) for row in value)
+    return isinstance(value, np.ma.MaskedArray) and bool(np.ma.getmaskarray(value).any())
+
+
+def _require_unrounded(name: str, type: Type, value: Any, floats: Any) -> None:
+    """A Fraction or a long double may have bits that the type holds and a float does not."""
+    matters = (type.kind != "fixed") | (np.abs(floats) >= 2.0 ** (53 - type.fraction_bits))
+    given = np.asarray(value, object).ravel()[matters]
+    if (rounded := given[given != floats[matters]]).size:
+        raise ArgumentError(f"the argument {name} holds {rounded[0]!r}, which a float would round")
+
+
 def to_integers(name: str, type: Type, value: Any) -> Any:
     """The flat integers of an argument. Floats round to the nearest fixed-point number."""
-    if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
+    if _is_masked(value, len(type.shape)):
         raise ArgumentError(f"the argument {name} must be {type}, but has masked elements")
     if isinstance(value, str) and len(type.shape) == 1:
         raise ArgumentError(f"the argument {name} must be {type}, but is text; try its .encode()")
@@ -41,6 +56,7 @@ def to_integers(name: str, type: Type, value: Any) -> Any:
         bad |= (type.kind != "fixed") & (flat != np.floor(flat))
         if bad.any():
             raise ArgumentError(f"the argument {name} must be {type}, but holds {flat[bad][0]}")
+        _require_unrounded(name, type, value, flat)
     integers = scaled(flat, type.fraction_bits, np.rint)
     if int(integers.min()) < type.low or int(integers.max()) > type.high:
         worst = integers.argmin() if int(integers.min()) < type.low else integers.argmax()

@@ -1,13 +1,11 @@
 """The verbs of the command line that take a program file."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from lutsmith import _runtime
 from lutsmith.circuits.halves import Server
-from lutsmith.circuits.ports import from_integers, type_of
 from lutsmith.deploy import executable, serving
 from lutsmith.errors import ArgumentError
 
@@ -25,16 +23,14 @@ def _hand_over(context: typer.Context) -> None:
     raise typer.Exit(executable.run(context.info_name or "", *context.args))
 
 
-def _clear_arguments(server: Server, settings: list[str]) -> dict[str, Any]:
-    functions = server._program.client.functions
-    ports = {port.name: port for f in functions for port in f.arguments if port.clear}
+def _clear_arguments(settings: list[str]) -> dict[str, serving.Written]:
     clear = {}
-    for name, _, given in (setting.partition("=") for setting in settings):
-        if name not in ports:
-            raise ArgumentError(f"the program has no clear argument {name}")
-        clear[name] = from_integers(
-            type_of(ports[name]), _runtime.read_argument(given, ports[name])
-        )
+    for name, equals, given in (setting.partition("=") for setting in settings):
+        if not equals:
+            raise typer.BadParameter(f"--clear takes NAME=ARG, not {name}")
+        if name in clear:
+            raise ArgumentError(f"the argument {name} is given twice")
+        clear[name] = serving.Written(given)
     return clear
 
 
@@ -50,12 +46,11 @@ def _serve(
     max_keys: Annotated[int, typer.Option(help="Key sets to hold.")] = _DEFAULT.max_keys,
 ) -> None:
     """Run a program for clients, over HTTP. The token is LUTSMITH_TOKEN, or else printed."""
-    server = Server.load(program)
     serving.serve(
-        server,
+        Server.load(program),
         host=host,
         port=port,
-        clear=_clear_arguments(server, clear or []),
+        clear=_clear_arguments(clear or []),
         max_body_bytes=max_body_bytes,
         max_queue=max_queue,
         max_keys=max_keys,

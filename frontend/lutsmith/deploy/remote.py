@@ -74,7 +74,11 @@ class RemoteServer:
     def _run(self, keys: _runtime.EvaluationKeys, body: bytes) -> Any:
         if keys.key_set not in self._handles:
             uploaded = self._request("POST", "/keys", keys.serialize())
-            self._handles[keys.key_set] = uploaded.json()["keys"]
+            try:
+                self._handles[keys.key_set] = uploaded.json()["keys"]
+            except (ValueError, LookupError, TypeError):
+                cause = f"{self._http.base_url} is not a Lutsmith server"
+                raise ServerError(cause, uploaded.status_code) from None
         results = self._request("POST", f"/keys/{self._handles[keys.key_set]}/run", body).content
         return Value.deserialize(results) if results else ()
 

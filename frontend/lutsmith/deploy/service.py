@@ -13,10 +13,11 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
+from lutsmith import _runtime
 from lutsmith.circuits.halves import Server
-from lutsmith.circuits.ports import to_integers
+from lutsmith.circuits.ports import to_integers, type_of
 from lutsmith.circuits.stored import EvaluationKeys, Value, join_values
-from lutsmith.deploy.serving import Limits
+from lutsmith.deploy.serving import Limits, Written
 from lutsmith.errors import ArgumentError, Error, KeyMismatchError, ServerError
 
 _BYTES = "application/octet-stream"
@@ -56,21 +57,26 @@ class _KeyStore:
         return keys
 
 
+def _integers(port: _runtime.Port, clear: Mapping[str, Any]) -> Any:
+    if (name := port.name) not in clear:
+        raise ArgumentError(f"the server needs its clear argument {name}, as {name}=ARG")
+    if isinstance(clear[name], Written):
+        return _runtime.read_argument(clear[name], port)
+    return to_integers(name, type_of(port), clear[name])
+
+
 def _runs(server: Server, clear: Mapping[str, Any]) -> dict[str, Any]:
-    """Each function's `run`, with its clear arguments checked and bound."""
-    runs, unused = {}, set(clear)
-    for function in server._functions.values():
-        own = {name: type for name, type in function.arguments if type.clear}
-        for name, type in own.items():
-            if name not in clear:
-                raise ArgumentError(f"the server needs its clear argument {name}, as {name}=ARG")
-            to_integers(name, type, clear[name])
-        unused -= own.keys()
-        bound = {name: clear[name] for name in own}
-        runs[function.name] = functools.partial(server[function.name].run, **bound)
-    if unused:
+    """What runs each function on rows, with its clear arguments checked and bound."""
+    functions = server._program.client.functions
+    if unused := set(clear) - {port.name for f in functions for port in f.arguments if port.clear}:
         raise ArgumentError(f"the program has no clear argument {min(unused)}")
-    return runs
+    return {
+        function.name: functools.partial(
+            server[function.name]._run_rows,
+            clear=[_integers(port, clear) if port.clear else None for port in function.arguments],
+        )
+        for function in functions
+    }
 
 
 class _Service:
@@ -130,7 +136,7 @@ class _Service:
 
     def _compute(self, function: str, keys: EvaluationKeys, body: bytes) -> bytes:
         values = Value.deserialize(body) if body else ()
-        return join_values([self._runs[function](values, evaluation_keys=keys)])
+        return join_values(self._runs[function]([[values]], keys))
 
     async def run(self, keys: str, request: Request, function: str | None = None) -> Response:
         if function is None and len(self._runs) == 1:

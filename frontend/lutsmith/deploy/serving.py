@@ -34,6 +34,10 @@ class Limits:
                 raise ArgumentError(f"{field.name} must be positive, not {value}")
 
 
+class Written(str):
+    """A clear argument as a command line has it. Each function reads it as its own type."""
+
+
 def checked_token(token: str) -> str:
     if not (token and token.isascii() and token.isprintable()) or " " in token:
         raise ArgumentError("a token must be printable ASCII, without spaces")
