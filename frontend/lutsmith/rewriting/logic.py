@@ -100,7 +100,8 @@ def _relate(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
 
 
 def _unequal(a: Any, b: Any) -> Any:
-    negates = type(a) is type(b) and type(a).__ne__ is object.__ne__ and _defines(a, "eq")
+    default: Any = object.__ne__
+    negates = type(a) is type(b) and type(a).__ne__ is default and _defines(a, "eq")
     return negation(_equal(a, b)) if negates or _are_sequences(a, b) else _relate(operator.ne, a, b)
 
 
