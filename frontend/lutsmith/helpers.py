@@ -70,7 +70,7 @@ def multivariate(function: Callable[..., Any]) -> Callable[..., Any]:
             return function(*(given.get(i, value) for i, value in enumerate(arguments)))
 
         whole = len(varying) == len(arguments)
-        return tabulate(function if whole else at, [traced(arguments[i]) for i in varying])
+        return tabulate(function if whole else at, [operand(arguments[i]) for i in varying])
 
     return tabulated
 

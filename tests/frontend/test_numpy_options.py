@@ -45,9 +45,20 @@ def test_options_take_wide_integers():
     agrees(place, V, like=lambda v: ((v >= 0) * 1, 2**70))
 
 
-def test_a_float_base_is_not_rounded():
-    rounded_down = ls.fixed(16, 2)
-    agrees(lambda x: math.e**x, ls.fixed(4, 2), like=lambda x: rounded_down(math.e**x))
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: math.e**x,
+        lambda x: np.array([[1.2, 1.05], [1.2, 0.7]]) ** x,
+        lambda x: np.power([1.05, 1.2], x),
+        lambda x: np.float32(1.05) ** x,
+        lambda x: np.float_power(1.05, x),
+        lambda x: np.hypot(x, 0.6),
+        lambda x: ls.multivariate(math.pow)([1.05, 1.2], x),
+    ],
+)
+def test_the_constants_of_a_float_function_are_not_rounded(function):
+    agrees(function, ls.fixed(4, 2), like=lambda x: ls.fixed(16, 2)(function(x)))
 
 
 @pytest.mark.parametrize(

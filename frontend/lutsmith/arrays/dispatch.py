@@ -16,7 +16,7 @@ from lutsmith.tracing.casts import astype
 from lutsmith.tracing.drafts import adopt, is_encrypted, resolve
 from lutsmith.tracing.effects import call_on_memory
 from lutsmith.tracing.indexing import read_array
-from lutsmith.tracing.operands import factors, operand
+from lutsmith.tracing.operands import operand
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.tables import tabulate
 from lutsmith.tracing.values import Traced
@@ -109,7 +109,7 @@ def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
 def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:
     def elementwise(*operands: Any) -> Any:
         known = _FUNCTIONS.get(ufunc)
-        return known(*operands) if known else tabulate(ufunc, factors(*operands))
+        return known(*operands) if known else tabulate(ufunc, list(map(operand, operands)))
 
     if method == "__call__":
         if kwargs:

@@ -1,6 +1,5 @@
 """NumPy's elementwise functions. Those that are not here become tables."""
 
-import functools
 import math
 import operator
 from collections.abc import Callable
@@ -48,9 +47,7 @@ def power(base: Any, exponent: Any) -> Traced:
     if isinstance(n, Traced):
         if type(base) is int and base > 1 and base.bit_count() == 1 and n.kind != "fixed":
             return ops.left_shift(1, ops.multiply(n, base.bit_length() - 1))
-        if isinstance(base, float) and n.kind == "fixed":  # A power would magnify its rounding.
-            return tabulate(functools.partial(_bounded_power, base), [n])
-        return tabulate(_bounded_power, factors(base, n))
+        return tabulate(_bounded_power, [x, n])
     if n.ndim:
         result = traced(np.zeros(n.shape, int))
         for value in np.unique(n).tolist():

@@ -13,7 +13,15 @@ from lutsmith.numeric import NUMBERS, Array, compact, exact_array, scaled
 from lutsmith.tracing.arithmetic import add, elementwise, multiply
 from lutsmith.tracing.graph import Node
 from lutsmith.tracing.intervals import LARGEST
-from lutsmith.tracing.operands import common_type, kind_of, quantize, use_fixed
+from lutsmith.tracing.operands import (
+    Operand,
+    common_type,
+    constant,
+    kind_of,
+    quantize,
+    traced,
+    use_fixed,
+)
 from lutsmith.tracing.state import current, refuse
 from lutsmith.tracing.values import Traced
 
@@ -114,8 +122,18 @@ def _evaluate(function: Callable[..., Any], point: tuple[Any, ...]) -> Any:
     return f"is {result}" if isinstance(result, float) else f"exceeds {limits.VALUE_BITS} bits"
 
 
-def tabulate(function: Callable[..., Any], arguments: list[Traced]) -> Traced:
+def _axis(value: Operand) -> tuple[Traced, list[float]]:
+    """Float constants are numbered, not rounded, since the function could magnify that."""
+    if isinstance(value, Traced) or kind_of(value) != "fixed":
+        return traced(value), []
+    floats, numbers = np.unique(value, return_inverse=True)
+    return constant(numbers.reshape(value.shape)), floats.tolist()
+
+
+def tabulate(function: Callable[..., Any], operands: Sequence[Operand]) -> Traced:
     """Applies a Python function of scalars, by calling it on every value they may have."""
+    axes = list(map(_axis, operands))
+    arguments = [value for value, _ in axes]
     name = getattr(function, "__name__", "the function")
     shape = np.broadcast_shapes(*(value.shape for value in arguments))
     if not math.prod(shape):
@@ -123,7 +141,7 @@ def tabulate(function: Callable[..., Any], arguments: list[Traced]) -> Traced:
     nodes = [value.node(shape) for value in arguments]
     sizes = [node.interval[1] - node.interval[0] + 1 for node in nodes]
     _check_entries(math.prod(sizes), f"narrow the arguments of {name}, as with ls.assume or >>")
-    domains = list(map(_domain, arguments, nodes))
+    domains = [floats or _domain(x, node) for (x, floats), node in zip(axes, nodes, strict=True)]
     with np.errstate(all="ignore"):
         results = [_evaluate(function, point) for point in itertools.product(*domains)]
 
