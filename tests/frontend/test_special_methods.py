@@ -1,10 +1,11 @@
 """Objects that define Python's operators themselves."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pytest
-from oracle import agrees, case, refusal, refused
+from oracle import agrees, case, refused
 
 import lutsmith as ls
 
@@ -44,6 +45,13 @@ class Card(NamedTuple):
         return self.rank < other.rank
 
 
+class Unequal(NamedTuple):
+    value: int
+
+    def __eq__(self, other):
+        return False
+
+
 class Vector(tuple):
     def __add__(self, other):
         return Vector(x + y for x, y in zip(self, other, strict=True))
@@ -74,6 +82,7 @@ class Feet(Length):
         lambda a, b: list(-Span(a, b)),
         lambda a, b: max(Span(1, 2), Span(3, 4), key=Span.__bool__).high + a,
         lambda a, b: (Card(a, b) < Card(b, 3), min(Card(a, b), Card(b, 3)).suit),
+        lambda a, b: (Card(a, 1) == Card(b, 1), Card(a, 1) != Card(b, 1), Card(a, b) >= Card(b, a)),
         lambda a, b: [Vector((a, 1)), Vector((2, b))][a % 2] + Vector((1, 1)),
         lambda a, b: Length(a) + Feet(b),
     ],
@@ -89,9 +98,25 @@ def test_an_update_that_is_not_implemented_falls_back_on_the_operator(a, b):
     return total
 
 
-@refusal("cannot branch", U3, U3)
-def test_sorting_does_not_ignore_the_order_of_a_class(a, b):
-    return sorted([Card(a, b), Card(b, 3)])
+@case(ls.uint1[5])
+def test_sorting_is_stable_among_unequal_items_of_which_neither_is_less(ranks):
+    cards = [Card(-suit, rank) for suit, rank in enumerate(ranks)]
+    return sorted(cards), sorted(cards, reverse=True)
+
+
+@case(U3, U3)
+def test_a_container_finds_the_very_object_that_equals_nothing(a, b):
+    odd = Unequal(a)
+    found = odd in [odd], [odd] == [odd], [odd, Unequal(a)].count(odd), [odd, a] < [odd, b]
+    return found, odd == odd, odd != Unequal(b), [math.nan, a] == [math.nan, b]
+
+
+@pytest.mark.parametrize("base", [tuple, list])
+def test_a_choice_does_not_drop_the_attributes_of_a_sequence(base):
+    kind = type("Scaled", (base,), {"scale": 1})
+    a, b = kind([1]), kind([3])
+    a.scale, b.scale = 10, 20
+    refused("cannot choose between", lambda c: (a if c else b).scale, ls.boolean)
 
 
 def test_a_series_contains_its_labels_and_not_its_values():

@@ -70,6 +70,15 @@ def _sum(iterable: Iterable[Any], /, start: Any = 0) -> Any:
     return sum(consume(iterable), start)
 
 
+def _precedes(a: tuple[Any, ...], b: tuple[Any, ...]) -> Any:
+    """Of (key, place). The place keeps the sort stable. As in Python, keys meet only in `<`."""
+    return logic.conditional(
+        a[1] < b[1],
+        lambda: logic.negation(logic.ordered(operator.lt, b[0], a[0])),
+        lambda: logic.boolean(logic.ordered(operator.lt, a[0], b[0])),
+    )
+
+
 def _sorted(iterable: Iterable[Any], /, *, key: _Key = None, reverse: bool = False) -> list[Any]:
     items = list(consume(iterable))[:: -1 if reverse else 1]
     keys = list(map(key, items)) if key else items
@@ -78,13 +87,12 @@ def _sorted(iterable: Iterable[Any], /, *, key: _Key = None, reverse: bool = Fal
     elif not key and _are_scalars(items):
         items = list(np.sort(np.stack(terms(*items))))
     else:
-        # The place breaks ties, which makes the network stable.
-        rows = [((k, place), item) for place, (k, item) in enumerate(zip(keys, items, strict=True))]
+        rows = list(zip(keys, range(len(items)), items, strict=True))
         for lower, upper in network(len(rows)):
             for i, j in zip(lower, upper, strict=True):
-                swaps = truth(logic.ordered(operator.lt, rows[j][0], rows[i][0]))
+                swaps = truth(_precedes(rows[j], rows[i]))
                 rows[i], rows[j] = select(swaps, (rows[j], rows[i]), (rows[i], rows[j]))
-        items = [item for _, item in rows]
+        items = [item for _, _, item in rows]
     return journal.born(items[:: -1 if reverse else 1])
 
 
@@ -173,7 +181,7 @@ def sort_list(items: list[Any], **options: Any) -> None:
 
 
 def count_items(items: Iterable[Any], wanted: Any) -> Any:
-    return sum(logic.boolean(logic.compare(["Eq"], item, wanted)) for item in items)
+    return sum(logic.boolean(logic.matches(item, wanted)) for item in items)
 
 
 SUBSTITUTES: dict[Any, Callable[..., Any]] = {

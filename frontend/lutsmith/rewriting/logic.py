@@ -85,10 +85,11 @@ def search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
 
 
 _ends = operator.attrgetter("start", "stop", "step")
+_REFLECTED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
-def _defines(value: Any, *names: str) -> bool:
-    return any(is_users(getattr(type(value), f"__{name}__", None)) for name in names)
+def _defines(value: Any, name: str) -> bool:
+    return is_users(getattr(type(value), f"__{name}__", None))
 
 
 def _relate(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
@@ -101,32 +102,42 @@ def _relate(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
 
 def _unequal(a: Any, b: Any) -> Any:
     default: Any = object.__ne__
-    negates = type(a) is type(b) and type(a).__ne__ is default and _defines(a, "eq")
-    return negation(_equal(a, b)) if negates or _are_sequences(a, b) else _relate(operator.ne, a, b)
+    if type(a) is type(b) and type(a).__ne__ is default and _defines(a, "eq"):
+        return negation(_equal(a, b))
+    return _differ(a, b) if _are_sequences(operator.ne, a, b) else _relate(operator.ne, a, b)
 
 
 def _equal(a: Any, b: Any) -> Any:
-    if not _are_sequences(a, b):
-        return _relate(operator.eq, a, b)
-    pairs = zip(a, b, strict=False)
-    return len(a) == len(b) and negation(_any_of(negation(_equal(x, y)) for x, y in pairs))
+    if _are_sequences(operator.eq, a, b):
+        return negation(_differ(a, b))
+    return _relate(operator.eq, a, b)
 
 
-def _are_sequences(a: Any, b: Any) -> bool:
+def matches(a: Any, b: Any) -> Any:
+    """Equality as containers test it: an object matches itself, even a NaN."""
+    return a is b or _equal(touch(a), touch(b))
+
+
+def _differ(a: Any, b: Any) -> Any:
+    return len(a) != len(b) or _any_of(map(negation, map(matches, a, b)))
+
+
+def _are_sequences(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> bool:
     """Whether they are two lists or two tuples, and Python's own comparison would branch."""
     alike = isinstance(a, list | tuple) and isinstance(b, list if isinstance(a, list) else tuple)
-    own = alike and any(_defines(x, "eq", "ne", "lt", "le", "gt", "ge") for x in (a, b))
+    name = relation.__name__
+    own = alike and (_defines(a, name) or _defines(b, _REFLECTED.get(name, name)))
     return alike and not own and is_encrypted((a, b))
 
 
 def ordered(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
     """`relation(a, b)`, which on sequences is decided by the first items that differ."""
-    if not _are_sequences(a, b):
+    if not _are_sequences(relation, a, b):
         return _relate(relation, a, b)
     result = relation(len(a), len(b))
     for x, y in reversed(list(zip(a, b, strict=False))):
         differs = functools.partial(ordered, relation, x, y)
-        result = choose(truth(_equal(x, y)), functools.partial(boolean, result), differs)
+        result = choose(truth(matches(x, y)), functools.partial(boolean, result), differs)
     return result
 
 
@@ -148,7 +159,7 @@ def contains(container: Any, item: Any) -> Any:
             return inside if step == 1 else inside & ((item - start) % step == 0)
         if container and all(isinstance(option, NUMBERS) for option in container):
             return np.isin(item, list(container))
-    return search(container, lambda option: _equal(option, item))
+    return search(container, lambda option: matches(option, item))
 
 
 def _identical(a: Any, b: Any) -> bool:

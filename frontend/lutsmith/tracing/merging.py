@@ -41,10 +41,10 @@ def _form(value: Any) -> Any:
     """Equal for the values that one encrypted value can stand for."""
     if isinstance(value, _NUMERIC):
         return getattr(value, "shape", ())
-    if isinstance(value, list | tuple):
-        return type(value), len(value)
-    if isinstance(value, dict):
-        return type(value), list(value)
+    if isinstance(value, list | tuple | dict):
+        if getattr(value, "__dict__", None) or getattr(value, "__slots__", None):
+            return None  # Only its items would be merged, and not its attributes.
+        return type(value), list(value) if isinstance(value, dict) else len(value)
     return type(value) if dataclasses.is_dataclass(value) and hasattr(value, "__dict__") else None
 
 
