@@ -107,3 +107,9 @@ def test_errors_point_to_line_and_column(assemble, line, column, message):
 def test_a_program_needs_ports(assemble, text, missing):
     with pytest.raises(ls.CompileError, match=f"no {missing} line"):
         assemble(text)
+
+
+def test_microcode_keeps_a_register_unsigned(assemble):
+    lines = ".in a: int4, b: uint3", ".out t", "ADDi c, b, 8", "ADD r, a, c", "GTi t, r, 3"
+    circuit = assemble(*lines, prefer="tree")
+    assert [circuit.simulate(a, 1) for a in (-8, -6, -5, 7)] == [0, 0, 1, 1]

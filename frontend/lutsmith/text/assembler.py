@@ -1,6 +1,7 @@
 """Traces an .s8 file: assembly for a processor whose registers hold encrypted bytes."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -106,12 +107,19 @@ class _Processor:
                 operands.append(self._table(token, role, operands[0]))
             else:
                 operands.append(self._operand(line, token, role, written))
-        results = self._microcode.get(line.instruction.mnemonic, operation.function)(*operands)
-        for name, result in zip(
-            line.destinations, results if operation.results > 1 else [results], strict=True
-        ):
-            value = traced(result)
-            self._registers.write(name, value if value.kind == "boolean" else written(value))
+
+        def wrapped(function: Callable[..., Any]) -> list[Traced]:
+            results = function(*operands)
+            values = map(traced, results if operation.results > 1 else [results])
+            return [value if value.kind == "boolean" else written(value) for value in values]
+
+        values = wrapped(operation.function)
+        if microcode := self._microcode.get(line.instruction.mnemonic):
+            # Microcode loses ranges, which must not change whether a register counts as signed.
+            pairs = zip(values, wrapped(microcode), strict=True)
+            values = [UNSIGNED(y) if _is_signed(y) > _is_signed(x) else y for x, y in pairs]
+        for name, value in zip(line.destinations, values, strict=True):
+            self._registers.write(name, value)
 
     def _result_type(self, line: Line) -> Type:
         """Without a prefix, a result is signed if an operand is."""
