@@ -109,17 +109,17 @@ def test_booleans_count_in_matrix_products():
     agrees(products, *masks, like=lambda a, b: products(a * 1, b * 1))
 
 
-@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.0.1", reason="NumPy itself errs")
 def test_updates_read_overlapping_operands_first():
-    def update(v, order):
+    def update(v, order, read=lambda operand: operand):
         a, b, c, d = v.copy(), order.copy(), v.copy(), order.copy()
-        a[order] = a
-        b[b] = [3, 2, 1, 0]
-        np.subtract.at(c, order, c)
-        np.bitwise_xor.at(d, d, 1)
+        a[order] = read(a)
+        b[read(b)] = [3, 2, 1, 0]
+        np.subtract.at(c, order, read(c))
+        np.bitwise_xor.at(d, read(d), 1)
         return a, b, c, d
 
-    agrees(update, ls.int4[4], V)
+    # Older releases of NumPy err here unless they are given copies.
+    agrees(lambda v, i: update(v, i), ls.int4[4], V, like=lambda v, i: update(v, i, np.copy))
 
 
 def test_fixed_point_meets_an_integer_dtype():

@@ -76,7 +76,7 @@ def test_the_constants_of_a_float_function_are_not_rounded(function):
         ("a sequence and a number", lambda v, b: bisect.bisect([(0, 1), (2, 3)], (v[0], v[1]))),
         ("monotonic", lambda v, b: np.digitize(v, [0, 3, 1])),
         ("non-negative", lambda v, b: np.diff(v, -1)),
-        ("clip", lambda v, b: np.take(v, 9, mode="wrapped")),
+        ("has no mode", lambda v, b: np.take(v, 9, mode="wrapped")),
         ("as many dimensions", lambda v, b: np.take_along_axis(v.reshape(2, 2), v[:2] % 2, 0)),
         ("needs weights", lambda v, b: np.average(ls.fixed(4, 2)(v), 0, [2])),
         ("takes no options", lambda v, b: np.vectorize(abs, otypes=[bool])(v)),

@@ -104,7 +104,8 @@ def positions(indices: Any) -> Any:
 
 
 def _take(a: Any, indices: Any, axis: int | None = None, *, mode: str = "raise") -> Any:
-    np.take([0], 0, mode=mode)  # type: ignore[call-overload]  # Checks the mode.
+    if mode not in ("raise", "wrap", "clip"):
+        refuse(f"np.take has no mode {mode!r}", "use 'raise', 'wrap' or 'clip'")
     a = np.ravel(operand(a)) if axis is None else operand(a)
     axis = range(a.ndim)[axis or 0]
     index, size = positions(indices), a.shape[axis]
