@@ -22,7 +22,7 @@ from lutsmith.tracing.arithmetic import logical_not
 from lutsmith.tracing.branching import as_value, choose, truth
 from lutsmith.tracing.drafts import Draft, is_encrypted, resolve
 from lutsmith.tracing.effects import consume, spend, touch
-from lutsmith.tracing.locations import is_users
+from lutsmith.tracing.locations import users_method
 from lutsmith.tracing.operators import ArrayLike
 from lutsmith.tracing.state import refuse
 from lutsmith.tracing.values import Traced
@@ -85,24 +85,20 @@ def search(iterable: Iterable[Any], test: Callable[[Any], Any]) -> Any:
 
 
 _ends = operator.attrgetter("start", "stop", "step")
-_REFLECTED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-
-
-def _defines(value: Any, name: str) -> bool:
-    return is_users(getattr(type(value), f"__{name}__", None))
+_REFLECTED = {"__lt__": "__gt__", "__le__": "__ge__", "__gt__": "__lt__", "__ge__": "__le__"}
 
 
 def _relate(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
     """`relation(a, b)`, where the user's own method for it runs as rewritten code."""
-    name = relation.__name__
+    method = users_method(a, f"__{relation.__name__}__")
     is_first = type(a) is type(b) or not isinstance(b, type(a))
-    own = is_first and _defines(a, name) and rewritten(getattr(type(a), f"__{name}__"))
+    own = is_first and method and rewritten(method)
     return result if own and (result := own(a, b)) is not NotImplemented else relation(a, b)
 
 
 def _unequal(a: Any, b: Any) -> Any:
     default: Any = object.__ne__
-    if type(a) is type(b) and type(a).__ne__ is default and _defines(a, "eq"):
+    if type(a) is type(b) and type(a).__ne__ is default and users_method(a, "__eq__"):
         return negation(_equal(a, b))
     return _differ(a, b) if _are_sequences(operator.ne, a, b) else _relate(operator.ne, a, b)
 
@@ -125,8 +121,8 @@ def _differ(a: Any, b: Any) -> Any:
 def _are_sequences(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> bool:
     """Whether they are two lists or two tuples, and Python's own comparison would branch."""
     alike = isinstance(a, list | tuple) and isinstance(b, list if isinstance(a, list) else tuple)
-    name = relation.__name__
-    own = alike and (_defines(a, name) or _defines(b, _REFLECTED.get(name, name)))
+    name = f"__{relation.__name__}__"
+    own = alike and (users_method(a, name) or users_method(b, _REFLECTED.get(name, name)))
     return alike and not own and is_encrypted((a, b))
 
 
@@ -145,12 +141,12 @@ def contains(container: Any, item: Any) -> Any:
     container = resolve(consume(container))
     if isinstance(container, np.ndarray | Traced):
         return boolean(np.any(container == item))
-    method = getattr(type(container), "__contains__", None)
-    if is_users(method):
+    if method := users_method(container, "__contains__"):
         return boolean((rewritten(method) or method)(container, item))
     # Only the standard collections are known to contain just what they iterate over.
     is_standard = isinstance(container, Sequence | Set | Mapping | ValuesView)
-    if method and not (is_standard and is_encrypted((item, container))):
+    has_test = getattr(type(container), "__contains__", None)
+    if has_test and not (is_standard and is_encrypted((item, container))):
         return item in container
     if isinstance(item, Traced) and not item.ndim and isinstance(container, Collection):
         if isinstance(container, range) and item.kind != "fixed":

@@ -14,7 +14,7 @@ from lutsmith.tracing import journal
 from lutsmith.tracing.drafts import adopt
 from lutsmith.tracing.effects import consume, touch
 from lutsmith.tracing.journal import MOVE_OUT
-from lutsmith.tracing.locations import is_users
+from lutsmith.tracing.locations import is_users, users_method
 from lutsmith.tracing.operators import ArrayLike, apply
 from lutsmith.tracing.state import refuse
 
@@ -40,8 +40,8 @@ _UNARY = {"USub": "neg", "UAdd": "pos", "Invert": "invert"}
 
 def own_method(instance: Any, name: str) -> Any:
     """The special method as rewritten code would call it, if the user wrote it."""
-    method = getattr(type(instance), name, None)
-    return callee(method) if is_users(method) else None
+    method = users_method(instance, name)
+    return method and callee(method)
 
 
 def changing(container: Any) -> None:

@@ -8,7 +8,7 @@ from lutsmith.tracing.arithmetic import nonzero
 from lutsmith.tracing.drafts import Draft
 from lutsmith.tracing.effects import touch
 from lutsmith.tracing.graph import Node
-from lutsmith.tracing.locations import is_users
+from lutsmith.tracing.locations import users_method
 from lutsmith.tracing.memory import Storage
 from lutsmith.tracing.merging import Merge, parts
 from lutsmith.tracing.state import Side, current, refuse
@@ -26,8 +26,8 @@ def truth(value: Any) -> Condition:
     if type(value) is Draft:
         value = value.value
     if type(value) is not Traced:
-        method = getattr(type(touch(value)), "__bool__", None)
-        return truth(method(value)) if is_users(method) else bool(value)
+        method = users_method(touch(value), "__bool__")
+        return truth(method(value)) if method else bool(value)
     if value.size != 1:
         refuse("the truth value of an array is ambiguous", "use np.any, np.all or np.where")
     return decide(nonzero(value).node())

@@ -45,3 +45,9 @@ def caller(boundary: CodeType | None = None) -> Location | None:
             return locate(frame.f_code, frame.f_lineno, frame.f_lasti)
         frame = frame.f_back
     return None
+
+
+def users_method(instance: Any, name: str) -> Any:
+    """The special method of the instance's class, if the user wrote it."""
+    method = getattr(type(instance), name, None)
+    return method if is_users(method) else None
