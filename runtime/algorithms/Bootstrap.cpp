@@ -1,6 +1,7 @@
 #include "runtime/algorithms/Bootstrap.h"
 
 #include "runtime/algorithms/AutomorphismRotation.h"
+#include "runtime/algorithms/Handover.h"
 #include "runtime/algorithms/SingleRotation.h"
 #include "runtime/algorithms/Switching.h"
 #include "runtime/algorithms/UnfoldedRotation.h"
@@ -83,14 +84,13 @@ void bootstrap(std::span<const BootstrapJob> jobs, size_t key,
     rotations[r].job = &jobs[r];
   switchInputs(rotations, key, keys, workspace);
 
-  RotationContext context(key, keys, workspace);
+  RotationContext context(key, keys, workspace, crew);
   if (context.key.rotating == Rotating::Singly)
     rotateSingly(rotations, context);
   else if (context.key.rotating == Rotating::ByAutomorphisms)
-    for (Rotation rotation : rotations)
-      rotateByAutomorphisms(rotation, context);
+    rotateEach(rotations, context, rotateByAutomorphisms);
   else
-    rotateUnfolded(rotations, context, crew);
+    rotateUnfolded(rotations, context);
 }
 
 void extract(Lwe out, ConstGlwe accumulator, uint32_t precision,

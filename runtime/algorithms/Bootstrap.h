@@ -27,13 +27,17 @@ struct BootstrapJob {
 /// Threads that one call may keep busy. Its pieces may also run one after
 /// another, since none waits for a piece that has not started.
 struct Crew {
+  /// Those that it has from the start.
   uint32_t threads = 1;
   ParallelFor parallelFor = serialFor;
+  /// Whether one more would take a piece now.
+  std::function<bool()> hasIdleThread = [] { return false; };
 };
 
 /// Key switch, modulus switch and blind rotation by parameters.smallKeys[key],
 /// for at most model::chunkSize jobs. They share one pass over each key, except
-/// that a job rotates alone if it is extended or goes by automorphisms.
+/// that a job rotates alone if it is extended or goes by automorphisms. A
+/// thread of the crew that falls idle takes some of the jobs over.
 ///
 /// Jobs with the very same input span share its key switch. On an unfolded key,
 /// if their precision and interleave are equal too, they share the sums of its

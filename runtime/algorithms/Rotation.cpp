@@ -47,9 +47,9 @@ void startFromZero(Word *accumulator, ConstGlwe blank, size_t size) {
 } // namespace
 
 RotationContext::RotationContext(size_t index, const EvaluationKeys &keys,
-                                 Workspace &workspace)
-    : transform(keys.transform), ring(keys.parameters.ring),
-      key(keys.parameters.smallKeys[index]),
+                                 Workspace &workspace, const Crew &crew)
+    : index(index), keys(keys), crew(crew), transform(keys.transform),
+      ring(keys.parameters.ring), key(keys.parameters.smallKeys[index]),
       matrices(keys.bootstrap[index].rotation.data()),
       blank(keys.bootstrap[index].blank), shape(ggswShape(ring, key.rotation)),
       matrixSize(transform.matrixSize(shape)), words(glweSize(ring)),

@@ -16,7 +16,12 @@ struct Rotation {
 /// One small key, and what its rotations work with.
 struct RotationContext {
   RotationContext(size_t index, const EvaluationKeys &keys,
-                  Workspace &workspace);
+                  Workspace &workspace, const Crew &crew);
+
+  /// The same for another thread.
+  RotationContext in(Workspace &other) const {
+    return {index, keys, other, crew};
+  }
 
   /// Sets an accumulator to X^-body times the table, or to one `part` of that
   /// in an extended ring.
@@ -33,6 +38,9 @@ struct RotationContext {
       return workspace.glwes.take(count * words).data();
   }
 
+  size_t index;
+  const EvaluationKeys &keys;
+  const Crew &crew;
   const simd::Transform &transform;
   model::Ring ring;
   const model::SmallKey &key;

@@ -1,5 +1,7 @@
 #include "runtime/algorithms/SingleRotation.h"
 
+#include "runtime/algorithms/Handover.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -14,10 +16,11 @@ public:
   void run(std::span<Rotation> rotations) {
     auto extended = std::ranges::partition(
         rotations, [](Rotation r) { return r.job->extensionLog == 0; });
-    if (extended.begin() != rotations.begin())
-      rotateTogether({rotations.begin(), extended.begin()});
-    for (Rotation rotation : extended)
-      rotateExtended(rotation);
+    rotateTogether({rotations.begin(), extended.begin()});
+    rotateEach(extended, *this,
+               [](Rotation rotation, const RotationContext &context) {
+                 Rotator(context).rotateExtended(rotation);
+               });
   }
 
 private:
@@ -26,14 +29,22 @@ private:
     Word *all = accumulators<Word>(count);
     for (size_t r = 0; r < count; ++r)
       start(all + r * words, rotations[r]);
-    for (size_t bit = 0; bit < dimension; ++bit)
-      for (size_t r = 0; r < count; ++r) {
-        Word *accumulator = all + r * words;
-        step(accumulator, accumulator, accumulator, rotations[r].exponents[bit],
-             bit, (bit + 1) % dimension, r, count);
-      }
+    stepTogether(count, dimension, *this, [&](Share share, size_t bit) {
+      Rotator(share.context)
+          .stepAll(rotations.subspan(share.first, share.count),
+                   all + share.first * words, bit);
+    });
     for (size_t r = 0; r < count; ++r)
       finish(rotations[r], all + r * words);
+  }
+
+  void stepAll(std::span<const Rotation> rotations, Word *all,
+               size_t bit) const {
+    for (size_t r = 0; r < rotations.size(); ++r) {
+      Word *accumulator = all + r * words;
+      step(accumulator, accumulator, accumulator, rotations[r].exponents[bit],
+           bit, (bit + 1) % dimension, r, rotations.size());
+    }
   }
 
   /// A polynomial of the larger ring is held as η of this one, by its powers

@@ -1,5 +1,6 @@
 #include "runtime/algorithms/UnfoldedRotation.h"
 
+#include "runtime/algorithms/Handover.h"
 #include "runtime/algorithms/Lookahead.h"
 #include "runtime/entities/RotationLayout.h"
 #include "runtime/model/Rotating.h"
@@ -7,7 +8,7 @@
 namespace lutsmith::crypto {
 namespace {
 
-bool share(Rotation a, Rotation b) {
+bool haveOneSum(Rotation a, Rotation b) {
   return a.exponents.data() == b.exponents.data();
 }
 
@@ -15,13 +16,15 @@ bool share(Rotation a, Rotation b) {
 template <class Word> class Rotator : RotationContext {
 public:
   Rotator(std::span<const Rotation> rotations, const RotationContext &context)
-      : RotationContext(context), rotations(rotations) {}
+      : Rotator(rotations, context.accumulators<Word>(rotations.size()),
+                context) {}
 
-  void run(const Crew &crew) {
+  void run() {
     for (size_t r = 0; r < count; ++r)
       start(all + r * words, rotations[r]);
-    if (crew.threads > 1 && count && share(rotations.front(), rotations.back()))
-      spread(crew);
+    if (crew.threads > 1 && count &&
+        haveOneSum(rotations.front(), rotations.back()))
+      spread();
     else
       walk();
     for (size_t r = 0; r < count; ++r)
@@ -29,14 +32,20 @@ public:
   }
 
 private:
-  void walk() {
-    ownSum = workspace.groupSums.take(matrixSize).data();
-    for (size_t group = 0; group < groups; ++group)
-      step(group, nullptr, keyOf((group + 1) % groups));
+  Rotator(std::span<const Rotation> rotations, Word *all,
+          const RotationContext &context)
+      : RotationContext(context), rotations(rotations), all(all) {}
+
+  void walk() const {
+    stepTogether(count, groups, *this, [&](Share share, size_t group) {
+      Rotator(rotations.subspan(share.first, share.count),
+              all + share.first * words, share.context)
+          .step(group, nullptr, keyOf((group + 1) % groups));
+    });
   }
 
   /// The first thread to arrive multiplies, and the others sum ahead of it.
-  void spread(const Crew &crew) {
+  void spread() {
     // A sum streams each Ggsw from memory in about the time of a product.
     size_t lead = 2 + 3 * patterns / 2;
     size_t threads = std::min<size_t>(crew.threads, lead);
@@ -67,9 +76,9 @@ private:
             std::span<const double> upcoming) const {
     size_t fetchers = std::min<size_t>(count, 8);
     for (size_t r = 0; r < count; ++r) {
-      if (r > 0 && !share(rotations[r], rotations[r - 1]))
+      if (r > 0 && !haveOneSum(rotations[r], rotations[r - 1]))
         sum = nullptr;
-      if (!sum && r + 1 < count && share(rotations[r], rotations[r + 1])) {
+      if (!sum && r + 1 < count && haveOneSum(rotations[r], rotations[r + 1])) {
         sumGroup(ownSum, group, r);
         sum = ownSum;
       }
@@ -99,21 +108,21 @@ private:
   }
 
   std::span<const Rotation> rotations;
+  Word *all;
   size_t count = rotations.size();
   size_t groups = model::groupsOf(key);
   size_t patterns = model::patternsOf(key.unfolding());
-  Word *all = accumulators<Word>(count);
-  double *ownSum = nullptr;
+  double *ownSum = workspace.groupSums.take(matrixSize).data();
 };
 
 } // namespace
 
 void rotateUnfolded(std::span<const Rotation> rotations,
-                    const RotationContext &context, const Crew &crew) {
+                    const RotationContext &context) {
   if (model::hasNarrowAccumulator(context.key.rotation))
-    Rotator<uint32_t>(rotations, context).run(crew);
+    Rotator<uint32_t>(rotations, context).run();
   else
-    Rotator<uint64_t>(rotations, context).run(crew);
+    Rotator<uint64_t>(rotations, context).run();
 }
 
 } // namespace lutsmith::crypto

@@ -10,6 +10,6 @@
 namespace lutsmith::crypto {
 
 void rotateUnfolded(std::span<const Rotation> rotations,
-                    const RotationContext &context, const Crew &crew);
+                    const RotationContext &context);
 
 } // namespace lutsmith::crypto

@@ -11,11 +11,28 @@
 #include <utility>
 
 namespace lutsmith {
+
+struct ThreadPool {
+  explicit ThreadPool(uint32_t workers) : idle(workers), executor(workers) {}
+
+  /// Outlives the executor, whose last tasks still count in it.
+  std::atomic<int64_t> idle;
+  tf::Executor executor;
+
+  void start(std::function<void()> task) {
+    executor.silent_async([this, task = std::move(task)] {
+      --idle;
+      task();
+      ++idle;
+    });
+  }
+};
+
 namespace {
 
 constexpr uint32_t maxThreads = 1024;
 
-using Pool = std::shared_ptr<tf::Executor>;
+using Pool = std::shared_ptr<ThreadPool>;
 
 std::mutex poolMutex;
 /// Never destroyed, since a child of fork could not join the threads.
@@ -32,8 +49,8 @@ Pool poolOf(uint32_t workers) {
   // Joining the old pool's threads takes time, so it follows the unlock.
   Pool old;
   std::lock_guard lock(poolMutex);
-  if (!*sharedPool || (*sharedPool)->num_workers() != workers)
-    old = std::exchange(*sharedPool, std::make_shared<tf::Executor>(workers));
+  if (!*sharedPool || (*sharedPool)->executor.num_workers() != workers)
+    old = std::exchange(*sharedPool, std::make_shared<ThreadPool>(workers));
   return *sharedPool;
 }
 
@@ -62,6 +79,8 @@ struct Team::Board {
   std::mutex mutex;
   std::condition_variable changed;
   std::vector<std::shared_ptr<Loop>> loops;
+  /// Members that wait for a loop to end, less the pieces that none has taken.
+  std::atomic<int64_t> spare = 0;
 
   void change(const std::function<void()> &action) {
     std::lock_guard lock(mutex);
@@ -82,6 +101,7 @@ struct Team::Loop {
 
   void work() {
     for (size_t index; (index = next++) < count;) {
+      ++board->spare;
       team.attempt([&] {
         team.report();
         piece(index);
@@ -138,12 +158,28 @@ void Team::helpUntilEnd(const Loop &loop) {
       return younger != nullptr;
     };
     std::unique_lock lock(board->mutex);
+    ++board->spare;
     board->changed.wait_for(lock, period, hasNews);
+    --board->spare;
     lock.unlock();
     if (younger)
       younger->work();
     attempt([&] { report(); });
   }
+}
+
+void Team::joinPool() {
+  std::call_once(joining, [&] {
+    pool = poolOf(threads - 1);
+    board = std::make_shared<Board>();
+  });
+}
+
+bool Team::hasIdleMember() {
+  if (threads == 1)
+    return false;
+  joinPool();
+  return pool->idle + board->spare > 0;
 }
 
 void Team::forEach(size_t count, const Piece &piece) {
@@ -153,16 +189,14 @@ void Team::forEach(size_t count, const Piece &piece) {
       piece(index);
     }
   } else {
-    std::call_once(joining, [&] {
-      pool = poolOf(threads - 1);
-      board = std::make_shared<Board>();
-    });
+    joinPool();
     auto loop = std::make_shared<Loop>(*this, piece, count);
+    board->spare -= count;
     board->change([&] { board->loops.push_back(loop); });
     attempt([&] {
       for (size_t member = 1; member < std::min<size_t>(count, threads);
            ++member)
-        pool->silent_async([loop] { loop->work(); });
+        pool->start([loop] { loop->work(); });
     });
     loop->work();
     helpUntilEnd(*loop);

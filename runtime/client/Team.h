@@ -8,10 +8,6 @@
 #include <mutex>
 #include <thread>
 
-namespace tf {
-class Executor;
-}
-
 namespace lutsmith {
 
 /// Called on the calling thread, every 50 ms or after the piece of work in
@@ -22,6 +18,8 @@ using Monitor = std::function<void(double fraction)>;
 /// LUTSMITH_THREADS, or else every core that the process may use. Throws
 /// std::invalid_argument at a bad setting.
 uint32_t configuredThreads();
+
+struct ThreadPool;
 
 /// The thread that makes a team is its first member. The others come from a
 /// pool that all teams share.
@@ -38,6 +36,9 @@ public:
   /// exception arrives here once the others have ended.
   void forEach(size_t count, const Piece &piece);
 
+  /// Whether a thread would be free to join a new loop. It may be out of date.
+  bool hasIdleMember();
+
   /// Starts a stage that takes this much work, in any unit.
   void expect(int64_t work);
   void advance(int64_t work) { done += work; }
@@ -48,6 +49,7 @@ private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds period{50};
 
+  void joinPool();
   void report();
   void helpUntilEnd(const Loop &loop);
   void attempt(const std::function<void()> &action);
@@ -55,7 +57,7 @@ private:
   Monitor monitor;
   uint32_t threads;
   std::once_flag joining;
-  std::shared_ptr<tf::Executor> pool;
+  std::shared_ptr<ThreadPool> pool;
   std::shared_ptr<Board> board;
   std::thread::id caller = std::this_thread::get_id();
   Clock::time_point nextReport = Clock::now() + period;

@@ -8,8 +8,9 @@
 namespace lutsmith::executor {
 namespace {
 
-/// A window of consecutive CMuxes is reordered into waves of independent ones.
-/// That keeps at most this many more nodes alive, for each thread.
+/// While a thread is idle, a window of consecutive CMuxes is reordered into
+/// waves of independent ones. That keeps at most this many more nodes alive,
+/// for each thread.
 constexpr size_t windowPerThread = 64;
 
 class NetworkLane {
@@ -29,10 +30,11 @@ public:
       retain(readout.edge());
   }
 
-  void run(size_t window, Team &team) {
-    for (size_t first = 0; first < cmuxes.size(); first += window)
-      for (const Wave &wave :
-           wavesOf(first, std::min(first + window, cmuxes.size()))) {
+  void run(Team &team) {
+    for (size_t first = 0, end; first < cmuxes.size(); first = end) {
+      size_t window = team.hasIdleMember() ? windowPerThread * team.size() : 1;
+      end = std::min(first + window, cmuxes.size());
+      for (const Wave &wave : wavesOf(first, end)) {
         for (uint32_t index : wave)
           nodes[index] = spareNode();
         team.forEach(wave.size(), [&](size_t i) { select(wave[i]); });
@@ -41,6 +43,7 @@ public:
           release(cmuxes[index].if_true());
         }
       }
+    }
     for (const schema::Readout &readout : structsOf(network.readouts()))
       read(readout);
   }
@@ -157,11 +160,9 @@ private:
 void runNetwork(const Slice &slice, const Buffers &buffers,
                 const crypto::EvaluationKeys &keys, Team &team) {
   const Operation &operation = *slice.operation;
-  size_t window =
-      operation.lanes < team.size() ? windowPerThread * team.size() : 1;
   for (uint32_t lane = slice.first; lane < slice.end; ++lane)
     NetworkLane(*operation.stored->action_as_Network(), lane, buffers, keys)
-        .run(window, team);
+        .run(team);
 }
 
 } // namespace lutsmith::executor

@@ -6,8 +6,7 @@
 
 namespace lutsmith::executor {
 
-/// Keeps only live nodes. If the operation has too few lanes to occupy the
-/// team, the team shares the CMuxes of each lane.
+/// Keeps only live nodes. Idle members of the team share a lane's CMuxes.
 void runNetwork(const Slice &slice, const Buffers &buffers,
                 const crypto::EvaluationKeys &keys, Team &team);
 

@@ -126,21 +126,20 @@ private:
     size_t count = jobs.size();
     size_t groups = divideUp(count, model::chunkSize);
     if (groups == 1 && chunk.threads > 1 && isBestAsCrew())
-      return rotateAsCrew();
+      return bootstrap(jobs, chunk.threads);
     groups = std::min(count, divideUp(groups, chunk.threads) * chunk.threads);
     team.forEach(groups, [&](size_t group) {
       size_t first = partStart(count, groups, group);
-      crypto::bootstrap(
-          {&jobs[first], partStart(count, groups, group + 1) - first},
-          chunk.key, keys, threadWorkspace());
+      bootstrap({&jobs[first], partStart(count, groups, group + 1) - first}, 1);
     });
   }
 
-  void rotateAsCrew() {
+  void bootstrap(std::span<const BootstrapJob> group, uint32_t threads) const {
     // It is held across a loop of the team, so the thread must go without.
     crypto::Workspace workspace = std::move(threadWorkspace());
-    crypto::bootstrap(jobs, chunk.key, keys, workspace,
-                      {chunk.threads, std::bind_front(&Team::forEach, &team)});
+    crypto::bootstrap(group, chunk.key, keys, workspace,
+                      {threads, std::bind_front(&Team::forEach, &team),
+                       std::bind_front(&Team::hasIdleMember, &team)});
     threadWorkspace() = std::move(workspace);
   }
 

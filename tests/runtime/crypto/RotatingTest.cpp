@@ -31,6 +31,8 @@ public:
     jobs.back().accumulator = accumulators.emplace_back(glweSize(party.ring));
   }
 
+  void extendLastJob() { jobs.back().extensionLog = 1; }
+
   void encryptLastTable() {
     std::vector<Words> entries;
     for (uint64_t entry : tables.back())
@@ -146,6 +148,40 @@ TEST_P(Unfoldings, SpreadOverACrewEvenIfItNeverGathers) {
       chunk.expectLookups(crew);
     }
   }
+}
+
+/// A thread falls idle at every `period`th time that it is asked for.
+void expectHandovers(Chunk &chunk, size_t period) {
+  for (ParallelFor parallelFor : {threadedFor, serialFor}) {
+    std::atomic<size_t> asked = 0, handovers = 0;
+    auto counted = [&](size_t count, const auto &piece) {
+      ++handovers;
+      parallelFor(count, piece);
+    };
+    chunk.expectLookups({1, counted, [&] { return ++asked % period == 0; }});
+    EXPECT_GT(handovers, 0);
+  }
+}
+
+TEST_P(Rotatings, HandJobsOverAtAnyStep) {
+  for (Gadget gadget : {Gadget{23, 1}, Gadget{17, 2}}) {
+    Party party(shortKey(GetParam(), 199, ring, gadget));
+    Chunk chunk(party);
+    for (uint64_t message : {3, 3, 3, 3, 12, 5, 9})
+      chunk.add(message);
+    for (size_t period : {1, 2, 5})
+      expectHandovers(chunk, period);
+  }
+}
+
+TEST(ExtendedRotations, AreHandedOverWhole) {
+  Party party(shortKey(Rotating::Singly, 37, ring, {23, 1}));
+  Chunk chunk(party);
+  for (uint64_t message : {3, 12, 5, 9}) {
+    chunk.add(message);
+    chunk.extendLastJob();
+  }
+  expectHandovers(chunk, 2);
 }
 
 TEST(Lookahead, OffersOnlyWholeBuffersAndPassesAStalledFiller) {

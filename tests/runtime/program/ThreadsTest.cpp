@@ -58,6 +58,31 @@ TEST(Team, JoinsALoopThatAnotherMemberStarts) {
   EXPECT_EQ(byCaller, 1);
 }
 
+TEST(Team, HasAnIdleMemberOnlyOnceEveryPieceIsTaken) {
+  EXPECT_FALSE(Team({}, 1).hasIdleMember());
+  // Each thread in turn is the one that runs out of work.
+  for (bool callerStays : {true, false}) {
+    Team team({}, 2);
+    std::latch busy(2), asked(2);
+    std::thread::id caller = std::this_thread::get_id();
+    std::atomic<bool> lastHasStarted = false;
+    team.forEach(3, [&](size_t index) {
+      if (index == 2) {
+        lastHasStarted = true;
+        return;
+      }
+      busy.arrive_and_wait();
+      EXPECT_FALSE(team.hasIdleMember());
+      asked.arrive_and_wait();
+      if ((std::this_thread::get_id() == caller) != callerStays)
+        return;
+      while (!team.hasIdleMember())
+        std::this_thread::yield();
+      EXPECT_TRUE(lastHasStarted);
+    });
+  }
+}
+
 TEST(Team, StopsAtAnExceptionOnAnyThread) {
   Team team({}, 3);
   std::atomic<size_t> started = 0;
