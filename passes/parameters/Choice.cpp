@@ -46,6 +46,17 @@ static Time timeOfTables(const Load &load, const model::Parameters &parameters,
          times(load.tables, Cmux, model::cmuxCost(ring, gadget), speeds);
 }
 
+/// Only one helper is counted, since the gain from more was never measured.
+static int64_t savingByHelp(const Load &load, model::Ring ring,
+                            const model::SmallKey &key, model::Cost alone,
+                            const Calibration &speeds) {
+  double left = double(model::spreadRotationCost(ring, key, 2)) /
+                (alone.perItem + alone.perPass);
+  Work saved{load.helped * (1 - left), load.helped * (1 - left)};
+  return times(saved, Rotation, alone.perItem, speeds).wall +
+         times(saved, KeyStream, alone.perPass, speeds).wall;
+}
+
 Time timeOfLoad(const Load &load, const model::Parameters &parameters,
                 const model::SmallKey &key, uint32_t extensionLog,
                 const Calibration &speeds) {
@@ -59,7 +70,8 @@ Time timeOfLoad(const Load &load, const model::Parameters &parameters,
                 speeds);
   if (load.kind.sharing != Sharing::None)
     time += timeOfTables(load, parameters, key, speeds);
-
+  if (load.helped && key.unfolding() > 1)
+    time.wall -= savingByHelp(load, ring, key, rotating, speeds);
   return time;
 }
 

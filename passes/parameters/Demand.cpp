@@ -223,23 +223,50 @@ void Tally::addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const {
   }
 }
 
-Demand Tally::finish() {
-  for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey) {
-    double batch = 0;
-    for (const auto &[kind, lanes] : kinds)
-      batch += lanes;
-    double perThread = std::ceil(batch / threads);
-    for (const auto &[kind, lanes] : kinds) {
-      Load &load = loads[kind];
-      double share = lanes / batch;
-      load.items.total += lanes;
-      load.items.wall += share * perThread;
-      load.passes.total += share * std::ceil(batch / model::chunkSize);
-      load.passes.wall += share * std::ceil(perThread / model::chunkSize);
-    }
+/// Under one key, rotations differ in time only by their rows and their
+/// extension, which grows with the precision.
+static auto slownessOf(RotationKind kind) {
+  return std::tuple(kind.sharing == Sharing::Ggsw, kind.minExtensionLog,
+                    kind.maxExtensionLog ? kind.precision : 0);
+}
+
+// The rotations are dealt out slowest first, so the first thread is the
+// busiest.
+void Tally::addBatch(const std::map<RotationKind, uint64_t> &kinds) {
+  std::vector<std::pair<RotationKind, uint64_t>> order(kinds.begin(),
+                                                       kinds.end());
+  std::ranges::stable_sort(order, std::greater(),
+                           [](auto entry) { return slownessOf(entry.first); });
+  double batch = 0, dealt = 0;
+  for (const auto &[kind, lanes] : order)
+    batch += lanes;
+  double perThread = std::ceil(batch / threads);
+  for (const auto &[kind, lanes] : order) {
+    Load &load = loads[kind];
+    double busiest =
+        std::ceil((dealt + lanes) / threads) - std::ceil(dealt / threads);
+    dealt += lanes;
+    load.items.total += lanes;
+    load.items.wall += busiest;
+    load.helped += 2 * batch <= threads ? busiest : 0;
+    load.passes.total += lanes / batch * std::ceil(batch / model::chunkSize);
+    load.passes.wall +=
+        busiest / perThread * std::ceil(perThread / model::chunkSize);
   }
+}
+
+Demand Tally::finish() {
+  for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
+    addBatch(kinds);
+  constexpr double leastHelped = 16;
+  std::map<uint32_t, double> rotationsOfKey;
+  for (const auto &[kind, load] : loads)
+    rotationsOfKey[kind.key] += load.items.total;
   for (auto &[kind, load] : loads) {
     load.kind = kind;
+    // Help saves a millisecond a rotation. A few are not worth a larger key.
+    if (rotationsOfKey[kind.key] < leastHelped)
+      load.helped = 0;
     addJobs(load.tables, tables[kind]);
     demand.loads.push_back(std::move(load));
   }

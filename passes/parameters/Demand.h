@@ -115,6 +115,8 @@ struct Load {
   Requirements inputs;
   /// Ciphertexts, and passes over the keys.
   Work items, passes;
+  /// How many of the busiest thread's ciphertexts have an idle thread to help.
+  double helped = 0;
   /// Of a shared rotation.
   Work tables;
 
@@ -199,6 +201,8 @@ private:
     }
   };
   void addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const;
+  /// The rotations of one level and key.
+  void addBatch(const std::map<RotationKind, uint64_t> &kinds);
 
   unsigned threads;
   Demand demand;

@@ -40,7 +40,7 @@ public:
         return found;
     }
     for (Rotating way : {InPairs, InTriples, InQuadruples})
-      if (found.empty() || timeWith(way) < timeWith(found.back()))
+      if (found.empty() || mayBeat(way, found.back()))
         found.push_back(way);
     return found;
   }
@@ -67,11 +67,19 @@ private:
     });
   }
 
-  /// With a typical key. Finer gadgets favour unfolding more.
-  Time timeWith(Rotating way) const {
+  /// With typical keys. In a batch finer gadgets favour unfolding, and alone,
+  /// where it waits for memory, coarser ones do.
+  bool mayBeat(Rotating way, Rotating other) const {
+    constexpr model::Gadget typical[] = {{23, 1}, {15, 2}};
+    return llvm::any_of(typical, [&](model::Gadget gadget) {
+      return timeWith(way, gadget) < timeWith(other, gadget);
+    });
+  }
+
+  Time timeWith(Rotating way, model::Gadget gadget) const {
     model::SmallKey key{.dimension = 768,
                         .keySwitch = {3, 4},
-                        .rotation = {15, 2},
+                        .rotation = gadget,
                         .rotating = way};
     Time time;
     for (const Load *load : loads)

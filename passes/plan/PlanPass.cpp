@@ -23,7 +23,7 @@ using parameters::reject;
 /// How many plans may get the exact analysis while none has passed it.
 constexpr size_t maxFinalists = 24;
 /// How many may get it once one has.
-constexpr size_t usualFinalists = 3;
+constexpr size_t usualFinalists = 6;
 
 LogicalResult checkNames(Location location, const Options &options,
                          const Source &source) {
@@ -83,7 +83,7 @@ OwningOpRef<ModuleOp> lowerBest(const Source &source,
   std::function<void()> report;
   for (auto [rank, priced] : llvm::enumerate(plans.take_front(maxFinalists))) {
     if (best && (rank >= usualFinalists + options.limits.pins.any() ||
-                 priced.time.wall >= time.wall - time.wall / 50))
+                 priced.time.wall >= time.wall - time.wall / 100))
       break;
     try {
       OwningOpRef<ModuleOp> module =

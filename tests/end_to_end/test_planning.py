@@ -60,6 +60,33 @@ def test_readers_of_an_argument_share_its_selectors_for_any_threads(threads):
     assert shared.wall_seconds < 1.4 * alone.seconds / threads
 
 
+def test_a_level_takes_as_long_as_its_slowest_rotation():
+    """The wider lookup is extended further, so the two threads do not get half each."""
+
+    def both(narrow: ls.uint4, wide: ls.uint6):
+        return TABLES[4][narrow], TABLES[6][wide]
+
+    one_key = {"polynomial_size": 2048, "small_keys": [{"rotating": "singly"}]}
+    stats = ls.compile(both, prefer="extended-pbs", parameters=one_key, threads=2).stats
+    assert stats.blind_rotations == 2 and stats.wall_seconds > 0.6 * stats.seconds
+
+
+@pytest.mark.parametrize(
+    ("length", "threads", "helped"), [(20, 2, True), (20, 1, False), (4, 2, False)]
+)
+def test_a_long_chain_is_unfolded_for_idle_threads(length, threads, helped):
+    def chain(digits):
+        state = 0
+        for digit in digits:
+            state = (TABLES[4] % 4)[4 * state + digit]
+        return state
+
+    options = {"prefer": "pbs", "forbid": ["wopbs", "automaton"], "threads": threads}
+    stats = check(chain, ls.uint2[length], encrypted=1, **options).stats
+    assert ("unfolded" in stats.strategies) == helped
+    assert (stats.wall_seconds < 0.9 * stats.seconds) == helped
+
+
 def test_one_program_mixes_bootstraps_and_selectors():
     circuit = check(mixed, ls.uint12, ls.uint4[16], encrypted=2, composable=True, threads=1)
     assert "wopbs" in circuit.stats.strategies
