@@ -231,8 +231,9 @@ static auto slownessOf(RotationKind kind) {
 }
 
 // The rotations are dealt out slowest first, so the first thread is the
-// busiest.
-void Tally::addBatch(const std::map<RotationKind, uint64_t> &kinds) {
+// busiest. The executor may do better, by sparing that thread the quick ones.
+void Tally::addBatch(const std::map<RotationKind, uint64_t> &kinds,
+                     bool isHelped) {
   std::vector<std::pair<RotationKind, uint64_t>> order(kinds.begin(),
                                                        kinds.end());
   std::ranges::stable_sort(order, std::greater(),
@@ -248,7 +249,7 @@ void Tally::addBatch(const std::map<RotationKind, uint64_t> &kinds) {
     dealt += lanes;
     load.items.total += lanes;
     load.items.wall += busiest;
-    load.helped += 2 * batch <= threads ? busiest : 0;
+    load.helped += isHelped ? busiest : 0;
     load.passes.total += lanes / batch * std::ceil(batch / model::chunkSize);
     load.passes.wall +=
         busiest / perThread * std::ceil(perThread / model::chunkSize);
@@ -256,8 +257,12 @@ void Tally::addBatch(const std::map<RotationKind, uint64_t> &kinds) {
 }
 
 Demand Tally::finish() {
+  std::map<uint64_t, uint64_t> rotationsOfLevel;
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
-    addBatch(kinds);
+    for (const auto &[kind, lanes] : kinds)
+      rotationsOfLevel[levelAndKey.first] += lanes;
+  for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
+    addBatch(kinds, 2 * rotationsOfLevel[levelAndKey.first] <= threads);
   constexpr double leastHelped = 16;
   std::map<uint32_t, double> rotationsOfKey;
   for (const auto &[kind, load] : loads)

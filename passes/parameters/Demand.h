@@ -202,7 +202,7 @@ private:
   };
   void addJobs(Work &work, const std::map<uint64_t, Jobs> &levels) const;
   /// The rotations of one level and key.
-  void addBatch(const std::map<RotationKind, uint64_t> &kinds);
+  void addBatch(const std::map<RotationKind, uint64_t> &kinds, bool isHelped);
 
   unsigned threads;
   Demand demand;

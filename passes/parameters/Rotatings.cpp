@@ -9,6 +9,7 @@ namespace {
 
 using enum model::Rotating;
 using model::Rotating;
+using Gadgets = llvm::ArrayRef<model::Gadget>;
 
 class KeyWork {
 public:
@@ -22,8 +23,8 @@ public:
   }
 
   /// Groups of more bits are noisier and have larger keys, so each must be
-  /// faster than all smaller ones. The last is the fastest.
-  llvm::SmallVector<Rotating, 4> ways() const {
+  /// faster than the one before, under one of the typical gadgets.
+  llvm::SmallVector<Rotating, 4> ways(Gadgets typical) const {
     if (limits.pins.fixesRotating[index])
       return only(limits.pins.smallKeys[index].rotating);
     // It has all of the CMuxes' work and noise, and more. So it never wins.
@@ -40,7 +41,7 @@ public:
         return found;
     }
     for (Rotating way : {InPairs, InTriples, InQuadruples})
-      if (found.empty() || mayBeat(way, found.back()))
+      if (found.empty() || mayBeat(way, found.back(), typical))
         found.push_back(way);
     return found;
   }
@@ -67,10 +68,7 @@ private:
     });
   }
 
-  /// With typical keys. In a batch finer gadgets favour unfolding, and alone,
-  /// where it waits for memory, coarser ones do.
-  bool mayBeat(Rotating way, Rotating other) const {
-    constexpr model::Gadget typical[] = {{23, 1}, {15, 2}};
+  bool mayBeat(Rotating way, Rotating other, Gadgets typical) const {
     return llvm::any_of(typical, [&](model::Gadget gadget) {
       return timeWith(way, gadget) < timeWith(other, gadget);
     });
@@ -93,16 +91,10 @@ private:
   llvm::SmallVector<const Load *, 8> loads;
 };
 
-} // namespace
+using Ways = std::array<llvm::SmallVector<Rotating, 4>, maxSmallKeys>;
 
-llvm::SmallVector<Rotatings, 4>
-rotatingsFor(const Demand &demand, model::Ring ring, const Limits &limits) {
-  std::array<llvm::SmallVector<Rotating, 4>, maxSmallKeys> ways;
-  for (auto [index, ofKey] : llvm::enumerate(ways))
-    if (ofKey = KeyWork(demand, index, ring, limits).ways(); ofKey.empty())
-      return {};
-  // Rather than try all combinations, the keys fall back together.
-  llvm::SmallVector<Rotatings, 4> result;
+/// Rather than try all combinations, the keys fall back together.
+void addCombinations(llvm::SmallVector<Rotatings, 4> &result, Ways ways) {
   for (Rotating boldest : {InQuadruples, InTriples, InPairs, Singly}) {
     Rotatings next;
     for (auto [way, ofKey] : llvm::zip(next, ways)) {
@@ -112,6 +104,24 @@ rotatingsFor(const Demand &demand, model::Ring ring, const Limits &limits) {
     }
     if (!llvm::is_contained(result, next))
       result.push_back(next);
+  }
+}
+
+} // namespace
+
+llvm::SmallVector<Rotatings, 4>
+rotatingsFor(const Demand &demand, model::Ring ring, const Limits &limits) {
+  // In a batch a fine gadget favours unfolding, and alone, where it waits for
+  // memory, a coarse one does. But not every key can afford the coarse one.
+  constexpr model::Gadget both[] = {{15, 2}, {23, 1}};
+  llvm::SmallVector<Rotatings, 4> result;
+  for (Gadgets typical : {Gadgets(both), Gadgets(both).drop_back()}) {
+    Ways ways;
+    for (auto [index, ofKey] : llvm::enumerate(ways))
+      if (ofKey = KeyWork(demand, index, ring, limits).ways(typical);
+          ofKey.empty())
+        return {};
+    addCombinations(result, std::move(ways));
   }
   return result;
 }
