@@ -77,18 +77,21 @@ void requireWritable(const fs::path &path, bool force) {
     check(access(fs::absolute(path).parent_path().c_str(), W_OK) == 0, path);
 }
 
+void requireFitForSecret(const fs::path &path, bool force) {
+  if (!force && fs::is_other(path))
+    refuse(path, secretToDevice);
+}
+
 void writeFile(const fs::path &path, Bytes contents, WriteOptions options) {
   requireWritable(path, options.force);
   bool isSecret = startsAs(FileKind::SecretKey, contents);
+  if (isSecret)
+    requireFitForSecret(path, options.force);
   // A pipe or a device must not be replaced. Nor must what earlier commands
   // wrote to standard output, except by a secret, which needs its own mode.
-  if (fs::exists(path) &&
-      (!fs::is_regular_file(path) || (!isSecret && isStandardOutput(path)))) {
-    if (isSecret && !options.force)
-      refuse(path, secretToDevice);
+  if (fs::is_other(path) || (!isSecret && isStandardOutput(path)))
     return writeAll(openStream(path, O_WRONLY | O_APPEND, 0, path), contents,
                     path);
-  }
   unsigned mode = isSecret ? 0600 : options.executable ? 0777 : 0666;
   fs::path target = fs::weakly_canonical(path), temporary = target;
   temporary.replace_filename(".lutsmith-" +

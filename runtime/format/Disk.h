@@ -16,8 +16,9 @@ struct WriteOptions {
   bool executable = false;
 };
 
-/// Throws as writeFile would, so that a caller can ask before long work.
+/// These throw as writeFile would, so that a caller can ask before long work.
 void requireWritable(const std::filesystem::path &path, bool force);
+void requireFitForSecret(const std::filesystem::path &path, bool force);
 
 /// A reader finds the old file or the whole new one, unless it is a pipe, a
 /// device or standard output. Only its owner can read a secret key, from its

@@ -159,11 +159,9 @@ void keygen(Request &request) {
     request.spareProgram(path);
     format::requireWritable(path, request.force);
   }
+  format::requireFitForSecret(request.secret, request.force);
   ClientProgram program = request.client();
   SecretKey secret = SecretKey::generate(program.parameters);
-  // A pipe is refused without --force, which must come before any file changes.
-  if (!request.force && fs::is_other(request.secret))
-    save(request.secret, secret.contents(), false);
   if (!request.publicKey.empty())
     save(request.publicKey, secret.makePublicKey(program).contents(),
          request.force);
