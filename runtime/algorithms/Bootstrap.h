@@ -36,8 +36,9 @@ struct Crew {
 
 /// Key switch, modulus switch and blind rotation by parameters.smallKeys[key],
 /// for at most model::chunkSize jobs. They share one pass over each key, except
-/// that a job rotates alone if it is extended or goes by automorphisms. A
-/// thread of the crew that falls idle takes some of the jobs over.
+/// that a job rotates alone if it is extended or goes by automorphisms. Unless
+/// the crew shares the work from the start, a thread that falls idle takes some
+/// of the jobs over.
 ///
 /// Jobs with the very same input span share its key switch. On an unfolded key,
 /// if their precision and interleave are equal too, they share the sums of its

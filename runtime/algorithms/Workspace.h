@@ -1,4 +1,4 @@
-// Scratch memory, so that no algorithm allocates in its loops.
+// Scratch memory, so that no algorithm allocates at each of its steps.
 #pragma once
 
 #include "runtime/entities/Keys.h"
@@ -18,8 +18,8 @@ private:
   Array<T> storage;
 };
 
-/// One for each thread, kept between calls. It starts empty and serves any
-/// keys.
+/// One for each thread, kept between calls; only rotations that are handed over
+/// get a new one. It starts empty and serves any keys.
 struct Workspace {
   Scratch<double> spectra;
   Scratch<double> groupSums;

@@ -175,11 +175,11 @@ void Team::joinPool() {
   });
 }
 
-bool Team::hasIdleMember() {
+size_t Team::idleMembers() {
   if (threads == 1)
-    return false;
+    return 0;
   joinPool();
-  return pool->idle + board->spare > 0;
+  return std::max<int64_t>(0, pool->idle + board->spare);
 }
 
 void Team::forEach(size_t count, const Piece &piece) {

@@ -36,8 +36,8 @@ public:
   /// exception arrives here once the others have ended.
   void forEach(size_t count, const Piece &piece);
 
-  /// Whether a thread would be free to join a new loop. It may be out of date.
-  bool hasIdleMember();
+  /// How many threads would be free to join a new loop. It may be out of date.
+  size_t idleMembers();
 
   /// Starts a stage that takes this much work, in any unit.
   void expect(int64_t work);

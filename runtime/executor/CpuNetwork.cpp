@@ -10,7 +10,7 @@ namespace {
 
 /// While a thread is idle, a window of consecutive CMuxes is reordered into
 /// waves of independent ones. That keeps at most this many more nodes alive,
-/// for each thread.
+/// for each thread that can take part.
 constexpr size_t windowPerThread = 64;
 
 class NetworkLane {
@@ -32,7 +32,8 @@ public:
 
   void run(Team &team) {
     for (size_t first = 0, end; first < cmuxes.size(); first = end) {
-      size_t window = team.hasIdleMember() ? windowPerThread * team.size() : 1;
+      size_t idle = team.idleMembers();
+      size_t window = idle ? windowPerThread * (idle + 1) : 1;
       end = std::min(first + window, cmuxes.size());
       for (const Wave &wave : wavesOf(first, end)) {
         for (uint32_t index : wave)

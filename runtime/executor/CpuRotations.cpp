@@ -139,7 +139,7 @@ private:
     crypto::Workspace workspace = std::move(threadWorkspace());
     crypto::bootstrap(group, chunk.key, keys, workspace,
                       {threads, std::bind_front(&Team::forEach, &team),
-                       std::bind_front(&Team::hasIdleMember, &team)});
+                       [this] { return team.idleMembers() > 0; }});
     threadWorkspace() = std::move(workspace);
   }
 

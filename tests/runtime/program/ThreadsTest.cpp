@@ -58,8 +58,19 @@ TEST(Team, JoinsALoopThatAnotherMemberStarts) {
   EXPECT_EQ(byCaller, 1);
 }
 
-TEST(Team, HasAnIdleMemberOnlyOnceEveryPieceIsTaken) {
-  EXPECT_FALSE(Team({}, 1).hasIdleMember());
+TEST(Team, DoesNotCountAThreadAsIdleWhileAPieceWaitsForIt) {
+  for (int round = 0; round < 100; ++round) {
+    Team team({}, 2);
+    std::latch asked(2);
+    team.forEach(2, [&](size_t) {
+      EXPECT_EQ(team.idleMembers(), 0);
+      asked.arrive_and_wait();
+    });
+  }
+}
+
+TEST(Team, CountsAThreadAsIdleOnceItRunsOutOfWork) {
+  EXPECT_EQ(Team({}, 1).idleMembers(), 0);
   // Each thread in turn is the one that runs out of work.
   for (bool callerStays : {true, false}) {
     Team team({}, 2);
@@ -72,11 +83,11 @@ TEST(Team, HasAnIdleMemberOnlyOnceEveryPieceIsTaken) {
         return;
       }
       busy.arrive_and_wait();
-      EXPECT_FALSE(team.hasIdleMember());
+      EXPECT_EQ(team.idleMembers(), 0);
       asked.arrive_and_wait();
       if ((std::this_thread::get_id() == caller) != callerStays)
         return;
-      while (!team.hasIdleMember())
+      while (team.idleMembers() != 1)
         std::this_thread::yield();
       EXPECT_TRUE(lastHasStarted);
     });
