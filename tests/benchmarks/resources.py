@@ -12,7 +12,9 @@ import sys
 import tempfile
 import time
 import timeit
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import harmonic_mean
 
 import numpy as np
 from workloads import PROGRAMS, lookup
@@ -87,21 +89,42 @@ def memory(name):
         return on_threads(2, __file__, "serve", folder)
 
 
+def stolen_seconds():
+    """The time that a virtual machine's host gave to others while a core had work."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def speedup(name):
-    """Each count has its own plan. They take turns, so that a busy spell spoils neither."""
+    """Each count has its own plan. They take turns, so that a busy spell slows both alike.
+
+    Two independent runs at once show how much the machine's second core can give.
+    """
     function, types, arguments = PROGRAMS[name]()
     runs = {}
     for threads in (1, 2):
         circuit = ls.compile(function, *types, composable=True, threads=threads)
         runs[threads] = functools.partial(circuit.run, circuit.encrypt(*arguments))
-    times = {1: [], 2: []}
-    # The first turn also expands the keys.
-    while len(times[1]) < 4 or sum(times[1]) < 5:
-        for threads, run in runs.items():
-            os.environ["LUTSMITH_THREADS"] = str(threads)
-            times[threads].append(seconds_of(run))
-    one, two = min(times[1]), min(times[2])
-    return {"seconds on one thread": one, "on two": two, "ratio": one / two}
+        # The first run also expands the keys.
+        runs[threads]()
+    one, two, independent, work = [], [], [], 0
+    start, stolen = time.perf_counter(), stolen_seconds()
+    with ThreadPoolExecutor(2) as pool:
+        while len(one) < 7 or sum(one) < 15:
+            os.environ["LUTSMITH_THREADS"] = "1"
+            independent.append(harmonic_mean(pool.map(seconds_of, [runs[1]] * 2)) / 2)
+            one.append(seconds_of(runs[1]))
+            os.environ["LUTSMITH_THREADS"] = "2"
+            before = time.process_time()
+            two.append(seconds_of(runs[2]))
+            work += time.process_time() - before
+    return {
+        "seconds on one thread": np.median(one),
+        "on two": np.median(two),
+        "median ratio": np.median(np.divide(one, two)),
+        "that of two independent runs": np.median(np.divide(one, independent)),
+        "cores kept busy": work / sum(two),
+        "cores stolen by the host": (stolen_seconds() - stolen) / (time.perf_counter() - start),
+    }
 
 
 def floors():
