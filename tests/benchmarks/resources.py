@@ -4,6 +4,7 @@ python tests/benchmarks/resources.py
 """
 
 import functools
+import itertools
 import json
 import os
 import resource
@@ -94,35 +95,48 @@ def stolen_seconds():
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
-def speedup(name):
-    """Each count has its own plan. They take turns, so that a busy spell slows both alike.
-
-    Two independent runs at once show how much the machine's second core can give.
-    """
+def warm_run(name, threads):
     function, types, arguments = PROGRAMS[name]()
-    runs = {}
-    for threads in (1, 2):
-        circuit = ls.compile(function, *types, composable=True, threads=threads)
-        runs[threads] = functools.partial(circuit.run, circuit.encrypt(*arguments))
-        # The first run also expands the keys.
-        runs[threads]()
-    one, two, independent, work = [], [], [], 0
+    circuit = ls.compile(function, *types, composable=True, threads=threads)
+    run = functools.partial(circuit.run, circuit.encrypt(*arguments))
+    run()  # The first run also expands the keys.
+    return run
+
+
+def speedup(name):
+    """Each count has its own plan. Two independent runs show what a second core can give.
+
+    They take turns in every order, so that neither a busy spell nor a warm cache favours one.
+    """
+    single, double = warm_run(name, 1), warm_run(name, 2)
+    one, two, independent, work = [], [], [], []
+    pool = ThreadPoolExecutor(2)
+
+    def on_one():
+        os.environ["LUTSMITH_THREADS"] = "1"
+        one.append(seconds_of(single))
+
+    def on_two():
+        os.environ["LUTSMITH_THREADS"] = "2"
+        before = time.process_time()
+        two.append(seconds_of(double))
+        work.append(time.process_time() - before)
+
+    def independently():
+        os.environ["LUTSMITH_THREADS"] = "1"
+        independent.append(harmonic_mean(pool.map(seconds_of, [single] * 2)) / 2)
+
     start, stolen = time.perf_counter(), stolen_seconds()
-    with ThreadPoolExecutor(2) as pool:
-        while len(one) < 7 or sum(one) < 15:
-            os.environ["LUTSMITH_THREADS"] = "1"
-            independent.append(harmonic_mean(pool.map(seconds_of, [runs[1]] * 2)) / 2)
-            one.append(seconds_of(runs[1]))
-            os.environ["LUTSMITH_THREADS"] = "2"
-            before = time.process_time()
-            two.append(seconds_of(runs[2]))
-            work += time.process_time() - before
+    while sum(one) < 15:
+        for turn in itertools.permutations([on_one, on_two, independently]):
+            for measure in turn:
+                measure()
     return {
         "seconds on one thread": np.median(one),
         "on two": np.median(two),
         "median ratio": np.median(np.divide(one, two)),
         "that of two independent runs": np.median(np.divide(one, independent)),
-        "cores kept busy": work / sum(two),
+        "cores kept busy": sum(work) / sum(two),
         "cores stolen by the host": (stolen_seconds() - stolen) / (time.perf_counter() - start),
     }
 
