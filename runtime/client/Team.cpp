@@ -179,7 +179,9 @@ size_t Team::idleMembers() {
   if (threads == 1)
     return 0;
   joinPool();
-  return std::max<int64_t>(0, pool->idle + board->spare);
+  // A worker leaves `idle` before it takes a piece, so `spare` is read first.
+  int64_t spare = board->spare;
+  return std::max<int64_t>(0, spare + pool->idle);
 }
 
 void Team::forEach(size_t count, const Piece &piece) {
