@@ -3,7 +3,6 @@
 python tests/benchmarks/resources.py
 """
 
-import functools
 import itertools
 import json
 import os
@@ -22,6 +21,7 @@ from workloads import PROGRAMS, lookup
 
 import lutsmith as ls
 from lutsmith.circuits.stored import join_values
+from lutsmith.exploration.timing import prepared
 
 
 def on_threads(threads, *arguments):
@@ -96,9 +96,8 @@ def stolen_seconds():
 
 
 def warm_run(name, threads):
-    function, types, arguments = PROGRAMS[name]()
-    circuit = ls.compile(function, *types, composable=True, threads=threads)
-    run = functools.partial(circuit.run, circuit.encrypt(*arguments))
+    function, types, _ = PROGRAMS[name]()
+    run = prepared(ls.compile(function, *types, composable=True, threads=threads))
     run()  # The first run also expands the keys.
     return run
 
