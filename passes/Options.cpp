@@ -72,8 +72,8 @@ CompileOptions CompileOptions::parse(const std::string &json) {
   CompileOptions options;
   Limits &limits = options.limits;
   limits = {.log2FailureProbability = given.log2_p_fail,
-            .maxKeyBytes = given.max_key_bytes,
-            .maxInputBytes = given.max_input_bytes,
+            .maxKeyBytes = {given.max_key_bytes},
+            .maxInputBytes = {given.max_input_bytes},
             .publicKey = given.public_key,
             .calibration = calibrationOf(given),
             .techniques = {given.prefer, given.forbid}};

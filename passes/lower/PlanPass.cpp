@@ -83,11 +83,11 @@ LogicalResult checkNames(Location location, const Options &options,
 Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
                   ArrayRef<PricedPlan> plans, std::function<void()> &report) {
   const Options &options = candidateTable.options;
-  OwningOpRef<ModuleOp> best;
-  parameters::Time time = parameters::Time::never();
+  Lowered best;
   for (auto [rank, priced] : llvm::enumerate(plans.take_front(maxFinalists))) {
-    if (best && (rank >= usualFinalists + options.limits.pins.any() ||
-                 priced.time.wall >= time.wall - time.wall / leastGain))
+    if (best.module &&
+        (rank >= usualFinalists + options.limits.pins.any() ||
+         priced.time.wall >= best.time.wall - best.time.wall / leastGain))
       break;
     try {
       OwningOpRef<ModuleOp> module =
@@ -95,10 +95,9 @@ Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
       noise::NoiseAnalysis analysis = *noise::NoiseAnalysis::of(
           *module, options.limits.areSelectorsClassic());
       auto outcome = parameters::search(analysis.demand(options.threads),
-                                        options.limits, time);
+                                        options.limits, best.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
-        time = solution->time;
-        best = std::move(module);
+        best = {std::move(module), solution->time};
       } else if (!report) {
         const auto &failure = std::get<parameters::Failure>(outcome);
         report = [location = analysis.locationOf(failure.origin),
@@ -113,7 +112,7 @@ Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
         };
     }
   }
-  return {std::move(best), time};
+  return best;
 }
 
 /// Searches again, under other limits. Empty if no plan meets them.

@@ -1,30 +1,35 @@
 // Bounds on the parts of an encrypted argument's file.
 #pragma once
 
+#include "runtime/model/Quantities.h"
+
 #include <algorithm>
-#include <cstdint>
 #include <string_view>
 
 namespace lutsmith::parameters {
 
+using model::ByteCount;
+
 /// What one function's arguments take, whatever the parameters.
 struct ArgumentSizes {
-  uint64_t bytes = 0, arguments = 0, ciphertexts = 0;
+  ByteCount bytes;
+  uint64_t arguments = 0, ciphertexts = 0;
 
   /// The file's header, its two seeds, and a description with any shape.
-  static constexpr uint64_t argumentHeaderBytes = 448;
-  static constexpr uint64_t limbHeaderBytes = 24;
+  static constexpr ByteCount argumentHeaderBytes{448};
+  static constexpr ByteCount limbHeaderBytes{24};
 
   /// The description also has the name, and the ends of the range in decimal.
   void addArgument(std::string_view name, std::string_view low,
                    std::string_view high) {
-    bytes += argumentHeaderBytes + name.size() + low.size() + high.size();
+    bytes +=
+        argumentHeaderBytes + ByteCount{name.size() + low.size() + high.size()};
     ++arguments;
   }
 
   /// A header, and the body of each ciphertext.
   void addLimb(uint64_t lanes) {
-    bytes += limbHeaderBytes + sizeof(uint64_t) * lanes;
+    bytes += limbHeaderBytes + ByteCount::ofWords(lanes);
     ciphertexts += lanes;
   }
 

@@ -9,22 +9,22 @@ namespace lutsmith::parameters {
 using ops::Primitive;
 using enum Primitive;
 
-static Time times(Amount work, Primitive primitive, int64_t nanoseconds,
+static Time times(Amount work, Primitive primitive, Duration time,
                   const Calibration &speeds) {
   // A decade, which keeps sums of these from overflowing.
   constexpr double longest = 3e17, unit = Calibration::unit;
-  double each = nanoseconds * (speeds.factors[size_t(primitive)] / unit);
+  double each = time.count() * (speeds.factors[size_t(primitive)] / unit);
   double wall =
       work.wall + (work.total - work.wall) * (speeds.contention / unit);
-  return {int64_t(std::min(wall * each, longest)),
-          int64_t(std::min(work.total * each, longest))};
+  return {Duration(int64_t(std::min(wall * each, longest))),
+          Duration(int64_t(std::min(work.total * each, longest)))};
 }
 
 /// Only one helper is counted, since the gain from more was never measured.
-static int64_t savingByHelp(const RotationGroup &group, model::Ring ring,
-                            const model::SmallKey &key, model::Cost alone,
-                            const Calibration &speeds) {
-  double left = double(model::spreadRotationCost(ring, key, 2)) /
+static Duration savingByHelp(const RotationGroup &group, model::Ring ring,
+                             const model::SmallKey &key, model::Cost alone,
+                             const Calibration &speeds) {
+  double left = 1.0 * model::spreadRotationCost(ring, key, 2) /
                 (alone.perItem + alone.perPass);
   Amount saved{group.helped * (1 - left), group.helped * (1 - left)};
   return times(saved, Rotation, alone.perItem, speeds).wall +
@@ -41,11 +41,11 @@ Time timeOfGroup(const RotationGroup &group,
                 cost.rotating.perItem * cost.rows, speeds);
   time += times(group.passes, KeyStream,
                 cost.switching.perPass + cost.rotating.perPass, speeds);
-  if (cost.finishing)
+  if (cost.finishing.count())
     time += times(group.items, Cmux, cost.finishing, speeds);
-  if (cost.perTable)
+  if (cost.perTable.count())
     time += times(group.tables, Cmux, cost.perTable, speeds);
-  if (cost.perFurtherTable)
+  if (cost.perFurtherTable.count())
     time += times({group.tables.total - group.items.total,
                    std::max(0.0, group.tables.wall - group.items.wall)},
                   Rotation, cost.perFurtherTable, speeds);
@@ -59,8 +59,7 @@ Time timeOfRest(const Demand &demand, const model::Parameters &parameters,
                 const Calibration &speeds) {
   Time time;
   for (const auto &[step, amount] : demand.steps)
-    time +=
-        times(amount, step->primitive, step->nanoseconds(parameters), speeds);
+    time += times(amount, step->primitive, step->time(parameters), speeds);
   return time;
 }
 
@@ -86,22 +85,23 @@ bool hasKeysFor(const Demand &demand, const model::Parameters &parameters) {
          std::ranges::all_of(demand.groups, canDo);
 }
 
-uint64_t inputBytes(const Demand &demand, const model::Parameters &parameters) {
+ByteCount inputBytes(const Demand &demand,
+                     const model::Parameters &parameters) {
   const ArgumentSizes &inputs = demand.arguments;
-  constexpr uint64_t body = sizeof(uint64_t);
   // Each argument starts a block, and a block has a whole mask.
   if (parameters.publicKey)
     return inputs.bytes +
-           (inputs.arguments +
-            inputs.ciphertexts / parameters.ring.polynomialSize) *
-               parameters.ring.lweDimension() * sizeof(uint64_t);
+           ByteCount::ofWords(parameters.ring.lweDimension()) *
+               (inputs.arguments +
+                inputs.ciphertexts / parameters.ring.polynomialSize);
   if (!parameters.selectors)
     return inputs.bytes;
+  constexpr ByteCount body = ByteCount::ofWords(1);
   model::Gadget gadget = parameters.selectors->gadget;
   return inputs.bytes +
-         demand.countOf(ops::Lift::liftArgument) * gadget.levels * body +
-         demand.countOf(ops::Network::expandSelector) *
-             (body + model::directSelectorBytes(parameters.ring, gadget));
+         body * gadget.levels * demand.countOf(ops::Lift::liftArgument) +
+         (body + model::directSelectorBytes(parameters.ring, gadget)) *
+             demand.countOf(ops::Network::expandSelector);
 }
 
 SourceVariances sourceVariances(const Demand &demand,

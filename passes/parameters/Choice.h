@@ -3,8 +3,6 @@
 
 #include "passes/parameters/Demand.h"
 
-#include <limits>
-
 namespace lutsmith::parameters {
 
 /// One machine's speed, as factors on the formulas of runtime/model/Cost.h.
@@ -21,16 +19,16 @@ struct Calibration {
   int64_t contention = unit * 3 / 100;
 };
 
-/// Whole nanoseconds, so that comparisons are the same on every machine.
-struct Time {
-  int64_t wall = 0, total = 0;
+using model::Duration;
 
-  static constexpr Time never() {
-    return {std::numeric_limits<int64_t>::max(), 0};
-  }
+/// By the busiest thread, and by all of them together.
+struct Time {
+  Duration wall{}, total{};
+
+  static constexpr Time never() { return {Duration::max()}; }
   auto operator<=>(const Time &) const = default;
-  double wallSeconds() const { return 1e-9 * wall; }
-  double totalSeconds() const { return 1e-9 * total; }
+  double wallSeconds() const { return 1e-9 * wall.count(); }
+  double totalSeconds() const { return 1e-9 * total.count(); }
   Time &operator+=(Time other) {
     return *this = {wall + other.wall, total + other.total};
   }
@@ -64,7 +62,7 @@ inline uint32_t maxExtensionLog(const RotationKind &kind,
 
 /// A bound on the files of one call's arguments. The parameters decide the size
 /// of their masks under a public key, and else of the selectors among them.
-uint64_t inputBytes(const Demand &demand, const model::Parameters &parameters);
+ByteCount inputBytes(const Demand &demand, const model::Parameters &parameters);
 
 /// The variance of each Source. If the parameters leave the boundary's at 0, it
 /// is that of the noisiest result.

@@ -9,12 +9,13 @@ Explanation explain(const Failure &failure, const Limits &limits) {
   if (failure.cause == Failure::KeysTooLarge)
     return {std::format("this needs {} bytes of evaluation keys, and the limit "
                         "is {}",
-                        failure.bytes, limits.maxKeyBytes),
-            std::format("pass max_key_bytes={} or more", failure.bytes)};
+                        failure.bytes.count, limits.maxKeyBytes.count),
+            std::format("pass max_key_bytes={} or more", failure.bytes.count)};
   if (failure.cause == Failure::InputsTooLarge)
-    return {std::format("the arguments need {} bytes, and the limit is {}",
-                        failure.bytes, limits.maxInputBytes),
-            std::format("pass max_input_bytes={} or more", failure.bytes)};
+    return {
+        std::format("the arguments need {} bytes, and the limit is {}",
+                    failure.bytes.count, limits.maxInputBytes.count),
+        std::format("pass max_input_bytes={} or more", failure.bytes.count)};
   if (limits.pins.any())
     return {std::format("no plan with the pinned parameters keeps the failure "
                         "probability here under 2^{:g}",

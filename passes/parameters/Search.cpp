@@ -120,7 +120,7 @@ private:
   }
 
   bool inputsFit() {
-    uint64_t bytes = inputBytes(demand, parameters());
+    ByteCount bytes = inputBytes(demand, parameters());
     if (bytes > limits.maxInputBytes)
       leastInputBytes = std::min(leastInputBytes, bytes);
     return bytes <= limits.maxInputBytes;
@@ -327,10 +327,10 @@ private:
       }
     }
     Time time = timeOf(demand, trial, limits.calibration);
-    uint64_t keyBytes = model::evaluationKeyBytes(parameters());
+    ByteCount keyBytes = model::evaluationKeyBytes(parameters());
     if (!inputsFit())
       return time;
-    if (keyBytes && keyBytes + keyHeaderBytes > limits.maxKeyBytes)
+    if (keyBytes.count && keyBytes + keyHeaderBytes > limits.maxKeyBytes)
       leastKeyBytes = std::min(leastKeyBytes, keyBytes + keyHeaderBytes);
     else
       offer(time);
@@ -357,9 +357,9 @@ private:
 
   Failure explainFailure() {
     Failure failure{wasBounded ? Failure::TooSlow : Failure::TooNoisy};
-    if (!wasBounded && leastKeyBytes != UINT64_MAX)
+    if (!wasBounded && leastKeyBytes != ByteCount::unlimited())
       failure = {Failure::KeysTooLarge, 0, leastKeyBytes};
-    else if (!wasBounded && leastInputBytes != UINT64_MAX)
+    else if (!wasBounded && leastInputBytes != ByteCount::unlimited())
       failure = {Failure::InputsTooLarge, 0, leastInputBytes};
     // Blames the place that is nearest its limit, under typical variances.
     constexpr double ofSource = 0x1p-40, ofSwitches = 0x1p-20;
@@ -388,7 +388,8 @@ private:
   Choice trial;
   std::optional<Solution> best;
   bool wasBounded = false;
-  uint64_t leastKeyBytes = UINT64_MAX, leastInputBytes = UINT64_MAX;
+  ByteCount leastKeyBytes = ByteCount::unlimited(),
+            leastInputBytes = ByteCount::unlimited();
 };
 
 } // namespace

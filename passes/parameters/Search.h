@@ -10,14 +10,14 @@
 namespace lutsmith::parameters {
 
 /// A bound on what a key file has besides model::evaluationKeyBytes.
-inline constexpr uint64_t keyHeaderBytes = 1024;
+inline constexpr ByteCount keyHeaderBytes{1024};
 
 struct Limits {
   double log2FailureProbability = -128;
-  uint64_t maxKeyBytes = uint64_t{1} << 30;
+  ByteCount maxKeyBytes{1 << 30};
   /// Of the keys that exist already. Then only extensions are left to choose.
   std::optional<model::Parameters> existingKeys = {};
-  uint64_t maxInputBytes = UINT64_MAX;
+  ByteCount maxInputBytes = ByteCount::unlimited();
   /// Whether arguments may be encrypted under a public key.
   bool publicKey = false;
   /// Whether results are sanitised.
@@ -47,7 +47,7 @@ struct Failure {
   /// The requirement that is hardest to meet.
   uint32_t origin = 0;
   /// The smallest keys, or arguments, that would have done.
-  uint64_t bytes = 0;
+  ByteCount bytes{};
 };
 
 using SearchOutcome = std::variant<Solution, Failure>;

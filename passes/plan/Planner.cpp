@@ -144,7 +144,8 @@ private:
         Score bound = best;
         if (best.isFeasible())
           bound.time.wall =
-              std::min(best.time.wall, INT64_MAX / 4) * hopelessRatio;
+              std::min(best.time.wall, model::Duration::max() / 4) *
+              hopelessRatio;
         best = std::min(best, attempt(plan, bound));
         if (effort > startingLimit && best.missing == 0)
           break;
@@ -193,7 +194,7 @@ private:
   /// descent by single settings can miss. So it restarts from the best fits.
   void tryEveryBoundary(Effort budget) {
     const Trial best = fastest(1).front();
-    Score bound{best.score.missing, {best.score.time.wall / 2 * 3, 0}};
+    Score bound{best.score.missing, {best.score.time.wall / 2 * 3}};
     std::vector<Trial> fits;
     for (unsigned digitBits : valuesToTry(Setting::DigitBits, candidateTable))
       for (unsigned headroom : valuesToTry(Setting::Headroom, candidateTable))

@@ -48,15 +48,16 @@ private:
   enum class Stage { Emitting, Noise, InputBytes, KeyBytes };
 
   /// Of two that are too large, the smaller came closer.
-  void note(Stage stage, Rejection reason, uint64_t bytes = 0) {
-    if (stage > reached || (stage == reached && (!bytes || bytes < keptBytes)))
+  void note(Stage stage, Rejection reason, model::ByteCount bytes = {}) {
+    if (stage > reached ||
+        (stage == reached && (!bytes.count || bytes < keptBytes)))
       std::tie(reached, kept, keptBytes) = std::tuple(stage, reason, bytes);
   }
 
   const CandidateTable &candidateTable;
   Rejection kept;
   Stage reached = Stage::Emitting;
-  uint64_t keptBytes = 0;
+  model::ByteCount keptBytes;
 };
 
 } // namespace lutsmith::plan

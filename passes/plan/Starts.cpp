@@ -185,7 +185,8 @@ GreedyPlanner::GreedyPlanner(const CandidateTable &candidateTable,
           continue;
         parameters::Time time = nominalTime(demand, limits.calibration);
         // One site seldom has all threads to itself.
-        price = time.wall + double(time.total) / candidateTable.options.threads;
+        price = time.wallSeconds() +
+                time.totalSeconds() / candidateTable.options.threads;
       } catch (const Unsuitable &) {
       } catch (const Refusal &) {
       }
@@ -242,7 +243,7 @@ Plan GreedyPlanner::cheapest(
     uint32_t family = candidateTable.familyOf[site.id];
     const auto &candidates = candidateTable.candidates[site.id];
     auto flow = [&](size_t index) {
-      constexpr double finite = 1e18; // So that the inputs still count.
+      constexpr double finite = 1e9; // So that the inputs still count.
       double sum = std::min(prices[family][index], finite);
       for (const Site *input : candidates[index].inputs(site))
         sum += flows[input->id] / input->uses;

@@ -49,7 +49,7 @@ private:
 
   const CandidateTable &candidateTable;
   Profile profile;
-  /// Nanoseconds, indexed [family][candidate].
+  /// Seconds, indexed [family][candidate].
   std::vector<std::vector<double>> prices;
 };
 

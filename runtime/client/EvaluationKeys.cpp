@@ -9,7 +9,7 @@ namespace lutsmith {
 namespace {
 
 uint64_t bulkBytes(const model::Parameters &parameters) {
-  return sizeof(Seed::bytes) + model::evaluationKeyBytes(parameters);
+  return sizeof(Seed::bytes) + model::evaluationKeyBytes(parameters).count;
 }
 
 } // namespace

@@ -132,7 +132,8 @@ uint64_t selectorBodyBytes(const format::Layout &layout,
   if (count == 0)
     return 0;
   uint64_t each =
-      model::directSelectorBytes(parameters.ring, parameters.selectors->gadget);
+      model::directSelectorBytes(parameters.ring, parameters.selectors->gadget)
+          .count;
   return std::min(count, INT64_MAX / each) * each;
 }
 

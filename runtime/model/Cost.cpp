@@ -8,66 +8,66 @@ namespace lutsmith::model {
 namespace {
 
 /// The key has a Ggsw of each bit of the ring's secret.
-uint64_t privateSwitchBytes(Ring ring, Gadget gadget) {
-  return ring.lweDimension() * directSelectorBytes(ring, gadget);
+ByteCount privateSwitchBytes(Ring ring, Gadget gadget) {
+  return directSelectorBytes(ring, gadget) * ring.lweDimension();
 }
 
-int64_t privateSwitchCost(Ring ring, Selectors selectors) {
+Duration privateSwitchCost(Ring ring, Selectors selectors) {
   // One pass over the key, masks included, serves every level.
   int64_t words = columnsOf(ring) *
-                  privateSwitchBytes(ring, selectors.privateSwitch) /
-                  sizeof(uint64_t);
-  constexpr int64_t perWord = 400, perWordAndLevel = 150;
-  return words / 1000 * (perWord + perWordAndLevel * selectors.gadget.levels);
+                  privateSwitchBytes(ring, selectors.privateSwitch).words();
+  constexpr Picoseconds perWord{400}, perWordAndLevel{150};
+  return rounded(words * (perWord + perWordAndLevel * selectors.gadget.levels));
 }
 
 } // namespace
 
-int64_t automorphismCost(Ring ring, Gadget trace) {
-  constexpr int64_t perWord = 1400;
-  int64_t permuting = columnsOf(ring) * ring.polynomialSize * perWord / 1000;
+Duration automorphismCost(Ring ring, Gadget trace) {
+  constexpr Picoseconds perWord{1400};
+  Duration permuting = rounded(columnsOf(ring) * ring.polynomialSize * perWord);
   return productCost(ring, trace, ring.glweDimension) + permuting;
 }
 
-int64_t selectorCost(Ring ring, Gadget trace, Selectors selectors) {
-  int64_t transforming =
-      columnsOf(ring) * columnsOf(ring) * transformPicoseconds(ring) / 1000;
+Duration selectorCost(Ring ring, Gadget trace, Selectors selectors) {
+  Duration transforming =
+      rounded(columnsOf(ring) * columnsOf(ring) * transformTime(ring));
   if (selectors.privateSwitch.levels)
     return privateSwitchCost(ring, selectors) +
            selectors.gadget.levels * transforming;
-  int64_t tracing =
+  Duration tracing =
       std::countr_zero(ring.polynomialSize) * automorphismCost(ring, trace);
-  int64_t switching =
+  Duration switching =
       ring.glweDimension *
       productCost(ring, selectors.schemeSwitch, ring.glweDimension);
   return selectors.gadget.levels * (tracing + switching + transforming);
 }
 
-int64_t directSelectorCost(Ring ring, Gadget selector) {
-  constexpr int64_t perMaskWord = 1500;
-  int64_t masks = perMaskWord * ring.lweDimension();
-  int64_t transforms = 2 * columnsOf(ring) * transformPicoseconds(ring);
-  return columnsOf(ring) * selector.levels * (masks + transforms) / 1000;
+Duration directSelectorCost(Ring ring, Gadget selector) {
+  constexpr Picoseconds perMaskWord{1500};
+  Picoseconds masks = perMaskWord * ring.lweDimension();
+  Picoseconds transforms = 2 * columnsOf(ring) * transformTime(ring);
+  return rounded(columnsOf(ring) * selector.levels * (masks + transforms));
 }
 
-int64_t cmuxCost(Ring ring, Gadget selector) {
+Duration cmuxCost(Ring ring, Gadget selector) {
   return productCost(ring, selector, columnsOf(ring));
 }
 
-int64_t linearTermCost(Ring ring) {
-  constexpr uint32_t perWord = 165;
-  return ring.lweDimension() * perWord / 1000;
+Duration linearTermCost(Ring ring) {
+  constexpr Picoseconds perWord{165};
+  return rounded(ring.lweDimension() * perWord);
 }
 
-uint64_t directSelectorBytes(Ring ring, Gadget selector) {
-  return columnsOf(ring) * selector.levels * ring.polynomialSize *
-         sizeof(uint64_t);
+ByteCount directSelectorBytes(Ring ring, Gadget selector) {
+  return ByteCount::ofWords(columnsOf(ring) * selector.levels *
+                            ring.polynomialSize);
 }
 
-uint64_t evaluationKeyBytes(const Parameters &parameters) {
+ByteCount evaluationKeyBytes(const Parameters &parameters) {
   uint64_t k = parameters.ring.glweDimension;
   uint64_t size = parameters.ring.polynomialSize;
-  uint64_t bytes = 0, polynomials = 0;
+  uint64_t polynomials = 0;
+  ByteCount bytes;
   for (const SmallKey &key : parameters.smallKeys)
     bytes += keySwitchKeyBytes(parameters.ring, key) +
              rotationKeyBytes(parameters.ring, key);
@@ -78,7 +78,7 @@ uint64_t evaluationKeyBytes(const Parameters &parameters) {
     bytes += privateSwitchBytes(parameters.ring,
                                 parameters.selectors->privateSwitch);
   }
-  return bytes + polynomials * size * sizeof(uint64_t);
+  return bytes + ByteCount::ofWords(polynomials * size);
 }
 
 } // namespace lutsmith::model

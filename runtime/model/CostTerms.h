@@ -1,6 +1,6 @@
 // The terms that the times of Cost.h are made of.
 //
-// The constants are picoseconds, fitted to the AVX-512 kernels on a Zen 4 core.
+// The constants are fitted to the AVX-512 kernels on a Zen 4 core.
 // tests/benchmarks prints each prediction over the time it measures.
 #pragma once
 
@@ -10,13 +10,13 @@
 
 namespace lutsmith::model {
 
-inline constexpr int64_t perEntryFromMemory = 450;
+inline constexpr Picoseconds perEntryFromMemory{450};
 
 inline int64_t columnsOf(Ring ring) { return ring.glweDimension + 1; }
 
 /// Of the transform of one polynomial.
-inline int64_t transformPicoseconds(Ring ring) {
-  constexpr int64_t perCoefficientAndStage = 55;
+inline Picoseconds transformTime(Ring ring) {
+  constexpr Picoseconds perCoefficientAndStage{55};
   return perCoefficientAndStage * ring.polynomialSize *
          std::countr_zero(ring.polynomialSize);
 }
@@ -26,21 +26,19 @@ inline int64_t matrixSize(Ring ring, Gadget gadget, int64_t inputs) {
   return inputs * gadget.levels * columnsOf(ring) * ring.polynomialSize;
 }
 
-inline int64_t productCost(Ring ring, Gadget gadget, int64_t inputs,
-                           bool wide = true) {
+inline Duration productCost(Ring ring, Gadget gadget, int64_t inputs,
+                            bool wide = true) {
   // The matrix is read from the second-level cache, the third, or memory.
-  constexpr int64_t fromL2 = 80, fromL3 = 150, perWideWord = 130;
+  constexpr Picoseconds fromL2{80}, fromL3{150}, perWideWord{130};
   constexpr int64_t l2Bytes = 384 << 10, l3Bytes = 4 << 20;
   int64_t size = matrixSize(ring, gadget, inputs), bytes = 8 * size;
-  int64_t perEntry = bytes <= l2Bytes   ? fromL2
-                     : bytes <= l3Bytes ? fromL3
-                                        : perEntryFromMemory;
+  Picoseconds perEntry = bytes <= l2Bytes   ? fromL2
+                         : bytes <= l3Bytes ? fromL3
+                                            : perEntryFromMemory;
   int64_t transforms = inputs * gadget.levels + columnsOf(ring);
-  int64_t widening =
-      wide ? perWideWord * columnsOf(ring) * ring.polynomialSize : 0;
-  return (transforms * transformPicoseconds(ring) + size * perEntry +
-          widening) /
-         1000;
+  int64_t widened = wide ? columnsOf(ring) * ring.polynomialSize : 0;
+  return rounded(transforms * transformTime(ring) + size * perEntry +
+                 widened * perWideWord);
 }
 
 } // namespace lutsmith::model

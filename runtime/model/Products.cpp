@@ -58,22 +58,22 @@ double relinearisationVariance(Ring ring, Gadget schemeSwitch) {
   return ring.glweDimension * schemeSwitchVariance(ring, schemeSwitch);
 }
 
-int64_t ggswAssemblyCost(Ring ring, Gadget ggsw) {
+Duration ggswAssemblyCost(Ring ring, Gadget ggsw) {
   constexpr int64_t tenthsOfATransform = 12;
-  return columnsOf(ring) * columnsOf(ring) * ggsw.levels *
-         transformPicoseconds(ring) * tenthsOfATransform / 10000;
+  return rounded(columnsOf(ring) * columnsOf(ring) * ggsw.levels *
+                 transformTime(ring) * tenthsOfATransform / 10);
 }
 
-int64_t selectorTermCost(Ring ring, Gadget selector) {
-  constexpr int64_t perEntry = 550;
-  return matrixSize(ring, selector, columnsOf(ring)) * perEntry / 1000;
+Duration selectorTermCost(Ring ring, Gadget selector) {
+  constexpr Picoseconds perEntry{550};
+  return rounded(matrixSize(ring, selector, columnsOf(ring)) * perEntry);
 }
 
-int64_t tensorProductCost(Ring ring, Gadget trace, Gadget schemeSwitch) {
-  int64_t packing =
+Duration tensorProductCost(Ring ring, Gadget trace, Gadget schemeSwitch) {
+  Duration packing =
       2 * std::countr_zero(ring.polynomialSize) * automorphismCost(ring, trace);
-  int64_t entries = tensorGadget.levels * transformPicoseconds(ring) / 500;
-  int64_t unwrapping = 8 * columnsOf(ring) * ring.polynomialSize;
+  Duration entries = rounded(2 * tensorGadget.levels * transformTime(ring));
+  Duration unwrapping = 8ns * columnsOf(ring) * ring.polynomialSize;
   return packing + unwrapping +
          columnsOf(ring) * (entries + productCost(ring, tensorGadget, 1)) +
          ring.glweDimension *

@@ -36,19 +36,19 @@ double varianceByAutomorphisms(Ring ring, const SmallKey &key) {
 }
 
 /// Of the external products alone, with their matrices in the cache.
-int64_t chainCost(Ring ring, const SmallKey &key) {
+Duration chainCost(Ring ring, const SmallKey &key) {
   bool wide = byAutomorphisms(key) || !hasNarrowAccumulator(key.rotation);
   return groupsOf(key) * productCost(ring, key.rotation, columnsOf(ring), wide);
 }
 
-/// Of reading every Ggsw once, at so many picoseconds an entry.
-int64_t readingCost(Ring ring, const SmallKey &key, int64_t perEntry) {
-  return ggswsOf(key) * matrixSize(ring, key.rotation, columnsOf(ring)) *
-         perEntry / 1000;
+/// Of reading every Ggsw once, at this time for each entry.
+Duration readingCost(Ring ring, const SmallKey &key, Picoseconds perEntry) {
+  return rounded(ggswsOf(key) *
+                 matrixSize(ring, key.rotation, columnsOf(ring)) * perEntry);
 }
 
 /// Of summing each group's Ggsws, times their monomials.
-int64_t combiningCost(Ring ring, const SmallKey &key) {
+Duration combiningCost(Ring ring, const SmallKey &key) {
   int64_t bytes = 8 * patternsOf(key.unfolding()) *
                   matrixSize(ring, key.rotation, columnsOf(ring));
   // Ever more of a group is read from the third-level cache, then from memory.
@@ -56,12 +56,12 @@ int64_t combiningCost(Ring ring, const SmallKey &key) {
       {62, 512 << 10}, {85, 1 << 20}, {105, 4 << 20}, {135, 8 << 20}};
   for (auto [perEntry, mostBytes] : perEntryUpToBytes)
     if (bytes <= mostBytes)
-      return readingCost(ring, key, perEntry);
+      return readingCost(ring, key, Picoseconds(perEntry));
   return readingCost(ring, key, perEntryFromMemory);
 }
 
-int64_t arithmeticCost(Ring ring, const SmallKey &key) {
-  int64_t chain = chainCost(ring, key);
+Duration arithmeticCost(Ring ring, const SmallKey &key) {
+  Duration chain = chainCost(ring, key);
   if (byAutomorphisms(key))
     return chain +
            mostAutomorphisms(ring, key) * automorphismCost(ring, key.rotation);
@@ -97,50 +97,50 @@ PolynomialVariance rotationVariance(Ring ring, const SmallKey &key) {
   }
   PolynomialVariance product =
       productVariance(ring, gadget, ring.glweDimension + 1);
-  PolynomialVariance rounded = throughSecret(ring, groupsOf(key) * rounding);
+  PolynomialVariance ofRounding = throughSecret(ring, groupsOf(key) * rounding);
   double products = gain * ggswsOf(key);
   // A group's sum is rounded too. Fitted to the least accurate kernels.
   constexpr double perKeyBit = 0.1;
   double summing = key.unfolding() == 1 ? 1 : 1 + perKeyBit * key.unfolding();
-  return {products * product.white + rounded.white,
-          summing * products * product.coloured + rounded.coloured};
+  return {products * product.white + ofRounding.white,
+          summing * products * product.coloured + ofRounding.coloured};
 }
 
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
   // Sorting leaves 2/3 + 1/(3η²) of the η products for each key bit.
   int64_t extension = int64_t{1} << extensionLog;
-  int64_t arithmetic = arithmeticCost(ring, key) *
-                       (2 * extension * extension + 1) / (3 * extension);
+  Duration arithmetic = arithmeticCost(ring, key) *
+                        (2 * extension * extension + 1) / (3 * extension);
   // The key streams in behind the arithmetic, and slows it a little. The rate
   // is that of a busy machine; an idle one is up to half as fast again.
-  constexpr int64_t perStreamedEntry = 500;
-  int64_t streaming = readingCost(ring, key, perStreamedEntry);
-  int64_t stalls = std::max(streaming - arithmetic, streaming / 10);
+  constexpr Picoseconds perStreamedEntry{500};
+  Duration streaming = readingCost(ring, key, perStreamedEntry);
+  Duration stalls = std::max(streaming - arithmetic, streaming / 10);
   bool alone = extensionLog > 0 || byAutomorphisms(key);
-  return alone ? Cost{arithmetic + stalls, 0} : Cost{arithmetic, stalls};
+  return alone ? Cost{arithmetic + stalls, 0ns} : Cost{arithmetic, stalls};
 }
 
-int64_t spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads) {
+Duration spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads) {
   Cost cost = rotationCost(ring, key, 0);
-  int64_t alone = cost.perItem + cost.perPass;
+  Duration alone = cost.perItem + cost.perPass;
   if (key.unfolding() == 1 || threads == 1)
     return alone;
   // Memory limits it. Fitted to two threads, and assumed to level off for more.
   constexpr uint32_t serialPercent = 56, parallelPercent = 44;
-  int64_t spread = alone * (serialPercent + parallelPercent / threads) / 100;
+  Duration spread = alone * (serialPercent + parallelPercent / threads) / 100;
   return std::min(alone, std::max(spread, chainCost(ring, key) * 5 / 4));
 }
 
-int64_t sharedRotationCost(Ring ring, const SmallKey &key) {
+Duration sharedRotationCost(Ring ring, const SmallKey &key) {
   return key.unfolding() > 1 ? chainCost(ring, key)
                              : rotationCost(ring, key, 0).perItem;
 }
 
-uint64_t rotationKeyBytes(Ring ring, const SmallKey &key) {
+ByteCount rotationKeyBytes(Ring ring, const SmallKey &key) {
   uint64_t rows = ggswsOf(key) * columnsOf(ring);
   if (byAutomorphisms(key))
     rows += automorphismKeys(ring, key) * ring.glweDimension;
-  return rows * key.rotation.levels * ring.polynomialSize * sizeof(uint64_t);
+  return ByteCount::ofWords(rows * key.rotation.levels * ring.polynomialSize);
 }
 
 } // namespace lutsmith::model

@@ -58,13 +58,13 @@ double sanitizedVariance(Ring ring, const SmallKey &key, uint32_t precision) {
          rerandomizationVariance(ring, key);
 }
 
-int64_t sanitizationCost(Ring ring) {
+Duration sanitizationCost(Ring ring) {
   // Each exact product takes three passes, and a draw from a table is slowest.
   int64_t products = 3 * columnsOf(ring) * (2 * columnsOf(ring) + 2);
-  constexpr uint32_t perMaskWord = 40, perTableDraw = 70; // Nanoseconds.
-  int64_t draws =
+  constexpr Duration perMaskWord = 40ns, perTableDraw = 70ns;
+  Duration draws =
       perMaskWord * ring.lweDimension() + perTableDraw * ring.polynomialSize;
-  return products * 2 * transformPicoseconds(ring) / 1000 + draws;
+  return rounded(products * 2 * transformTime(ring)) + draws;
 }
 
 } // namespace lutsmith::model

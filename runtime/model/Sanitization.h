@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/model/Parameters.h"
+#include "runtime/model/Quantities.h"
 
 #include <span>
 
@@ -42,6 +43,6 @@ double rerandomizationVariance(Ring ring, const SmallKey &key);
 double sanitizedVariance(Ring ring, const SmallKey &key, uint32_t precision);
 
 /// Of all that sanitising adds to a bootstrap.
-int64_t sanitizationCost(Ring ring);
+Duration sanitizationCost(Ring ring);
 
 } // namespace lutsmith::model

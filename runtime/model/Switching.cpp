@@ -25,25 +25,30 @@ Cost keySwitchCost(Ring ring, const SmallKey &key) {
   Gadget gadget = key.keySwitch;
   int64_t rows = int64_t{ring.lweDimension()} * gadget.levels;
   int64_t words = rows * (key.dimension + 1);
-  // Picoseconds for each word of the key: for each ciphertext, and each pass.
-  constexpr Cost inRing{5, 9}, seeded{34, 235}, expanded{20, 180};
+  struct Rates {
+    Picoseconds perItem, perPass;
+  };
+  // For each word of the key.
+  constexpr Rates inRing{Picoseconds(5), Picoseconds(9)},
+      seeded{Picoseconds(34), Picoseconds(235)},
+      expanded{Picoseconds(20), Picoseconds(180)};
   // In the ring, the transforms of the digits and of the result come on top.
-  constexpr int64_t perRow = 1000, nanosecondsPerResultWord = 7;
+  constexpr Duration perRow = 1ns, perResultWord = 7ns;
   if (key.switching == Switching::InRing)
-    return {(words * inRing.perItem + rows * perRow) / 1000 +
-                key.dimension * nanosecondsPerResultWord,
-            words * inRing.perPass / 1000};
+    return {rounded(words * inRing.perItem) + rows * perRow +
+                key.dimension * perResultWord,
+            rounded(words * inRing.perPass)};
   // A digit of zero skips its row, which saves about half of the row's time.
   int64_t used = words - (words >> (gadget.baseLog + 1));
   if (key.switching == Switching::Seeded)
-    return {used * seeded.perItem / 1000, words * seeded.perPass / 1000};
-  return {used * expanded.perItem / 1000, used * expanded.perPass / 1000};
+    return {rounded(used * seeded.perItem), rounded(words * seeded.perPass)};
+  return {rounded(used * expanded.perItem), rounded(used * expanded.perPass)};
 }
 
-uint64_t keySwitchKeyBytes(Ring ring, const SmallKey &key) {
+ByteCount keySwitchKeyBytes(Ring ring, const SmallKey &key) {
   // In the ring too, a mask word has one body for each level.
-  return uint64_t{ring.lweDimension()} * key.keySwitch.levels *
-         sizeof(uint64_t);
+  return ByteCount::ofWords(uint64_t{ring.lweDimension()} *
+                            key.keySwitch.levels);
 }
 
 } // namespace lutsmith::model

@@ -12,7 +12,7 @@ struct Packing {
       }};
   static constexpr Step trace{
       Primitive::Trace, Spread::ByLane, [](const model::Parameters &p) {
-        return automorphism.nanoseconds(p) * polynomialLogOf(p);
+        return automorphism.time(p) * polynomialLogOf(p);
       }};
 
   /// Merging 2^d entries takes 2^d - 1 automorphisms, d of which the trace

@@ -34,17 +34,17 @@ struct RotationKind {
 uint32_t accumulatorsOf(const RotationKind &kind,
                         const model::Parameters &parameters, uint32_t tables);
 
-/// In nanoseconds, for one lane.
+/// For one lane.
 struct RotationCost {
   model::Cost switching, rotating;
   /// How many times `rotating.perItem` counts.
   uint32_t rows = 1;
   /// Of sanitising the result, or of making a Ggsw of the rotated rows.
-  int64_t finishing = 0;
+  model::Duration finishing{};
   /// Of the product of each table by that Ggsw.
-  int64_t perTable = 0;
+  model::Duration perTable{};
   /// Of each table after the first, on an unfolded key.
-  int64_t perFurtherTable = 0;
+  model::Duration perFurtherTable{};
 };
 
 /// On `key`, in place of the one that the parameters have.

@@ -5,11 +5,12 @@
 
 namespace lutsmith::ops {
 
-int64_t laneNanoseconds(const Work &work, const model::Parameters &parameters) {
-  int64_t time = 0;
+model::Duration laneTime(const Work &work,
+                         const model::Parameters &parameters) {
+  model::Duration time{};
   for (auto [step, count] : work.steps)
     if (count)
-      time += step->nanoseconds(parameters) * count / work.lanes;
+      time += step->time(parameters) * count / work.lanes;
   if (const auto &kind = work.rotation) {
     RotationCost cost =
         costOf(*kind, parameters, parameters.smallKeys[kind->key],

@@ -39,7 +39,7 @@ enum class Spread {
 struct Step {
   Primitive primitive;
   Spread spread;
-  int64_t (*nanoseconds)(const model::Parameters &);
+  model::Duration (*time)(const model::Parameters &);
 };
 
 /// Adding a multiple of one ciphertext to another.
@@ -103,7 +103,7 @@ struct Work {
 };
 
 /// Of one lane on one thread, without the passes over the keys.
-int64_t laneNanoseconds(const Work &work, const model::Parameters &parameters);
+model::Duration laneTime(const Work &work, const model::Parameters &parameters);
 
 /// Of the sources that work with these needs can have.
 SourceVariances sourceVariances(const Needs &needs,

@@ -32,7 +32,7 @@ Parameters selectorParameters(Ring ring, Gadget trace, Gadget selector) {
   return {ring, {}, trace, model::Selectors{selector, switchGadget}, {}};
 }
 
-int64_t chunkTime(model::Cost cost, size_t count) {
+model::Duration chunkTime(model::Cost cost, size_t count) {
   return cost.perPass + static_cast<int64_t>(count) * cost.perItem;
 }
 
@@ -107,7 +107,8 @@ BENCHMARK(keySwitching)
 /// turns at so many `inputs`.
 void measureChunk(State &state, const Parameters &parameters,
                   uint32_t extensionLog, size_t count, size_t inputs,
-                  int64_t rotationTime, const ThreadBudget &budget = {}) {
+                  model::Duration rotationTime,
+                  const ThreadBudget &budget = {}) {
   Ring ring = parameters.ring;
   EvaluationKeys keys = keysFor(parameters);
   auto table = randomArray<uint64_t>(16);

@@ -29,17 +29,17 @@ inline model::Gadget gadgetAt(const benchmark::State &state, size_t index) {
 inline EvaluationKeys keysFor(const model::Parameters &parameters) {
   return expandKeys(
       parameters, Seed::fresh(),
-      randomArray<uint64_t>(model::evaluationKeyBytes(parameters) / 8));
+      randomArray<uint64_t>(model::evaluationKeyBytes(parameters).words()));
 }
 
 /// The counter `model` is the prediction over the measured time.
 template <class Body>
-void measure(benchmark::State &state, int64_t predicted, Body body) {
+void measure(benchmark::State &state, model::Duration predicted, Body body) {
   for (auto _ : state) {
     body();
     benchmark::ClobberMemory();
   }
-  state.counters["model"] = {static_cast<double>(predicted) * 1e-9,
+  state.counters["model"] = {predicted.count() * 1e-9,
                              benchmark::Counter::kIsIterationInvariantRate};
 }
 

@@ -24,7 +24,7 @@ std::vector<uint64_t> randomWords(size_t size) {
 
 EvaluationKeys randomKeys(const model::Parameters &parameters) {
   return expandKeys(parameters, Seed::fresh(),
-                    randomWords(model::evaluationKeyBytes(parameters) / 8));
+                    randomWords(model::evaluationKeyBytes(parameters).words()));
 }
 
 uint32_t argument(const State &state, size_t index) {
@@ -33,7 +33,7 @@ uint32_t argument(const State &state, size_t index) {
 
 /// In real use a rotation's key sweeps the caches between two switches.
 template <class Body>
-void measureCold(State &state, int64_t predicted, Body body) {
+void measureCold(State &state, model::Duration predicted, Body body) {
   static const std::vector<uint64_t> sweep = randomWords(7 << 20);
   double total = 0;
   for (auto _ : state) {

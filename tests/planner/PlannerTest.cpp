@@ -94,7 +94,7 @@ TEST(Planner, SaysWhatAPreferredStrategyLacks) {
 
 TEST(Planner, SaysHowLargeTheKeysWouldHaveToBe) {
   Options options = composable();
-  options.limits.maxKeyBytes = 1000;
+  options.limits.maxKeyBytes = {1000};
   EXPECT_THAT(planLookup(3, options).refusal,
               HasSubstr("bytes of evaluation keys"));
 }

@@ -46,9 +46,9 @@ bool Chunk::isFasterAsOneGroup() const {
   const model::SmallKey &small = keys.parameters.smallKeys[key];
   if (small.unfolding() == 1)
     return false;
-  int64_t further = model::sharedRotationCost(ring, small);
-  int64_t alone = model::spreadRotationCost(ring, small, 1);
-  int64_t spread = model::spreadRotationCost(ring, small, threads);
+  model::Duration further = model::sharedRotationCost(ring, small);
+  model::Duration alone = model::spreadRotationCost(ring, small, 1);
+  model::Duration spread = model::spreadRotationCost(ring, small, threads);
   int64_t count = jobs.size(), each = divideUp(count, threads);
   return spread + (count - 1) * further < alone + (each - 1) * further;
 }

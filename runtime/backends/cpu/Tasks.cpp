@@ -66,8 +66,7 @@ Duration laneTime(const ops::Operation &operation,
   // Even with nothing to add up, a result has to be written.
   if (operation.plain)
     return plainTermTime * (1 + work.steps[0].count / work.lanes);
-  return Duration(ops::linearTerm.nanoseconds(parameters) +
-                  ops::laneNanoseconds(work, parameters));
+  return ops::linearTerm.time(parameters) + ops::laneTime(work, parameters);
 }
 
 std::vector<Task> divide(std::span<const Slice> batch, uint32_t threads,

@@ -6,13 +6,12 @@
 // while.
 #pragma once
 
+#include "runtime/model/Quantities.h"
 #include "runtime/ops/Slice.h"
-
-#include <chrono>
 
 namespace lutsmith::cpu {
 
-using Duration = std::chrono::nanoseconds;
+using model::Duration;
 
 /// Less work than this is not worth waking a thread for.
 inline constexpr Duration leastTaskTime = std::chrono::microseconds(200);

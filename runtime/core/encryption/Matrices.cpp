@@ -58,8 +58,8 @@ Array<uint64_t> expandMatrix(double *matrix, simd::Shape shape,
 
 static size_t bodyWords(const model::Parameters &parameters) {
   return model::directSelectorBytes(parameters.ring,
-                                    parameters.selectors->gadget) /
-         sizeof(uint64_t);
+                                    parameters.selectors->gadget)
+      .words();
 }
 
 SeededSelectors encryptSelectors(const SecretKey &secret,

@@ -149,7 +149,7 @@ EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
                           const ParallelFor &parallelFor,
                           const simd::Kernels &kernels) {
   model::checkParameters(parameters);
-  uint64_t needed = model::evaluationKeyBytes(parameters);
+  uint64_t needed = model::evaluationKeyBytes(parameters).count;
   if (bodies.size_bytes() != needed)
     fail<std::invalid_argument>("the evaluation keys have ",
                                 bodies.size_bytes(),

@@ -116,7 +116,7 @@ SeededKeys generateKeys(const SecretKey &secret,
                         const ParallelFor &parallelFor) {
   const model::Parameters &parameters = secret.parameters();
   SeededKeys keys{Seed::fresh(), {}};
-  keys.bodies.resize(model::evaluationKeyBytes(parameters) / sizeof(uint64_t));
+  keys.bodies.resize(model::evaluationKeyBytes(parameters).words());
   Seed noiseSeed = Seed::fresh();
   SecretProduct secretProduct(secret);
   std::vector<KeyPiece> pieces = keyPieces(parameters);

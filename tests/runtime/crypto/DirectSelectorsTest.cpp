@@ -48,7 +48,7 @@ Errors clearCmuxErrors(Ring ring, Gadget gadget) {
 TEST(DirectSelectors, SelectWithNoEvaluationKeys) {
   for (const simd::Kernels *kernels : testedKernels()) {
     Party party(keyless({3, 512}, {10, 2}), *kernels);
-    ASSERT_EQ(model::evaluationKeyBytes(party.keys.parameters), 0);
+    ASSERT_EQ(model::evaluationKeyBytes(party.keys.parameters).count, 0);
     Words operands[] = {randomWords(512), randomWords(512)};
     forSelectors(party, {0, 1, 1, 0}, [&](ConstGgsw selector, uint64_t bit) {
       Words result = party.noiselessGlwe(operands[0]);
@@ -67,7 +67,7 @@ TEST(DirectSelectors, NeverRepeatAMask) {
   SeededSelectors first = encryptSelectors(secret, Words{0, 0});
   EXPECT_NE(first.seed, encryptSelectors(secret, Words{0, 0}).seed);
   ASSERT_EQ(first.bodies.size() * sizeof(uint64_t),
-            2 * model::directSelectorBytes(ring, {20, 1}));
+            2 * model::directSelectorBytes(ring, {20, 1}).count);
   // Under one mask, two bodies would differ only by their noise.
   Errors differences;
   for (size_t i = 0, words = first.bodies.size() / 2; i < words; ++i)

@@ -115,7 +115,7 @@ TEST(Model, KeyBytesAreThoseOfThePieces) {
     EXPECT_EQ(piece.firstBody, bodies);
     bodies += piece.bodyCount;
   }
-  EXPECT_EQ(evaluationKeyBytes(parameters), bodies * sizeof(uint64_t));
+  EXPECT_EQ(evaluationKeyBytes(parameters).words(), bodies);
 }
 
 TEST(Model, BadParametersAreRefusedByName) {

@@ -70,8 +70,9 @@ TEST(RingSwitch, SumsItsRowsInEveryBuild) {
   for (Gadget gadget : {Gadget{1, 32}, Gadget{5, 3}, Gadget{30, 1}}) {
     SmallKey key = keyOf(Switching::InRing, 464, gadget);
     model::Parameters parameters{shortRing, {key}, {}, {}, {}};
-    SeededKeys seeded{Seed::fresh(),
-                      randomWords(model::evaluationKeyBytes(parameters) / 8)};
+    SeededKeys seeded{
+        Seed::fresh(),
+        randomWords(model::evaluationKeyBytes(parameters).words())};
     std::vector<SmallWords> rows = ringRows(parameters, seeded);
     std::vector<Words> inputs = randomInputs(shortRing, 2);
     // Half of its words are ties.
