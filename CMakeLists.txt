@@ -114,8 +114,8 @@ add_dependencies(lutsmith-fhe lutsmith-simplify-tablegen)
 
 lutsmith_library(lutsmith-planner STATIC HEADER light-header UNITY
   SOURCES passes/parameters/*.cpp passes/netlist/*.cpp passes/values/*.cpp passes/graph/*.cpp
-          passes/strategies/*.cpp passes/strategies/*/*.cpp passes/pricing/*.cpp
-          passes/plan/*.cpp passes/Options.cpp
+          passes/logic/*.cpp passes/strategies/*.cpp passes/strategies/*/*.cpp
+          passes/pricing/*.cpp passes/plan/*.cpp passes/Options.cpp
   LINKS lutsmith-integers lutsmith-format)
 # GCC sees uninitialised members in every move of a std::variant.
 target_compile_options(lutsmith-planner PUBLIC

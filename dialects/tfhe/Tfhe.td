@@ -300,7 +300,8 @@ def Tfhe_NetworkOp : Tfhe_Op<"network",
   let description = [{
     An edge is five integers: node, rotation, position, begin and length. A CMux
     is a selector and two edges; a readout is an edge and a position. `views` has
-    the selectors' lanes, then the leaves'.
+    the selectors' lanes, then the leaves'. With one slot, a leaf may be an LWE
+    ciphertext.
 
     ```mlir
     %0 = tfhe.network(%s) {views = [array<i32>], slots = 1 : i32,
@@ -310,7 +311,7 @@ def Tfhe_NetworkOp : Tfhe_Op<"network",
     ```
   }];
   let arguments = (ins Variadic<Tfhe_Ggsw>:$selectors,
-                       Variadic<Tfhe_Glwe>:$leaves, Tfhe_Views:$views,
+                       Variadic<AnyTypeOf<[Tfhe_Glwe, Tfhe_Lwe]>>:$leaves, Tfhe_Views:$views,
                        I32Attr:$slots, DenseI32ArrayAttr:$cmuxes,
                        DenseI32ArrayAttr:$readouts, I32Attr:$precision,
                        DenseI16ArrayAttr:$values,

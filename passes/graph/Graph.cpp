@@ -1,5 +1,7 @@
 #include "passes/graph/Graph.h"
 
+#include <set>
+
 namespace lutsmith::plan {
 
 bool Site::isLinear() const {
@@ -9,40 +11,62 @@ bool Site::isLinear() const {
          kind == Kind::Linear;
 }
 
-static bool onlyMoves(const Site &site) {
-  return site.kind == Kind::Gather || site.kind == Kind::Assume;
+unsigned Site::demandOn(size_t index) const {
+  auto above = [&](unsigned zeros) {
+    return demandedBits - std::min(demandedBits, zeros);
+  };
+  if (kind == Kind::Unpack)
+    return shifts[0] + std::min(demandedBits, width ? width : ~0u);
+  if (kind == Kind::Pack)
+    return above(shifts[index]);
+  if (is(Operator::Mul) || is(Operator::And)) {
+    const Range &other = operands[1 - index]->range;
+    if (is(Operator::And) && other.low >= 0)
+      return std::min(demandedBits, other.width());
+    return is(Operator::Mul) && other.isPoint()
+               ? above(other.low.twosComplement().countr_zero())
+               : demandedBits;
+  }
+  // A condition, an index and a shift count are read whole.
+  bool worksUpwards = isLinear() || onlyMoves() || kind == Kind::Concat ||
+                      is(Operator::Or) || is(Operator::Xor) ||
+                      (kind == Kind::Select && index > 0) ||
+                      ((kind == Kind::Pick || is(Operator::Shl)) && index == 0);
+  return worksUpwards ? demandedBits : maxValueWidth;
 }
 
-/// How many low bits of its operands the demanded bits of `site` depend on.
-static unsigned demandOnOperands(const Site &site) {
-  if (site.kind == Kind::Unpack)
-    return site.shifts[0] +
-           std::min(site.demandedBits, site.width ? site.width : ~0u);
-  bool worksUpwards = site.isLinear() || onlyMoves(site) ||
-                      site.is(Operator::Mul) || site.is(Operator::And) ||
-                      site.is(Operator::Or) || site.is(Operator::Xor);
-  return worksUpwards ? site.demandedBits : maxValueWidth;
+/// A minimum or maximum takes its operands in the order of a comparison of the
+/// same two, so that the builder finds the work done.
+static void alignComparisons(std::deque<Site> &sites) {
+  std::set<std::pair<const Site *, const Site *>> compared;
+  for (const Site &site : sites)
+    if (site.is(Operator::Less))
+      compared.emplace(site.operands[0], site.operands[1]);
+  for (Site &site : sites)
+    if (site.is(Operator::Min) || site.is(Operator::Max)) {
+      if (compared.contains({site.operands[1], site.operands[0]}))
+        std::swap(site.operands[0], site.operands[1]);
+      compared.emplace(site.operands[0], site.operands[1]);
+    }
 }
 
 void Graph::analyse() {
-  std::vector<uint64_t> lanesRead(sites.size());
+  alignComparisons(sites);
   auto read = [&](const Site &operand, uint64_t lanes, unsigned bits,
                   bool needsDigits) {
     Site &site = sites[operand.id];
     ++site.uses;
-    lanesRead[site.id] += lanes;
+    site.lanesRead += lanes;
     site.demandedBits = std::max(site.demandedBits, bits);
     site.needsDigits |= needsDigits;
   };
   for (const Output &output : outputs)
     read(*output.site, output.site->lanes, maxValueWidth, true);
-  for (Site &site : llvm::reverse(sites)) {
-    site.isMostlyRead = 2 * lanesRead[site.id] >= site.lanes;
-    for (const Site *operand : site.operands)
+  for (Site &site : llvm::reverse(sites))
+    for (auto [index, operand] : llvm::enumerate(site.operands))
       read(*operand, site.kind == Kind::Gather ? site.lanes : operand->lanes,
-           demandOnOperands(site),
-           onlyMoves(site) ? site.needsDigits : !site.isLinear());
-  }
+           site.demandOn(index),
+           site.onlyMoves() ? site.needsDigits : !site.isLinear());
   for (Site &site : sites)
     if (site.kind != Kind::Argument)
       site.clear = llvm::all_of(

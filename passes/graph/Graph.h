@@ -3,6 +3,7 @@
 
 #include "dialects/fhe/Integers.h"
 #include "dialects/fhe/Operator.h"
+#include "passes/graph/Memo.h"
 #include "passes/netlist/Netlist.h"
 
 #include <deque>
@@ -28,7 +29,7 @@ enum class Kind : uint8_t {
   Assume,
 };
 
-struct Site {
+struct Site : Memo {
   SiteId id = 0;
   uint32_t function = 0;
   Kind kind = Kind::Argument;
@@ -65,8 +66,8 @@ struct Site {
   unsigned uses = 0;
   /// Whether a reader needs more than the limbs, whose carries may be waiting.
   bool needsDigits = false;
-  /// Whether its readers see half of its lanes or more.
-  bool isMostlyRead = false;
+  /// By all its readers together.
+  uint64_t lanesRead = 0;
   /// No reader depends on the bits from here on.
   unsigned demandedBits = 0;
 
@@ -75,22 +76,13 @@ struct Site {
   bool isPoint() const { return range.isPoint(); }
   /// Whether this only sums its operands, with public weights.
   bool isLinear() const;
-
-  /// For a strategy's slow work that many trial plans would repeat.
-  template <class T, class Make>
-  std::shared_ptr<const T> remembered(std::vector<uint64_t> key,
-                                      Make make) const {
-    // Each caller has a lambda of its own, and so keys of its own.
-    static char caller;
-    key.push_back(uint64_t(&caller));
-    std::shared_ptr<const void> &entry = memory[key];
-    if (!entry)
-      entry = std::make_shared<T>(make());
-    return std::static_pointer_cast<const T>(entry);
+  bool onlyMoves() const {
+    return kind == Kind::Gather || kind == Kind::Assume;
   }
-
-private:
-  mutable std::map<std::vector<uint64_t>, std::shared_ptr<const void>> memory;
+  /// Whether its readers see half of its lanes or more.
+  bool isMostlyRead() const { return 2 * lanesRead >= lanes; }
+  /// How many low bits of an operand the demanded bits depend on.
+  unsigned demandOn(size_t operand) const;
 };
 
 struct Graph {

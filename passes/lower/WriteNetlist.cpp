@@ -19,6 +19,12 @@ struct NetlistWriter {
     uint64_t bias = 0;
   };
 
+  struct StoredDiagram {
+    IntegerAttr slots;
+    DenseI32ArrayAttr cmuxes, readouts, beginOfLane;
+    DenseI16ArrayAttr values;
+  };
+
   const Layout &layout;
   OpBuilder &builder;
   const Bindings &arguments;
@@ -26,6 +32,8 @@ struct NetlistWriter {
   std::vector<Biased> values = std::vector<Biased>(layout.netlist.nodes.size());
   DenseMap<std::pair<NodeId, unsigned>, Value> selectorValues{};
   DenseMap<std::tuple<NodeId, unsigned, Type>, Value> rescaled{};
+  /// By DiagramSource::identity.
+  std::map<std::vector<uint64_t>, StoredDiagram> diagrams{};
 
   Type typeOf(NodeId id) const {
     if (layout[id].plain)
@@ -276,22 +284,8 @@ struct NetlistWriter {
         terms, builder.getArrayAttr(views));
   }
 
-  void write(NodeId id, const Network &network) {
-    SmallVector<Value> selectors, leaves;
-    SmallVector<Attribute> views;
-    DenseMap<uint32_t, uint32_t> operandOfSelector;
-    for (uint32_t index : *layout.shapes.at(id).selectors) {
-      const View &view = network.selectors[index];
-      operandOfSelector[index] = selectors.size();
-      selectors.push_back(selectorValues[{view.node, view.output}]);
-      views.push_back(lanesOf(view.gather));
-    }
-    for (const View &view : network.leaves) {
-      leaves.push_back(values[view.node].value);
-      views.push_back(lanesOf(view.gather));
-    }
-
-    Diagram diagram = network.source->build(layout.outputsOf(id));
+  StoredDiagram store(const Diagram &diagram,
+                      const DenseMap<uint32_t, uint32_t> &operandOfSelector) {
     std::vector<uint32_t> cmuxes, readouts;
     auto append = [](std::vector<uint32_t> &list, const Diagram::Edge &edge) {
       list.insert(list.end(), {uint32_t(edge.node), edge.rotation,
@@ -306,22 +300,50 @@ struct NetlistWriter {
       append(readouts, readout.edge);
       readouts.push_back(readout.position);
     }
+    return {builder.getI32IntegerAttr(diagram.slots), indices(cmuxes),
+            indices(readouts),
+            diagram.beginOfLane.empty() ? nullptr
+                                        : indices(diagram.beginOfLane),
+            builder.getDenseI16ArrayAttr(
+                {reinterpret_cast<const int16_t *>(diagram.values.data()),
+                 diagram.values.size()})};
+  }
+
+  void write(NodeId id, const Network &network) {
+    SmallVector<Value> selectors, leaves;
+    SmallVector<Attribute> views;
+    DenseMap<uint32_t, uint32_t> operandOfSelector;
+    for (uint32_t index : *layout.shapes.at(id).selectors) {
+      const View &view = network.selectors[index];
+      operandOfSelector[index] = selectors.size();
+      selectors.push_back(selectorValues[{view.node, view.output}]);
+      views.push_back(lanesOf(view.gather));
+    }
+    // Packed entries have the precision of their most demanding reader.
+    unsigned precision = 0;
+    for (const View &view : network.leaves) {
+      bool isPacked = layout[view.node].as<Packing>();
+      precision = layout.precisions[isPacked ? view.node : id];
+      leaves.push_back(isPacked ? values[view.node].value
+                                : ciphertext(view.node, precision));
+      views.push_back(lanesOf(view.gather));
+    }
+
+    std::vector<DiagramSource::Output> outputs = layout.outputsOf(id);
+    std::vector<uint64_t> identity = network.source->identity(outputs);
+    StoredDiagram &stored = diagrams[identity];
+    if (identity.empty() || !stored.cmuxes)
+      stored = store(network.source->build(outputs), operandOfSelector);
     auto op = tfhe::NetworkOp::create(
-        builder, location,
-        SmallVector<Type>(diagram.readouts.size(), typeOf(id)), selectors,
-        leaves, builder.getArrayAttr(views),
-        builder.getI32IntegerAttr(diagram.slots), indices(cmuxes),
-        indices(readouts), builder.getI32IntegerAttr(layout.precisions[id]),
-        builder.getDenseI16ArrayAttr(
-            {reinterpret_cast<const int16_t *>(diagram.values.data()),
-             diagram.values.size()}),
-        diagram.beginOfLane.empty() ? nullptr : indices(diagram.beginOfLane));
+        builder, location, SmallVector<Type>(outputs.size(), typeOf(id)),
+        selectors, leaves, builder.getArrayAttr(views), stored.slots,
+        stored.cmuxes, stored.readouts,
+        builder.getI32IntegerAttr(layout.precisions[id]), stored.values,
+        stored.beginOfLane);
     for (auto [readout, result] :
          llvm::zip(layout.readouts.find(id)->second, op.getResults()))
-      // Packed entries have the precision of their most demanding reader.
-      define(
-          readout, result,
-          layout.precisions[leaves.empty() ? readout : network.leaves[0].node]);
+      define(readout, result,
+             precision ? precision : layout.precisions[readout]);
   }
 };
 

@@ -236,13 +236,40 @@ Wire Builder::widen(const Wire &x, unsigned precision) {
   return result;
 }
 
-Wire Builder::widenNode(NodeId id, unsigned precision) {
-  Wire self(id, (*this)[id].range);
-  if ((*this)[id].limit >= precision)
-    return self;
-  if (auto found = widened.find({id, precision}); found != widened.end())
-    return found->second;
+Wire Builder::widenNode(NodeId root, unsigned rootPrecision) {
+  if ((*this)[root].limit >= rootPrecision)
+    return {root, (*this)[root].range};
+  // Operands go first, so that a long chain of sums needs no deep stack.
+  llvm::SmallVector<std::pair<NodeId, unsigned>> pending{{root, rootPrecision}};
+  while (!pending.empty()) {
+    auto [id, precision] = pending.back();
+    size_t before = pending.size();
+    auto need = [&](NodeId operand, int bits) {
+      if (int((*this)[operand].limit) < bits && bits < int(unlimited) &&
+          !widened.contains({operand, bits}))
+        pending.emplace_back(operand, bits);
+    };
+    if (auto *inner = (*this)[id].as<Sum>(); inner && !inner->modulusBits) {
+      for (auto [operand, weight] : llvm::reverse(inner->input.terms))
+        need(operand, precision + inner->dropped - trailingZeros(weight));
+    } else if (auto *inner = (*this)[id].as<Map>()) {
+      for (NodeId operand : llvm::reverse(inner->operands))
+        need(operand, precision);
+    } else if (auto *inner = (*this)[id].as<Product>()) {
+      need(inner->operand, precision);
+    }
+    if (pending.size() > before)
+      continue;
+    pending.pop_back();
+    if (!widened.contains({id, precision})) {
+      Wire wide = widenOneNode(id, precision);
+      widened[{id, precision}] = std::move(wide);
+    }
+  }
+  return widened[{root, rootPrecision}];
+}
 
+Wire Builder::widenOneNode(NodeId id, unsigned precision) {
   // A copy, since emitting moves the nodes.
   const Node node = (*this)[id];
   auto again = [&](NodeId operand) {
@@ -262,9 +289,9 @@ Wire Builder::widenNode(NodeId id, unsigned precision) {
     result = scale(again(inner->operand),
                    {inner->factor, (*this)[inner->factor].range});
   } else {
-    result = refresh(self);
+    result = refresh({id, node.range});
   }
-  return widened[{id, precision}] = result.within(node.range);
+  return result.within(node.range);
 }
 
 } // namespace lutsmith::plan

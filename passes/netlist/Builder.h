@@ -111,6 +111,11 @@ public:
               const MatrixRef &columns, bool fills);
   /// The bits of selectorCode(x mod 2^bits), lowest first.
   std::vector<View> selectors(const Wire &x, uint32_t lanes, unsigned bits);
+  /// The selector of a wire that is 0 or 1.
+  View selectorOfBit(const Wire &bit, uint32_t lanes);
+  /// One of two wires, by one CMux.
+  Wire choose(const View &selector, const Wire &ifTrue, const Wire &ifFalse,
+              uint32_t lanes);
   /// A network on it gives its outputs modulo 2.
   View selectorSum(std::vector<View> terms, uint32_t lanes);
   NodeId network(Network network, uint32_t lanes);
@@ -146,6 +151,7 @@ private:
   /// A lookup that no other may stand in for.
   Wire recordAlone(Lookup lookup, const Wire &input, Interval range);
   Wire widenNode(NodeId id, unsigned precision);
+  Wire widenOneNode(NodeId id, unsigned precision);
   Wire refreshIfNoisy(const Wire &x);
   Wire sum(Sum sum, Interval range, uint32_t lanes);
   Wire applyMap(Map map, Interval range, uint32_t lanes);

@@ -126,6 +126,62 @@ std::vector<View> Builder::selectors(const Wire &x, uint32_t lanes,
   return views;
 }
 
+View Builder::selectorOfBit(const Wire &bit, uint32_t lanes) {
+  // A table that steps once is the top bit of its input, shifted. So the
+  // circuit bootstrap can take the place of the table's own rotation.
+  auto *step =
+      bit.terms.size() == 1 ? (*this)[bit.terms[0].node].as<Lookup>() : nullptr;
+  if (step && step->guard == Guard::None && !step->roundedBits &&
+      step->variants.count == 1 &&
+      step->precision <= profile[Setting::SelectorBits]) {
+    auto valueAt = [&](int64_t i) {
+      return step->values[i] * bit.terms[0].weight + bit.constant;
+    };
+    int64_t size = step->values.size(), half = 1 << (step->precision - 1);
+    int64_t rise = 1;
+    while (rise < size && valueAt(rise) == valueAt(0))
+      ++rise;
+    if (rise <= half && size - rise <= half &&
+        llvm::all_equal(llvm::drop_begin(step->values, rise))) {
+      int64_t start = valueAt(0) ? 0 : half;
+      return selectors(Wire(step->input, step->domain) +
+                           (start - rise - step->domain.low),
+                       lanes, step->precision)
+          .back();
+    }
+  }
+  return selectors(bit, lanes, 1)[0];
+}
+
+namespace {
+
+struct TwoLeaves final : DiagramSource {
+  Shape shape(llvm::ArrayRef<Output>) const override { return {1, 1, 1}; }
+  Diagram build(llvm::ArrayRef<Output>) const override {
+    return {.cmuxes = {{0, {0}, {1}}}, .readouts = {{{2}, 0}}};
+  }
+};
+
+} // namespace
+
+Wire Builder::choose(const View &selector, const Wire &ifTrue,
+                     const Wire &ifFalse, uint32_t lanes) {
+  if (ifTrue == ifFalse)
+    return ifTrue;
+  static const auto source = std::make_shared<TwoLeaves>();
+  Interval range = ifTrue.range.hull(ifFalse.range);
+  // A residue is made whole first, which its own rotation can often do.
+  unsigned precision =
+      netlist.boundaryPrecision ? netlist.boundaryPrecision : range.bits() + 1;
+  auto leaf = [&](const Wire &x) {
+    return View{
+        materialise(widen(x, std::max(precision, range.bits())), lanes)};
+  };
+  NodeId node =
+      network({{selector}, {leaf(ifFalse), leaf(ifTrue)}, source}, lanes);
+  return readout(node, 0, range);
+}
+
 View Builder::selectorSum(std::vector<View> terms, uint32_t lanes) {
   Node node{SelectorSum{terms}, {0, 1}, lanes};
   node.limit = 1;

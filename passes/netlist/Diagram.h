@@ -51,11 +51,17 @@ public:
     uint32_t depth, slots;
     /// Those that are used, if that may not be all.
     std::optional<std::vector<uint32_t>> selectors = std::nullopt;
+    /// How often a path may meet one selector.
+    uint32_t reuse = 1;
   };
 
   virtual ~DiagramSource() = default;
   virtual Shape shape(llvm::ArrayRef<Output> outputs) const = 0;
   virtual Diagram build(llvm::ArrayRef<Output> outputs) const = 0;
+  /// If it is not empty, sources with the same one build the same diagram.
+  virtual std::vector<uint64_t> identity(llvm::ArrayRef<Output>) const {
+    return {};
+  }
 };
 
 } // namespace lutsmith::plan

@@ -26,6 +26,10 @@ enum class Setting {
   InterleavedPrecision,
   /// A Carry: how carries are propagated where no site asked for it.
   Carry,
+  /// Whether a comparison joins digits, as many as fill a lookup.
+  WideComparisons,
+  /// Of the index of a table of products.
+  ProductBits,
   /// A wire is refreshed when its noise passes 2^this times its size.
   GainLog,
   /// What a network gives at a finer precision than this is refreshed.

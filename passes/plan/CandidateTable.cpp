@@ -24,11 +24,17 @@ static std::vector<uint64_t> signature(const Site &site,
       describe(*operand);
     result.insert(result.end(), {site.needsDigits, site.uses > 1});
   }
-  for (const Candidate &candidate : candidates)
+  for (const Candidate &candidate : candidates) {
+    if (candidate.formula)
+      result.insert(result.end(),
+                    {ceilLog2(candidate.formula->circuit->reads),
+                     ceilLog2(candidate.formula->circuit->gates.size()),
+                     ceilLog2(candidate.formula->circuit->largestCarry)});
     result.insert(result.end(),
                   {uint64_t(candidate.strategy), candidate.methods,
                    candidate.table ? candidate.table->bits() : 0,
                    candidate.table && candidate.table->cone.size() > 1});
+  }
   return result;
 }
 
@@ -36,6 +42,8 @@ CandidateTable::CandidateTable(const Graph &graph, const Options &options)
     : graph(graph), options(options),
       preferences(options.preferred.begin(), options.preferred.end()),
       tables(findTables(graph)) {
+  for (Reach reach : allReaches)
+    formulas[size_t(reach)] = findFormulas(graph, reach);
   std::map<std::vector<uint64_t>, uint32_t> known;
   for (const Site &site : graph.sites) {
     if (!site.preferred.empty())
@@ -81,6 +89,12 @@ std::vector<Candidate> CandidateTable::candidatesFor(const Site &site) const {
     preferred = site.preferred;
   unsigned methods = methodsUnder(preferred);
 
+  // A formula would swallow the ops that a preferred strategy is meant for.
+  bool mayFuse = llvm::all_of(preferred, [](const std::string &name) {
+    const Strategy *strategy = findStrategy(name);
+    return strategy->technique || strategy->formulas;
+  });
+
   std::vector<Candidate> all, wanted, lastResorts;
   if (onlyRearranges(site))
     all.push_back({nullptr, nullptr, methods});
@@ -95,6 +109,15 @@ std::vector<Candidate> CandidateTable::candidatesFor(const Site &site) const {
        : strategy->ops->competesFor(site) ? all
                                           : lastResorts)
           .push_back({strategy, nullptr, methods});
+    if (const FormulaLowering *lowering = strategy->formulas) {
+      const auto &found = formulas[size_t(lowering->reach())];
+      if (auto entry = found.find(site.id);
+          entry != found.end() && lowering->appliesTo(entry->second))
+        (isPreferred ? wanted
+         : mayFuse   ? all
+                     : lastResorts)
+            .push_back({strategy, nullptr, methods, &entry->second});
+    }
     // Preferring a way to read tables does not make a table of every sum.
     bool isForced = isPreferred && (!site.preferred.empty() ||
                                     !(site.isLinear() || onlyRearranges(site)));

@@ -11,13 +11,16 @@ namespace lutsmith::plan {
 struct Candidate {
   /// Null where a site only rearranges its operands.
   const Strategy *strategy;
-  /// Null if the strategy works on the site's own operands.
+  /// With neither a table nor a formula, it works on the site's own operands.
   const Table *table;
   /// Of the rotations that its lookups may take.
   unsigned methods;
+  const Formula *formula = nullptr;
 
   llvm::ArrayRef<const Site *> inputs(const Site &site) const {
-    return table ? llvm::ArrayRef(table->inputs) : site.operands;
+    return table     ? llvm::ArrayRef(table->inputs)
+           : formula ? formula->inputs
+                     : site.operands;
   }
   /// Empty if it leaves its lookups to rotations, since those are reported.
   std::string_view reportedName() const {
@@ -66,6 +69,7 @@ private:
   unsigned methodsUnder(llvm::ArrayRef<std::string> preferred) const;
 
   std::vector<std::vector<Table>> tables;
+  std::array<std::map<SiteId, Formula>, allReaches.size()> formulas;
 };
 
 } // namespace lutsmith::plan

@@ -16,7 +16,7 @@ static EncodedRef rearrange(Builder &builder, const Site &site,
   case Kind::Constant:
     return lowerConstant(builder, site);
   case Kind::Gather:
-    return gather(operands[0], site.matrix, site.operands[0]->isMostlyRead);
+    return gather(operands[0], site.matrix, site.operands[0]->isMostlyRead());
   case Kind::Concat:
     return concat(operands.vec(), site.range);
   case Kind::Unpack:
@@ -34,6 +34,8 @@ static EncodedRef emit(Builder &builder, const Site &site,
     return fromCarrySave(builder, site.range.low, site.range, site.lanes);
   EncodedRef result =
       !candidate.strategy ? rearrange(builder, site, inputs)
+      : candidate.formula
+          ? candidate.strategy->formulas->emit(*candidate.formula, inputs)
       : candidate.table
           ? candidate.strategy->tables->emit(*candidate.table, inputs)
           : candidate.strategy->ops->emit(site, inputs);
@@ -52,6 +54,11 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
   builder.netlist.sanitizesResults = candidateTable.limits.sanitizes;
   std::vector<bool> needed = candidateTable.neededSites(plan);
   std::vector<EncodedRef> values(graph.sites.size());
+  // A value converts on demand, by asking those before it. Converting one now
+  // and then bounds how deep that goes, and what nothing reads is still
+  // dropped.
+  constexpr unsigned maxPendingChain = 256;
+  std::vector<unsigned> chains(graph.sites.size());
   try {
     for (const Site &site : graph.sites) {
       if (!needed[site.id])
@@ -60,7 +67,15 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
       llvm::SmallVector<EncodedRef> inputs;
       for (const Site *input : candidate.inputs(site))
         inputs.push_back(values[input->id]);
-      values[site.id] = emit(builder, site, candidate, inputs);
+      EncodedRef &value = values[site.id] =
+          emit(builder, site, candidate, inputs);
+      if (value->isPending())
+        for (const Site *input : candidate.inputs(site))
+          chains[site.id] = std::max(chains[site.id], chains[input->id] + 1);
+      if (chains[site.id] == maxPendingChain) {
+        value = fromDigits(builder, value->digits(), site.range, site.lanes);
+        chains[site.id] = 0;
+      }
     }
     for (auto [site, declared] : graph.outputs) {
       builder.scope = {site->id, candidateTable.chosen(plan, site->id).methods};
@@ -77,28 +92,63 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
           candidateTable.limits.existingKeys.has_value()};
 }
 
-/// A made-up operand, whose fields cost nothing. Nor do its selectors, if it is
-/// part of an argument and the client sends them.
-static EncodedRef standIn(Builder &builder, const Site &site) {
-  if (site.kind == Kind::Constant)
-    return lowerConstant(builder, site);
-  EncodedRef argument = lowerArgument(builder, site);
+namespace {
+
+/// A made-up operand, whose fields cost nothing. It notes its selectors.
+class StandIn final : public Encoded {
+public:
+  StandIn(Builder &builder, const Site &site, std::vector<NodeId> &converted)
+      : Encoded(builder, site.range, site.lanes),
+        argument(site.kind == Kind::Constant ? lowerConstant(builder, site)
+                                             : lowerArgument(builder, site)),
+        isArgument(originOf(site).kind == Kind::Argument),
+        converted(converted) {}
+
+  bool isSliced() const override { return !isArgument || argument->isSliced(); }
+
+private:
+  Digits makeDigits() override {
+    return isArgument ? argument->digits() : Encoded::makeDigits();
+  }
+  Wire makeField(Field field) override { return argument->field(field); }
+  std::vector<SelectorDigit> makeSelectors(Field whole) override {
+    std::vector<SelectorDigit> digits =
+        isArgument ? argument->selectors(whole.shift, whole.width)
+                   : Encoded::makeSelectors(whole);
+    for (const SelectorDigit &digit : digits)
+      converted.push_back(digit.selectors[0].node);
+    return digits;
+  }
+
+  EncodedRef argument;
+  bool isArgument;
+  std::vector<NodeId> &converted;
+};
+
+} // namespace
+
+const Site &originOf(const Site &site) {
   const Site *origin = &site;
-  if (origin->kind == Kind::Gather || origin->kind == Kind::Unpack)
-    origin = origin->operands[0];
-  if (origin->kind == Kind::Argument)
-    return argument;
-  return fromFields(
-      builder, [argument](Field field) { return argument->field(field); },
-      site.range, site.lanes);
+  // A bound keeps a long chain of them from taking quadratic time.
+  constexpr int maxSteps = 4;
+  for (int step = 0; step < maxSteps; ++step)
+    if (origin->onlyMoves() || origin->kind == Kind::Unpack)
+      origin = origin->operands[0];
+  return *origin;
 }
 
-Netlist lowerAlone(const Site &site, const Candidate &candidate,
-                   const Profile &profile) {
+LoneCandidate lowerAlone(const Site &site, const Candidate &candidate,
+                         const Profile &profile) {
   Builder builder(profile, /*allowsFullDomain=*/true);
+  std::vector<std::vector<NodeId>> selectors(candidate.inputs(site).size());
   llvm::SmallVector<EncodedRef> inputs;
-  for (const Site *input : candidate.inputs(site))
-    inputs.push_back(standIn(builder, *input));
+  std::map<const Site *, EncodedRef> standIns;
+  for (auto [input, converted] : llvm::zip(candidate.inputs(site), selectors)) {
+    EncodedRef &standIn = standIns[input];
+    if (!standIn)
+      standIn = std::make_shared<StandIn>(builder, *input, converted);
+    inputs.push_back(standIn);
+  }
   EncodedRef value = emit(builder, site, candidate, inputs);
 
   Result &result = builder.netlist.results.emplace_back();
@@ -118,7 +168,7 @@ Netlist lowerAlone(const Site &site, const Candidate &candidate,
     for (const Limb &limb : value->carrySave().limbs)
       read(limb.wire, limb.shift);
   }
-  return std::move(builder.netlist);
+  return {std::move(builder.netlist), std::move(selectors)};
 }
 
 } // namespace lutsmith::plan

@@ -10,10 +10,19 @@ namespace lutsmith::plan {
 /// Throws Refusal.
 Layout lower(const CandidateTable &candidateTable, const Plan &plan);
 
+/// The value whose selectors a site shares, if it only picks lanes or bits.
+const Site &originOf(const Site &site);
+
+struct LoneCandidate {
+  Netlist netlist;
+  /// For each input, the nodes that make its selectors.
+  std::vector<std::vector<NodeId>> selectors;
+};
+
 /// One candidate by itself, on operands whose every field is at hand. Throws
 /// Unsuitable.
-Netlist lowerAlone(const Site &site, const Candidate &candidate,
-                   const Profile &profile);
+LoneCandidate lowerAlone(const Site &site, const Candidate &candidate,
+                         const Profile &profile);
 
 /// How many digits a composable value has; see schema/parameters.fbs.
 unsigned boundaryDigits(const Range &range, unsigned digitBits);

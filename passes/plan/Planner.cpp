@@ -8,6 +8,7 @@
 #include "passes/plan/Planner.h"
 
 #include "passes/parameters/SearchMemo.h"
+#include "passes/plan/Cover.h"
 #include "passes/plan/Starts.h"
 
 #include <format>
@@ -21,7 +22,9 @@ namespace {
 
 /// These trade the time of a compilation against that of its plan. Past the
 /// budget no new profile is started, and past the limit not even a new plan.
-constexpr Effort startingBudget{600'000}, startingLimit{2'400'000};
+constexpr Effort startingBudget{600'000}, startingLimit{900'000};
+/// For pricing the candidates of several profiles, before any plan is tried.
+constexpr Effort coveringBudget{400'000};
 constexpr Effort descentBudget{1'200'000};
 /// For descents beyond the usual ones, which only small programs can afford.
 constexpr Effort spareBudget{700'000};
@@ -47,12 +50,6 @@ struct Trial {
   Plan plan;
   Score score;
 };
-
-bool sharesArguments(const Graph &graph) {
-  return llvm::any_of(graph.sites, [](const Site &site) {
-    return site.kind == Kind::Argument && !site.clear && site.uses > 1;
-  });
-}
 
 class Planner {
 public:
@@ -118,50 +115,37 @@ private:
     return result;
   }
 
+  /// Tries the covers of these profiles, those that look fastest first.
   Score start(llvm::ArrayRef<Profile> profiles, Score best) {
-    std::vector<const Strategy *> favourites{nullptr};
-    for (const Strategy *strategy : llvm::reverse(allStrategies()))
-      if (strategy->has(LeadsPlans))
-        favourites.push_back(strategy);
-    for (const Profile &profile : profiles) {
-      if ((effort > startingBudget && best.missing == 0) || isOutclassed(best))
-        break;
-      GreedyPlanner greedy(candidateTable, profile);
-      effort += greedy.effort;
-      std::vector<Plan> plans;
-      for (const Strategy *favourite : favourites)
-        plans.push_back(greedy.plan(favourite));
-      plans.push_back(greedy.cautiousPlan());
-      plans.push_back(greedy.wordPlan());
-      if (sharesArguments(candidateTable.graph) &&
-          profile[Setting::SelectorSource] ==
-              unsigned(SelectorSource::Bootstrapped))
-        plans.push_back(planOnSharedSelectors(profile));
-      if (best.isFeasible() && best.missing)
-        for (std::string_view name : candidateTable.preferences)
-          plans.push_back(greedy.cautiousPlan(findStrategy(name)));
-      for (const Plan &plan : plans) {
+    auto hasEnough = [&](Effort budget) {
+      return (effort > budget && best.missing == 0) || isOutclassed(best);
+    };
+    while (!profiles.empty() && !hasEnough(startingBudget)) {
+      std::vector<Cover> covers;
+      for (Effort budget = effort + coveringBudget;
+           !profiles.empty() && effort < budget;
+           profiles = profiles.drop_front()) {
+        CoverFinder finder(candidateTable, profiles.front());
+        llvm::append_range(covers,
+                           finder.run(best.isFeasible() && best.missing));
+        effort += finder.effort;
+        // What is preferred decides the covers of the next profile.
+        if (!candidateTable.preferences.empty() || options.limits.existingKeys)
+          budget = {};
+      }
+      std::ranges::stable_sort(covers, {}, &Cover::seconds);
+      for (const Cover &cover : covers) {
+        if (hasEnough(startingLimit))
+          break;
         Score bound = best;
         if (best.isFeasible())
           bound.time.wall =
               std::min(best.time.wall, model::Duration::max() / 4) *
               hopelessRatio;
-        best = std::min(best, attempt(plan, bound));
-        if (effort > startingLimit && best.missing == 0)
-          break;
+        best = std::min(best, attempt(cover.plan, bound));
       }
     }
     return best;
-  }
-
-  /// An argument's selectors serve all its readers, none of which may be able
-  /// to pay for them alone. So this chooses as if the client sent them.
-  Plan planOnSharedSelectors(const Profile &profile) {
-    GreedyPlanner greedy(candidateTable,
-                         profile.with(Setting::SelectorSource,
-                                      unsigned(SelectorSource::Lifted)));
-    effort += greedy.effort;
-    return {profile.unread(), greedy.plan().choices};
   }
 
   void descend(Trial trial, Effort budget) {

@@ -1,9 +1,5 @@
 #include "passes/plan/Starts.h"
 
-#include "passes/plan/Lowering.h"
-
-#include <ranges>
-
 namespace lutsmith::plan {
 
 std::vector<unsigned> valuesToTry(Setting setting,
@@ -51,6 +47,10 @@ std::vector<unsigned> valuesToTry(Setting setting,
            : !allowed.empty() ? allowed
                               : Values{unsigned(Carry::Tables)};
   }
+  case Setting::WideComparisons:
+    return {0, 1};
+  case Setting::ProductBits:
+    return {12, 14, 16};
   case Setting::GainLog:
     return {0, 3, 8, 14};
   case Setting::ReadoutPrecision:
@@ -125,6 +125,8 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::InterleavedPrecision,
           start.factorLog ? start.lookupBits + 1 : 0},
          {Setting::Carry, unsigned(start.carry)},
+         {Setting::WideComparisons, start.factorLog && start.headroom == 3},
+         {Setting::ProductBits, 14},
          {Setting::GainLog, start.factorLog ? 3 : 0},
          {Setting::ReadoutPrecision, start.factorLog ? maxNetworkPrecision : 1},
          {Setting::ResultBits, sanitizes             ? start.digitBits
@@ -161,109 +163,6 @@ std::vector<Profile> quietProfiles(const CandidateTable &candidateTable) {
                   {Setting::FactorLog, 0},
                   {Setting::ResultBits, 1}});
   return profiles;
-}
-
-GreedyPlanner::GreedyPlanner(const CandidateTable &candidateTable,
-                             const Profile &profile)
-    : candidateTable(candidateTable), profile(profile) {
-  for (const Site *site : candidateTable.families) {
-    const auto &candidates = candidateTable.candidates[site->id];
-    std::vector<double> &row = prices.emplace_back(candidates.size());
-    if (candidates.size() == 1 && !candidates[0].strategy)
-      continue;
-    for (auto [candidate, price] : llvm::zip(candidates, row)) {
-      price = INFINITY;
-      try {
-        const parameters::Limits &limits = candidateTable.limits;
-        Layout layout(lowerAlone(*site, candidate, profile), profile,
-                      limits.existingKeys.has_value());
-        effort += {layout.netlist.nodes.size()};
-        parameters::Demand demand =
-            estimateDemand(layout, candidateTable.options.threads);
-        if (limits.existingKeys && std::holds_alternative<parameters::Failure>(
-                                       parameters::search(demand, limits)))
-          continue;
-        parameters::Time time = nominalTime(demand, limits.calibration);
-        // One site seldom has all threads to itself.
-        price = time.wallSeconds() +
-                time.totalSeconds() / candidateTable.options.threads;
-      } catch (const Unsuitable &) {
-      } catch (const Refusal &) {
-      }
-    }
-  }
-}
-
-Plan GreedyPlanner::plan(const Strategy *favourite) const {
-  return cheapest([&](const Site &site, const Candidate &candidate) {
-    bool isFavourite = favourite && candidate.strategy == favourite &&
-                       !(candidate.table && site.isLinear());
-    return isFavourite ? -1 : 0;
-  });
-}
-
-Plan GreedyPlanner::wordPlan() const {
-  return cheapest([](const Site &site, const Candidate &candidate) {
-    if (!candidate.strategy)
-      return false;
-    if (site.isLinear())
-      return !candidate.strategy->has(MakesWords);
-    return candidate.table && !candidate.strategy->method();
-  });
-}
-
-Plan GreedyPlanner::cautiousPlan(const Strategy *favourite) const {
-  unsigned bits = profile[Setting::LookupBits];
-  return cheapest([&](const Site &site, const Candidate &candidate) -> int {
-    const auto &[strategy, table, methods] = candidate;
-    if (!strategy)
-      return 0;
-    if (strategy == favourite)
-      return -1;
-    // A fused table might swallow the favourite's only site.
-    if (favourite && table && table->cone.size() > 1)
-      return 1;
-    // Keys that exist may have no room for a wide table, or a network's noise.
-    if (candidateTable.limits.existingKeys &&
-        (table ? table->bits() > bits && !strategy->has(FitsAnyKeys)
-               : strategy->has(ReadsSelectors)))
-      return 1;
-    return spanBits(site.range) > bits && strategy->has(MakesWords);
-  });
-}
-
-Plan GreedyPlanner::cheapest(
-    llvm::function_ref<int(const Site &, const Candidate &)> penaltyOf) const {
-  constexpr uint8_t undecided = 0xff;
-  Plan plan{profile.unread(), std::vector(prices.size(), undecided)};
-  // A site's price with its share of its inputs' prices, as in technology
-  // mapping. That shows what a table saves by fusing them.
-  std::vector<double> flows(candidateTable.graph.sites.size());
-  for (const Site &site : candidateTable.graph.sites) {
-    uint32_t family = candidateTable.familyOf[site.id];
-    const auto &candidates = candidateTable.candidates[site.id];
-    auto flow = [&](size_t index) {
-      constexpr double finite = 1e9; // So that the inputs still count.
-      double sum = std::min(prices[family][index], finite);
-      for (const Site *input : candidates[index].inputs(site))
-        sum += flows[input->id] / input->uses;
-      return sum;
-    };
-    auto rank = [&](size_t index) {
-      const Candidate &candidate = candidates[index];
-      int penalty = penaltyOf(site, candidate);
-      bool isRisky = penalty >= 0 && candidate.strategy &&
-                     candidate.strategy->has(Speculative);
-      return std::tuple(std::isinf(prices[family][index]), isRisky, penalty,
-                        flow(index));
-    };
-    uint8_t &choice = plan.choices[family];
-    if (choice == undecided)
-      choice = *std::ranges::min_element(
-          std::views::iota(size_t{0}, candidates.size()), {}, rank);
-    flows[site.id] = flow(choice);
-  }
-  return plan;
 }
 
 } // namespace lutsmith::plan

@@ -227,7 +227,7 @@ private:
   Variance of(const Network &network) {
     const DiagramSource::Shape &shape = layout.shapes.at(id);
     count(ops::Network::work(node().lanes, shape.cmuxes, shape.slots));
-    ops::Network::Path path{.depth = shape.depth};
+    ops::Network::Path path{.depth = shape.depth, .reuse = shape.reuse};
     for (uint32_t index : *shape.selectors) {
       const View &view = network.selectors[index];
       lanesAgree[id] |= node().lanes > layout[view.node].lanes;

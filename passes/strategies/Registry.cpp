@@ -19,6 +19,7 @@ namespace lutsmith::plan {
   X(parallelPrefix)                                                            \
   X(digitwise)                                                                 \
   X(xorAdd)                                                                    \
+  X(logicCuts)                                                                 \
   X(clearWeights)                                                              \
   X(quarterSquare)                                                             \
   X(longMultiply)                                                              \
@@ -32,6 +33,10 @@ namespace lutsmith::plan {
   X(selectTree)                                                                \
   X(wopbs)                                                                     \
   X(automaton)                                                                 \
+  X(cmuxSelect)                                                                \
+  X(cmuxDivision)                                                              \
+  X(fusedAutomaton)                                                            \
+  X(bitHeap)                                                                   \
   X(hybridLut)                                                                 \
   X(tree)                                                                      \
   X(ggswBootstrap)                                                             \

@@ -1,9 +1,10 @@
 // A strategy is a named way of computing something. It states no cost and no
 // noise: the planner prices what it emits. It works through one or more of
-// three interfaces, or else it is a property of the keys.
+// four interfaces, or else it is a property of the keys.
 #pragma once
 
 #include "passes/graph/Table.h"
+#include "passes/logic/Formula.h"
 #include "passes/netlist/Rotation.h"
 #include "passes/parameters/Techniques.h"
 #include "passes/values/Arithmetic.h"
@@ -31,6 +32,23 @@ struct TableLowering {
   /// preference alone should not push a program past all parameters.
   virtual bool suits(const Table &) const { return true; }
 };
+
+/// Lowers several ops at once, as Boolean functions of their inputs' bits.
+struct FormulaLowering {
+  virtual Reach reach() const = 0;
+  virtual bool appliesTo(const Formula &) const { return true; }
+  virtual EncodedRef emit(const Formula &formula, Operands inputs) const = 0;
+};
+
+inline std::vector<EncodedRef> sourcesOf(const Formula &formula,
+                                         Operands inputs) {
+  std::vector<EncodedRef> sources;
+  for (const auto &[input, lanes] : formula.sources)
+    sources.push_back(lanes ? gather(inputs[input], lanes,
+                                     formula.inputs[input]->isMostlyRead())
+                            : inputs[input]);
+  return sources;
+}
 
 /// Gives blind rotations to the lookups of one input, whoever emitted them.
 struct RotationMethod {
@@ -63,6 +81,7 @@ struct Strategy {
 
   const OpLowering *ops = nullptr;
   const TableLowering *tables = nullptr;
+  const FormulaLowering *formulas = nullptr;
   const RotationMethod *rotations = nullptr;
   /// The property of the keys that goes by this name, which the parameter
   /// search decides; and one that the strategy cannot run without.

@@ -60,56 +60,6 @@ EncodedRef settle(const EncodedRef &value, Carry carry) {
       value->range, value->lanes);
 }
 
-Wire isNegative(const EncodedRef &value, Carry carry) {
-  if (value->range.low >= 0 || value->range.high < 0)
-    return value->range.high < 0;
-  // Only the carries are read, so only they are computed.
-  Digits digits =
-      propagateCarries(value->builder, value->carrySave(), value->range, carry);
-  return value->builder.lookup(
-      digits.top, [&](int64_t top) { return digits.base + top < 0; });
-}
-
-/// Whether all the wires are zero; none is negative.
-static Wire allZero(Builder &builder, std::vector<Wire> wires) {
-  // Of the values from 0 to the capacity, only the ends are half a turn apart,
-  // so a test for zero is negacyclic and takes one value more than other
-  // tables.
-  for (size_t next = 0;;) {
-    Wire sum = next < wires.size() ? wires[next++] : Wire();
-    while (next < wires.size() &&
-           sum.range.high + wires[next].range.high <= builder.capacity())
-      sum += wires[next++];
-    Wire nonzero = builder.lookup(sum, [](int64_t x) { return x != 0; });
-    if (next == wires.size())
-      return 1 - nonzero;
-    wires.push_back(nonzero);
-  }
-}
-
-Wire isEqual(const EncodedRef &a, const EncodedRef &b) {
-  Builder &builder = a->builder;
-  if (!intersect(a->range, b->range))
-    return 0;
-  // Values this close are equal if their low bits are.
-  unsigned bits = bitLength(
-      std::max(a->range.high - b->range.low, b->range.high - a->range.low));
-  bool againstConstant = a->range.isPoint() || b->range.isPoint();
-  unsigned width = builder.lookupBits() - !againstConstant;
-  std::vector<Wire> differences;
-  for (Field field :
-       (a->range.isPoint() ? b : a)->partition({0, bits}, width)) {
-    Wire difference = a->field(field) - b->field(field);
-    if (difference.range.high <= 0)
-      difference = difference * -1;
-    differences.push_back(
-        difference.range.low >= 0
-            ? difference
-            : builder.lookup(difference, [](int64_t x) { return x != 0; }));
-  }
-  return allZero(builder, std::move(differences));
-}
-
 Wire lookup(Builder &builder, const Wire &x, const Wire &y,
             llvm::function_ref<int64_t(int64_t, int64_t)> f) {
   // The smaller wire goes low, so that the other's noise grows least.
@@ -164,6 +114,19 @@ EncodedRef select(const Wire &bit, const EncodedRef &ifTrue,
     return builder.bounded(choose(a, b), a.range.hull(b.range));
   };
   return fromBits(builder, width, digit, range, ifTrue->lanes);
+}
+
+EncodedRef selectByCmux(const EncodedRef &condition, const EncodedRef &ifTrue,
+                        const EncodedRef &ifFalse, const Range &range) {
+  Builder &builder = condition->builder;
+  if (condition->range.isPoint())
+    return narrow(condition->range.low != 0 ? ifTrue : ifFalse, range);
+  View selector = condition->selectors(0, 1)[0].selectors[0];
+  auto digit = [&](Field field) {
+    Wire a = ifTrue->field(field);
+    return builder.choose(selector, a, ifFalse->field(field), condition->lanes);
+  };
+  return fromBits(builder, builder.digitBits(), digit, range, condition->lanes);
 }
 
 EncodedRef clamp(const EncodedRef &value, const Range &bounds) {

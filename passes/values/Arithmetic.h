@@ -35,7 +35,9 @@ inline Carry usualCarry(const EncodedRef &value) {
 }
 
 Wire isNegative(const EncodedRef &value, Carry carry);
-Wire isEqual(const EncodedRef &a, const EncodedRef &b);
+EncodedRef isEqual(const EncodedRef &a, const EncodedRef &b);
+/// The AND of two truth values if `isAnd`, and else their OR.
+EncodedRef joinTruths(const EncodedRef &a, const EncodedRef &b, bool isAnd);
 
 /// f(x, y), from one lookup.
 Wire lookup(Builder &builder, const Wire &x, const Wire &y,
@@ -44,6 +46,9 @@ Wire lookup(Builder &builder, const Wire &x, const Wire &y,
 EncodedRef select(const Wire &bit, const EncodedRef &ifTrue,
                   const EncodedRef &ifFalse,
                   const std::optional<Range> &known = {});
+/// The same by a CMux for each digit. The result lies in `range`.
+EncodedRef selectByCmux(const EncodedRef &condition, const EncodedRef &ifTrue,
+                        const EncodedRef &ifFalse, const Range &range);
 /// The member of `bounds` nearest to `value`.
 EncodedRef clamp(const EncodedRef &value, const Range &bounds);
 

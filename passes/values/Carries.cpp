@@ -14,8 +14,10 @@ namespace {
 
 class CarryPropagation {
 public:
-  CarryPropagation(Builder &builder, const CarrySave &sum, Carry carry)
-      : builder(builder), carry(carry), constant(sum.constant) {
+  CarryPropagation(Builder &builder, const CarrySave &sum, Carry carry,
+                   unsigned columnBits)
+      : builder(builder), carry(carry), columnBits(columnBits),
+        constant(sum.constant) {
     for (const Limb &limb : sum.limbs)
       pending.emplace(limb.shift, limb.wire);
   }
@@ -40,8 +42,7 @@ private:
 
   bool reachedTop(const Range &rest) const {
     bool isOneLimb = pending.size() <= 1 && unresolved.empty();
-    return spanBits(rest) <=
-           (isOneLimb ? builder.lookupBits() : builder.digitBits());
+    return spanBits(rest) <= (isOneLimb ? builder.lookupBits() : columnBits);
   }
 
   /// Adds a wire to a later column.
@@ -93,9 +94,7 @@ private:
                powerOfTwo(width);
   }
 
-  unsigned columnWidth() const {
-    return builder.digitBits() - position() % builder.digitBits();
-  }
+  unsigned columnWidth() const { return columnBits - position() % columnBits; }
 
   /// A limb too wide for a lookup gives up its low bits instead: a sign finds
   /// the top one of them, and the others are then a padded digit.
@@ -260,6 +259,7 @@ private:
 
   Builder &builder;
   Carry carry;
+  unsigned columnBits;
   Digits digits;
   /// What is left of the number: limbs by shift, and a constant that counts
   /// from position().
@@ -272,8 +272,10 @@ private:
 } // namespace
 
 Digits propagateCarries(Builder &builder, CarrySave sum, const Range &range,
-                        Carry carry) {
-  return CarryPropagation(builder, sum, carry).run(range);
+                        Carry carry, unsigned columnBits) {
+  return CarryPropagation(builder, sum, carry,
+                          columnBits ? columnBits : builder.digitBits())
+      .run(range);
 }
 
 } // namespace lutsmith::plan

@@ -75,8 +75,9 @@ inline Interval fromZero(const Range &range) {
 }
 
 /// The digits of `sum`, which lies in `range`. All are emitted; those that
-/// nothing reads cost nothing.
+/// nothing reads cost nothing. They have `columnBits`, or else the profile's
+/// width.
 Digits propagateCarries(Builder &builder, CarrySave sum, const Range &range,
-                        Carry carry);
+                        Carry carry, unsigned columnBits = 0);
 
 } // namespace lutsmith::plan

@@ -139,6 +139,8 @@ Wire Encoded::fieldOfDigits(Field field) {
 }
 
 std::vector<SelectorDigit> Encoded::makeSelectors(Field whole) {
+  if (range == Range{0, 1} && whole == Field{0, 1})
+    return {{0, {builder.selectorOfBit(word(), lanes)}}};
   std::vector<SelectorDigit> result;
   for (Field part : partition(whole, builder.profile[Setting::SelectorBits]))
     result.push_back({part.shift - whole.shift,

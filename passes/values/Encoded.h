@@ -23,6 +23,14 @@ struct SelectorDigit {
   std::vector<View> selectors;
 };
 
+/// A truth value that says whether a count is zero. An AND or an OR of many
+/// adds their counts, and so takes one rotation.
+struct ZeroTest {
+  /// Never negative.
+  Wire count;
+  bool holdsAtZero;
+};
+
 class Encoded;
 using EncodedRef = std::shared_ptr<Encoded>;
 
@@ -62,14 +70,16 @@ public:
   }
   /// Values in digits whose XOR this is, if it is known as one.
   virtual std::vector<EncodedRef> xorTerms() { return {}; }
+  virtual std::optional<ZeroTest> zeroTest() { return std::nullopt; }
+  /// Whether it has yet to convert itself from other values.
+  bool isPending() const { return !ownCarrySave && !ownDigits; }
   /// Fields that cover `whole`, none wider than `width`, and cut where the
   /// value is cut already.
   std::vector<Field> partition(Field whole, unsigned width);
 
 protected:
   // Each default goes through another encoding, so a value must be given one,
-  // or
-  // override one of these.
+  // or override one of these.
   virtual CarrySave makeCarrySave() { return digits().carrySave(); }
   virtual Digits makeDigits();
   virtual Wire makeField(Field field);

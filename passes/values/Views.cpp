@@ -33,6 +33,13 @@ public:
     return terms;
   }
 
+  std::optional<ZeroTest> zeroTest() override {
+    std::optional<ZeroTest> test = source->zeroTest();
+    if (test)
+      test->count = move(test->count);
+    return test;
+  }
+
 private:
   Wire move(const Wire &wire) {
     return builder.map(matrix, wire, source->lanes);

@@ -100,7 +100,12 @@ struct Network {
                 "a sum of selectors needs a network of precision 1 with no "
                 "leaves");
     for (const schema::View *leaf : *op.leaves())
-      buffers.read(*leaf, Kind::Glwe);
+      if (buffers
+              .read(
+                  *leaf,
+                  buffers.typeOf(leaf->buffer(), {Kind::Glwe, Kind::Lwe}).kind)
+              .kind == Kind::Lwe)
+        require(op.slots() == 1, "an Lwe leaf needs a network of one slot");
     std::span begins = itemsOf(op.begin_of_lane());
     if (!begins.empty())
       requireCount(begins.size(), buffers.lanes(), "offsets into the values");
@@ -197,9 +202,12 @@ private:
            pending.pop())
         weight += get<2>(pending.top());
       if (node < leaves) {
+        const schema::View &leaf = *op.leaves()->Get(node);
         phase += (position & slots ? -weight : weight) *
-                 Packing::read(*op.leaves()->Get(node), position % slots, slots,
-                               lane, simulator);
+                 (simulator.function.buffers[leaf.buffer()].kind == Kind::Lwe
+                      ? lane[leaf][0]
+                      : Packing::read(leaf, position % slots, slots, lane,
+                                      simulator));
         continue;
       }
       const schema::Cmux &choice = *op.cmuxes()->Get(node - leaves);

@@ -20,6 +20,9 @@ LogicalResult NetworkOp::verify() {
       .count("integers of CMuxes", getCmuxCount() * cmuxSize,
              getCmuxes().size())
       .lanes(getResults(), lanes)
+      .that(getSlots() == 1 ||
+                llvm::all_of(getLeaves().getTypes(), llvm::IsaPred<GlweType>),
+            "has an LWE leaf, so it needs one slot")
       .that(llvm::none_of(getSelectors(), isSelectorSum) ||
                 (getPrecision() == 1 && getLeaves().empty()),
             "reads a sum of selectors, so it needs precision 1 and no leaves");

@@ -33,7 +33,10 @@ struct Digitwise final : OpLowering {
     if (site.kind == Kind::Select)
       return select(x[0]->whole(), x[1], x[2], site.range);
     if (site.is(Operator::Equal))
-      return fromBit(x[0], isEqual(x[0], x[1]));
+      return isEqual(x[0], x[1]);
+    if (!site.is(Operator::Xor) && x[0]->range == Range{0, 1} &&
+        x[1]->range == Range{0, 1})
+      return joinTruths(x[0], x[1], site.is(Operator::And));
     return bitwise(site, x[0], x[1]);
   }
 };

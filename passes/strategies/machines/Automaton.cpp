@@ -8,8 +8,8 @@
 namespace lutsmith::plan {
 namespace {
 
-/// Each pair of blocks of the factors adds a table to the program.
-constexpr unsigned maxFactorBits = 64;
+/// The pairs of blocks grow with the square of this.
+constexpr unsigned maxFactorBits = 256;
 /// A smaller table takes few CMuxes however it is packed, and a diagram is
 /// built by visiting every entry.
 constexpr unsigned leastDiagramBits = 14, maxDiagramBits = 20;
@@ -50,59 +50,6 @@ Machine diagramOf(const Table &table, llvm::ArrayRef<Address> addresses) {
   return machine;
 }
 
-/// Neighbouring digits of a factor.
-struct Block {
-  Address address;
-  unsigned shift = 0;
-  bool isSigned = false;
-
-  unsigned bits() const { return address.selectors.size(); }
-  int64_t valueOf(uint64_t x) const {
-    return isSigned ? llvm::SignExtend64(x, bits()) : x;
-  }
-  Interval range() const {
-    int64_t half = int64_t{1} << (bits() - 1);
-    return isSigned ? Interval{-half, half - 1} : Interval::ofBits(bits());
-  }
-};
-
-std::vector<Block> blocksOf(Encoded &factor) {
-  // Larger blocks cost more in CMuxes than they save in additions.
-  constexpr unsigned blockBits = 8;
-  std::vector<Block> blocks;
-  for (const SelectorDigit &digit : binarySelectors(factor)) {
-    if (blocks.empty() ||
-        blocks.back().bits() + digit.selectors.size() > blockBits)
-      blocks.push_back({{}, digit.shift});
-    blocks.back().address.append(digit);
-  }
-  blocks.back().isSigned = factor.range.low < 0;
-  return blocks;
-}
-
-/// No order of the bits keeps a diagram of a whole product small. So each pair
-/// of blocks has its own, and the partial products wait in their columns.
-EncodedRef multiply(const Site &site, Encoded &a, Encoded &b) {
-  CarrySave sum;
-  for (const Block &x : blocksOf(a))
-    for (const Block &y : blocksOf(b)) {
-      Interval range = x.range() * y.range();
-      TableContents contents{
-          {range.low, range.high},
-          {},
-          [x](size_t input, uint64_t bits) { return bits << input * x.bits(); },
-          [x, y](uint32_t, uint64_t index) {
-            return x.valueOf(index % (1u << x.bits())) *
-                   y.valueOf(index >> x.bits());
-          }};
-      sum.add(readPackedTable(a.builder, std::move(contents),
-                              {x.address, y.address}, site.lanes)
-                  ->carrySave(),
-              1, x.shift + y.shift);
-    }
-  return fromCarrySave(a.builder, std::move(sum), site.range, site.lanes);
-}
-
 struct Automaton final : OpLowering, TableLowering {
   bool appliesTo(const Site &site) const override {
     if (site.is(Operator::Mul) && !site.isLinear())
@@ -119,7 +66,7 @@ struct Automaton final : OpLowering, TableLowering {
     if (site.kind == Kind::Forest)
       return runForest(site, x[0]);
     return hasTransducer(site) ? runTransducer(site, x)
-                               : multiply(site, *x[0], *x[1]);
+                               : multiplyByTables(site, *x[0], *x[1]);
   }
 
   bool appliesTo(const Table &table) const override {

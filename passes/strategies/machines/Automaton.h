@@ -9,6 +9,7 @@ namespace lutsmith::plan {
 /// bitwise operation or a sum with small weights.
 bool hasTransducer(const Site &site);
 EncodedRef runTransducer(const Site &site, Operands operands);
+EncodedRef multiplyByTables(const Site &site, Encoded &a, Encoded &b);
 EncodedRef runForest(const Site &site, const EncodedRef &features);
 EncodedRef runWeightedAutomaton(const Site &site, const EncodedRef &words);
 

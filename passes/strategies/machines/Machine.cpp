@@ -7,7 +7,8 @@ Machine::Arc Machine::branch(uint32_t selector, Arc ifFalse, Arc ifTrue) {
   if (ifFalse == ifTrue)
     return ifFalse;
   // What both sides emit moves up, so that more branches come out equal.
-  Integer common = bitAnd(ifFalse.emitted, ifTrue.emitted);
+  Integer common = addsInExponent ? std::min(ifFalse.emitted, ifTrue.emitted)
+                                  : bitAnd(ifFalse.emitted, ifTrue.emitted);
   ifFalse.emitted -= common;
   ifTrue.emitted -= common;
   auto [entry, isNew] =
@@ -47,6 +48,7 @@ const Machine &Machine::masked(const Integer &mask) const {
   if (copy)
     return *copy;
   copy = std::make_unique<Machine>();
+  copy->rereads = rereads;
   std::vector<Arc> copied;
   auto follow = [&](const Arc &arc) {
     Arc result = arc.branch < 0 ? Arc() : copied[arc.branch];
@@ -60,19 +62,31 @@ const Machine &Machine::masked(const Integer &mask) const {
   return *copy;
 }
 
-DiagramSource::Shape Machine::shape(uint32_t slots) const {
-  DiagramSource::Shape result{branches.size(), 0, slots};
+uint32_t
+Machine::longestPath(llvm::function_ref<bool(const Branch &)> counts) const {
   // Entry 0 is the end of a path.
-  std::vector<uint32_t> depths{0};
-  std::set<uint32_t> selectors;
-  for (const Branch &next : branches) {
-    depths.push_back(1 + std::max(depths[next.ifFalse.branch + 1],
-                                  depths[next.ifTrue.branch + 1]));
-    selectors.insert(next.selector);
+  std::vector<uint32_t> lengths{0};
+  for (const Branch &next : branches)
+    lengths.push_back(counts(next) + std::max(lengths[next.ifFalse.branch + 1],
+                                              lengths[next.ifTrue.branch + 1]));
+  return lengths[root.branch + 1];
+}
+
+DiagramSource::Shape Machine::shape(uint32_t slots) const {
+  if (!knownShape) {
+    std::set<uint32_t> selectors;
+    for (const Branch &next : branches)
+      selectors.insert(next.selector);
+    knownShape = {branches.size(), longestPath([](auto &) { return true; }), 0,
+                  std::vector(selectors.begin(), selectors.end())};
+    if (rereads)
+      for (uint32_t selector : selectors)
+        knownShape->reuse = std::max(
+            knownShape->reuse,
+            longestPath([&](auto &next) { return next.selector == selector; }));
   }
-  result.depth = depths[root.branch + 1];
-  result.selectors.emplace(selectors.begin(), selectors.end());
-  return result;
+  knownShape->slots = slots;
+  return *knownShape;
 }
 
 namespace {
@@ -160,9 +174,10 @@ struct SideBySide final : FieldSource {
 };
 
 struct InExponent final : FieldSource {
-  InExponent(MachineRef machine, uint32_t slots)
-      : machine(std::move(machine)), slots(slots) {}
+  InExponent(MachineRef machine, Integer start, uint32_t slots)
+      : machine(std::move(machine)), start(std::move(start)), slots(slots) {}
   MachineRef machine;
+  Integer start;
   uint32_t slots;
 
   /// How many outputs fit beside each other, for every sum.
@@ -180,27 +195,24 @@ struct InExponent final : FieldSource {
     for (; !outputs.empty();
          outputs = outputs.drop_front(std::min(perPass(), outputs.size()))) {
       llvm::ArrayRef<Output> some = outputs.take_front(perPass());
-      append(diagram, *machine, -range.low, some.size(),
+      Edge table = polynomials.store(tableOf(some));
+      append(diagram, *machine, start - range.low, some.size(),
              [&](const Machine::Arc &arc) {
                uint32_t turn = -arc.emitted.lowWord() * perPass() % (2 * slots);
-               return arc.branch < 0
-                          ? polynomials.store(turnedTable(some, turn))
-                          : Edge{-1, turn};
+               Edge turned = table;
+               turned.position = (table.position + turn) % (2 * slots);
+               return arc.branch < 0 ? turned : Edge{-1, turn};
              });
     }
     return diagram;
   }
 
-  std::vector<uint16_t> turnedTable(llvm::ArrayRef<Output> some,
-                                    uint32_t turn) const {
+  std::vector<uint16_t> tableOf(llvm::ArrayRef<Output> some) const {
     std::vector<uint16_t> values(slots);
     for (int64_t sum = 0; sum < int64_t(range.size()); ++sum)
-      for (auto [place, output] : llvm::enumerate(some)) {
-        uint32_t to = (sum * perPass() + place + turn) % (2 * slots);
-        uint16_t value = fields[output.index].of(range.low + sum, range)
-                         << output.scaleLog;
-        values[to % slots] = to < slots ? value : -value;
-      }
+      for (auto [place, output] : llvm::enumerate(some))
+        values[sum * perPass() + place] =
+            fields[output.index].of(range.low + sum, range) << output.scaleLog;
     return values;
   }
 };
@@ -216,9 +228,9 @@ EncodedRef runMachine(Builder &builder, MachineRef machine,
 
 EncodedRef runMachineInExponent(Builder &builder, MachineRef machine,
                                 std::vector<View> selectors, const Range &range,
-                                uint32_t lanes) {
+                                uint32_t lanes, const Integer &start) {
   auto source = std::make_shared<InExponent>(
-      std::move(machine),
+      std::move(machine), start,
       1u << std::max(builder.profile[Setting::SlotsLog], spanBits(range)));
   return readNetwork(builder, source, std::move(selectors), range, lanes);
 }

@@ -28,6 +28,10 @@ public:
   /// Each after the branches that it leads to.
   std::vector<Branch> branches;
   Arc root;
+  /// Whether arcs emit any integers, rather than disjoint bits.
+  bool addsInExponent = false;
+  /// Whether a path may meet a selector twice.
+  bool rereads = false;
 
   /// Makes no branch that exists, or whose sides are equal.
   Arc branch(uint32_t selector, Arc ifFalse, Arc ifTrue);
@@ -42,6 +46,9 @@ public:
   DiagramSource::Shape shape(uint32_t slots) const;
 
 private:
+  uint32_t longestPath(llvm::function_ref<bool(const Branch &)> counts) const;
+
+  mutable std::optional<DiagramSource::Shape> knownShape;
   std::map<Branch, int32_t> known;
   mutable std::map<Integer, std::unique_ptr<Machine>> maskedCopies;
 };
@@ -55,9 +62,10 @@ EncodedRef runMachine(Builder &builder, MachineRef machine,
                       uint32_t lanes);
 
 /// For arcs that emit any integers, with a sum that takes few values. It adds
-/// up in the exponent of X, at no noise, and turns a table of its fields.
+/// up from `start` in the exponent of X, at no noise, and turns a table of its
+/// fields.
 EncodedRef runMachineInExponent(Builder &builder, MachineRef machine,
                                 std::vector<View> selectors, const Range &range,
-                                uint32_t lanes);
+                                uint32_t lanes, const Integer &start = 0);
 
 } // namespace lutsmith::plan

@@ -56,6 +56,22 @@ public:
     return result;
   }
 
+  std::vector<uint64_t>
+  identity(llvm::ArrayRef<Output> outputs) const override {
+    std::vector<uint64_t> all = table.identity;
+    if (all.empty())
+      return all;
+    for (const Address &address : addresses) {
+      all.push_back(address.widths.size());
+      llvm::append_range(all, address.widths);
+    }
+    for (auto [index, scaleLog] : outputs)
+      all.insert(all.end(),
+                 {fields[index].shift, fields[index].width, scaleLog});
+    all.insert(all.end(), {table.identity.size(), addresses.size(), slotsLog});
+    return all;
+  }
+
   Diagram build(llvm::ArrayRef<Output> outputs) const override {
     Diagram diagram;
     diagram.slots = shape(outputs).slots;

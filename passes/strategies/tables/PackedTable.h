@@ -14,6 +14,9 @@ struct TableContents {
   /// What an input with these low bits adds to an index.
   std::function<uint64_t(size_t input, uint64_t bits)> indexOfBits;
   std::function<Integer(uint32_t table, uint64_t index)> at;
+  /// Where many networks have the same contents, what tells those from any
+  /// others. Their diagram is then built once.
+  std::vector<uint64_t> identity{};
 };
 
 /// Of a table whose inputs' low spanBits are the addresses.

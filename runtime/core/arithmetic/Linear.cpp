@@ -30,4 +30,15 @@ void sampleExtract(Lwe out, ConstGlwe in, size_t position, model::Ring ring) {
   out.back() = position & size ? -body : body;
 }
 
+void embed(Glwe out, ConstLwe in, model::Ring ring) {
+  size_t size = ring.polynomialSize, dimension = ring.lweDimension();
+  for (size_t at = 0; at < dimension; at += size) {
+    out[at] = in[at];
+    for (size_t i = 1; i < size; ++i)
+      out[at + i] = -in[at + size - i];
+  }
+  std::ranges::fill(out.last(size), 0);
+  out[dimension] = in[dimension];
+}
+
 } // namespace lutsmith::crypto

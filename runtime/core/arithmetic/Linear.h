@@ -17,6 +17,9 @@ void rotate(Glwe out, ConstGlwe in, size_t exponent, model::Ring ring);
 /// The coefficient of X^position, which continues with X^N = -1.
 void sampleExtract(Lwe out, ConstGlwe in, size_t position, model::Ring ring);
 
+/// A Glwe whose constant coefficient has the Lwe's phase. Its others are noise.
+void embed(Glwe out, ConstLwe in, model::Ring ring);
+
 /// out = X^exponent · in, for one polynomial. They must not overlap.
 inline void rotatePolynomial(uint64_t *__restrict out, const uint64_t *in,
                              size_t exponent, size_t size) {

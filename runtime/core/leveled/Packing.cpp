@@ -60,19 +60,12 @@ struct Packer {
     return true;
   }
 
-  /// A Glwe whose constant coefficient has the entry's phase.
   bool embed(Glwe out, ConstLwe entry) const {
-    std::ranges::fill(out, 0);
     if (entry.empty())
-      return false;
-    size_t size = ring.polynomialSize, dimension = ring.lweDimension();
-    for (size_t at = 0; at < dimension; at += size) {
-      out[at] = entry[at];
-      for (size_t i = 1; i < size; ++i)
-        out[at + i] = -entry[at + size - i];
-    }
-    out[dimension] = entry[dimension];
-    return true;
+      std::ranges::fill(out, 0);
+    else
+      crypto::embed(out, entry, ring);
+    return !entry.empty();
   }
 
   /// sum += term(X^g), switched back to the key. They may be the same.

@@ -24,6 +24,12 @@ public:
     }
     for (const schema::Readout &readout : structsOf(network.readouts()))
       retain(readout.edge());
+    for (const schema::View *leaf : *network.leaves()) {
+      bool isLwe = lane[*leaf].size() == crypto::lweSize(ring);
+      Node &own = embedded.emplace_back(isLwe ? crypto::glweSize(ring) : 0);
+      if (isLwe)
+        crypto::embed(own, lane[*leaf], ring);
+    }
   }
 
   void run(ThreadTeam &team) {
@@ -90,7 +96,9 @@ private:
   crypto::ConstGlwe sourceOf(const schema::Edge &edge) const {
     if (cmuxOf(edge) >= 0)
       return nodes[cmuxOf(edge)];
-    return lane[*network.leaves()->Get(edge.node())];
+    const Node &own = embedded[edge.node()];
+    return own.size() ? crypto::ConstGlwe(own)
+                      : lane[*network.leaves()->Get(edge.node())];
   }
 
   /// An edge that only names a node is not copied into `scratch`.
@@ -151,6 +159,8 @@ private:
   std::vector<Node> nodes = std::vector<Node>(cmuxes.size());
   std::vector<uint32_t> readers = std::vector<uint32_t>(cmuxes.size());
   std::vector<Node> spare;
+  /// For each leaf, if it is an Lwe.
+  std::vector<Node> embedded;
 };
 
 } // namespace
