@@ -4,6 +4,7 @@
 #include "runtime/format/Json.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace lutsmith {
 namespace {
@@ -96,6 +97,11 @@ CompileOptions CompileOptions::parse(const std::string &json) {
   options.sanitize = given.sanitize;
   options.allowInsecure = given.allow_insecure;
   options.output = given.output;
+  if (given.progress)
+    options.onProgress = [shown = -1](double share) mutable {
+      if (int percent = 100 * share; std::exchange(shown, percent) != percent)
+        llvm::errs() << "progress: " << percent << "\n";
+    };
   return options;
 }
 

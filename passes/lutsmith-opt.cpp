@@ -7,6 +7,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/thread.h"
 
 using namespace mlir;
@@ -75,6 +76,9 @@ int runPasses(int argc, char **argv) {
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "The Lutsmith compiler\n", registry);
   options = CompileOptions::parse(json);
+  // Planning is one thread's work, and idle threads would only reserve memory.
+  llvm::cl::getRegisteredOptions()["mlir-disable-threading"]->addOccurrence(
+      0, "", "true");
   return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
 }
 
@@ -96,12 +100,24 @@ int run(int argc, char **argv) try {
   return 1;
 }
 
+/// It must not allocate.
+[[noreturn]] void reportOutOfMemory(void *, const char *, bool) {
+  std::fputs("error: the compiler ran out of memory\nnote: give it more, or "
+             "work on whole arrays instead of their elements\n",
+             stderr);
+  std::_Exit(1);
+}
+
 } // namespace
 } // namespace lutsmith
 
 int main(int argc, char **argv) {
-  // Encoded values convert on demand, so a long chain of them recurses deeply.
-  constexpr unsigned stackBytes = 1u << 30;
+  llvm::setBugReportMsg("This is a fault of Lutsmith's.\n");
+  llvm::install_bad_alloc_error_handler(lutsmith::reportOutOfMemory);
+  llvm::install_out_of_memory_new_handler();
+  // Recursion goes as deep as a value has bits, whatever the program's length.
+  // A thread of its own gives it room under any limit on the stack.
+  constexpr unsigned stackBytes = 32 << 20;
   int status = 0;
   llvm::thread(std::optional(stackBytes), [&] {
     status = lutsmith::run(argc, argv);

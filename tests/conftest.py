@@ -7,6 +7,8 @@ import pytest
 # The matrices here are too small to share out, and these libraries' idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A plan from an earlier run would hide what the compiler does now.
+os.environ["LUTSMITH_CACHE"] = "off"
 # Each core has a worker already. The tests of threads set their own number.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("LUTSMITH_THREADS", "1")

@@ -361,6 +361,54 @@ def Fhe_ConcatOp : Fhe_Op<"concat", "$inputs"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+def Fhe_CarriedOp : Fhe_Op<"carried", [{
+    $initial `loop` $loop `slot` $slot `turns` $turns (`clear` $clear^)?
+    ` ` `[` custom<Bound>($low) `,` custom<Bound>($high) `]`}],
+    [Fhe_Elementwise]> {
+  let summary = "A value at the start of each turn of a loop";
+  let description = [{
+    It is `initial` in the first turn, and then the value that `fhe.loop` pairs
+    it with. Its range is a fact in every turn, and after the last. `clear` says
+    that the server knows it, and `slot` tells a loop's values apart.
+
+    A loop has no region: its body is the ops that depend on its carried values,
+    other than through `fhe.loop`. So every rewrite applies inside it, and what
+    is the same in all turns is computed once. Loops do not nest, and run in the
+    order of their numbers.
+
+    ```mlir
+    // for _ in range(1000): x = (x + k) % 256
+    %0 = fhe.carried %x loop 0 slot 0 turns 1000 [0, 255]
+        : (!fhe.int<1>) -> !fhe.int<1>
+    %1 = fhe.add %0, %k : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    %2 = fhe.unpack %1 shift 0 width 8 : (!fhe.int<1>) -> !fhe.int<1>
+    %3 = fhe.loop %0, %2 : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    %4 = fhe.after_loop %3, %0 : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    ```
+  }];
+  let arguments = (ins Fhe_Int:$initial, I32Attr:$loop, I32Attr:$slot,
+                       I32Attr:$turns, UnitAttr:$clear, Fhe_Bound:$low,
+                       Fhe_Bound:$high);
+}
+
+def Fhe_LoopOp : Fhe_Op<"loop", "$values"> {
+  let summary = "Ends a turn";
+  let description = [{
+    The first half of its operands are the loop's carried values, and the second
+    half what they become. Only `fhe.after_loop` may read its result.
+  }];
+  let arguments = (ins Variadic<Fhe_Int>:$values);
+}
+
+def Fhe_AfterLoopOp : Fhe_Op<"after_loop", "$loop `,` $carried"> {
+  let summary = "A carried value after the last turn";
+  let arguments = (ins Fhe_Int:$loop, Fhe_Int:$carried);
+}
+
+//===----------------------------------------------------------------------===//
 // Facts and guards
 //===----------------------------------------------------------------------===//
 

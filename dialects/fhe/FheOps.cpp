@@ -243,6 +243,37 @@ LogicalResult AssumeOp::verify() {
   return verifyBounds(*this, getLow(), getHigh());
 }
 
+LogicalResult CarriedOp::verify() {
+  if (getTurns() == 0)
+    return emitOpError("needs a turn");
+  return verifyBounds(*this, getLow(), getHigh());
+}
+
+LogicalResult LoopOp::verify() {
+  size_t count = getValues().size() / 2;
+  if (count == 0 || getValues().size() % 2)
+    return emitOpError("needs a next value for each carried one");
+  for (auto [carried, next] :
+       llvm::zip(getValues(), getValues().drop_front(count)))
+    // A carried value may have been found constant.
+    if (!isa_and_present<CarriedOp, ConstantOp>(carried.getDefiningOp()) ||
+        countOf(carried) != countOf(next))
+      return emitOpError("must pair each fhe.carried with as many elements");
+  if (!llvm::all_of(getResult().getUsers(), llvm::IsaPred<AfterLoopOp>))
+    return emitOpError("can be read only by fhe.after_loop");
+  return success();
+}
+
+LogicalResult AfterLoopOp::verify() {
+  auto loop = getLoop().getDefiningOp<LoopOp>();
+  if (!loop || countOf(getCarried()) != countOf(*this) ||
+      !llvm::is_contained(
+          loop.getValues().take_front(loop.getValues().size() / 2),
+          getCarried()))
+    return emitOpError("needs an fhe.loop, and one of its carried values");
+  return success();
+}
+
 LogicalResult NarrowOp::verify() {
   return verifyBounds(*this, getLow(), getHigh());
 }

@@ -324,4 +324,58 @@ def Tfhe_NetworkOp : Tfhe_Op<"network",
   }];
 }
 
+def Tfhe_TakeOp : Tfhe_Op<"take", "$input `at` $index"> {
+  let summary = "The lanes at an index that the server knows";
+  let description = [{
+    The input is rows of `size` lanes. A lane reads its entry of `rows`, at
+    `low` plus the index's message, clamped to the row.
+
+    ```mlir
+    %0 = tfhe.take %a at %i
+        {precision = 3 : i32, low = 0 : i32, size = 8 : i32, rows = array<i32: 0>}
+        : (!tfhe.lwe<8>, !tfhe.plain<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Phases:$input, Tfhe_Plain:$index,
+                       I32Attr:$precision, I32Attr:$low, I32Attr:$size,
+                       DenseI32ArrayAttr:$rows);
+  let results = (outs Tfhe_Phases:$result);
+}
+
+def Tfhe_CarriedOp : Tfhe_Op<"carried", "$initial"> {
+  let summary = "A value at the start of each turn of a loop";
+  let description = [{
+    It is `initial` in the first turn, and then what its `tfhe.next_turn` was
+    given. The loop's body is the ops in between. A function's loops run in the
+    order of their numbers.
+
+    ```mlir
+    %0 = tfhe.carried %a {loop = 0 : i32, turns = 1000 : i32}
+        : (!tfhe.lwe<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Phases:$initial, I32Attr:$loop, I32Attr:$turns);
+  let results = (outs Tfhe_Phases:$result);
+  let extraClassDeclaration = "NextTurnOp getNextTurn();";
+}
+
+// It is not pure, since the next turn reads it even if no op does.
+def Tfhe_NextTurnOp
+    : Op<Tfhe_Dialect, "next_turn", [DeclareOpInterfaceMethods<Tfhe_RuntimeOp>]> {
+  let summary = "Hands a value to the next turn, and gives that of the last";
+  let description = [{
+    The noise of `value` must not depend on that of any carried value, so there
+    is a rotation between them.
+
+    ```mlir
+    %2 = tfhe.next_turn %0, %1 : (!tfhe.lwe<1>, !tfhe.lwe<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Phases:$carried, Tfhe_Phases:$value);
+  let results = (outs Tfhe_Phases:$result);
+  let assemblyFormat =
+      "$carried `,` $value attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
+}
+
 #endif // LUTSMITH_DIALECTS_TFHE

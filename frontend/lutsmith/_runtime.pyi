@@ -221,6 +221,7 @@ class Program:
     def report(self) -> str:
         """The compiler's account of its plan, as JSON; empty if the program has none."""
 
+    def peak_bytes(self, function: int, threads: int) -> int: ...
     def run(
         self,
         function: int,

@@ -142,11 +142,11 @@ def assume(x: Any, low: Any, high: Any, check: bool = True) -> Any:
     held = value
     if value.size:
         # Under a condition, the promise may be that this path is not taken.
-        if low > high or not (trace.sides or overlap(value.node().interval, (low, high))):
+        if low > high or not (trace.is_conditional or overlap(value.node().interval, (low, high))):
             refuse("the value can never be in the range that ls.assume promises")
         if check:
             held = _checked(value, low, high, broken).retyped(value.kind, value.fraction_bits)
-    result = ops.within(held, low, high, "narrow" if trace.sides else "assume")
+    result = ops.within(held, low, high, "narrow" if trace.is_conditional else "assume")
     if result.ndim:
         result.storage.may_alias(value.storage)
     return builtin_like(result, x)

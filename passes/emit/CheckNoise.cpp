@@ -10,8 +10,7 @@ namespace lutsmith {
 namespace {
 
 /// Whatever is computed from sanitised ciphertexts alone is as private as they
-/// are. A clear value may be added to one, but its product would scale the
-/// noise.
+/// are. A clear value may be added to one, but it must not scale or pick one.
 LogicalResult checkSanitized(ModuleOp module) {
   if (!module->hasAttr(tfhe::sanitizedAttrName))
     return success();
@@ -23,7 +22,7 @@ LogicalResult checkSanitized(ModuleOp module) {
       auto bootstrap = dyn_cast_if_present<tfhe::BootstrapOp>(op);
       if (tfhe::isPlain(reached[i]) || (bootstrap && bootstrap.getSanitizes()))
         continue;
-      if (!op || isa<tfhe::ScaleOp>(op))
+      if (!op || isa<tfhe::ScaleOp, tfhe::TakeOp>(op))
         return function.emitError("has a result that is not sanitised");
       reached.insert_range(op->getOperands());
     }

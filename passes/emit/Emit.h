@@ -23,11 +23,23 @@ void compressResults(mlir::ModuleOp module,
                      const parameters::Limits &limits,
                      model::Parameters &chosen);
 
+/// A program file in the making, which holds each network's lists only once.
+class FileBuilder : public flatbuffers::FlatBufferBuilder {
+public:
+  flatbuffers::Offset<schema::Operation> store(const schema::OperationT &op);
+
+private:
+  template <class T> auto shared(const std::vector<T> &list);
+
+  /// By their bytes, for lists of structs and of numbers.
+  std::array<llvm::StringMap<flatbuffers::uoffset_t>, 2> offsets;
+};
+
 /// Stores a function as the operations and ports of a program file. Reports one
 /// that has no schedule or no ports.
-mlir::LogicalResult writeFunction(mlir::func::FuncOp function,
-                                  const tfhe::Keys &keys,
-                                  schema::FunctionT &target);
+mlir::FailureOr<flatbuffers::Offset<schema::Function>>
+writeFunction(mlir::func::FuncOp function, const tfhe::Keys &keys,
+              FileBuilder &file);
 
 /// The file has no directory, which would tell of the compiling machine.
 using SourceLine = std::pair<std::string, unsigned>;

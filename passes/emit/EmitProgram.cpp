@@ -13,18 +13,22 @@ using namespace mlir;
 namespace lutsmith {
 namespace {
 
-void writeExceptions(ModuleOp module, schema::ProgramT &program) {
+using flatbuffers::Offset;
+
+std::vector<Offset<schema::Exception>> writeExceptions(ModuleOp module,
+                                                       FileBuilder &file) {
+  std::vector<Offset<schema::Exception>> all;
   if (auto list = module->getAttrOfType<ArrayAttr>(fhe::exceptionsAttrName))
     for (auto fields : list.getAsRange<ArrayAttr>()) {
       auto text = [&](size_t i) { return cast<StringAttr>(fields[i]).str(); };
-      program.exceptions.push_back(std::make_unique<schema::ExceptionT>(
-          schema::ExceptionT{{}, text(0), text(1), text(2), text(3)}));
+      schema::ExceptionT exception{{}, text(0), text(1), text(2), text(3)};
+      all.push_back(schema::Exception::Pack(file, &exception));
     }
+  return all;
 }
 
-/// A bound on what an op adds to the file. The module holds equal lists once,
-/// and the file as often as they are used.
-uint64_t storedBytes(Operation *op) {
+/// A bound on what an op adds to a file that has the lists in `stored` already.
+uint64_t storedBytes(Operation *op, DenseSet<Attribute> &stored) {
   constexpr uint64_t perOp = 160, perValue = 48, perAttribute = 8;
   uint64_t bytes =
       perOp + perValue * (op->getNumOperands() + op->getNumResults());
@@ -37,15 +41,22 @@ uint64_t storedBytes(Operation *op) {
     else
       attribute.walkImmediateSubElements(add, [](Type) {});
   };
-  for (NamedAttribute attribute : op->getAttrs())
-    add(attribute.getValue());
+  auto network = dyn_cast<tfhe::NetworkOp>(op);
+  for (NamedAttribute attribute : op->getAttrs()) {
+    bool isShared =
+        network && (attribute.getName() == network.getCmuxesAttrName() ||
+                    attribute.getName() == network.getValuesAttrName());
+    if (!isShared || stored.insert(attribute.getValue()).second)
+      add(attribute.getValue());
+  }
   return bytes;
 }
 
 /// FlatBuffers would abort, and only after the memory had been spent twice.
 LogicalResult checkSize(ModuleOp module, uint64_t reportBytes) {
   uint64_t bytes = reportBytes;
-  module.walk([&](Operation *op) { bytes += storedBytes(op); });
+  DenseSet<Attribute> stored;
+  module.walk([&](Operation *op) { bytes += storedBytes(op, stored); });
   if (bytes < FLATBUFFERS_MAX_BUFFER_SIZE)
     return success();
   return fhe::refuse(
@@ -76,23 +87,24 @@ LogicalResult emitProgram(ModuleOp module, const CompileOptions &options) {
   if (!hasKeysFor(analysis->demand(1), *parameters))
     return analysis->keys.ring.emitOpError("lacks a key that the program uses");
 
-  schema::ProgramT program;
-  program.parameters = format::toSchema(*parameters);
-  program.report = reportOn(module, *analysis, *parameters, options);
-  if (failed(checkSize(module, program.report.size())))
+  std::string report = reportOn(module, *analysis, *parameters, options);
+  if (failed(checkSize(module, report.size())))
     return failure();
+  FileBuilder builder;
+  std::vector<Offset<schema::Function>> functions;
+  Offset<schema::Function> statusMerge;
   for (auto function : module.getOps<func::FuncOp>()) {
-    auto &target = function->hasAttr(fhe::mergesStatusesAttrName)
-                       ? program.status_merge
-                       : program.functions.emplace_back();
-    target = std::make_unique<schema::FunctionT>();
-    if (failed(writeFunction(function, analysis->keys, *target)))
+    auto written = writeFunction(function, analysis->keys, builder);
+    if (failed(written))
       return failure();
+    (function->hasAttr(fhe::mergesStatusesAttrName)
+         ? statusMerge
+         : functions.emplace_back()) = *written;
   }
-  writeExceptions(module, program);
-  flatbuffers::FlatBufferBuilder builder;
-  builder.Finish(schema::Program::Pack(builder, &program));
-  program = {};
+  auto exceptions = writeExceptions(module, builder);
+  builder.Finish(schema::CreateProgramDirect(
+      builder, format::writeParameters(builder, *parameters), &functions,
+      report.c_str(), exceptions.empty() ? nullptr : &exceptions, statusMerge));
   try {
     // Nothing is written that the runtime would not load.
     Program loaded(format::sealProgram(builder.GetBufferSpan()));

@@ -13,8 +13,8 @@ namespace {
 
 class FunctionWriter {
 public:
-  FunctionWriter(const Keys &keys, schema::FunctionT &target)
-      : keys(keys), target(target) {}
+  FunctionWriter(const Keys &keys, FileBuilder &file)
+      : keys(keys), file(file) {}
 
   LogicalResult write(func::FuncOp function) {
     target.name = function.getName();
@@ -23,16 +23,19 @@ public:
     for (auto [selector, lifted] : tfhe::givenSelectors(function))
       if (lifted)
         writeLift(selector);
-    uint32_t firstStep = target.operations.empty() ? 0 : 1;
+    uint32_t firstStep = operations.empty() ? 0 : 1;
     for (Operation &op : function.front().without_terminator()) {
       auto step = op.getAttrOfType<IntegerAttr>(stepAttrName);
       if (!step)
         return op.emitOpError("has no step; run --schedule");
       for (Value result : op.getResults())
         declare(result);
-      ActionWriter writer(keys, buffers,
-                          addOperation(firstStep + step.getInt()).action);
+      schema::OperationT operation;
+      operation.step = firstStep + step.getInt();
+      ActionWriter writer(keys, buffers, operation.action);
       cast<RuntimeOp>(op).write(writer);
+      operations.push_back(file.store(operation));
+      noteLoop(&op, operation.step);
     }
 
     auto arguments = portsOf(function, argumentsAttrName);
@@ -64,7 +67,42 @@ public:
     return success();
   }
 
+  flatbuffers::Offset<schema::Function> finish() {
+    auto all = [&]<class T>(const std::vector<std::unique_ptr<T>> &tables) {
+      std::vector<flatbuffers::Offset<typename T::TableType>> offsets;
+      for (const auto &table : tables)
+        offsets.push_back(T::TableType::Pack(file, table.get()));
+      return offsets;
+    };
+    auto ifAny = [&](const std::unique_ptr<schema::PortT> &port) {
+      return port ? schema::Port::Pack(file, port.get()) : 0;
+    };
+    auto arguments = all(target.arguments), results = all(target.results);
+    auto status = ifAny(target.status);
+    auto inherited = ifAny(target.inherited_status);
+    auto loops = all(target.loops);
+    return schema::CreateFunctionDirect(
+        file, target.name.c_str(), &arguments, &results,
+        target.structure.c_str(), &target.buffers, &operations, status,
+        inherited, loops.empty() ? nullptr : &loops);
+  }
+
 private:
+  /// The schedule gives a loop's entries one step, and its exits another.
+  void noteLoop(Operation *op, uint32_t step) {
+    auto &loops = target.loops;
+    if (auto carried = dyn_cast<CarriedOp>(op);
+        carried && (loops.empty() || loops.back()->first_step != step + 1)) {
+      loops.push_back(std::make_unique<schema::LoopT>());
+      loops.back()->first_step = step + 1;
+      loops.back()->turns = carried.getTurns();
+    } else if (auto next = dyn_cast<NextTurnOp>(op)) {
+      loops.back()->last_step = step;
+      loops.back()->carried.emplace_back(buffers[next.getCarried()],
+                                         buffers[next]);
+    }
+  }
+
   void declare(Value value) {
     using enum schema::BufferKind;
     Type type = value.getType();
@@ -76,12 +114,6 @@ private:
                                 lanesOf(value));
   }
 
-  schema::OperationT &addOperation(uint32_t step) {
-    target.operations.push_back(std::make_unique<schema::OperationT>());
-    target.operations.back()->step = step;
-    return *target.operations.back();
-  }
-
   /// The argument arrives as one Lwe for each level of the gadget.
   void writeLift(Value selector) {
     schema::LiftT lift;
@@ -91,7 +123,9 @@ private:
     }
     lift.result = buffers[selector];
     multiples[selector] = lift.operands;
-    addOperation(0).action.Set(std::move(lift));
+    schema::OperationT operation;
+    operation.action.Set(std::move(lift));
+    operations.push_back(file.store(operation));
   }
 
   void writeLimb(schema::PortT &port, LimbAttr limb, Value value) {
@@ -136,7 +170,10 @@ private:
   }
 
   const Keys &keys;
-  schema::FunctionT &target;
+  FileBuilder &file;
+  /// All but the operations, which are stored as they come.
+  schema::FunctionT target;
+  std::vector<flatbuffers::Offset<schema::Operation>> operations;
   DenseMap<Value, uint32_t> buffers;
   /// The Lwe buffers of each lifted argument.
   DenseMap<Value, std::vector<uint32_t>> multiples;
@@ -144,9 +181,49 @@ private:
 
 } // namespace
 
-LogicalResult writeFunction(func::FuncOp function, const Keys &keys,
-                            schema::FunctionT &target) {
-  return FunctionWriter(keys, target).write(function);
+template <class T> auto FileBuilder::shared(const std::vector<T> &list) {
+  constexpr bool isStruct = std::is_class_v<T>;
+  auto [entry, isNew] = offsets[isStruct].try_emplace(StringRef(
+      reinterpret_cast<const char *>(list.data()), list.size() * sizeof(T)));
+  if (isNew) {
+    if constexpr (isStruct)
+      entry->second = CreateVectorOfStructs(list).o;
+    else
+      entry->second = CreateVector(list).o;
+  }
+  return entry->second;
+}
+
+flatbuffers::Offset<schema::Operation>
+FileBuilder::store(const schema::OperationT &op) {
+  const schema::NetworkT *network = op.action.AsNetwork();
+  if (!network)
+    return schema::Operation::Pack(*this, &op);
+  auto viewsOf = [&](const auto &views) {
+    return CreateVector<flatbuffers::Offset<schema::View>>(
+        views.size(),
+        [&](size_t i) { return schema::View::Pack(*this, views[i].get()); });
+  };
+  auto selectors = viewsOf(network->selectors);
+  auto leaves = viewsOf(network->leaves);
+  auto cmuxes = shared(network->cmuxes);
+  auto readouts = CreateVectorOfStructs(network->readouts);
+  auto values = shared(network->values);
+  auto begins =
+      network->begin_of_lane.empty() ? 0 : CreateVector(network->begin_of_lane);
+  auto action =
+      schema::CreateNetwork(*this, selectors, leaves, network->slots, cmuxes,
+                            readouts, network->precision, values, begins);
+  return schema::CreateOperation(*this, op.step, schema::Action::Network,
+                                 action.Union());
+}
+
+FailureOr<flatbuffers::Offset<schema::Function>>
+writeFunction(func::FuncOp function, const Keys &keys, FileBuilder &file) {
+  FunctionWriter writer(keys, file);
+  if (failed(writer.write(function)))
+    return failure();
+  return writer.finish();
 }
 
 } // namespace lutsmith

@@ -71,7 +71,9 @@ public:
       if (auto bootstrap = dyn_cast<tfhe::BootstrapOp>(op);
           bootstrap && tfhe::rotates(&op))
         for (StringRef name : strategiesOf(bootstrap))
-          note(op.getLoc(), name, tfhe::lanesOf(bootstrap.getInput()));
+          note(op.getLoc(), name,
+               int64_t{analysis.turnsOf(&op)} *
+                   tfhe::lanesOf(bootstrap.getInput()));
     }
 
     json::Object result = describe(whole);
@@ -201,7 +203,8 @@ private:
       if (checkpoint.op->getParentOp() == function && std::isfinite(log)) {
         double next = std::max(worst, log);
         sum = sum * std::exp2(worst - next) +
-              tfhe::lanesOf(checkpoint.value) * std::exp2(log - next);
+              std::exp2(log - next) * tfhe::lanesOf(checkpoint.value) *
+                  analysis.turnsOf(checkpoint.op);
         worst = next;
       }
     result["log2_p_fail"] = logOrNull(worst);

@@ -21,7 +21,7 @@ public:
                     origins[limb] = {uint32_t(stages.size())};
                   addPort("argument", name.str(), limbs);
                 });
-    DenseMap<Operation *, uint32_t> depths = noise::rotationLevels(function);
+    noise::Levels depths = noise::rotationLevels(function);
     for (Operation &op : function.front().without_terminator())
       visit(&op, depths[&op]);
     unsigned index = 0;
@@ -68,15 +68,15 @@ private:
     return all;
   }
 
-  void visit(Operation *op, uint32_t depth) {
+  void visit(Operation *op, parameters::Level level) {
     Origins read = originsOf(op->getOperands());
     if (op->getNumResults() && !isPlain(op->getResult(0)) &&
-        !isa<CombineOp, MapOp, ScaleOp>(op)) {
-      uint32_t index = stageFor(op, depth, read);
+        !isa<CombineOp, MapOp, ScaleOp, TakeOp, CarriedOp, NextTurnOp>(op)) {
+      uint32_t index = stageFor(op, level.index, read);
       Stage &stage = stages[index];
       auto network = dyn_cast<NetworkOp>(op);
       stage.ops.push_back(op);
-      stage.count += int64_t(lanesOf(op->getResult(0))) *
+      stage.count += int64_t(lanesOf(op->getResult(0))) * level.turns *
                      (network ? network.getCmuxCount() : 1);
       stage.sources.insert_range(read);
       stage.sources.remove(index);
@@ -122,7 +122,7 @@ json::Array describeCheckpoints(func::FuncOp function,
                                 const noise::NoiseAnalysis &analysis,
                                 const model::Parameters &parameters,
                                 double log2FailureProbability) {
-  DenseMap<Operation *, uint32_t> depths = noise::rotationLevels(function);
+  noise::Levels depths = noise::rotationLevels(function);
   DenseMap<Operation *, uint32_t> places;
   // In the program, a Lift for each lifted argument comes first.
   uint32_t place =
@@ -142,7 +142,7 @@ json::Array describeCheckpoints(func::FuncOp function,
     json::Object entry{
         {"file", json::fixUTF8(file)},
         {"line", line},
-        {"depth", depths.lookup(checkpoint.value.getDefiningOp())},
+        {"depth", depths.lookup(checkpoint.value.getDefiningOp()).index},
         {"variance",
          checkpoint.noise.worst(sources).variance +
              model::compressionVariance(parameters, checkpoint.compression)},

@@ -67,10 +67,15 @@ void Graph::analyse() {
       read(*operand, site.kind == Kind::Gather ? site.lanes : operand->lanes,
            site.demandOn(index),
            site.onlyMoves() ? site.needsDigits : !site.isLinear());
-  for (Site &site : sites)
-    if (site.kind != Kind::Argument)
-      site.clear = llvm::all_of(
-          site.operands, [](const Site *operand) { return operand->clear; });
+  for (Site &site : sites) {
+    if (site.kind == Kind::Argument || site.kind == Kind::Carried)
+      continue;
+    site.clear = llvm::all_of(
+        site.operands, [](const Site *operand) { return operand->clear; });
+    for (const Site *operand : site.operands)
+      if (operand->loop.turns > 1 && site.kind != Kind::AfterLoop)
+        site.loop = operand->loop;
+  }
 }
 
 } // namespace lutsmith::plan

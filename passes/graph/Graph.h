@@ -27,6 +27,9 @@ enum class Kind : uint8_t {
   Gather,
   Concat,
   Assume,
+  Carried,
+  Loop,
+  AfterLoop,
 };
 
 struct Site : Memo {
@@ -58,6 +61,8 @@ struct Site : Memo {
   llvm::SmallVector<unsigned, 1> shifts;
   /// Of an unpack; 0 for all the bits.
   unsigned width = 0;
+  /// Of a carried value. Graph::analyse gives it to the rest of the body.
+  Loop loop;
   /// The dialect's own meaning of the op, if each lane is an exact function of
   /// the same lane of the operands. Else null.
   std::function<Integer(llvm::ArrayRef<Integer>, int64_t lane)> evaluate;

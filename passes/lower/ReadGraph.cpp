@@ -81,6 +81,13 @@ std::optional<Kind> describe(Operation *op, Site &site) {
         site.matrix = gatherOf(forest.getRoots());
         return Kind::Forest;
       })
+      .Case([&](fhe::CarriedOp carried) {
+        site.loop = {carried.getLoop(), carried.getTurns()};
+        site.clear = carried.getClear();
+        return Kind::Carried;
+      })
+      .Case([](fhe::LoopOp) { return Kind::Loop; })
+      .Case([](fhe::AfterLoopOp) { return Kind::AfterLoop; })
       .Case([](fhe::SelectOp) { return Kind::Select; })
       .Case([](fhe::ConcatOp) { return Kind::Concat; })
       .Case([](fhe::AssumeOp) { return Kind::Assume; })

@@ -175,7 +175,8 @@ private:
           needed[site.id] && site.function == function && !name.empty())
         entries.push_back(builder.getArrayAttr(
             {source.locations[site.id], builder.getStringAttr(name),
-             builder.getI64IntegerAttr(site.lanes)}));
+             builder.getI64IntegerAttr(int64_t{site.lanes} *
+                                       site.loop.turns)}));
     return builder.getArrayAttr(entries);
   }
 

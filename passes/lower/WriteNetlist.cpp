@@ -157,6 +157,30 @@ struct NetlistWriter {
                         range.bits(), range.low, range.high);
   }
 
+  void write(NodeId id, const Take &take) {
+    unsigned bits = layout[take.index].range.bits();
+    // Rescaling the lanes that are taken spares a copy of all the others.
+    unsigned precision = layout.precisions[take.operand];
+    auto [operand, bias] = values[take.operand];
+    Value index = at(take.index, bits);
+    define(id,
+           tfhe::TakeOp::create(builder, location, typeOf(id), operand, index,
+                                bits, take.low, take.size,
+                                indices(*take.rows).asArrayRef()),
+           precision);
+    values[id].bias = bias << (precision - layout.precisions[id]);
+  }
+
+  void write(NodeId id, const Carried &carried) {
+    emit<tfhe::CarriedOp>(id, at(carried.initial, layout.precisions[id]),
+                          carried.loop.number, carried.loop.turns);
+  }
+
+  void write(NodeId id, const NextTurn &next) {
+    emit<tfhe::NextTurnOp>(id, values[next.carried].value,
+                           at(next.value, layout.precisions[id]));
+  }
+
   void write(NodeId id, const TensorProduct &product) {
     unsigned precision = layout.precisions[id];
     Value left = ciphertext(product.left, precision);

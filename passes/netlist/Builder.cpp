@@ -221,6 +221,25 @@ Wire Builder::scale(const Wire &x, const Wire &factor) {
   return {append(node), node.range};
 }
 
+Wire Builder::take(const Wire &x, uint32_t lanesOfX, const Wire &index,
+                   Take how, uint32_t lanes) {
+  if (x.isConstant())
+    return x;
+  if (!isPlain(index))
+    throw Unsuitable("a clear index was computed under encryption");
+  unsigned bits = std::max(1u, index.range.hull({}).bits());
+  // Making the node here gives it this very range, which decodes it.
+  how.index = append({Sum{widen(index, bits)}, Interval::ofBits(bits), lanes});
+  netlist.nodes.back().plain = true;
+  how.operand = materialise(x, lanesOfX);
+
+  Node node = (*this)[how.operand];
+  node.action = std::move(how);
+  node.range = x.range;
+  node.lanes = lanes;
+  return {append(node), node.range};
+}
+
 Wire Builder::widen(const Wire &x, unsigned precision) {
   if (limit(x) >= precision)
     return x;

@@ -64,6 +64,17 @@ public:
   Wire concat(llvm::ArrayRef<std::pair<Wire, uint32_t>> wiresAndLanes);
   /// x · factor, where the server knows `factor`.
   Wire scale(const Wire &x, const Wire &factor);
+  /// Lanes of `x` at an index that the server knows. `how` lacks its nodes.
+  Wire take(const Wire &x, uint32_t lanesOfX, const Wire &index, Take how,
+            uint32_t lanes);
+
+  // Loops.
+
+  /// A value that starts as `initial`, and is in `range` in every turn.
+  Wire carried(const Wire &initial, Loop loop, Interval range,
+               unsigned precision, uint32_t lanes, bool clear);
+  /// Hands `value` on to it. Returns the value after the last turn.
+  Wire nextTurn(const Wire &carried, const Wire &value);
 
   // Bootstraps.
 

@@ -74,6 +74,28 @@ struct Product {
   NodeId operand, factor;
 };
 
+/// See Take in program.fbs. The index is plain, and starts from 0.
+struct Take {
+  NodeId operand = 0, index = 0;
+  int64_t low;
+  uint32_t size;
+  LaneList rows;
+};
+
+struct Loop {
+  uint32_t number = 0, turns = 1;
+};
+
+/// See the tfhe dialect's `carried` and `next_turn`. Both are encrypted at the
+/// precision of their limit.
+struct Carried {
+  NodeId initial;
+  Loop loop;
+};
+struct NextTurn {
+  NodeId carried, value;
+};
+
 /// A product of two ciphertexts, with no rotation.
 struct TensorProduct {
   NodeId left, right;
@@ -182,9 +204,10 @@ struct Readout {
   unsigned output;
 };
 
-using Action = std::variant<Input, GivenSelector, Constant, Sum, Map, Product,
-                            TensorProduct, Lookup, Packing, EncryptedLookup,
-                            Selectors, SelectorSum, Network, Readout>;
+using Action =
+    std::variant<Input, GivenSelector, Constant, Sum, Map, Product,
+                 TensorProduct, Lookup, Packing, EncryptedLookup, Selectors,
+                 SelectorSum, Network, Readout, Take, Carried, NextTurn>;
 
 struct Node {
   Action action;
@@ -198,7 +221,8 @@ struct Node {
   /// Blind rotations on the longest path to here.
   unsigned depth = 0;
   /// A rough count of the bootstraps whose noise the node holds, and the weight
-  /// of composable arguments' noise in it. They steer refreshes only.
+  /// of composable arguments' and carried values' noise in it. They steer
+  /// refreshes only.
   double gain = 0, inherited = 0;
 
   template <class T> const T *as() const { return std::get_if<T>(&action); }

@@ -26,8 +26,8 @@ enum class Setting {
   InterleavedPrecision,
   /// A Carry: how carries are propagated where no site asked for it.
   Carry,
-  /// Whether a comparison joins digits, as many as fill a lookup.
-  WideComparisons,
+  /// A comparison joins digits, up to this many bits.
+  ComparisonBits,
   /// Of the index of a table of products.
   ProductBits,
   /// A wire is refreshed when its noise passes 2^this times its size.

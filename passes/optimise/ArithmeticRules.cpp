@@ -60,6 +60,22 @@ Value mergeConstants(BinaryOp op, RangedBuilder &build) {
   return build.binary(op.getOperator(), inner.getLhs(), merged);
 }
 
+/// (x * 4) * y is (x * y) * 4, so that 2 * x * x is seen as a square.
+Value shiftAfterProduct(MulOp op, RangedBuilder &build) {
+  for (auto [scaled, other] :
+       {std::pair<Value, Value>(op.getLhs(), op.getRhs()),
+        {op.getRhs(), op.getLhs()}}) {
+    auto inner = scaled.getDefiningOp<MulOp>();
+    if (!inner || constantOf(other) || inner->hasAttr(preferAttrName))
+      continue;
+    if (auto factor = pointOf(inner.getRhs()); factor && exactLog2(*factor))
+      return build.binary(Operator::Mul,
+                          build.binary(Operator::Mul, inner.getLhs(), other),
+                          *factor);
+  }
+  return nullptr;
+}
+
 /// c - (c - x) is x: two negations, inversions or logical nots.
 Value cancelReflections(SubOp op, RangedBuilder &) {
   auto inner = op.getRhs().getDefiningOp<SubOp>();
@@ -100,6 +116,7 @@ void addArithmeticRules(Rules &rules) {
   LUTSMITH_RULE(subtractMultiple);
   LUTSMITH_RULE(compareBoolean);
   LUTSMITH_RULE(mergeConstants);
+  LUTSMITH_RULE(shiftAfterProduct);
 }
 
 } // namespace lutsmith

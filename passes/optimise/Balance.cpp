@@ -1,3 +1,4 @@
+#include "passes/optimise/Chain.h"
 #include "passes/optimise/Rules.h"
 
 #include <queue>
@@ -7,34 +8,6 @@ using namespace lutsmith::fhe;
 
 namespace lutsmith {
 namespace {
-
-/// Whether `op` only feeds a longer chain of its own kind.
-bool isLink(Operation *op) {
-  if (!op || !op->hasOneUse())
-    return false;
-  Operation *user = *op->user_begin();
-  return user->getName() == op->getName() &&
-         user->getAttr(preferAttrName) == op->getAttr(preferAttrName);
-}
-
-struct Chain {
-  /// Each op comes before those that feed it.
-  SmallVector<Operation *> ops;
-  SmallVector<Value> terms;
-
-  explicit Chain(Operation *last) {
-    for (SmallVector<Value> pending{last->getResult(0)}; !pending.empty();) {
-      Value value = pending.pop_back_val();
-      Operation *op = value.getDefiningOp();
-      if (op != last && !isLink(op)) {
-        terms.push_back(value);
-        continue;
-      }
-      ops.push_back(op);
-      llvm::append_range(pending, llvm::reverse(op->getOperands()));
-    }
-  }
-};
 
 /// A way to combine terms. Step i makes term number `terms + i`.
 struct Grouping {
@@ -87,7 +60,7 @@ bool balanceChains(Block &body) {
     for (Value operand : op.getOperands())
       depth = std::max(depth, depthOf(operand) + 1);
     depths[op.getResult(0)] = depth;
-    if (!isa<AddOp, MinOp, MaxOp, AndOp, OrOp, XorOp>(op) || isLink(&op))
+    if (!Chain::endsAt(&op))
       continue;
     Chain chain(&op);
     Grouping grouping(llvm::map_to_vector(chain.terms, depthOf));

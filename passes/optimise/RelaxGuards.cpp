@@ -84,7 +84,8 @@ public:
 
 private:
   bool isGuarded(Operation *op) const {
-    if (isa<SettleOp>(op))
+    // A loop stands outside all branches.
+    if (isa<SettleOp, CarriedOp, LoopOp>(op))
       return false;
     return llvm::any_of(op->getOperands(),
                         [&](Value x) { return whenTaken.contains(x); }) ||

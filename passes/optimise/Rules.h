@@ -66,6 +66,9 @@ void addSelectRules(Rules &rules);
 void addBitRules(Rules &rules);
 void addTableRules(Rules &rules);
 
+/// Makes one op of the equal ops of many turns. Returns whether it found any.
+bool batchTurns(mlir::Block &body);
+
 /// Regroups chains of one associative op to shorten the longest path. Returns
 /// whether it changed any.
 bool balanceChains(mlir::Block &body);

@@ -63,6 +63,43 @@ Value selectByComparison(SelectOp op, RangedBuilder &build) {
   return nullptr;
 }
 
+/// Whether `condition` compares these two, and so finds their difference too.
+bool compares(Value condition, Value a, Value b) {
+  auto less = condition.getDefiningOp<LessOp>();
+  return less && llvm::is_contained(less->getOperands(), a) &&
+         llvm::is_contained(less->getOperands(), b);
+}
+
+/// `x + y if c else x` is `x + (y if c else 0)`, also under a modulus. That
+/// selects less, and lets the sums of many turns be one.
+Value selectTheChange(SelectOp op, RangedBuilder &build) {
+  for (bool changesIf : {true, false}) {
+    Value x = changesIf ? op.getIfFalse() : op.getIfTrue();
+    Value changed = changesIf ? op.getIfTrue() : op.getIfFalse();
+    auto wrap = changed.getDefiningOp<UnpackOp>();
+    if (!changed.hasOneUse() || pointOf(x) ||
+        (wrap && (wrap.getShift() || !wrap.getWidth() || rangeOf(x).low < 0 ||
+                  rangeOf(x).width() > *wrap.getWidth())))
+      continue;
+    auto sum = (wrap ? wrap.getInput() : changed).getDefiningOp<BinaryOp>();
+    if (!isa_and_present<AddOp, SubOp>(sum.getOperation()) ||
+        !sum->hasOneUse() || sum->hasAttr(preferAttrName))
+      continue;
+    bool isSecond = isa<AddOp>(sum) && sum.getRhs() == x;
+    Value y = sum->getOperand(!isSecond);
+    if (sum->getOperand(isSecond) != x || x == y ||
+        (isa<SubOp>(sum) && compares(op.getCondition(), x, y)))
+      continue;
+    Value zero = build.constant(Integer(0));
+    Value total = build.binary(sum.getOperator(), x,
+                               build.create<SelectOp>(op.getCondition(),
+                                                      changesIf ? y : zero,
+                                                      changesIf ? zero : y));
+    return wrap ? build.unpack(total, 0, *wrap.getWidth()) : total;
+  }
+  return nullptr;
+}
+
 } // namespace
 
 void addSelectRules(Rules &rules) {
@@ -70,6 +107,7 @@ void addSelectRules(Rules &rules) {
   LUTSMITH_RULE(swapNegatedCondition);
   LUTSMITH_RULE(selectAsLogic);
   LUTSMITH_RULE(selectByComparison);
+  LUTSMITH_RULE(selectTheChange);
 }
 
 } // namespace lutsmith

@@ -122,6 +122,9 @@ LogicalResult simplify(func::FuncOp function) {
       break;
     bool changed = rewrite(function, patterns);
     if (round == 0) {
+      // The ops that a batch replaces must be gone before chains are counted.
+      if (batchTurns(body))
+        changed = rewrite(function, patterns);
       changed |= balanceChains(body);
       changed |= dropUnreadElements(body);
     }

@@ -35,7 +35,7 @@ Requirements::Worst Requirements::worst(const SourceVariances &sources) const {
   return result;
 }
 
-void DemandBuilder::add(uint64_t level, const ops::Work &work) {
+void DemandBuilder::add(Level level, const ops::Work &work) {
   // Up to so many quick steps stay on one thread.
   constexpr double fewSteps = 16;
   demand.needs.add(work.needs);
@@ -51,8 +51,9 @@ void DemandBuilder::add(uint64_t level, const ops::Work &work) {
     double count = whole;
     if (count && step->spread == ops::Spread::IfMany) {
       Amount &amount = demand.steps[step];
-      amount.total += count;
-      amount.wall += std::max(std::min(count, fewSteps), count / threads);
+      amount.total += level.turns * count;
+      amount.wall +=
+          level.turns * std::max(std::min(count, fewSteps), count / threads);
     } else if (count) {
       Jobs &jobs = steps[step][level];
       jobs.count += step->spread == ops::Spread::ByLane ? work.lanes : count;
@@ -101,7 +102,7 @@ void DemandBuilder::reserveLookups() {
   double rotations = 0;
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
     for (const auto &[kind, lanes] : kinds)
-      rotations += lanes;
+      rotations += double(lanes) * levelAndKey.first.turns;
   constexpr double leastWork = 1. / 16, shareOfWork = 1. / 256;
   double work =
       isIdle ? std::max(leastWork, rotations / threads * shareOfWork) : 0;
@@ -124,8 +125,9 @@ void DemandBuilder::reserveLookups() {
 Amount DemandBuilder::amountOf(const JobsByLevel &levels) const {
   Amount amount;
   for (const auto &[level, jobs] : levels) {
-    amount.total += jobs.steps;
-    amount.wall += jobs.steps / jobs.count * std::ceil(jobs.count / threads);
+    amount.total += level.turns * jobs.steps;
+    amount.wall +=
+        level.turns * jobs.steps / jobs.count * std::ceil(jobs.count / threads);
   }
   return amount;
 }
@@ -140,7 +142,7 @@ static auto slownessOf(RotationKind kind) {
 // The rotations are dealt out slowest first, so the first thread is the
 // busiest. The executor may do better, by sparing that thread the quick ones.
 void DemandBuilder::addBatch(const std::map<RotationKind, uint64_t> &kinds,
-                             bool isHelped) {
+                             uint32_t turns, bool isHelped) {
   std::vector<std::pair<RotationKind, uint64_t>> order(kinds.begin(),
                                                        kinds.end());
   std::ranges::stable_sort(order, std::greater(),
@@ -151,25 +153,27 @@ void DemandBuilder::addBatch(const std::map<RotationKind, uint64_t> &kinds,
   double perThread = std::ceil(batch / threads);
   for (const auto &[kind, lanes] : order) {
     RotationGroup &group = groups[kind];
-    double busiest =
-        std::ceil((dealt + lanes) / threads) - std::ceil(dealt / threads);
+    double busiest = turns * (std::ceil((dealt + lanes) / threads) -
+                              std::ceil(dealt / threads));
     dealt += lanes;
-    group.items.total += lanes;
+    group.items.total += double(lanes) * turns;
     group.items.wall += busiest;
     group.helped += isHelped ? busiest : 0;
-    group.passes.total += lanes / batch * std::ceil(batch / model::chunkSize);
+    group.passes.total +=
+        lanes / batch * std::ceil(batch / model::chunkSize) * turns;
     group.passes.wall +=
         busiest / perThread * std::ceil(perThread / model::chunkSize);
   }
 }
 
 Demand DemandBuilder::finish() {
-  std::map<uint64_t, uint64_t> rotationsOfLevel;
+  std::map<Level, uint64_t> rotationsOfLevel;
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
     for (const auto &[kind, lanes] : kinds)
       rotationsOfLevel[levelAndKey.first] += lanes;
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
-    addBatch(kinds, 2 * rotationsOfLevel[levelAndKey.first] <= threads);
+    addBatch(kinds, levelAndKey.first.turns,
+             2 * rotationsOfLevel[levelAndKey.first] <= threads);
   constexpr double leastHelped = 16;
   std::map<uint32_t, double> rotationsOfKey;
   for (const auto &[kind, group] : groups)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "passes/parameters/ArgumentSizes.h"
+#include "passes/parameters/Levels.h"
 #include "runtime/ops/Work.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -98,7 +99,7 @@ public:
                          std::optional<model::Boundary> boundary = {})
       : threads(threads), demand{.boundary = boundary} {}
 
-  void add(uint64_t level, const ops::Work &work);
+  void add(Level level, const ops::Work &work);
   /// One that is not composable: its ciphertexts, their greatest precision, and
   /// the bytes that its numbers take in the clear.
   void addResult(uint64_t ciphertexts, unsigned precision, uint64_t bytes);
@@ -118,16 +119,17 @@ private:
   struct Jobs {
     double count = 0, steps = 0;
   };
-  using JobsByLevel = std::map<uint64_t, Jobs>;
+  using JobsByLevel = std::map<Level, Jobs>;
 
   Amount amountOf(const JobsByLevel &levels) const;
   /// The rotations of one level and key.
-  void addBatch(const std::map<RotationKind, uint64_t> &kinds, bool isHelped);
+  void addBatch(const std::map<RotationKind, uint64_t> &kinds, uint32_t turns,
+                bool isHelped);
 
   unsigned threads;
   Demand demand;
   std::map<RotationKind, RotationGroup> groups;
-  std::map<std::pair<uint64_t, uint32_t>, std::map<RotationKind, uint64_t>>
+  std::map<std::pair<Level, uint32_t>, std::map<RotationKind, uint64_t>>
       rotationsByLevelAndKey;
   std::map<const ops::Step *, JobsByLevel> steps;
   std::map<RotationKind, JobsByLevel> tables;

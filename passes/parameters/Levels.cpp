@@ -10,6 +10,35 @@
 
 namespace lutsmith::parameters {
 
+void Dependences::addOp(Operands reads) {
+  Op op{llvm::SmallVector<uint32_t>(reads)};
+  for (uint32_t operand : reads) {
+    // What reads an entry or an exit comes in the phase after it.
+    const Op &source = ops[operand];
+    if (uint64_t phase = source.phase + source.phase % 2; phase > op.phase)
+      std::tie(op.phase, op.turns) = std::pair(phase, source.turns);
+  }
+  ops.push_back(std::move(op));
+}
+
+void Dependences::addRotation(Operands reads, uint32_t key, uint32_t lanes) {
+  addOp(reads);
+  Op &op = ops.back();
+  std::tie(op.rotates, op.key, op.lanes) = std::tuple(true, key, lanes);
+}
+
+void Dependences::addEntry(uint32_t initial, uint32_t loop, uint32_t turns) {
+  ops.push_back({.operands = {initial},
+                 .phase = uint64_t{loop} * PhasesOfLoop + Entries,
+                 .turns = turns});
+}
+
+void Dependences::addExit(uint32_t entry, uint32_t value) {
+  ops.push_back({.operands = {entry, value},
+                 .phase = ops[entry].phase + (Exits - Entries),
+                 .turns = ops[entry].turns});
+}
+
 void Dependences::settle(std::vector<uint32_t> &levels) const {
   for (auto [op, level] : llvm::zip(ops, levels)) {
     level = std::max<uint32_t>(level, op.rotates);
@@ -81,7 +110,7 @@ private:
   std::map<uint32_t, Queue> free;
 };
 
-std::vector<uint32_t> Dependences::levels(unsigned threads) const {
+std::vector<uint32_t> Dependences::levelsInPhase(unsigned threads) const {
   std::vector<uint32_t> levels(ops.size());
   settle(levels);
   if (threads > 1 && !ops.empty()) {
@@ -89,6 +118,35 @@ std::vector<uint32_t> Dependences::levels(unsigned threads) const {
     settle(levels);
   }
   return levels;
+}
+
+std::vector<Level> Dependences::levels(unsigned threads) const {
+  std::map<uint64_t, std::vector<uint32_t>> phases;
+  for (auto [number, op] : llvm::enumerate(ops))
+    phases[op.phase].push_back(number);
+  std::vector<Level> all(ops.size());
+  std::vector<uint32_t> places(ops.size());
+  uint64_t first = 0;
+  for (const auto &[phase, members] : phases) {
+    Dependences part;
+    if (phases.size() > 1)
+      for (uint32_t number : members) {
+        places[number] = part.ops.size();
+        auto &operands = part.ops.emplace_back(ops[number]).operands;
+        llvm::erase_if(operands, [&](uint32_t operand) {
+          return ops[operand].phase != phase;
+        });
+        for (uint32_t &operand : operands)
+          operand = places[operand];
+      }
+    std::vector<uint32_t> own =
+        (phases.size() > 1 ? part : *this).levelsInPhase(threads);
+    bool repeats = phase % PhasesOfLoop >= Body;
+    for (auto [number, level] : llvm::zip(members, own))
+      all[number] = {first + level, repeats ? ops[number].turns : 1};
+    first += *llvm::max_element(own) + 1;
+  }
+  return all;
 }
 
 } // namespace lutsmith::parameters

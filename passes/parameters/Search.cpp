@@ -44,6 +44,8 @@ public:
     }
   }
 
+  uint64_t keyFits = 0;
+
   SearchOutcome run() {
     if (limits.existingKeys)
       tryExistingKeys();
@@ -345,6 +347,7 @@ private:
       if (budgets.back().variance <= 0)
         return false;
     }
+    ++keyFits;
     KeyFit fit = parameters::fitKey(parameters(), index, budgets, *space,
                                     limits.calibration);
     if (fit.time == Time::never())
@@ -394,8 +397,13 @@ private:
 
 } // namespace
 
-SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat) {
-  return Search(demand, limits, toBeat).run();
+SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat,
+                     uint64_t *keyFits) {
+  Search search(demand, limits, toBeat);
+  SearchOutcome outcome = search.run();
+  if (keyFits)
+    *keyFits += search.keyFits;
+  return outcome;
 }
 
 } // namespace lutsmith::parameters

@@ -52,9 +52,10 @@ struct Failure {
 
 using SearchOutcome = std::variant<Solution, Failure>;
 
-/// Gives up on anything no faster than `toBeat`.
+/// Gives up on anything no faster than `toBeat`. Adds to `keyFits` how many
+/// small keys it fitted, which is most of its work.
 SearchOutcome search(const Demand &demand, const Limits &limits,
-                     Time toBeat = Time::never());
+                     Time toBeat = Time::never(), uint64_t *keyFits = nullptr);
 
 struct Explanation {
   /// What went wrong, and the option that would mend it.

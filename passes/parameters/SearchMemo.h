@@ -9,6 +9,9 @@ class SearchMemo {
 public:
   explicit SearchMemo(const Limits &limits) : limits(limits) {}
 
+  /// By all its searches so far.
+  uint64_t keyFits = 0;
+
   /// What parameters::search gives.
   SearchOutcome search(Demand demand, Time toBeat) {
     double key = demand.countOf(ops::linearTerm);
@@ -22,7 +25,8 @@ public:
       if (toBeat <= entry.toBeat)
         return entry.outcome;
     }
-    SearchOutcome outcome = parameters::search(demand, limits, toBeat);
+    SearchOutcome outcome =
+        parameters::search(demand, limits, toBeat, &keyFits);
     entries.emplace(key, Entry{std::move(demand), toBeat, outcome});
     return outcome;
   }

@@ -5,7 +5,8 @@ namespace lutsmith::plan {
 static bool onlyRearranges(const Site &site) {
   return site.isPoint() ||
          llvm::is_contained({Kind::Argument, Kind::Constant, Kind::Gather,
-                             Kind::Concat, Kind::Unpack, Kind::Assume},
+                             Kind::Concat, Kind::Unpack, Kind::Assume,
+                             Kind::Carried, Kind::Loop, Kind::AfterLoop},
                             site.kind);
 }
 

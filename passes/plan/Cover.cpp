@@ -11,6 +11,9 @@ namespace lutsmith::plan {
 /// Stands for a candidate that cannot be emitted, so that others still count.
 static constexpr double unaffordable = 1e9;
 
+/// Visiting a site is so many times quicker than emitting a node.
+static constexpr uint64_t sitesPerNode = 16;
+
 CoverFinder::CoverFinder(const CandidateTable &candidateTable,
                          const Profile &profile)
     : candidateTable(candidateTable), profile(profile) {
@@ -25,7 +28,7 @@ CoverFinder::CoverFinder(const CandidateTable &candidateTable,
   uint32_t lanes = model::chunkSize * candidateTable.options.threads;
   auto secondsEach = [&](const ops::Work &work) {
     parameters::DemandBuilder builder(candidateTable.options.threads);
-    builder.add(0, work);
+    builder.add({}, work);
     return secondsOf(builder.finish()) / lanes;
   };
   unsigned bits = profile[Setting::SelectorBits];
@@ -81,8 +84,6 @@ double CoverFinder::conversionOf(const Site &origin) const {
 }
 
 double CoverFinder::secondsOf(const Plan &plan) {
-  // Visiting a site is so many times quicker than emitting a node.
-  constexpr uint64_t sitesPerNode = 32;
   effort += {1 + graph.sites.size() / sitesPerNode};
   std::vector<bool> needed = candidateTable.neededSites(plan);
   std::vector<bool> converted(needed.size());
@@ -92,14 +93,14 @@ double CoverFinder::secondsOf(const Plan &plan) {
       continue;
     uint32_t family = candidateTable.familyOf[site.id];
     const Price &price = prices[family][plan.choices[family]];
-    total +=
-        price.seconds * site.lanes / candidateTable.families[family]->lanes;
+    total += price.seconds * site.loop.turns * site.lanes /
+             candidateTable.families[family]->lanes;
     for (auto [index, input] :
          llvm::enumerate(candidateTable.chosen(plan, site.id).inputs(site)))
       if (price.converts(index))
         if (const Site &origin = originOf(*input); !converted[origin.id]) {
           converted[origin.id] = true;
-          total += conversionOf(origin);
+          total += conversionOf(origin) * origin.loop.turns;
         }
   }
   return total;
@@ -107,11 +108,14 @@ double CoverFinder::secondsOf(const Plan &plan) {
 
 std::vector<Cover> CoverFinder::run(bool insists) {
   std::vector<Cover> covers;
+  unsigned recipe = 0;
   auto add = [&](Plan plan) {
+    effort += {graph.sites.size() / sitesPerNode};
+    ++recipe;
     if (llvm::none_of(covers, [&](const Cover &old) {
           return old.plan.choices == plan.choices;
         }))
-      covers.push_back({plan, secondsOf(plan)});
+      covers.push_back({plan, secondsOf(plan), recipe});
   };
   add(favouring(nullptr));
   for (const Strategy *strategy : llvm::reverse(allStrategies()))
@@ -195,18 +199,23 @@ Plan CoverFinder::cheapest(Penalty penaltyOf, double conversionShare) const {
   // A site's price with its share of its inputs' prices, as in technology
   // mapping. That shows what a table or a formula saves by fusing them.
   std::vector<double> flows(graph.sites.size());
+  size_t open = prices.size();
   for (const Site &site : graph.sites) {
+    if (open == 0)
+      break;
     uint32_t family = candidateTable.familyOf[site.id];
     const auto &candidates = candidateTable.candidates[site.id];
     auto flow = [&](size_t index) {
       const Price &price = prices[family][index];
-      double sum = price.seconds;
+      double sum = price.seconds * site.loop.turns;
       for (auto [place, input] :
            llvm::enumerate(candidates[index].inputs(site))) {
         sum += flows[input->id] / input->uses;
-        if (price.converts(place))
-          sum += conversionShare * conversionOf(originOf(*input)) /
-                 originOf(*input).uses;
+        if (price.converts(place)) {
+          const Site &origin = originOf(*input);
+          sum += conversionShare * conversionOf(origin) * origin.loop.turns /
+                 origin.uses;
+        }
       }
       return sum;
     };
@@ -219,9 +228,11 @@ Plan CoverFinder::cheapest(Penalty penaltyOf, double conversionShare) const {
                         penalty, flow(index));
     };
     uint8_t &choice = plan.choices[family];
-    if (choice == undecided)
+    if (choice == undecided) {
       choice = *std::ranges::min_element(
           std::views::iota(size_t{0}, candidates.size()), {}, rank);
+      --open;
+    }
     flows[site.id] = flow(choice);
   }
   return plan;

@@ -15,6 +15,8 @@ struct Cover {
   Plan plan;
   /// Rough, since it is under typical parameters and ignores noise.
   double seconds;
+  /// Equal for the covers that were found in the same way, under any profile.
+  unsigned recipe;
 };
 
 class CoverFinder {

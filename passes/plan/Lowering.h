@@ -1,5 +1,6 @@
 // Runs a plan's strategies over the graph. Ports.cpp lowers the arguments and
-// results, and Preferences.cpp finds which strategies a plan really uses.
+// results, Loops.cpp the ends of loops, and Preferences.cpp finds which
+// strategies a plan really uses.
 #pragma once
 
 #include "passes/plan/CandidateTable.h"
@@ -29,6 +30,21 @@ unsigned boundaryDigits(const Range &range, unsigned digitBits);
 
 EncodedRef lowerArgument(Builder &builder, const Site &site);
 Result lowerResult(const EncodedRef &value, const Range &declared);
+
+/// Lowers the sites of the kinds Carried, Loop and AfterLoop.
+class LoopLowering {
+public:
+  explicit LoopLowering(Builder &builder) : builder(builder) {}
+
+  EncodedRef enter(const Site &site, const EncodedRef &initial);
+  void repeat(const Site &loop, llvm::ArrayRef<EncodedRef> operands);
+  EncodedRef leave(const Site &site);
+
+private:
+  Builder &builder;
+  /// Of each carried site: in a turn, and once its loop has ended, after it.
+  std::map<const Site *, std::vector<Wire>> digitsOf;
+};
 
 /// The preferred strategies that the plan does not use.
 std::set<std::string_view>

@@ -10,6 +10,8 @@ struct Options {
   bool composable = false;
   std::vector<std::string> preferred, forbidden;
   parameters::Limits limits;
+  /// Hears which share of a search's usual effort has been spent.
+  std::function<void(double)> onProgress;
 };
 
 } // namespace lutsmith::plan

@@ -28,8 +28,12 @@ constexpr Effort coveringBudget{400'000};
 constexpr Effort descentBudget{1'200'000};
 /// For descents beyond the usual ones, which only small programs can afford.
 constexpr Effort spareBudget{700'000};
+constexpr Effort usualEffort{startingLimit.nodes + descentBudget.nodes +
+                             spareBudget.nodes};
 /// What a trial costs however small it is.
 constexpr Effort effortPerTrial{400};
+/// Fitting one small key takes as long as emitting so many nodes.
+constexpr uint64_t nodesPerKeyFit = 2;
 constexpr size_t descents = 4, mostDescents = 12;
 /// A start that is so many times slower than the best does not catch up.
 constexpr int64_t hopelessRatio = 3;
@@ -50,6 +54,17 @@ struct Trial {
   Plan plan;
   Score score;
 };
+
+/// The errors of an estimate go with its recipe. So each recipe's next profile
+/// counts as this much slower, and others get their turn.
+void sortByPromise(std::vector<Cover> &covers) {
+  constexpr double repetition = 1.2;
+  std::ranges::stable_sort(covers, {}, &Cover::seconds);
+  std::map<unsigned, unsigned> repeats;
+  for (Cover &cover : covers)
+    cover.seconds *= std::pow(repetition, repeats[cover.recipe]++);
+  std::ranges::stable_sort(covers, {}, &Cover::seconds);
+}
 
 class Planner {
 public:
@@ -133,7 +148,7 @@ private:
         if (!candidateTable.preferences.empty() || options.limits.existingKeys)
           budget = {};
       }
-      std::ranges::stable_sort(covers, {}, &Cover::seconds);
+      sortByPromise(covers);
       for (const Cover &cover : covers) {
         if (hasEnough(startingLimit))
           break;
@@ -221,7 +236,7 @@ private:
     for (const Site &site : candidateTable.graph.sites)
       if (needed[site.id] && candidateTable.candidates[site.id].size() > 1)
         lanes[candidateTable.familyOf[site.id]] +=
-            site.lanes * spanBits(site.range);
+            uint64_t{site.loop.turns} * site.lanes * spanBits(site.range);
     auto families = llvm::to_vector(llvm::make_first_range(lanes));
     // The largest first, in case the budget runs out.
     std::ranges::stable_sort(families, std::greater(),
@@ -234,6 +249,8 @@ private:
     // Whatever follows from this plan has been searched already.
     if (!tried.emplace(plan.profile.all(), plan.choices).second)
       return {};
+    if (options.onProgress)
+      options.onProgress(std::min(1.0, 1.0 * effort.nodes / usualEffort.nodes));
     effort += effortPerTrial + Effort{candidateTable.graph.sites.size()};
     try {
       Layout layout = lower(candidateTable, plan);
@@ -251,9 +268,30 @@ private:
           rejections.note({Failure::InputsTooLarge, 0, demand.arguments.bytes});
         return {};
       }
+      uint64_t fitsBefore = searches.keyFits;
       auto outcome =
           searches.search(std::move(demand),
                           missing < bound.missing ? Time::never() : bound.time);
+      effort += {(searches.keyFits - fitsBefore) * nodesPerKeyFit};
+      if (getenv("TRACE")) { // TRACE
+        fprintf(stderr, "%7lu %.2fs fits=%lu nodes=%zu ", effort.nodes,
+                clock() * 1e-6, searches.keyFits - fitsBefore,
+                layout.netlist.nodes.size());
+        for (int v : plan.profile.all())
+          fprintf(stderr, "%d ", v);
+        auto *s = std::get_if<parameters::Solution>(&outcome);
+        fprintf(stderr, "=> %.3f ",
+                s ? s->time.wallSeconds()
+                  : -1.0 - int(std::get<Failure>(outcome).cause));
+        std::set<std::string_view> names;
+        for (uint32_t f : neededFamilies(plan))
+          if (auto *x =
+                  candidateTable.candidatesOf(f)[plan.choices[f]].strategy)
+            names.insert(x->name);
+        for (auto n : names)
+          fprintf(stderr, "%s ", n.data());
+        fprintf(stderr, "\n");
+      } // ENDTRACE
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         found.push_back({plan, {missing, solution->time}});
         return found.back().score;

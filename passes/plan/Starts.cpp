@@ -21,7 +21,7 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return boundary ? Values{boundary->digitBits} : Values{1, 2, 3, 4, 5, 6};
   case Setting::Headroom:
     return boundary ? Values{boundary->precision - boundary->digitBits}
-                    : Values{0, 1, 2, 3, 4};
+                    : Values{0, 1, 2, 3, 4, 5};
   case Setting::SelectorBits:
     return {1, 2, 3, maxSelectorBits};
   case Setting::SelectorSource:
@@ -47,8 +47,8 @@ std::vector<unsigned> valuesToTry(Setting setting,
            : !allowed.empty() ? allowed
                               : Values{unsigned(Carry::Tables)};
   }
-  case Setting::WideComparisons:
-    return {0, 1};
+  case Setting::ComparisonBits:
+    return {0, 3, 4, 6};
   case Setting::ProductBits:
     return {12, 14, 16};
   case Setting::GainLog:
@@ -125,7 +125,8 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::InterleavedPrecision,
           start.factorLog ? start.lookupBits + 1 : 0},
          {Setting::Carry, unsigned(start.carry)},
-         {Setting::WideComparisons, start.factorLog && start.headroom == 3},
+         {Setting::ComparisonBits,
+          start.factorLog && start.headroom == 3 ? 4 : 0},
          {Setting::ProductBits, 14},
          {Setting::GainLog, start.factorLog ? 3 : 0},
          {Setting::ReadoutPrecision, start.factorLog ? maxNetworkPrecision : 1},

@@ -8,6 +8,8 @@
 
 #include "runtime/ops/Operations.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace lutsmith::plan {
 
 using ops::BoundaryNoise;
@@ -69,10 +71,12 @@ public:
         lanesAgree(noises.size()) {}
 
   Demand run() {
-    for (id = 0; id < noises.size(); ++id)
-      if (layout.precisions[id] && !node().plain)
-        noises[id] = std::visit([&](const auto &action) { return of(action); },
-                                node().action);
+    // What a turn hands on is known only once its body has been seen.
+    if (llvm::any_of(layout.netlist.nodes, std::mem_fn(&Node::as<NextTurn>))) {
+      llvm::SaveAndRestore uncounted(builder);
+      visitNodes();
+    }
+    visitNodes();
     bool isComposable = layout.netlist.boundaryBits;
     for (const Result &result : layout.netlist.results)
       for (const ResultLimb &limb : result.limbs) {
@@ -81,7 +85,7 @@ public:
         if (isComposable)
           noise[BoundaryNoise] = 0;
         builder.requireAtResult(noise, limb.precision, layout[limb.node].site);
-        builder.add(0, workOfPortLimb(layout[limb.node].lanes));
+        builder.add({}, workOfPortLimb(layout[limb.node].lanes));
       }
     if (isComposable)
       builder.reserveLookups();
@@ -89,6 +93,13 @@ public:
   }
 
 private:
+  void visitNodes() {
+    for (id = 0; id < noises.size(); ++id)
+      if (layout.precisions[id] && !node().plain)
+        noises[id] = std::visit([&](const auto &action) { return of(action); },
+                                node().action);
+  }
+
   const Node &node() const { return layout[id]; }
   unsigned precision() const { return layout.precisions[id]; }
   void count(const ops::Work &work) { builder.add(levels[id], work); }
@@ -165,6 +176,24 @@ private:
     lanesAgree[id] = lanesAgree[product.operand];
     auto [low, high] = layout[product.factor].range;
     return ops::Scale::noise(domain, anyOf(product.operand), low, high);
+  }
+
+  Variance copyOf(NodeId operand) {
+    count(ops::Take::work(node().lanes));
+    lanesAgree[id] = true;
+    return anyOf(operand);
+  }
+
+  Variance of(const Take &take) { return copyOf(take.operand); }
+
+  Variance of(const Carried &carried) {
+    Variance noise = copyOf(carried.initial);
+    noise.raiseTo(noises[id]);
+    return noise;
+  }
+
+  Variance of(const NextTurn &next) {
+    return noises[next.carried] = copyOf(next.value);
   }
 
   Variance of(const TensorProduct &product) {
@@ -267,7 +296,7 @@ private:
   const Layout &layout;
   TypicalLane domain;
   parameters::DemandBuilder builder;
-  std::vector<uint32_t> levels;
+  std::vector<parameters::Level> levels;
   std::vector<Variance> noises;
   /// Whether a node's lanes may have equal noise, as when they share selectors.
   std::vector<char> lanesAgree;

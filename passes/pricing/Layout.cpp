@@ -19,9 +19,13 @@ Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
   for (const Result &result : netlist.results)
     for (const ResultLimb &limb : result.limbs)
       require(limb.node, limb.precision);
-  for (NodeId id = netlist.nodes.size(); id-- > 0;)
+  for (NodeId id = netlist.nodes.size(); id-- > 0;) {
+    // The next turn reads it.
+    if ((*this)[id].as<NextTurn>())
+      require(id, (*this)[id].limit);
     if (precisions[id])
       propagate(id);
+  }
   fuseRoughShifts();
   shareRotations();
   shareEncryptedLookups();
@@ -56,6 +60,14 @@ void Layout::propagate(NodeId id) {
   } else if (auto *product = node.as<Product>()) {
     require(product->operand, precision);
     require(product->factor, (*this)[product->factor].range.bits());
+  } else if (auto *take = node.as<Take>()) {
+    require(take->operand, precision);
+    require(take->index, (*this)[take->index].range.bits());
+  } else if (auto *carried = node.as<Carried>()) {
+    require(carried->initial, precision);
+  } else if (auto *next = node.as<NextTurn>()) {
+    require(next->carried, precision);
+    require(next->value, precision);
   } else if (auto *tensor = node.as<TensorProduct>()) {
     require(tensor->left, precision);
     require(tensor->right, precision);

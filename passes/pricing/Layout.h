@@ -59,6 +59,6 @@ private:
 };
 
 /// The level of each node, as the schedule for so many threads will have them.
-std::vector<uint32_t> levelsOf(const Layout &layout, unsigned threads);
+std::vector<parameters::Level> levelsOf(const Layout &layout, unsigned threads);
 
 } // namespace lutsmith::plan

@@ -10,7 +10,8 @@ static llvm::SmallVector<NodeId> nodesOf(const auto &reads) {
   return llvm::map_to_vector(reads, [](const auto &x) { return x.node; });
 }
 
-std::vector<uint32_t> levelsOf(const Layout &layout, unsigned threads) {
+std::vector<parameters::Level> levelsOf(const Layout &layout,
+                                        unsigned threads) {
   parameters::Dependences graph;
   NodeId id = 0;
   auto add = llvm::makeVisitor(
@@ -18,7 +19,13 @@ std::vector<uint32_t> levelsOf(const Layout &layout, unsigned threads) {
       [&](const GivenSelector &) { graph.addOp({}); },
       [&](const Constant &) { graph.addOp({}); },
       [&](const Map &map) { graph.addOp(map.operands); },
-      [&](const Product &product) { graph.addOp(product.operand); },
+      [&](const Product &x) { graph.addOp({x.operand, x.factor}); },
+      [&](const Take &take) { graph.addOp({take.operand, take.index}); },
+      [&](const Carried &carried) {
+        graph.addEntry(carried.initial, carried.loop.number,
+                       carried.loop.turns);
+      },
+      [&](const NextTurn &next) { graph.addExit(next.carried, next.value); },
       [&](const TensorProduct &both) { graph.addOp({both.left, both.right}); },
       [&](const Packing &packing) { graph.addOp(packing.operands); },
       [&](const Readout &readout) { graph.addOp(readout.network); },
@@ -31,6 +38,8 @@ std::vector<uint32_t> levelsOf(const Layout &layout, unsigned threads) {
         graph.addOp(operands);
       },
       [&](const Lookup &lookup) {
+        if (layout[id].plain)
+          return graph.addOp(lookup.input);
         const Rotation &rotation = layout.rotationOf(id);
         // The first lookup stands for the rotation, and the others read it.
         if (NodeId first = rotation.outputs[0].use.node; first != id)
@@ -49,7 +58,7 @@ std::vector<uint32_t> levelsOf(const Layout &layout, unsigned threads) {
                           layout[id].lanes);
       });
   for (; id < layout.netlist.nodes.size(); ++id)
-    if (layout.precisions[id] && !layout[id].plain)
+    if (layout.precisions[id])
       std::visit(add, layout[id].action);
     else
       graph.addOp({});

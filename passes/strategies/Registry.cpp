@@ -30,6 +30,7 @@ namespace lutsmith::plan {
   X(barrelShift)                                                               \
   X(truncate)                                                                  \
   X(roughRound)                                                                \
+  X(clearIndex)                                                                \
   X(selectTree)                                                                \
   X(wopbs)                                                                     \
   X(automaton)                                                                 \

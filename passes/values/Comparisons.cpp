@@ -2,13 +2,17 @@
 
 namespace lutsmith::plan {
 
+static unsigned comparisonBits(const Builder &builder) {
+  return std::min(builder.profile[Setting::ComparisonBits],
+                  builder.lookupBits());
+}
+
 Wire isNegative(const EncodedRef &value, Carry carry) {
   if (value->range.low >= 0 || value->range.high < 0)
     return value->range.high < 0;
   Builder &builder = value->builder;
-  unsigned joined = builder.lookupBits() / builder.digitBits();
-  bool isWide = joined > 1 && carry != Carry::Prefix &&
-                builder.profile[Setting::WideComparisons];
+  unsigned joined = comparisonBits(builder) / builder.digitBits();
+  bool isWide = joined > 1 && carry != Carry::Prefix;
   // Only the carries are read, so only they are computed.
   Digits digits =
       propagateCarries(builder, value->carrySave(), value->range, carry,
@@ -78,12 +82,13 @@ EncodedRef isEqual(const EncodedRef &a, const EncodedRef &b) {
   // Values this close are equal if their low bits are.
   unsigned bits = bitLength(
       std::max(a->range.high - b->range.low, b->range.high - a->range.low));
-  bool isWide = a->range.isPoint() || b->range.isPoint() ||
-                builder.profile[Setting::WideComparisons];
+  unsigned width = a->range.isPoint() || b->range.isPoint()
+                       ? builder.lookupBits()
+                   : comparisonBits(builder) ? comparisonBits(builder)
+                                             : builder.lookupBits() - 1;
   std::vector<Wire> differences;
   for (Field field :
-       (a->range.isPoint() ? b : a)
-           ->partition({0, bits}, builder.lookupBits() - !isWide)) {
+       (a->range.isPoint() ? b : a)->partition({0, bits}, width)) {
     Wire difference = a->field(field) - b->field(field);
     if (difference.range.high <= 0)
       difference = difference * -1;

@@ -10,7 +10,21 @@ executor::Outputs runMany(const Program &program, size_t function,
   auto makeBackend = [&](const format::Function &body, Monitor progress) {
     return std::make_unique<cpu::CpuBackend>(body, keys, std::move(progress));
   };
-  return executor::serve(program, function, rows, keys, makeBackend, monitor);
+  try {
+    return executor::serve(program, function, rows, keys, makeBackend, monitor);
+  } catch (const std::bad_alloc &) {
+    fail<OutOfMemoryError>(
+        "out of memory: a run needs about ",
+        divideUp(peakBytes(program, function, configuredThreads()), 1 << 20),
+        " MiB, beside its arguments");
+  }
+}
+
+uint64_t peakBytes(const Program &program, size_t function, uint32_t threads) {
+  const format::ClientProgram &client = program.client();
+  return cpu::CpuBackend::peakBytes(program.function(function),
+                                    client.function(function),
+                                    client.parameters, threads);
 }
 
 std::vector<Value> run(const Program &program, size_t function,

@@ -10,7 +10,7 @@
 namespace lutsmith {
 
 /// Rows are batched together, so small functions fill the threads too. Throws
-/// as executor::serve does.
+/// as executor::serve does, and OutOfMemoryError.
 executor::Outputs runMany(const Program &program, size_t function,
                           executor::Rows rows, const EvaluationKeys &keys,
                           const Monitor &monitor = {});
@@ -18,6 +18,9 @@ executor::Outputs runMany(const Program &program, size_t function,
 std::vector<Value> run(const Program &program, size_t function,
                        std::span<const Argument> arguments,
                        const EvaluationKeys &keys, const Monitor &monitor = {});
+
+/// The most memory that `run` needs on so many threads, beside its arguments.
+uint64_t peakBytes(const Program &program, size_t function, uint32_t threads);
 
 /// Of the errors at the inputs of one operation's rotations, in turns.
 struct NoiseSums {

@@ -18,8 +18,16 @@ struct Run {
   std::vector<Batch> batches;
 };
 
-struct Schedule {
+/// The body of a loop, or what lies between two.
+struct Segment {
+  const format::Loop *loop = nullptr;
   std::vector<Run> runs;
+  /// The buffers that must outlast each turn, but not the last.
+  std::vector<uint32_t> lastRead{};
+};
+
+struct Schedule {
+  std::vector<Segment> segments;
   /// For each buffer: whether it lives and dies within one run, and so needs
   /// room for only one tile.
   std::vector<bool> local;
@@ -29,6 +37,13 @@ struct Schedule {
 Schedule makeSchedule(const format::Function &function,
                       std::span<const format::Port> results,
                       uint32_t tileLanes);
+
+using LaneBytes = std::function<uint64_t(const format::BufferType &)>;
+
+/// The most that the buffers of one call take at any time.
+uint64_t peakBufferBytes(const format::Function &function,
+                         const format::Signature &signature, uint32_t tileLanes,
+                         const LaneBytes &laneBytes);
 
 /// Each of `calls` holds the arguments before, and the results after. The calls
 /// share their batches, and so their passes over the keys.

@@ -25,6 +25,23 @@ public:
       : types(function.buffers), tileLanes(tileLanes), waiting(types.size()),
         wanted(types.size()) {}
 
+  /// Leaves nothing waiting.
+  std::vector<Run> runsOf(std::span<const Operation> rest) {
+    while (!rest.empty()) {
+      size_t size =
+          std::ranges::upper_bound(rest, rest[0].step, {}, &Operation::step) -
+          rest.begin();
+      addStep(rest.first(size));
+      rest = rest.subspan(size);
+    }
+    for (const auto &[lanes, operations] : open)
+      for (const Operation *operation : operations)
+        wanted[operation->writes[0]] = true;
+    closeRuns();
+    return std::exchange(runs, {});
+  }
+
+private:
   void addStep(std::span<const Operation> step) {
     Operations narrow, blocked;
     bool mustClose = false;
@@ -48,13 +65,6 @@ public:
       runs.push_back({1, {{std::move(narrow), {}}}});
   }
 
-  std::vector<Run> finish() {
-    wanted.assign(wanted.size(), true);
-    closeRuns();
-    return std::move(runs);
-  }
-
-private:
   /// Returns whether the operation needs all lanes of a waiting result.
   bool noteReads(const Operation &operation) {
     bool blocked = false;
@@ -112,22 +122,35 @@ private:
 };
 
 struct Lifetime {
+  const Segment *firstSegment = nullptr;
   const Run *firstRun = nullptr;
+  Segment *lastSegment = nullptr;
   const Run *lastRun = nullptr;
   Batch *lastBatch = nullptr;
 };
 
-std::vector<Lifetime> findLifetimes(std::vector<Run> &runs, size_t buffers) {
+std::vector<Lifetime> findLifetimes(std::vector<Segment> &segments,
+                                    size_t buffers) {
   std::vector<Lifetime> lifetimes(buffers);
-  for (Run &run : runs)
-    for (Batch &batch : run.batches)
-      for (const Operation *operation : batch.operations) {
-        for (uint32_t buffer : operation->writes)
-          lifetimes[buffer] = {&run, &run, &batch};
-        for (format::Read read : operation->reads)
-          lifetimes[read.buffer] = {lifetimes[read.buffer].firstRun, &run,
-                                    &batch};
-      }
+  for (Segment &segment : segments) {
+    auto use = [&](uint32_t buffer, const Run *run, Batch *batch) {
+      const Lifetime &old = lifetimes[buffer];
+      lifetimes[buffer] = {old.firstSegment, old.firstRun, &segment, run,
+                           batch};
+    };
+    for (Run &run : segment.runs)
+      for (Batch &batch : run.batches)
+        for (const Operation *operation : batch.operations) {
+          for (uint32_t buffer : operation->writes)
+            lifetimes[buffer] = {&segment, &run, &segment, &run, &batch};
+          for (format::Read read : operation->reads)
+            use(read.buffer, &run, &batch);
+        }
+    if (segment.loop)
+      for (const schema::Carried &carried : segment.loop->carried)
+        for (uint32_t buffer : {carried.buffer(), carried.next()})
+          use(buffer, nullptr, nullptr);
+  }
   return lifetimes;
 }
 
@@ -136,26 +159,33 @@ std::vector<Lifetime> findLifetimes(std::vector<Run> &runs, size_t buffers) {
 Schedule makeSchedule(const format::Function &function,
                       std::span<const format::Port> results,
                       uint32_t tileLanes) {
-  size_t buffers = function.buffers.size();
+  size_t buffers = function.buffers.size(), done = 0;
+  Schedule schedule{{}, std::vector<bool>(buffers)};
   RunFinder finder(function, tileLanes);
-  for (std::span rest(function.operations); !rest.empty();) {
-    size_t size =
-        std::ranges::upper_bound(rest, rest[0].step, {}, &Operation::step) -
-        rest.begin();
-    finder.addStep(rest.first(size));
-    rest = rest.subspan(size);
+  auto addSegment = [&](const format::Loop *loop, size_t end) {
+    schedule.segments.push_back(
+        {loop, finder.runsOf(
+                   std::span(function.operations).subspan(done, end - done))});
+    done = end;
+  };
+  for (const format::Loop &loop : function.loops) {
+    addSegment(nullptr, loop.first);
+    addSegment(&loop, loop.end);
   }
+  addSegment(nullptr, function.operations.size());
 
-  Schedule schedule{finder.finish(), std::vector<bool>(buffers)};
-  std::vector<Lifetime> lifetimes = findLifetimes(schedule.runs, buffers);
+  std::vector<Lifetime> lifetimes = findLifetimes(schedule.segments, buffers);
   for (const format::Port &result : results)
     for (uint32_t buffer : result.buffers)
       lifetimes[buffer] = {};
-  for (uint32_t buffer = 0; buffer < buffers; ++buffer)
-    if (const Lifetime &lifetime = lifetimes[buffer]; lifetime.lastBatch) {
-      lifetime.lastBatch->lastRead.push_back(buffer);
-      schedule.local[buffer] = lifetime.firstRun == lifetime.lastRun;
-    }
+  for (uint32_t buffer = 0; buffer < buffers; ++buffer) {
+    auto [firstSegment, firstRun, segment, run, batch] = lifetimes[buffer];
+    if (!segment)
+      continue;
+    bool outlastsTurn = segment->loop && (segment != firstSegment || !batch);
+    (outlastsTurn ? segment->lastRead : batch->lastRead).push_back(buffer);
+    schedule.local[buffer] = !outlastsTurn && firstRun == run;
+  }
   return schedule;
 }
 

@@ -64,6 +64,21 @@ void BufferVerifier::requireAllWritten() const {
     require(writtenAt[buffer] != never, "buffer ", buffer, " is never written");
 }
 
+void BufferVerifier::requireCarried(const schema::Loop &loop) {
+  for (const schema::Carried &pair : structsOf(loop.carried())) {
+    uint32_t buffer = pair.buffer(), next = pair.next();
+    const BufferType &type = typeOf(buffer, {Kind::Plain, Kind::Lwe});
+    requireCount(typeOf(next, {type.kind}).lanes, type.lanes, "carried lanes");
+    require(writtenAt[buffer] < loop.first_step() &&
+                writtenAt[next] >= loop.first_step() &&
+                writtenAt[next] <= loop.last_step(),
+            "buffer ", buffer, " must be written before it, and ", next,
+            " in it");
+    require(carried.insert(buffer).second && carried.insert(next).second,
+            "a buffer is carried twice");
+  }
+}
+
 const BufferType &BufferVerifier::read(uint32_t buffer, Kinds kinds,
                                        bool laneWise) {
   const BufferType &type = typeOf(buffer, kinds);

@@ -7,6 +7,8 @@
 #include "runtime/format/Function.h"
 #include "runtime/format/Verify.h"
 
+#include <set>
+
 namespace lutsmith::format {
 
 void requireCount(size_t count, uint64_t expected, const char *items);
@@ -38,6 +40,8 @@ public:
   uint32_t readColumns(std::span<const uint32_t> operands, Kinds kinds);
 
   void requireAllWritten() const;
+  /// Comes after all the operations.
+  void requireCarried(const schema::Loop &loop);
 
   std::vector<BufferType> types;
 
@@ -46,6 +50,7 @@ private:
 
   Operation current;
   std::vector<int64_t> writtenAt;
+  std::set<uint32_t> carried;
   int64_t now = first;
 };
 

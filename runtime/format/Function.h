@@ -27,6 +27,8 @@ struct Operation {
   uint32_t index = 0;
   uint32_t step = 0;
   uint32_t lanes = 0;
+  /// How often it runs in one call.
+  uint32_t turns = 1;
   /// Whether its results are Plain.
   bool plain = false;
   std::vector<Read> reads;
@@ -35,9 +37,17 @@ struct Operation {
   std::vector<uint32_t> firstColumns;
 };
 
+struct Loop {
+  /// Its operations are those from `first` up to `end`.
+  size_t first, end;
+  uint32_t turns;
+  std::span<const schema::Carried> carried;
+};
+
 struct Function {
   std::vector<BufferType> buffers;
   std::vector<Operation> operations;
+  std::vector<Loop> loops;
 };
 
 } // namespace lutsmith::format

@@ -37,6 +37,25 @@ Operation readOperation(const schema::Operation &stored, uint32_t index,
   return operation;
 }
 
+void readLoop(const schema::Loop &stored, Function &function,
+              BufferVerifier &buffers) {
+  std::span all(function.operations);
+  size_t first =
+      std::ranges::lower_bound(all, stored.first_step(), {}, &Operation::step) -
+      all.begin();
+  size_t end =
+      std::ranges::upper_bound(all, stored.last_step(), {}, &Operation::step) -
+      all.begin();
+  require(first < end && stored.turns() > 0, "it has no step or no turn");
+  require(function.loops.empty() || function.loops.back().end <= first,
+          "it starts before the one before it ends");
+  buffers.requireCarried(stored);
+  for (Operation &operation : all.subspan(first, end - first))
+    operation.turns = stored.turns();
+  function.loops.push_back(
+      {first, end, stored.turns(), structsOf(stored.carried())});
+}
+
 /// The result points into `stored`.
 Function readFunction(const schema::Function &stored,
                       const Signature &signature,
@@ -54,7 +73,13 @@ Function readFunction(const schema::Function &stored,
   for (size_t i = 0; const Port &port : signature.outputs())
     within([&] { readResult(port, buffers); }, "result ", i++);
   buffers.requireAllWritten();
-  return {std::move(buffers.types), std::move(operations)};
+  Function function{{}, std::move(operations), {}};
+  if (stored.loops())
+    for (const schema::Loop *loop : *stored.loops())
+      within([&] { readLoop(*loop, function, buffers); }, "loop ",
+             function.loops.size());
+  function.buffers = std::move(buffers.types);
+  return function;
 }
 
 StatusMerge readStatusMerge(const schema::Function &stored,

@@ -17,6 +17,11 @@ struct KeyMismatchError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The system has refused memory. The message says how much is needed.
+struct OutOfMemoryError : std::length_error {
+  using std::length_error::length_error;
+};
+
 /// Throws an `Error` whose message is the concatenated `parts`.
 template <class Error, class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts &...parts) {

@@ -15,7 +15,7 @@ namespace {
 Demand lookups(uint32_t precision, double gain, uint32_t lanes = 1) {
   DemandBuilder builder(1);
   RotationKind kind{.precision = precision};
-  builder.add(0, ops::Bootstrap::work(lanes, kind, 1));
+  builder.add({}, ops::Bootstrap::work(lanes, kind, 1));
   builder.requireAtRotation(kind, Variance::ofRotation(0).times(gain), 0);
   return builder.finish();
 }
@@ -47,7 +47,7 @@ TEST(Search, MakesOnlyTheKeysThatAreNeeded) {
   model::Parameters plain = solve(lookups(3, 1)).choice.parameters;
   EXPECT_FALSE(plain.trace || plain.selectors);
   DemandBuilder builder(1);
-  builder.add(0, ops::TensorProduct::work(1));
+  builder.add({}, ops::TensorProduct::work(1));
   model::Parameters tensor = solve(builder.finish()).choice.parameters;
   EXPECT_TRUE(tensor.trace && tensor.switchesScheme());
   EXPECT_TRUE(tensor.smallKeys.empty());
@@ -67,8 +67,8 @@ TEST(Search, FailsWhereNoKeysAreQuietEnough) {
 
 TEST(DemandBuilder, SharesALevelAmongThreadsButNotALaneOfANetwork) {
   DemandBuilder builder(4);
-  builder.add(0, ops::Bootstrap::work(10, {.precision = 2}, 1));
-  builder.add(0, ops::Network::work(/*lanes=*/2, /*cmuxes=*/100, 1));
+  builder.add({}, ops::Bootstrap::work(10, {.precision = 2}, 1));
+  builder.add({}, ops::Network::work(/*lanes=*/2, /*cmuxes=*/100, 1));
   Demand demand = builder.finish();
   EXPECT_EQ(demand.groups[0].items, (Amount{10, 3}));
   EXPECT_EQ(demand.steps[&ops::Network::cmux], (Amount{200, 100}));
@@ -80,8 +80,14 @@ TEST(Dependences, PostponeARotationToALevelWithAnIdleThread) {
   graph.addRotation({0}, 0, 1);
   graph.addRotation({}, 0, 1);
   graph.addOp({1, 2});
-  EXPECT_THAT(graph.levels(1), testing::ElementsAre(1, 2, 1, 2));
-  EXPECT_THAT(graph.levels(2), testing::ElementsAre(1, 2, 2, 2));
+  auto indices = [&](unsigned threads) {
+    std::vector<uint64_t> all;
+    for (Level level : graph.levels(threads))
+      all.push_back(level.index);
+    return all;
+  };
+  EXPECT_THAT(indices(1), testing::ElementsAre(1, 2, 1, 2));
+  EXPECT_THAT(indices(2), testing::ElementsAre(1, 2, 2, 2));
 }
 
 } // namespace

@@ -20,7 +20,14 @@ constexpr int64_t prime = (int64_t{1} << 61) - (1 << 21) + 1;
 /// Not a square modulo the prime, so its powers include the roots of unity.
 constexpr int64_t generator = 13;
 
-int64_t reduce(__int128 x) { return (x % prime + prime) % prime; }
+/// For |x| < 2^124. Modulo the prime, 2^61 is small.
+int64_t reduce(__int128 x) {
+  constexpr int64_t power = int64_t{1} << 61;
+  for (int round = 0; round < 2; ++round)
+    x = (x >> 61) * (power - prime) + (x & (power - 1));
+  int64_t rest = int64_t(x) % prime;
+  return rest < 0 ? rest + prime : rest;
+}
 int64_t times(int64_t a, int64_t b) { return reduce(__int128(a) * b); }
 
 int64_t power(int64_t base, int64_t exponent) {
@@ -111,6 +118,26 @@ private:
   std::vector<uint32_t> readers;
 };
 
+/// Whether its noise may be added to another's before a rotation removes it.
+bool mayMeetOtherNoise(Operation *op) {
+  // It is seldom rescaled or moved more often, and the search is recursive.
+  constexpr int maxSteps = 3;
+  auto meets = [](auto &self, Operation *source, int steps) -> bool {
+    return llvm::any_of(source->getUses(), [&](OpOperand &use) {
+      Operation *user = use.getOwner();
+      if (isa<func::ReturnOp>(user) ||
+          (rotates(user) && use.getOperandNumber() == 0))
+        return false;
+      auto map = dyn_cast<MapOp>(user);
+      bool onlyMoves =
+          map ? !map.getStarts()
+              : isa<CombineOp>(user) && user->getNumOperands() == 1;
+      return !onlyMoves || steps == maxSteps || self(self, user, steps + 1);
+    });
+  };
+  return meets(meets, op, 0);
+}
+
 } // namespace
 
 DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
@@ -122,9 +149,10 @@ DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
 
   DenseMap<Operation *, std::vector<size_t>> keys;
   // Null for a key that several networks have.
-  std::unordered_map<size_t, Operation *> holders;
+  DenseMap<uint64_t, Operation *> holders;
   for (NetworkOp op : function.getOps<NetworkOp>()) {
-    if (llvm::all_of(op.getSelectors(), std::mem_fn(&Value::hasOneUse)))
+    if (llvm::all_of(op.getSelectors(), std::mem_fn(&Value::hasOneUse)) ||
+        !mayMeetOtherNoise(op))
       continue;
     Fingerprinter fingerprinter(op);
     for (const Cmux &cmux : cmuxesOf(op)) {
@@ -132,8 +160,9 @@ DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
       if (Value selector = op.getSelectors()[cmux.selector()];
           onAnyTable.contains(selector))
         key = hash_value(selector);
-      keys[op].push_back(key);
-      if (Operation *&holder = holders.emplace(key, op).first->second;
+      // The map reserves the largest keys.
+      keys[op].push_back(key /= 2);
+      if (Operation *&holder = holders.try_emplace(key, op).first->second;
           holder != op)
         holder = nullptr;
     }

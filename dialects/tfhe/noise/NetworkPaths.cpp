@@ -2,28 +2,13 @@
 
 #include "dialects/tfhe/Cmuxes.h"
 #include "runtime/ops/CircuitBootstrap.h"
-
-#include "llvm/ADT/SmallBitVector.h"
+#include "runtime/ops/SelectorReuse.h"
 
 using namespace mlir;
 using namespace lutsmith::tfhe;
 
 namespace lutsmith::noise {
 namespace {
-
-/// Those that some path meets twice.
-llvm::SmallBitVector recurringSelectors(NetworkOp op) {
-  llvm::SmallBitVector recurring(op.getSelectors().size());
-  std::vector below(op.getLeaves().size() + 1, recurring);
-  for (const Cmux &cmux : cmuxesOf(op)) {
-    below.push_back(below[cmux.if_false().node() + 1] |
-                    below[cmux.if_true().node() + 1]);
-    if (below.back().test(cmux.selector()))
-      recurring.set(cmux.selector());
-    below.back().set(cmux.selector());
-  }
-  return recurring;
-}
 
 /// The most operands that are one and the same selector, in any lane.
 uint32_t aliasesOf(NetworkOp op) {
@@ -44,13 +29,13 @@ uint32_t aliasesOf(NetworkOp op) {
 /// The longest path, and how often a path may meet one selector.
 std::pair<uint32_t, uint32_t> pathsOf(NetworkOp op) {
   uint32_t depth = longestPath(op, [](size_t, const Cmux &) { return true; });
-  uint32_t repeats = 1;
-  llvm::SmallBitVector recurring = recurringSelectors(op);
-  for (uint32_t selector : recurring.set_bits())
-    repeats = std::max(repeats, longestPath(op, [&](size_t, const Cmux &cmux) {
-                         return cmux.selector() == selector;
-                       }));
-  return {depth, std::min(depth, repeats * aliasesOf(op))};
+  int32_t leaves = op.getLeaves().size();
+  std::vector<ops::CmuxLinks> links;
+  for (const Cmux &cmux : cmuxesOf(op))
+    links.push_back({cmux.selector(), cmux.if_false().node() - leaves,
+                     cmux.if_true().node() - leaves});
+  uint64_t repeats = ops::mostReuse(links);
+  return {depth, std::min<uint64_t>(depth, repeats * aliasesOf(op))};
 }
 
 /// Lanes that share a selector, as whichever operands, may compute the same

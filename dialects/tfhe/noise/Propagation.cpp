@@ -5,8 +5,9 @@ using namespace lutsmith::tfhe;
 
 namespace lutsmith::noise {
 
-Propagation::Propagation(func::FuncOp function, const Keys &keys, bool classic)
-    : keys(keys), paths(function, classic) {
+Propagation::Propagation(func::FuncOp function, const Keys &keys,
+                         const NetworkPaths &paths, CarriedBounds assumed)
+    : keys(keys), paths(paths), assumed(std::move(assumed)) {
   for (Value argument : function.getArguments())
     values[argument.getImpl()] = {
         isPlain(argument)        ? Lanes()
@@ -33,6 +34,12 @@ void Propagation::forEachVariance(
     Value value, function_ref<void(const Variance &)> use) const {
   for (const Form &form : (*this)[value].forms)
     use(form.variance(origins));
+}
+
+Variance Propagation::largestVariance(Value value) const {
+  Variance bound;
+  forEachVariance(value, [&](const Variance &own) { bound.raiseTo(own); });
+  return bound;
 }
 
 Lanes Propagation::viewed(Value value, ArrayRef<int32_t> view) const {

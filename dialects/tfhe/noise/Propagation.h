@@ -47,9 +47,15 @@ public:
   using Noise = Lanes;
   using Terms = ops::Terms<Lanes>;
 
-  /// For `classic`, see NetworkPaths.
+  /// For each tfhe.carried, a bound on what a turn hands on to it.
+  using CarriedBounds = llvm::DenseMap<mlir::Value, Variance>;
+
   Propagation(mlir::func::FuncOp function, const tfhe::Keys &keys,
-              bool classic);
+              const NetworkPaths &paths,
+              CarriedBounds assumed = CarriedBounds());
+
+  /// The analysis holds if these come out no larger than were assumed.
+  CarriedBounds handedOn;
 
   /// Takes the ops in order, and forgets each value after its last reader.
   void visit(tfhe::RuntimeOp op);
@@ -60,7 +66,7 @@ public:
   // For the op that is being visited.
 
   const tfhe::Keys &keys;
-  const NetworkPaths paths;
+  const NetworkPaths &paths;
 
   const Lanes &operator[](mlir::Value value) const {
     return values.at(value.getImpl()).lanes;
@@ -68,6 +74,14 @@ public:
   /// A result that is not defined has no noise.
   void define(mlir::Value result, Lanes noise) {
     values.at(result.getImpl()).lanes = std::move(noise);
+  }
+  /// A bound on every lane.
+  Variance largestVariance(mlir::Value value) const;
+  Variance carriedBound(mlir::Value carried) const {
+    return assumed.lookup(carried);
+  }
+  void carry(mlir::Value carried, const Variance &variance) {
+    handedOn[carried] = variance;
   }
   /// Through an entry of the op's `views`.
   Lanes viewed(mlir::Value value, llvm::ArrayRef<int32_t> view) const;
@@ -97,6 +111,7 @@ private:
   /// The origin that all the results of the op have, made on first use.
   uint32_t ownOrigin(const Origin &origin);
 
+  CarriedBounds assumed;
   std::vector<Origin> origins;
   /// Its entries stay in place as it grows.
   std::unordered_map<void *, Live> values;

@@ -54,6 +54,8 @@ def writable(target: Any, *incoming: Any) -> Any:
     if memory.encrypted is None:
         memory.write()
         if encrypted or not journal.is_fresh(memory):
+            if trace.trial and memory.created_at < trace.sides[0].opened:
+                refuse("a loop that changes a plain array cannot be rolled")
             if memory.is_iterated or not isinstance(target, PlainArray):
                 refuse(
                     "an iterator or a library holds this plain array, so it cannot take values"

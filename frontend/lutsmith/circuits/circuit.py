@@ -151,11 +151,11 @@ class Circuit:
         return [client._function] if client._name else list(client._functions.values())
 
     def _from_report(
-        self, read: Callable[[Any, _runtime.ClientProgram, list[Signature]], _T]
+        self, read: Callable[[Any, _runtime.Program, list[Signature]], _T]
     ) -> _T:
         try:
             report = self._origin.read_report(self._program.report)
-            return read(report, self._program.client, self._chosen())
+            return read(report, self._program, self._chosen())
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise FormatError(f"the program's report is missing or damaged: {error!r}") from None
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lutsmith import _runtime
-from lutsmith.circuits import tool
+from lutsmith.circuits import plan_cache, tool
 from lutsmith.circuits.calibration import Calibration, factors_of
 from lutsmith.circuits.circuit import Circuit
 from lutsmith.circuits.origin import Origin, paths_of
@@ -84,11 +84,16 @@ def _tfhe(module: Module, options: dict[str, Any], partner: Circuit | None) -> s
 
 
 def _program(module: Module, options: dict[str, Any], partner: Circuit | None) -> _runtime.Program:
-    with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
-        # The tool always prints its module, which would take as long as planning it.
-        options = {**options, "output": "program"}
-        _lower(module, options, partner, folder, "--mlir-print-skip-regions")
-        return _runtime.Program.deserialize(Path(folder, "program").read_bytes())
+    def compile() -> bytes:
+        with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
+            # The tool always prints its module, which would take as long as planning it.
+            emitting = {**options, "output": "program", "progress": True}
+            _lower(module, emitting, partner, folder, "--mlir-print-skip-regions")
+            return Path(folder, "program").read_bytes()
+
+    texts = [text.encode(errors="replace") for text in (module.text, json.dumps(options))]
+    keys = partner._program.client.serialize() if partner else b""
+    return plan_cache.cached([*texts, keys], compile)
 
 
 def compile(

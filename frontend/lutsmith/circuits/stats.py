@@ -39,6 +39,8 @@ class Stats:
     """The size of the encrypted arguments."""
     output_bytes: int
     """The size of the encrypted results."""
+    peak_bytes: int
+    """The most memory that the server needs for a run, with the keys, beside the arguments."""
     seconds: float
     """The time on one core."""
     wall_seconds: float
@@ -51,10 +53,11 @@ class Stats:
 
 
 def gather(
-    report: dict[str, Any], program: _runtime.ClientProgram, functions: list[Signature]
+    report: dict[str, Any], program: _runtime.Program, functions: list[Signature]
 ) -> Stats:
     """The figures for one run of each of the functions."""
     plans = [report["functions"][function.name] for function in functions]
+    client, threads = program.client, report["threads"]
 
     def total(name: str) -> Any:
         return sum(plan[name] for plan in plans)
@@ -68,13 +71,14 @@ def gather(
         key_switches=total("key_switches"),
         cmuxes=total("cmuxes"),
         strategies={name: sum(p["strategies"].get(name, 0) for p in plans) for name in names},
-        parameters=Parameters(**program.parameters.as_dict()),
-        security_bits=program.parameters.security_bits,
+        parameters=Parameters(**client.parameters.as_dict()),
+        security_bits=client.parameters.security_bits,
         log2_p_fail=max(logarithms("log2_p_fail"), default=-math.inf),
         log2_p_fail_total=float(np.logaddexp2.reduce(logarithms("log2_p_fail_total"))),
-        key_bytes=program.parameters.evaluation_key_bytes,
-        input_bytes=sum(program.input_bytes(function.index) for function in functions),
-        output_bytes=sum(program.output_bytes(function.index) for function in functions),
+        key_bytes=client.parameters.evaluation_key_bytes,
+        input_bytes=sum(client.input_bytes(function.index) for function in functions),
+        output_bytes=sum(client.output_bytes(function.index) for function in functions),
+        peak_bytes=max(program.peak_bytes(function.index, threads) for function in functions),
         seconds=total("seconds"),
         wall_seconds=total("wall_seconds"),
     )
@@ -93,7 +97,7 @@ def _rows(lines: list[dict[str, Any]]) -> Iterator[list[str]]:
         ]
 
 
-def describe(report: Any, program: _runtime.ClientProgram, functions: list[Signature]) -> str:
+def describe(report: Any, program: _runtime.Program, functions: list[Signature]) -> str:
     """The plan of each function, by source line."""
     return "\n\n".join(_plan(report, program, function) for function in functions)
 
@@ -103,7 +107,7 @@ def summary(stats: Stats, threads: int) -> list[str]:
         f"predicted {wording.duration(stats.seconds)} on one core,"
         f" {wording.duration(stats.wall_seconds)} on {threads}",
         f"keys {wording.size(stats.key_bytes)}, arguments {wording.size(stats.input_bytes)},"
-        f" results {wording.size(stats.output_bytes)}",
+        f" results {wording.size(stats.output_bytes)}, memory {wording.size(stats.peak_bytes)}",
         f"{stats.warning or f'{int(stats.security_bits)} bits of security'},"
         f" failure probability {wording.probability(stats.log2_p_fail)} a step",
     ]
@@ -116,7 +120,7 @@ def _checks(plan: dict[str, Any]) -> Iterator[str]:
         yield f"checking for that takes {wording.duration(plan['check_seconds'])} on one core"
 
 
-def _plan(report: Any, program: _runtime.ClientProgram, function: Signature) -> str:
+def _plan(report: Any, program: _runtime.Program, function: Signature) -> str:
     plan = report["functions"][function.name]
     table = wording.aligned(list(_rows(plan["lines"])), "<<>>><")
     figures = summary(gather(report, program, [function]), report["threads"])

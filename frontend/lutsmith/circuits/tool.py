@@ -3,12 +3,15 @@
 import re
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 from lutsmith import _runtime
+from lutsmith.circuits.progress import progress
 from lutsmith.errors import CompileError, Location
 
 _TOOL = Path(_runtime.__file__).absolute().parent / "bin" / "lutsmith-opt"
+_PROGRESS = re.compile(r"progress: (\d+)\n")
 _DIAGNOSTIC = re.compile(r"^(?:(\S.*?):(\d+)(?::(\d+))?: )?(error|note): (.*)$", re.MULTILINE)
 
 
@@ -27,22 +30,52 @@ def _failure(status: int, output: str) -> CompileError:
     return CompileError(cause, "; ".join(note[4] for note in notes), location)
 
 
+def version() -> bytes:
+    """Changes whenever the tool is built or installed again."""
+    status = _TOOL.stat()
+    return repr((str(_TOOL), status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode()
+
+
+def _diagnostics(child: "subprocess.Popen[str]") -> str:
+    """Reads its standard error to the end, and shows the progress that it tells of."""
+    lines = []
+    with progress("Compiling") as report:
+        for line in child.stderr or ():
+            if not (told := _PROGRESS.fullmatch(line)):
+                lines.append(line)
+            elif report:
+                report(int(told[1]) / 100)
+    return "".join(lines)
+
+
 def run(*arguments: str, module: str = "", folder: str | None = None) -> str:
     """Gives the tool `module` on its standard input, and returns its standard output."""
-    try:
-        done = subprocess.run(
-            [_TOOL, *arguments],
-            input=module,
-            cwd=folder,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-    except OSError as error:
-        raise CompileError(f"cannot start the compiler: {error}", "reinstall Lutsmith") from None
-    if done.returncode:
-        raise _failure(done.returncode, done.stderr)
-    return done.stdout
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
+        given.write(module.encode(errors="replace"))
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                [_TOOL, *arguments],
+                stdin=given,
+                stdout=output,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            cause = f"cannot start the compiler: {error}"
+            raise CompileError(cause, "reinstall Lutsmith") from None
+        with child:
+            try:
+                diagnostics = _diagnostics(child)
+            except BaseException:
+                child.kill()
+                raise
+        if child.returncode:
+            raise _failure(child.returncode, diagnostics)
+        output.seek(0)
+        return output.read().decode(errors="replace")
 
 
 def run_passes(module: str, *arguments: str, folder: str | None = None) -> str:

@@ -37,7 +37,7 @@ def decide(condition: Condition) -> Condition:
     trace = current()
     for holds in (True, False):
         if not trace.facts.given(condition, not holds).possible:
-            if trace.sides:  # No branch will open, but the compiler still needs its guards.
+            if trace.is_conditional:  # No branch will open, but the compiler still needs its guards.
                 trace.facts = trace.facts.given(condition, holds)
             return holds
     return condition
@@ -96,7 +96,7 @@ class Branch:
         The `unmerged` objects are never looked at again unless the condition is `seen_if`.
         """
         self._undo()
-        merge = Merge(self.condition, self._facts, not self._trace.sides)
+        merge = Merge(self.condition, self._facts, not self._trace.is_conditional)
         for place, (a, b) in _inside_out(self._changes):
             journal.save(place)
             if any(place is kept for kept in unmerged):

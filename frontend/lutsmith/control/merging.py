@@ -84,7 +84,7 @@ def parts(value: Any) -> Iterable[Any]:
     return [attributes_of(value)] if _is_record(value) else []
 
 
-def _is_same(a: Any, b: Any) -> bool:
+def is_same(a: Any, b: Any) -> bool:
     alike = type(a) is type(b) and isinstance(a, _COMPARABLE)
     return a is b or (alike and not is_users(lookup(type(a), "__eq__")) and bool(a == b))
 
@@ -92,7 +92,7 @@ def _is_same(a: Any, b: Any) -> bool:
 def combine(options: Sequence[Any], choose: Callable[[Sequence[Any]], Traced]) -> Any:
     """One of the options, which have one structure. `choose` picks among numbers or arrays."""
     first = options[0]
-    if all(_is_same(first, option) for option in options[1:]):
+    if all(is_same(first, option) for option in options[1:]):
         return first
     options = [option.value if type(option) is PlainArray else option for option in options]
     first, form = options[0], _form(options[0])

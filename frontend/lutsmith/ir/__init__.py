@@ -8,6 +8,7 @@ a flat tensor of integers. Its interval is a quick bound: the compiler proves th
 intervals  the bounds of each binary op
 graph      nodes, and the ids of their elements
 facts      what the open conditions imply about values
+loops      the bounds of what a rolled loop carries
 trace      the state of the running trace, and `refuse`
 reals/     fixed-point values that are not rounded yet
 function   a finished trace

@@ -61,6 +61,9 @@ class Graph:
         self.locate = locate
         self.prefer: str | None = None
         self.is_checking = False
+        self.loops = 0
+        """How many have been rolled."""
+        self._discarded: set[Node] = set()
         self._starts = [0]
         self._numbers: dict[Hashable, int] = {}
         self._scalars: dict[int, Node] = {}
@@ -86,6 +89,13 @@ class Graph:
         self.nodes.append(node)
         self._starts.append(start + size)
         return node
+
+    def discard(self, first: int) -> None:
+        """Leaves the nodes from this one on out of the function. Nothing may read them."""
+        self._discarded.update(node for node in self.nodes[first:] if node.name != "constant")
+
+    def kept_nodes(self) -> list[Node]:
+        return [node for node in self.nodes if node not in self._discarded]
 
     def value_number(self, name: str, *operands: Any) -> int:
         """The value number of an expression, whether or not it has been computed."""

@@ -53,10 +53,14 @@ class Trace:
         self.graph = Graph(self.locate)
         self.facts = Facts(self.graph)
         self.sides: list[Side] = []
+        self.trial: Any = None
+        """While a loop's body is traced for rolling. Its side is the first, and is always taken."""
         self.guard = FrameGuard()
         self.status = Status()
         self.handlers: list[Callable[[], Any]] = []
         """For each open `try` or `with`, gives the classes of exception that it may catch."""
+        self.tries = 0
+        """How many of those have been entered."""
         self.clock = itertools.count()
         self.created_at: dict[int, tuple[Any, int]] = {}
         """The containers and iterators that were made under the open conditions, and when."""
@@ -85,6 +89,11 @@ class Trace:
         self.loop_bound: int | None = None
         self.failure: CompileError | None = None
         """The first refusal. It stands even if the user's code catches it."""
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether an encrypted condition decides if Python would run the code at hand."""
+        return len(self.sides) > bool(self.trial)
 
     def locate(self) -> Location:
         if not (frame := locations.users_frame(sys._getframe(1), Trace.run.__code__)):

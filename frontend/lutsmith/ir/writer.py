@@ -19,6 +19,7 @@ _INLINE_ELEMENTS = 64
 _CLAUSES = {
     "gather": ["indices"],
     "linear": ["starts", "columns", "weights"],
+    "carried": ["loop", "slot", "turns"],
     "approximate_shift": ["shift"],
     "pick": ["length", "rows"],
     "automaton": ["next_states", "weights"],
@@ -98,12 +99,13 @@ class _Writer:
             return f"{head} {self.integers(node.attributes['values'])} -> {tail}"
         names = [f"%{operand.start}" for operand in node.operands]
         words = ["{}[{}]".format(*names) if node.name == "pick" else ", ".join(names)]
-        if node.name in ("narrow", "assume"):
-            low, high = (node.attributes[end] for end in ("low", "high"))
-            words.append(f"[{'?' if low is None else low}, {'?' if high is None else high}]")
         for name in _CLAUSES.get(node.name, ()):
             if (value := node.attributes.get(name)) is not None:
                 words += [_KEYWORDS.get(name, name), self.attribute(value)]
+        if node.name in ("narrow", "assume", "carried"):
+            low, high = (node.attributes[end] for end in ("low", "high"))
+            words += ["clear"] * ("clear" in node.attributes)
+            words.append(f"[{'?' if low is None else low}, {'?' if high is None else high}]")
         if node.prefer:
             words.append(f"{{fhe.prefer = {quoted(node.prefer)}}}")
         return f"{head} {' '.join(words)} : ({', '.join(map(self.type, node.operands))}) -> {tail}"

@@ -28,6 +28,7 @@ from lutsmith.rewriting.language.logic import (
     truth,
 )
 from lutsmith.rewriting.language.operators import augment, operate, unary
+from lutsmith.rewriting.language.rolling import ends_trial, turns
 from lutsmith.rewriting.language.subscripts import Subscripted
 from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.plain_arrays import is_encrypted
@@ -35,8 +36,8 @@ from lutsmith.values.plain_arrays import is_encrypted
 __all__ = [
     "Attributes", "ContextManager", "Frame", "Subscripted", "TryBody", "augment", "callee", "check",
     "check_outermost", "compare", "conditional", "conjunction", "defined", "delegated",
-    "disjunction", "each_unpacked", "first_of", "get_attribute", "iterable", "negation", "note_new",
-    "operate", "unary", "unpacked", "updating_attribute",
+    "disjunction", "each_unpacked", "ends_trial", "first_of", "get_attribute", "iterable",
+    "negation", "note_new", "operate", "turns", "unary", "unpacked", "updating_attribute",
 ]  # fmt: skip
 
 KEY = np.s_

@@ -12,19 +12,24 @@ namespace lutsmith::noise {
 
 using parameters::Demand;
 using parameters::DemandBuilder;
+using parameters::Level;
 
-DenseMap<Operation *, uint32_t> rotationLevels(func::FuncOp function,
-                                               unsigned threads) {
+Levels rotationLevels(func::FuncOp function, unsigned threads) {
   parameters::Dependences graph;
   DenseMap<Operation *, uint32_t> numbers;
   DenseMap<Attribute, uint32_t> keys;
+  // Number 0 stands for the arguments.
+  graph.addOp({});
   for (auto [number, op] : llvm::enumerate(function.front())) {
     SmallVector<uint32_t> operands;
     for (Value operand : op.getOperands())
-      if (Operation *source = operand.getDefiningOp())
-        operands.push_back(numbers[source]);
-    numbers[&op] = number;
-    if (rotates(&op))
+      operands.push_back(numbers.lookup(operand.getDefiningOp()));
+    numbers[&op] = number + 1;
+    if (auto carried = dyn_cast<CarriedOp>(op))
+      graph.addEntry(operands[0], carried.getLoop(), carried.getTurns());
+    else if (isa<NextTurnOp>(op))
+      graph.addExit(operands[0], operands[1]);
+    else if (rotates(&op))
       graph.addRotation(
           operands,
           keys.try_emplace(op.getAttr("key"), keys.size()).first->second,
@@ -32,9 +37,10 @@ DenseMap<Operation *, uint32_t> rotationLevels(func::FuncOp function,
     else
       graph.addOp(operands);
   }
-  DenseMap<Operation *, uint32_t> levels;
-  for (auto [op, level] : llvm::zip(function.front(), graph.levels(threads)))
-    levels[&op] = level;
+  std::vector<Level> byNumber = graph.levels(threads);
+  Levels levels;
+  for (auto [op, number] : numbers)
+    levels[op] = byNumber[number];
   return levels;
 }
 
@@ -80,9 +86,9 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module, bool classic) {
   for (auto function : module.getOps<func::FuncOp>()) {
     if (failed(verifyFunction(function)) ||
         failed(verifySelectors(function, *keys)) ||
-        failed(verifyCompression(function, *keys)))
+        failed(verifyCompression(function, *keys)) ||
+        failed(analysis.check(function, classic)))
       return failure();
-    analysis.check(function, classic);
     analysis.arguments.raiseTo(measureArguments(function));
     analysis.ops.push_back(function);
     for (Operation &op : function.front())
@@ -91,8 +97,22 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module, bool classic) {
   return analysis;
 }
 
-void NoiseAnalysis::check(func::FuncOp function, bool classic) {
-  Propagation propagation(function, keys, classic);
+/// What each loop hands on, if no carried value's noise reaches the next turn.
+static Propagation::CarriedBounds carriedBounds(func::FuncOp function,
+                                                const Keys &keys,
+                                                const NetworkPaths &paths) {
+  if (function.getOps<CarriedOp>().empty())
+    return Propagation::CarriedBounds();
+  Propagation propagation(function, keys, paths);
+  for (RuntimeOp op : function.getOps<RuntimeOp>())
+    propagation.visit(op);
+  return std::move(propagation.handedOn);
+}
+
+LogicalResult NoiseAnalysis::check(func::FuncOp function, bool classic) {
+  NetworkPaths paths(function, classic);
+  Propagation propagation(function, keys, paths,
+                          carriedBounds(function, keys, paths));
   auto add = [&](Checkpoint checkpoint) {
     Variance added =
         checkpoint.kind ? checkpoint.kind->addedToInput() : Variance();
@@ -114,10 +134,15 @@ void NoiseAnalysis::check(func::FuncOp function, bool classic) {
     for (size_t last = limb + port.limbs; limb < last; ++limb)
       add({end, end->getOperand(limb), limbs[limb].getPrecision(), std::nullopt,
            port.compression});
+  for (auto carried : function.getOps<CarriedOp>())
+    if (!propagation.carriedBound(carried).covers(
+            propagation.handedOn.lookup(carried)))
+      return carried.emitOpError("gains noise with every turn");
+  return success();
 }
 
 static void countResults(DemandBuilder &builder, func::FuncOp function,
-                         const Keys &keys, uint64_t level) {
+                         const Keys &keys, Level level) {
   if (keys.declared.boundary)
     return;
   uint32_t size = keys.declared.ring.polynomialSize;
@@ -132,22 +157,22 @@ static void countResults(DemandBuilder &builder, func::FuncOp function,
   }
 }
 
-const NoiseAnalysis::Levels &NoiseAnalysis::levelsFor(unsigned threads) const {
+const Levels &NoiseAnalysis::levelsFor(unsigned threads) const {
   Levels &levels = levelsByThreads[threads];
   if (levels.empty())
     for (auto [index, op] : llvm::enumerate(ops))
       if (auto function = dyn_cast<func::FuncOp>(op))
         for (auto [inner, level] : rotationLevels(function, threads))
-          levels[inner] = uint64_t(index) << 32 | level;
+          levels[inner] = {uint64_t(index) << 32 | level.index, level.turns};
   return levels;
 }
 
 void NoiseAnalysis::count(DemandBuilder &builder, Operation *op,
-                          uint64_t level) const {
+                          Level level) const {
   if (auto function = dyn_cast<func::FuncOp>(op))
     for (auto [value, lifted] : givenSelectors(function))
-      builder.add(0, lifted
-                         ? ops::Lift::work(lanesOf(value))
+      builder.add({},
+                  lifted ? ops::Lift::work(lanesOf(value))
                          : ops::Network::workOfDirectSelectors(lanesOf(value)));
   if (auto end = dyn_cast<func::ReturnOp>(op))
     countResults(builder, end.getParentOp(), keys, level);

@@ -19,6 +19,8 @@ struct Checkpoint {
   parameters::Requirements noise{};
 };
 
+using Levels = llvm::DenseMap<mlir::Operation *, parameters::Level>;
+
 class NoiseAnalysis {
 public:
   /// Reports a module whose keys or ports do not match its functions.
@@ -42,16 +44,17 @@ public:
   /// For each checkpoint, log2 of the probability that its worst lane fails.
   std::vector<double>
   log2FailureProbabilities(const model::Parameters &parameters) const;
+  uint32_t turnsOf(mlir::Operation *op) const {
+    return levelsFor(1).lookup(op).turns;
+  }
   mlir::Location locationOf(uint32_t checkpoint) const;
 
 private:
   /// Ops of different functions have different levels.
-  using Levels = llvm::DenseMap<mlir::Operation *, uint64_t>;
-
   const Levels &levelsFor(unsigned threads) const;
-  void check(mlir::func::FuncOp function, bool classic);
+  mlir::LogicalResult check(mlir::func::FuncOp function, bool classic);
   void count(parameters::DemandBuilder &builder, mlir::Operation *op,
-             uint64_t level) const;
+             parameters::Level level) const;
 
   mutable std::map<unsigned, Levels> levelsByThreads;
   std::vector<mlir::Operation *> ops;
@@ -60,7 +63,6 @@ private:
 
 /// See parameters::Dependences::levels. For one thread, it is how many
 /// rotations lie on the longest path to each op of a function.
-llvm::DenseMap<mlir::Operation *, uint32_t>
-rotationLevels(mlir::func::FuncOp function, unsigned threads = 1);
+Levels rotationLevels(mlir::func::FuncOp function, unsigned threads = 1);
 
 } // namespace lutsmith::noise

@@ -41,7 +41,7 @@ bool keepsNonzero(Operation *op, OperandFacts x) {
 }
 
 bool isDead(Operation *op, OperandFacts x, const ElementRanges &result) {
-  if (isa<SettleOp>(op))
+  if (isa<SettleOp, CarriedOp, LoopOp>(op))
     return false;
   // A guard that changes every value of its input cannot have been passed.
   if (isa<NarrowOp, NonzeroOp>(op) && !intersect(x[0]->hull(), result.hull()))

@@ -1,6 +1,14 @@
 #include "passes/strategies/machines/Machine.h"
 
+#include "runtime/ops/SelectorReuse.h"
+
 namespace lutsmith::plan {
+
+size_t Machine::Hash::operator()(const Branch &branch) const {
+  return llvm::hash_combine(
+      branch.selector, branch.ifFalse.branch, branch.ifTrue.branch,
+      branch.ifFalse.emitted.lowWord(), branch.ifTrue.emitted.lowWord());
+}
 
 Machine::Arc Machine::branch(uint32_t selector, Arc ifFalse, Arc ifTrue) {
   constexpr size_t maxBranches = 1 << 19;
@@ -12,7 +20,7 @@ Machine::Arc Machine::branch(uint32_t selector, Arc ifFalse, Arc ifTrue) {
   ifFalse.emitted -= common;
   ifTrue.emitted -= common;
   auto [entry, isNew] =
-      known.emplace(Branch{selector, ifFalse, ifTrue}, branches.size());
+      known.try_emplace(Branch{selector, ifFalse, ifTrue}, branches.size());
   if (isNew)
     branches.push_back(entry->first);
   if (branches.size() > maxBranches)
@@ -35,7 +43,11 @@ Machine::Arc Machine::branchOnCode(uint32_t first, unsigned count,
 
 void Machine::finish(Arc start) {
   root = std::move(start);
-  known.clear();
+  known = {};
+  emittedBits = root.emitted;
+  for (const Branch &next : branches)
+    emittedBits =
+        bitOr(emittedBits, bitOr(next.ifFalse.emitted, next.ifTrue.emitted));
   // A network needs a CMux, even if what is read of it is constant.
   if (root.branch < 0) {
     branches = {{0, {}, {}}};
@@ -44,7 +56,10 @@ void Machine::finish(Arc start) {
 }
 
 const Machine &Machine::masked(const Integer &mask) const {
-  std::unique_ptr<Machine> &copy = maskedCopies[mask];
+  Integer kept = bitAnd(emittedBits, mask);
+  if (kept == emittedBits)
+    return *this;
+  std::unique_ptr<Machine> &copy = maskedCopies[kept];
   if (copy)
     return *copy;
   copy = std::make_unique<Machine>();
@@ -62,28 +77,21 @@ const Machine &Machine::masked(const Integer &mask) const {
   return *copy;
 }
 
-uint32_t
-Machine::longestPath(llvm::function_ref<bool(const Branch &)> counts) const {
-  // Entry 0 is the end of a path.
-  std::vector<uint32_t> lengths{0};
-  for (const Branch &next : branches)
-    lengths.push_back(counts(next) + std::max(lengths[next.ifFalse.branch + 1],
-                                              lengths[next.ifTrue.branch + 1]));
-  return lengths[root.branch + 1];
-}
-
 DiagramSource::Shape Machine::shape(uint32_t slots) const {
   if (!knownShape) {
-    std::set<uint32_t> selectors;
-    for (const Branch &next : branches)
-      selectors.insert(next.selector);
-    knownShape = {branches.size(), longestPath([](auto &) { return true; }), 0,
-                  std::vector(selectors.begin(), selectors.end())};
-    if (rereads)
-      for (uint32_t selector : selectors)
-        knownShape->reuse = std::max(
-            knownShape->reuse,
-            longestPath([&](auto &next) { return next.selector == selector; }));
+    std::vector<ops::CmuxLinks> links;
+    // Entry 0 is the end of a path.
+    std::vector<uint32_t> selectors, depths{0};
+    for (const auto &[selector, ifFalse, ifTrue] : branches) {
+      links.push_back({selector, ifFalse.branch, ifTrue.branch});
+      selectors.push_back(selector);
+      depths.push_back(
+          1 + std::max(depths[ifFalse.branch + 1], depths[ifTrue.branch + 1]));
+    }
+    llvm::sort(selectors);
+    selectors.erase(llvm::unique(selectors), selectors.end());
+    knownShape = {branches.size(), depths[root.branch + 1], 0,
+                  std::move(selectors), rereads ? ops::mostReuse(links) : 1};
   }
   knownShape->slots = slots;
   return *knownShape;

@@ -46,10 +46,14 @@ public:
   DiagramSource::Shape shape(uint32_t slots) const;
 
 private:
-  uint32_t longestPath(llvm::function_ref<bool(const Branch &)> counts) const;
+  struct Hash {
+    size_t operator()(const Branch &branch) const;
+  };
 
   mutable std::optional<DiagramSource::Shape> knownShape;
-  std::map<Branch, int32_t> known;
+  std::unordered_map<Branch, int32_t, Hash> known;
+  /// The OR of what the arcs emit.
+  Integer emittedBits;
   mutable std::map<Integer, std::unique_ptr<Machine>> maskedCopies;
 };
 

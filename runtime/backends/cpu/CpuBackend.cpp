@@ -1,6 +1,8 @@
 #include "runtime/backends/cpu/CpuBackend.h"
 
 #include "runtime/backends/cpu/Kernels.h"
+#include "runtime/core/keys/KeyGeneration.h"
+#include "runtime/executor/Executor.h"
 
 namespace lutsmith::cpu {
 
@@ -20,9 +22,9 @@ uint32_t CpuBackend::tileLanes() const {
   return model::chunkSize * team.size();
 }
 
-uint64_t CpuBackend::laneBytes(const format::BufferType &type) const {
+static uint64_t laneBytesUnder(const model::Parameters &p,
+                               const format::BufferType &type) {
   using enum schema::BufferKind;
-  const model::Parameters &p = keys->parameters;
   return sizeof(uint64_t) *
          (type.kind == Plain  ? 1
           : type.kind == Lwe  ? crypto::lweSize(p.ring)
@@ -30,11 +32,27 @@ uint64_t CpuBackend::laneBytes(const format::BufferType &type) const {
                               : crypto::ggswSize(p.ring, p.selectors->gadget));
 }
 
+uint64_t CpuBackend::laneBytes(const format::BufferType &type) const {
+  return laneBytesUnder(keys->parameters, type);
+}
+
+uint64_t CpuBackend::peakBytes(const format::Function &function,
+                               const format::Signature &signature,
+                               const model::Parameters &parameters,
+                               uint32_t threads) {
+  return EvaluationKeys::fileSize(parameters) +
+         crypto::expandedKeyBytes(parameters) +
+         executor::peakBufferBytes(
+             function, signature, model::chunkSize * threads,
+             std::bind_front(laneBytesUnder, std::cref(parameters)));
+}
+
 void CpuBackend::begin(std::span<const Buffers> calls) {
   HostBackend::begin(calls);
   Duration time{};
   for (const ops::Operation &operation : function.operations)
-    time += laneTime(operation, keys->parameters) * operation.lanes;
+    time += laneTime(operation, keys->parameters) * operation.lanes *
+            operation.turns;
   team.expect(time.count() * calls.size());
 }
 

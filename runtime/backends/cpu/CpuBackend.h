@@ -23,6 +23,12 @@ public:
   CpuBackend(const format::Function &function, const EvaluationKeys &keys,
              Monitor monitor, Inspector inspector = {});
 
+  /// For one call: the keys, as sent and as expanded, and its buffers.
+  static uint64_t peakBytes(const format::Function &function,
+                            const format::Signature &signature,
+                            const model::Parameters &parameters,
+                            uint32_t threads);
+
   uint32_t tileLanes() const override;
   uint64_t laneBytes(const format::BufferType &type) const override;
   void begin(std::span<const Buffers> calls) override;

@@ -36,7 +36,7 @@ public:
     HostBackend::begin(calls);
     int64_t lanes = 0;
     for (const format::Operation &operation : simulator.function.operations)
-      lanes += operation.lanes;
+      lanes += int64_t{operation.lanes} * operation.turns;
     team.expect(lanes);
   }
 

@@ -58,6 +58,10 @@ void translate(const std::exception_ptr &thrown, void *) {
     raise("KeyMismatchError", error);
   } catch (const std::invalid_argument &error) {
     raise("ArgumentError", error);
+  } catch (const OutOfMemoryError &error) {
+    PyErr_SetString(PyExc_MemoryError, error.what());
+  } catch (const std::bad_alloc &) {
+    PyErr_SetString(PyExc_MemoryError, "out of memory");
   } catch (const std::filesystem::filesystem_error &error) {
     nb::object path =
         nb::steal(PyUnicode_DecodeFSDefault(error.path1().c_str()));
@@ -300,6 +304,7 @@ void bindProgram(nb::module_ &module) {
            })
       .def_prop_ro("client", &Program::client)
       .def_prop_ro("report", &Program::report)
+      .def("peak_bytes", &peakBytes, "function"_a, "threads"_a)
       .def(
           "run",
           [](const Program &self, size_t function, const Row &row,

@@ -82,7 +82,7 @@ def _precise_enough(nodes: list[Node]) -> dict[Node, Approximation]:
 def without_reals() -> list[Node]:
     """The nodes of the finished trace, in an order in which they can run, and none of them real."""
     trace = current()
-    graph, traced = trace.graph, list(trace.graph.nodes)
+    graph, traced = trace.graph, trace.graph.kept_nodes()
     if not (replaced := [node for node in traced if node.real or node.name == "floor"]):
         return traced
     approximations, ordered = _precise_enough(replaced), []

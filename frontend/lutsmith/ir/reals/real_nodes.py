@@ -151,7 +151,7 @@ def within(node: Node, known: Bounds) -> Node:
     """The same real value, which lies within the bounds on the path taken."""
     trace, real = current(), node.as_real()
     real = real.within(known) or Real.of(known, real.unit, real.origin, real.table_error)
-    name = "narrow" if trace.sides else "assume"
+    name = "narrow" if trace.is_conditional else "assume"
     return trace.graph.identity(name, node, real.interval, real=real)
 
 

@@ -44,6 +44,9 @@ class _Scope:
     exits: list[_Exit] = field(default_factory=list)
 
 
+_Position = tuple[list[Condition], list[_Scope], int]
+
+
 class PlainFork(NamedTuple):
     first: bool
 
@@ -114,7 +117,7 @@ class Fork:
 class Frame:
     def __init__(self, variables: _Cells, shared: _Cells, private: _Cells) -> None:
         """`private` holds containers that nothing can see once the function has returned early."""
-        self._names, self._cells = variables.__code__.co_freevars, variables.__closure__ or ()
+        self._names, self.cells = variables.__code__.co_freevars, variables.__closure__ or ()
         self.is_inside: list[Condition] = [True]
         """For each level, whether control has not left that scope."""
         self.scopes = [_Scope(0)]
@@ -127,10 +130,10 @@ class Frame:
             journal.note_new(cell)
 
     def variables(self) -> list[Any]:
-        return list(map(journal.snapshot, self._cells))
+        return list(map(journal.snapshot, self.cells))
 
     def assign(self, values: list[Any]) -> None:
-        for cell, value in zip(self._cells, values, strict=True):
+        for cell, value in zip(self.cells, values, strict=True):
             journal.restore(cell, value)
 
     def private_containers(self) -> list[Any]:
@@ -140,7 +143,15 @@ class Frame:
         return list(map(merge.variables, self._names, a, b))
 
     def is_settled(self) -> bool:
-        return self.is_inside[-1] is True and not current().sides
+        return self.is_inside[-1] is True and not current().is_conditional
+
+    def position(self) -> _Position:
+        """Where control is, while no fork is open."""
+        return list(self.is_inside), list(self.scopes), self.early_exits
+
+    def return_to(self, position: _Position) -> None:
+        self.is_inside, self.scopes, self.early_exits = position
+        self.forks.clear()
 
     def _at(self, level: int) -> None:
         """Drops the scopes that a caught exception has left."""
@@ -199,7 +210,7 @@ class Frame:
             columns = zip(*self._returned, strict=True)
             self.assign([v if all(v is w for w in rest) else UNBOUND for v, *rest in columns])
         exits, self.scopes, self._returned = self.scopes[0].exits, [], []
-        settles = not current().sides
+        settles = not current().is_conditional
         return _fold(exits, lambda merge, a, b: [merge.values(*a, *b)], settles)[0]
 
     def loop(self, level: int) -> "Loop":
@@ -280,7 +291,7 @@ class Loop:
         if self._bound is None or self._count < self._bound:
             return value
         condition, error = truth(value), ArgumentError(too_few_iterations(self._bound))
-        if condition is True and not trace.sides:
+        if condition is True and not trace.is_conditional:
             raise error
         status.raise_if(condition, error)
         return False

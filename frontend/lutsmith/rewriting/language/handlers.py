@@ -29,6 +29,7 @@ class TryBody:
 
     def __enter__(self) -> None:
         self._handlers.append(self._caught)
+        current().tries += 1
 
     def __exit__(self, *exception: Any) -> None:
         self._handlers.remove(self._caught)  # Not always the last, if a generator is suspended.

@@ -6,6 +6,7 @@ from typing import Any
 from lutsmith.rewriting.syntax.source import own_nodes
 
 _DISPLAYS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_DEEPEST_ROLLED = 4
 _KEEP_NOTHING = {"len", "sum", "min", "max", "sorted", "tuple", "list"}
 
 
@@ -23,6 +24,26 @@ def may_jump(*statements: ast.AST) -> bool:
             if may_jump(*inside):
                 return True
     return False
+
+
+def _block_depth(node: ast.AST) -> int:
+    inside = (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr))
+    is_block = isinstance(node, ast.For | ast.While | ast.With | ast.Try)
+    return is_block + max(map(_block_depth, inside), default=0)
+
+
+def may_roll(loop: ast.For) -> bool:
+    """Whether each turn runs to its end. Rolling nests one more block, and Python allows 20."""
+    yields = any(isinstance(n, ast.Yield | ast.YieldFrom) for n in own_nodes(*loop.body))
+    return not (yields or may_jump(*loop.body)) and _block_depth(loop) <= _DEEPEST_ROLLED
+
+
+def loaded_names(*statements: ast.AST) -> set[str]:
+    """The names that the statements may read. `x += 1` reads x."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    updated = {id(node.target) for node in nodes if isinstance(node, ast.AugAssign)}
+    names = (node for node in nodes if isinstance(node, ast.Name))
+    return {n.id for n in names if not isinstance(n.ctx, ast.Store) or id(n) in updated}
 
 
 def stored_names(*statements: ast.AST) -> set[str]:

@@ -148,17 +148,29 @@ class _Rewriter:
         return self.loop(node, name, _store(self.temporary()), method(load(name), "repeat"))
 
     def rewrite_For(self, node: ast.For) -> _Block:
-        target = node.target
+        target, may_roll = node.target, analysis.may_roll(node)
+        reads_item = not isinstance(target, ast.Name) or target.id in (
+            analysis.loaded_names(*node.body) | self.captured | self.shared | self.globals
+        )
         if not isinstance(target, ast.Name) or target.id in self.shared | self.globals:
             item = self.temporary()  # An assignment of its own goes through the hooks.
             node.body.insert(0, ast.copy_location(ast.Assign([target], load(item)), target))
             target = _store(item)
         items = self.expressions.visit(node.iter)
+        if may_roll:
+            return self.rolling(node, target, items, reads_item)
         if not analysis.may_jump(*node.body):
             body, orelse = self.block(node.body), self.block(node.orelse)
             return [ast.For(target, hook("iterable", items), body, orelse)]
         name = self.temporary()
         return self.loop(node, name, target, method(load(name), "over", items))
+
+    def rolling(self, node: ast.For, target: ast.expr, items: ast.expr, reads_item: bool) -> _Block:
+        loop = load(FRAME), next(self.counter)
+        passes_on = ast.If(hook("ends_trial", *loop), [ast.Pass()], [ast.Raise()])
+        body = ast.Try(self.block(node.body), [ast.ExceptHandler(None, None, [passes_on])], [], [])
+        turns = hook("turns", *loop, items, reads_item)
+        return [ast.For(target, turns, [body], self.block(node.orelse))]
 
     def early_exits(self, statement: str) -> tuple[ast.stmt, ast.stmt]:
         """Statements to go before and after a block that no encrypted jump may leave."""

@@ -1,4 +1,4 @@
-// Combine, Map and Scale, which differ from their simulations only by masks.
+// The operations that differ from their simulations only by masks.
 #include "runtime/core/arithmetic/Linear.h"
 #include "runtime/backends/cpu/Kernels.h"
 
@@ -48,6 +48,10 @@ void compute(const schema::Map &op, const Lane &lane, const Context &) {
 
 void compute(const schema::Scale &op, const Lane &lane, const Context &) {
   ops::Scale::compute<CiphertextSum>(op, lane);
+}
+
+void compute(const schema::Take &op, const Lane &lane, const Context &) {
+  ops::Take::compute<CiphertextSum>(op, lane);
 }
 
 } // namespace lutsmith::cpu
