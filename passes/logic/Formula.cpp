@@ -4,12 +4,10 @@
 // is taken as its own bits instead, and gets a formula of its own. A site
 // becomes a leaf if no heap spells it, if a reader needs its carries done, if
 // it is shared and costly to repeat, or if its reader would grow too large.
-//
-// Lanes are followed through gathers: a site is read under a *view*, which says
-// what lane of it each lane of the reader wants. So np.all(a == b), which ANDs
-// halves of a tensor, becomes one gate on the single lanes of a and b.
 #include "passes/logic/Formula.h"
 
+#include "passes/logic/LaneViews.h"
+#include "passes/logic/Spelling.h"
 #include "passes/values/CarrySave.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -20,9 +18,6 @@ namespace {
 /// A path through a diagram adds noise at each input that it reads. A longer
 /// one would need a finer gadget for all the program's selectors.
 constexpr uint32_t maxReadsOfGate = 512, maxReadsOfHeap = 4096;
-/// A ring has room in its exponent for a sum of so many values, or else for a
-/// digit of a sum with this carry.
-constexpr int64_t maxSumValues = 512, maxCarry = 7;
 /// Turning a bit into a selector costs about a hundred CMuxes. So a shared
 /// value is repeated in each reader if it has at most so many reads a bit.
 constexpr uint32_t repeatableReadsOfBit = 5, repeatableReadsOfSum = 16;
@@ -31,19 +26,6 @@ constexpr unsigned maxExcessBits = 8;
 /// These bound the stack, and the compile time in terms and lanes visited.
 constexpr unsigned maxNesting = 64;
 constexpr uint64_t maxFormulaWork = 1 << 21;
-
-struct Spelling {
-  Heap heap;
-  /// The heap is congruent to the value modulo 2 to this power.
-  unsigned exactBits = maxValueWidth;
-  /// The ops in it other than wiring, and the longest chain of any ops.
-  unsigned costlyOps = 0, nesting = 0;
-
-  bool isExact() const { return exactBits == maxValueWidth; }
-};
-
-/// Null stands for all of a site's lanes, in order.
-using LaneView = const Matrix *;
 
 class FormulaFinder {
 public:
@@ -55,7 +37,8 @@ public:
     markReaders();
     for (const Site &site : graph.sites) {
       const Spelling *whole = spell(site, nullptr);
-      if (whole ? !isWorthReadingThrough(site, *whole) : !dependsOnLane(site))
+      if (whole ? !fits(*whole) || !isWorthReadingThrough(site, *whole)
+                : !dependsOnLane(site))
         isLeaf[site.id] = true;
       if (!whole)
         for (const Site *operand : site.operands)
@@ -65,7 +48,7 @@ public:
     for (const Site &site : graph.sites)
       if (const auto &whole = known[{site.id, nullptr}];
           isRoot[site.id] && whole && whole->costlyOps && !site.clear &&
-          !whole->heap.terms.empty() && settles(site, *whole))
+          !whole->heap.terms.empty() && settles(site, *whole) && fits(*whole))
         formulas.emplace(site.id, formulaOf(site, *whole));
     return formulas;
   }
@@ -120,42 +103,6 @@ private:
                      : reads * repeats <= repeatableReadsOfSum * bits);
   }
 
-  // Views.
-
-  static uint32_t laneOf(LaneView view, uint32_t row) {
-    return view ? view->columns[row] : row;
-  }
-
-  /// The lanes of `operand` that `site` reads, given which each of its own
-  /// does.
-  LaneView viewThrough(const Site &site, LaneView view, const Site &operand,
-                       llvm::function_ref<uint32_t(uint32_t)> lane) {
-    std::vector<uint32_t> lanes(view ? view->rows() : site.lanes);
-    work += lanes.size();
-    bool isInOrder = lanes.size() == operand.lanes;
-    for (auto [row, own] : llvm::enumerate(lanes)) {
-      own = lane(laneOf(view, row));
-      isInOrder &= own == row;
-    }
-    if (isInOrder)
-      return nullptr;
-    MatrixRef &matrix = views[lanes];
-    if (!matrix)
-      matrix = std::make_shared<Matrix>(std::move(lanes));
-    return matrix.get();
-  }
-
-  /// What `of` gives for the viewed lanes, if that is the same for all.
-  template <class Of>
-  auto uniform(const Site &site, LaneView view, Of of)
-      -> std::optional<decltype(of(0u))> {
-    auto first = of(laneOf(view, 0));
-    for (uint32_t row = 1; row < (view ? view->rows() : site.lanes); ++row)
-      if (++work, of(laneOf(view, row)) != first)
-        return std::nullopt;
-    return first;
-  }
-
   // Operands.
 
   Spelling asLeaf(const Site &site, LaneView view) {
@@ -182,7 +129,8 @@ private:
       return {operand.range.low};
     // A choice that the user made for one op must not be fused away.
     bool staysApart =
-        isLeaf[operand.id] || operand.preferred != reader.preferred;
+        (isLeaf[operand.id] && !isCarved(reader, operand, view)) ||
+        operand.preferred != reader.preferred;
     const Spelling *own = operand.kind == Kind::Constant || !staysApart
                               ? spell(operand, view)
                               : nullptr;
@@ -193,6 +141,13 @@ private:
                 (keepsCongruence && own->exactBits >= neededBy(reader))))
       return *own;
     return asLeaf(operand, view);
+  }
+
+  /// Sums read through fields that are carved, which may be carved again.
+  bool isCarved(const Site &reader, const Site &operand, LaneView view) const {
+    auto found = known.find({operand.id, view});
+    return reader.isLinear() && found != known.end() && found->second &&
+           found->second->isCarved && found->second->nesting < maxNesting;
   }
 
   static unsigned neededBy(const Site &reader) {
@@ -217,7 +172,7 @@ private:
 
   /// Makes leaves of the operands, the largest first, until the result fits.
   std::optional<Spelling> spellWithinLimits(const Site &site, LaneView view) {
-    if (work > maxFormulaWork || site.isPoint() ||
+    if (work + views.work > maxFormulaWork || site.isPoint() ||
         llvm::any_of(site.operands, [](const Site *operand) {
           return !operand->isPoint() &&
                  operand->range.width() >
@@ -232,9 +187,10 @@ private:
       work += 1 + result->heap.terms.size();
       result->nesting = operands.nesting + 1;
       result->costlyOps += operands.costlyOps;
-      if (fits(*result))
+      if (fits(*result) ||
+          (result->isCarved && result->heap.terms.size() <= maxReadsOfGate))
         return result;
-      if (!operands.largest)
+      if (!operands.largest || isLeaf[operands.largest->id])
         return std::nullopt;
       isLeaf[operands.largest->id] = true;
     }
@@ -251,11 +207,6 @@ private:
     if (spelling.isExact() && heap.asBits())
       return true;
     return reach == Reach::Arithmetic && canAddUp(heap);
-  }
-
-  static bool canAddUp(const Heap &heap) {
-    return heap.range().size() <= maxSumValues ||
-           std::ranges::max(heap.carries()) <= maxCarry;
   }
 
   /// Reads the operands of one op, and keeps count of what is in them.
@@ -287,29 +238,42 @@ private:
                  : *finder.asLeaf(*reader.operands[index], view).heap.asBits();
     }
 
+    /// Of the first operand, even if that is a leaf.
+    std::optional<Spelling> carved(LaneView view, const Integer &mask,
+                                   unsigned shift) {
+      const Site &operand = *reader.operands[0];
+      const Spelling *sum = operand.preferred == reader.preferred
+                                ? finder.spell(operand, view)
+                                : nullptr;
+      if (!sum || sum->nesting >= maxNesting)
+        return std::nullopt;
+      nesting = sum->nesting;
+      return carve(*sum, mask, shift);
+    }
+
     std::optional<Integer> constant(size_t index, LaneView view) {
       const Site &operand = *reader.operands[index];
       if (operand.isPoint())
         return operand.range.low;
       if (operand.kind != Kind::Constant)
         return std::nullopt;
-      return finder.uniform(operand, view,
-                            [&](uint32_t lane) { return operand.data[lane]; });
+      return finder.views.uniform(
+          operand, view, [&](uint32_t lane) { return operand.data[lane]; });
     }
   };
 
   std::optional<Spelling> apply(const Site &site, LaneView view, Operands &x) {
     switch (site.kind) {
     case Kind::Constant:
-      if (auto value = uniform(site, view,
-                               [&](uint32_t lane) { return site.data[lane]; }))
+      if (auto value = views.uniform(
+              site, view, [&](uint32_t lane) { return site.data[lane]; }))
         return Spelling{*value};
       return std::nullopt;
     case Kind::Assume:
       return x.sum(0, view);
     case Kind::Gather:
       return x.sum(
-          0, viewThrough(site, view, *site.operands[0], [&](uint32_t lane) {
+          0, views.through(site, view, *site.operands[0], [&](uint32_t lane) {
             return site.matrix->columns[lane];
           }));
     case Kind::Concat:
@@ -321,34 +285,19 @@ private:
     case Kind::Pack: {
       Spelling total;
       for (auto [index, shift] : llvm::enumerate(site.shifts))
-        addTo(total, x.sum(index, view), powerOfTwo(shift));
-      return finished(std::move(total));
+        total.add(x.sum(index, view), powerOfTwo(shift));
+      return std::move(total).finished();
     }
     case Kind::Select: {
       Literal condition = x.bits(0, view)[0];
       Heap ifTrue = x.sum(1, view).heap;
-      return choice(condition, ifTrue, x.sum(2, view).heap);
+      return choice(gates, condition, ifTrue, x.sum(2, view).heap);
     }
     case Kind::Binary:
       return binary(site, view, x);
     default:
       return std::nullopt;
     }
-  }
-
-  static void addTo(Spelling &total, const Spelling &term,
-                    const Integer &factor) {
-    total.heap.add(term.heap, factor);
-    total.exactBits = std::min(total.exactBits, term.exactBits);
-  }
-
-  /// A sum of terms that do not overlap is only wiring.
-  static Spelling finished(Spelling sum) {
-    if (!sum.heap.asBits()) {
-      sum.heap.mergeTerms();
-      sum.costlyOps = 1;
-    }
-    return sum;
   }
 
   std::optional<Spelling> onePart(const Site &site, LaneView view,
@@ -359,26 +308,23 @@ private:
     for (const Site *part : site.operands)
       starts.push_back(starts.back() + part->lanes);
     work += starts.size();
-    auto part = uniform(site, view, [&](uint32_t lane) -> size_t {
+    auto part = views.uniform(site, view, [&](uint32_t lane) -> size_t {
       return llvm::upper_bound(starts, lane) - starts.begin() - 1;
     });
     if (!part)
       return std::nullopt;
-    return x.sum(*part, viewThrough(site, view, *site.operands[*part],
-                                    [&](uint32_t lane) {
-                                      return lane - starts[*part];
-                                    }));
+    return x.sum(*part, views.through(site, view, *site.operands[*part],
+                                      [&](uint32_t lane) {
+                                        return lane - starts[*part];
+                                      }));
   }
 
   Spelling field(unsigned shift, unsigned width, LaneView view, Operands &x) {
-    if (shift == 0 && width) {
-      Spelling low = x.sum(0, view);
-      low.heap = low.heap.reduced(width);
-      low.exactBits = std::min(low.exactBits, width);
-      if (low.exactBits == width && low.heap.range().width() <= width)
-        low.exactBits = maxValueWidth;
-      return low;
-    }
+    if (shift == 0 && width)
+      return x.sum(0, view).wrapped(width);
+    if (auto part = x.carved(
+            view, shiftLeft(width ? powerOfTwo(width) - 1 : -1, shift), shift))
+      return *part;
     BitString all = x.bits(0, view), part{{}, width ? Literal() : all.fill};
     for (size_t i = shift; i < (width ? shift + width : all.low.size()); ++i)
       part.low.push_back(all[i]);
@@ -391,7 +337,7 @@ private:
     constexpr uint32_t longestRow = 256, mostEntries = 1 << 14;
     if (matrix.longestRow > longestRow || matrix.columns.size() > mostEntries)
       return std::nullopt;
-    auto weights = uniform(site, view, [&](uint32_t row) {
+    auto weights = views.uniform(site, view, [&](uint32_t row) {
       return llvm::ArrayRef(matrix.weights)
           .slice(matrix.starts[row],
                  matrix.starts[row + 1] - matrix.starts[row]);
@@ -400,43 +346,14 @@ private:
       return std::nullopt;
     Spelling total;
     for (auto [place, weight] : llvm::enumerate(*weights))
-      addTo(total,
-            x.sum(0, viewThrough(
-                         site, view, *site.operands[0],
-                         [&](uint32_t row) {
-                           return matrix.columns[matrix.starts[row] + place];
-                         })),
-            weight);
-    return finished(std::move(total));
-  }
-
-  Spelling bitwise(const BitString &a, const BitString &b,
-                   llvm::function_ref<Literal(Literal, Literal)> gate) {
-    BitString result{{}, gate(a.fill, b.fill)};
-    for (size_t i = 0; i < std::max(a.low.size(), b.low.size()); ++i)
-      result.low.push_back(gate(a[i], b[i]));
-    Spelling spelling{Heap(result)};
-    spelling.costlyOps =
-        llvm::any_of(spelling.heap.terms, [&](const WeightedBit &term) {
-          return gates[term.bit].kind != Gate::Input;
-        });
-    return spelling;
-  }
-
-  Spelling choice(Literal condition, const Heap &ifTrue, const Heap &ifFalse) {
-    auto a = ifTrue.asBits(), b = ifFalse.asBits();
-    if (a && b)
-      return bitwise(*a, *b, [&](Literal x, Literal y) {
-        return gates.choose(condition, x, y);
-      });
-    Spelling total{ifFalse.constant};
-    total.heap.add(condition, ifTrue.constant - ifFalse.constant);
-    for (const auto &[bit, weight] : ifTrue.terms)
-      total.heap.add(gates.choose(condition, bit, {}), weight);
-    for (const auto &[bit, weight] : ifFalse.terms)
-      total.heap.add(gates.choose(condition, {}, bit), weight);
-    total.costlyOps = 1;
-    return total;
+      total.add(
+          x.sum(0, views.through(
+                       site, view, *site.operands[0],
+                       [&](uint32_t row) {
+                         return matrix.columns[matrix.starts[row] + place];
+                       })),
+          weight);
+    return std::move(total).finished();
   }
 
   std::optional<Spelling> product(const Site &site, LaneView view,
@@ -444,32 +361,15 @@ private:
     for (size_t factor : {1, 0})
       if (std::optional<Integer> constant = x.constant(factor, view)) {
         Spelling total;
-        addTo(total, x.sum(1 - factor, view), *constant);
-        return finished(std::move(total));
+        total.add(x.sum(1 - factor, view), *constant);
+        return std::move(total).finished();
       }
     for (size_t mask : {0, 1})
       if (site.operands[mask]->range == Range{0, 1}) {
         Literal condition = x.bits(mask, view)[0];
-        return choice(condition, x.sum(1 - mask, view).heap, {});
+        return choice(gates, condition, x.sum(1 - mask, view).heap, {});
       }
     return std::nullopt;
-  }
-
-  std::optional<Spelling> comparison(Operator op, LaneView view, Operands &x) {
-    if (reach != Reach::Arithmetic)
-      return std::nullopt;
-    Heap a = x.sum(0, view).heap, b = x.sum(1, view).heap, difference = a;
-    difference.add(b, -1);
-    if (!canAddUp(difference))
-      return std::nullopt;
-    Literal holds = op == Operator::Equal
-                        ? gates.isZero(std::move(difference))
-                        : gates.isNegative(std::move(difference));
-    Spelling result = op == Operator::Min   ? choice(holds, a, b)
-                      : op == Operator::Max ? choice(holds, b, a)
-                                            : Spelling{Heap({{holds}, {}})};
-    result.costlyOps = 1;
-    return result;
   }
 
   std::optional<Spelling> binary(const Site &site, LaneView view, Operands &x) {
@@ -478,8 +378,8 @@ private:
     case Add:
     case Sub: {
       Spelling total = x.sum(0, view);
-      addTo(total, x.sum(1, view), site.op == Add ? 1 : -1);
-      return finished(std::move(total));
+      total.add(x.sum(1, view), site.op == Add ? 1 : -1);
+      return std::move(total).finished();
     }
     case Mul:
       return product(site, view, x);
@@ -491,8 +391,11 @@ private:
     case And:
     case Or:
     case Xor: {
+      if (auto mask = site.op == And ? x.constant(1, view) : std::nullopt)
+        if (auto part = x.carved(view, *mask, 0))
+          return part;
       BitString first = x.bits(0, view);
-      return bitwise(first, x.bits(1, view), [&](Literal a, Literal b) {
+      return bitwise(gates, first, x.bits(1, view), [&](Literal a, Literal b) {
         return site.op == And  ? gates.both(a, b)
                : site.op == Or ? gates.either(a, b)
                                : gates.differ(a, b);
@@ -501,8 +404,12 @@ private:
     case Min:
     case Max:
     case Less:
-    case Equal:
-      return comparison(site.op, view, x);
+    case Equal: {
+      if (reach != Reach::Arithmetic)
+        return std::nullopt;
+      Heap first = x.sum(0, view).heap;
+      return comparison(gates, site.op, first, x.sum(1, view).heap);
+    }
     default:
       return std::nullopt;
     }
@@ -513,7 +420,7 @@ private:
   Formula formulaOf(const Site &site, Spelling spelling) {
     Formula formula{&site};
     formula.wrapBits = spelling.isExact() ? 0 : spelling.exactBits;
-    formula.fuses = spelling.costlyOps > 1;
+    formula.isCarved = spelling.isCarved;
     auto circuit = std::make_shared<Circuit>();
     llvm::SmallDenseMap<uint32_t, uint32_t> numbers;
     auto number = [&](uint32_t source) {
@@ -523,8 +430,7 @@ private:
             llvm::find(formula.inputs, input) - formula.inputs.begin();
         if (place == formula.inputs.size())
           formula.inputs.push_back(input);
-        formula.sources.push_back(
-            {place, view ? views[view->columns] : nullptr});
+        formula.sources.push_back({place, views.matrixOf(view)});
       }
       return entry->second;
     };
@@ -552,7 +458,7 @@ private:
 
   Gates gates;
   std::map<std::pair<SiteId, LaneView>, std::optional<Spelling>> known;
-  std::map<std::vector<uint32_t>, MatrixRef> views;
+  LaneViews views;
   std::vector<std::pair<const Site *, LaneView>> sources;
   llvm::DenseMap<std::pair<const Site *, LaneView>, uint32_t> sourceIds;
   std::set<std::shared_ptr<const Circuit>, ByContents> circuits;

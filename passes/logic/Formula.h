@@ -44,8 +44,8 @@ struct Formula {
   Integer constant;
   /// Unless this is 0, the value is the heap's modulo 2^wrapBits.
   unsigned wrapBits = 0;
-  /// Whether it stands for several ops that would each cost something.
-  bool fuses = false;
+  /// See `carve` in Spelling.h.
+  bool isCarved = false;
 };
 
 /// For the sites that something reads as a whole, by their ids.

@@ -77,14 +77,39 @@ LogicalResult checkNames(Location location, const Options &options,
   return success();
 }
 
+/// Whether the estimates of their noise are likely to err alike.
+bool areKin(const Plan &a, const Plan &b) {
+  return llvm::all_of(
+      std::array{Setting::DigitBits, Setting::Carry, Setting::GainLog},
+      [&](Setting setting) {
+        return a.profile[setting] == b.profile[setting];
+      });
+}
+
+/// The first plan has turned out to take `exact`. If that is far more than its
+/// estimate, the others of its kind go behind those of other kinds.
+void demoteKin(MutableArrayRef<PricedPlan> plans, parameters::Time exact) {
+  constexpr double tolerated = 1.25;
+  double error = exact.wallSeconds() / plans[0].time.wallSeconds();
+  if (!(error > tolerated))
+    return;
+  for (PricedPlan &other : plans.drop_front())
+    if (areKin(other.plan, plans[0].plan))
+      other.time.wall = std::chrono::duration_cast<model::Duration>(
+          other.time.wall * (error / tolerated));
+  std::ranges::stable_sort(plans.drop_front(), {}, &PricedPlan::time);
+}
+
 /// An estimate of the noise may be too low. So plans are lowered, the fastest
 /// first, until no other could beat the best by its exact noise. `report`
 /// becomes the first failure, if it has none.
 Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
-                  ArrayRef<PricedPlan> plans, std::function<void()> &report) {
+                  std::vector<PricedPlan> plans,
+                  std::function<void()> &report) {
   const Options &options = candidateTable.options;
   Lowered best;
-  for (auto [rank, priced] : llvm::enumerate(plans.take_front(maxFinalists))) {
+  for (size_t rank = 0; rank < std::min(plans.size(), maxFinalists); ++rank) {
+    const PricedPlan &priced = plans[rank];
     if (best.module &&
         (rank >= usualFinalists + options.limits.pins.any() ||
          priced.time.wall >= best.time.wall - best.time.wall / leastGain))
@@ -98,6 +123,8 @@ Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
                                         options.limits, best.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         best = {std::move(module), solution->time};
+        if (!options.limits.pins.any())
+          demoteKin(MutableArrayRef(plans).drop_front(rank), best.time);
       } else if (!report) {
         const auto &failure = std::get<parameters::Failure>(outcome);
         report = [location = analysis.locationOf(failure.origin),

@@ -32,8 +32,6 @@ struct NetlistWriter {
   std::vector<Biased> values = std::vector<Biased>(layout.netlist.nodes.size());
   DenseMap<std::pair<NodeId, unsigned>, Value> selectorValues{};
   DenseMap<std::tuple<NodeId, unsigned, Type>, Value> rescaled{};
-  /// By DiagramSource::identity.
-  std::map<std::vector<uint64_t>, StoredDiagram> diagrams{};
 
   Type typeOf(NodeId id) const {
     if (layout[id].plain)
@@ -354,10 +352,8 @@ struct NetlistWriter {
     }
 
     std::vector<DiagramSource::Output> outputs = layout.outputsOf(id);
-    std::vector<uint64_t> identity = network.source->identity(outputs);
-    StoredDiagram &stored = diagrams[identity];
-    if (identity.empty() || !stored.cmuxes)
-      stored = store(network.source->build(outputs), operandOfSelector);
+    StoredDiagram stored =
+        store(network.source->build(outputs), operandOfSelector);
     auto op = tfhe::NetworkOp::create(
         builder, location, SmallVector<Type>(outputs.size(), typeOf(id)),
         selectors, leaves, builder.getArrayAttr(views), stored.slots,

@@ -58,10 +58,9 @@ public:
   virtual ~DiagramSource() = default;
   virtual Shape shape(llvm::ArrayRef<Output> outputs) const = 0;
   virtual Diagram build(llvm::ArrayRef<Output> outputs) const = 0;
-  /// If it is not empty, sources with the same one build the same diagram.
-  virtual std::vector<uint64_t> identity(llvm::ArrayRef<Output>) const {
-    return {};
-  }
+  /// Whether all outputs get the finest precision that any is read at. The
+  /// diagram is then the same for any readers, and a file holds it once.
+  virtual bool hasOneScale() const { return false; }
 };
 
 } // namespace lutsmith::plan

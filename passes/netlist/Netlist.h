@@ -258,6 +258,9 @@ struct Netlist {
   /// See Guard.
   bool validatesArguments = false, sanitizesResults = false;
 
+  /// Other work that making it took, in nodes that would take as long.
+  uint64_t preparation = 0;
+
   /// With its variance left open.
   std::optional<model::Boundary> boundary() const {
     if (!boundaryBits)

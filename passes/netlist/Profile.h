@@ -40,7 +40,8 @@ enum class Setting {
   /// What comes straight from a plain bootstrap at the composable boundary: 1
   /// for every result, and 2 for every argument too.
   RefreshPorts,
-  /// Lookups of at most this precision get a shorter key of their own.
+  /// Lookups of at most this precision get a shorter key of their own, unless
+  /// they refresh a result.
   NarrowPrecision,
   /// The small keys of all other lookups, of circuit bootstraps, and of the
   /// rotations that sanitise.

@@ -90,6 +90,22 @@ Value shiftAsProduct(ShlOp op, RangedBuilder &build) {
   return build.binary(Operator::Mul, x, build.constant(factors));
 }
 
+/// x >> np.arange(n), for one x, is a list of its fields.
+Value shiftsAsUnpacks(ShrOp op, RangedBuilder &build) {
+  auto spread = op.getLhs().getDefiningOp<GatherOp>();
+  std::optional<Integers> counts = constantOf(op.getRhs());
+  if (!spread || countOf(spread.getInput()) > 1 || !counts ||
+      counts->isSplat() || counts->size() > maxValueWidth ||
+      op->hasAttr(preferAttrName))
+    return nullptr;
+  SmallVector<Value> fields;
+  for (const Integer &count : toVector(*counts))
+    fields.push_back(build.withCount(1).unpack(
+        spread.getInput(), int64_t(Range{0, maxValueWidth}.clamp(count)),
+        std::nullopt));
+  return build.create<ConcatOp>(fields);
+}
+
 /// x >> k, x // 2^k and x % 2^k.
 Value divisionAsUnpack(BinaryOp op, RangedBuilder &build) {
   Value x = op.getLhs();
@@ -137,6 +153,7 @@ void addBitRules(Rules &rules) {
   LUTSMITH_RULE(packDisjoint);
   LUTSMITH_RULE(shiftAsProduct);
   LUTSMITH_RULE(divisionAsUnpack);
+  LUTSMITH_RULE(shiftsAsUnpacks);
   LUTSMITH_RULE(maskAsUnpack);
   LUTSMITH_RULE(dropNeedlessUnpack);
   LUTSMITH_RULE(mergeUnpacks);

@@ -57,12 +57,14 @@ CoverFinder::Price CoverFinder::priceOf(const Site &site,
   try {
     auto [netlist, selectors] = lowerAlone(site, candidate, profile);
     Layout layout(std::move(netlist), profile, limits.existingKeys.has_value());
-    effort += {layout.netlist.nodes.size()};
+    effort += {layout.netlist.nodes.size() + layout.netlist.preparation};
     if (limits.existingKeys &&
         std::holds_alternative<parameters::Failure>(
             parameters::search(estimateDemand(layout, threads), limits)))
       return {unaffordable};
     Price price;
+    price.effort = {uint64_t(layout.netlist.nodes.size() -
+                             llvm::count(layout.precisions, 0))};
     for (const std::vector<NodeId> &nodes : selectors) {
       bool &isRead = price.readsSelectors.emplace_back(false);
       for (NodeId id : nodes)
@@ -106,6 +108,15 @@ double CoverFinder::secondsOf(const Plan &plan) {
   return total;
 }
 
+Effort CoverFinder::effortOf(const Plan &plan) const {
+  Effort total;
+  for (auto [isNeeded, family] :
+       llvm::zip(candidateTable.neededSites(plan), candidateTable.familyOf))
+    if (isNeeded)
+      total += prices[family][plan.choices[family]].effort;
+  return total;
+}
+
 std::vector<Cover> CoverFinder::run(bool insists) {
   std::vector<Cover> covers;
   unsigned recipe = 0;
@@ -115,7 +126,7 @@ std::vector<Cover> CoverFinder::run(bool insists) {
     if (llvm::none_of(covers, [&](const Cover &old) {
           return old.plan.choices == plan.choices;
         }))
-      covers.push_back({plan, secondsOf(plan), recipe});
+      covers.push_back({plan, secondsOf(plan), recipe, effortOf(plan)});
   };
   add(favouring(nullptr));
   for (const Strategy *strategy : llvm::reverse(allStrategies()))

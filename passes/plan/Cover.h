@@ -17,6 +17,8 @@ struct Cover {
   double seconds;
   /// Equal for the covers that were found in the same way, under any profile.
   unsigned recipe;
+  /// Roughly, of trying it.
+  Effort effort;
 };
 
 class CoverFinder {
@@ -34,6 +36,7 @@ private:
   struct Price {
     /// With its inputs' selectors at hand.
     double seconds = 0;
+    Effort effort;
     /// Whether it reads those of each input. The last stands for any further.
     llvm::SmallVector<bool, 4> readsSelectors;
 
@@ -46,6 +49,7 @@ private:
   Price priceOf(const Site &site, const Candidate &candidate);
   double secondsOf(const parameters::Demand &demand) const;
   double secondsOf(const Plan &plan);
+  Effort effortOf(const Plan &plan) const;
   double conversionOf(const Site &origin) const;
 
   /// Takes `favourite` wherever it applies, and else what looks cheapest.

@@ -28,8 +28,8 @@ constexpr Effort coveringBudget{400'000};
 constexpr Effort descentBudget{1'200'000};
 /// For descents beyond the usual ones, which only small programs can afford.
 constexpr Effort spareBudget{700'000};
-constexpr Effort usualEffort{startingLimit.nodes + descentBudget.nodes +
-                             spareBudget.nodes};
+/// Once there is a plan, the search ends here, after about three seconds.
+constexpr Effort effortLimit{1'900'000};
 /// What a trial costs however small it is.
 constexpr Effort effortPerTrial{400};
 /// Fitting one small key takes as long as emitting so many nodes.
@@ -56,13 +56,15 @@ struct Trial {
 };
 
 /// The errors of an estimate go with its recipe. So each recipe's next profile
-/// counts as this much slower, and others get their turn.
+/// counts as this much slower, and others get their turn. So does a cover that
+/// would take much of the budget to try.
 void sortByPromise(std::vector<Cover> &covers) {
   constexpr double repetition = 1.2;
   std::ranges::stable_sort(covers, {}, &Cover::seconds);
   std::map<unsigned, unsigned> repeats;
   for (Cover &cover : covers)
-    cover.seconds *= std::pow(repetition, repeats[cover.recipe]++);
+    cover.seconds *= std::pow(repetition, repeats[cover.recipe]++) *
+                     (1 + 4.0 * cover.effort.nodes / startingBudget.nodes);
   std::ranges::stable_sort(covers, {}, &Cover::seconds);
 }
 
@@ -108,16 +110,18 @@ private:
 
   void improve(const std::vector<Trial> &starts) {
     Effort budget = effort;
+    // However long the start took, the best plan gets some descent.
+    Effort limit = std::max(effortLimit, effort + descentBudget / 2);
     for (auto [i, trial] : llvm::enumerate(starts)) {
       // The best start gets half of the budget, and the others what is left.
       budget = i < descents
                    ? budget + descentBudget / (2 << std::min(i, descents - 2))
                    : spareBudget;
       if (trial.score.time.wall / hopelessRatio <= starts[0].score.time.wall)
-        descend(trial, budget);
+        descend(trial, std::min(budget, limit));
     }
     if (options.composable && !options.limits.existingKeys)
-      tryEveryBoundary(effort + spareBudget);
+      tryEveryBoundary(std::min(effort + spareBudget, limit));
   }
 
   std::vector<Trial> fastest(size_t count) {
@@ -152,6 +156,8 @@ private:
       for (const Cover &cover : covers) {
         if (hasEnough(startingLimit))
           break;
+        if (getenv("TRACE"))
+          fprintf(stderr, "c%d=%.2f ", cover.recipe, cover.seconds); // TRACE
         Score bound = best;
         if (best.isFeasible())
           bound.time.wall =
@@ -194,12 +200,13 @@ private:
   void tryEveryBoundary(Effort budget) {
     const Trial best = fastest(1).front();
     Score bound{best.score.missing, {best.score.time.wall / 2 * 3}};
+    Effort halfway = (effort + budget) / 2;
     std::vector<Trial> fits;
     for (unsigned digitBits : valuesToTry(Setting::DigitBits, candidateTable))
       for (unsigned headroom : valuesToTry(Setting::Headroom, candidateTable))
         for (unsigned lookupBits :
              valuesToTry(Setting::LookupBits, candidateTable)) {
-          if (effort + spareBudget / 2 >= budget || lookupBits < digitBits)
+          if (effort >= halfway || lookupBits < digitBits)
             continue;
           Plan plan{best.plan.profile.with(Setting::DigitBits, digitBits)
                         .with(Setting::Headroom, headroom)
@@ -250,11 +257,11 @@ private:
     if (!tried.emplace(plan.profile.all(), plan.choices).second)
       return {};
     if (options.onProgress)
-      options.onProgress(std::min(1.0, 1.0 * effort.nodes / usualEffort.nodes));
+      options.onProgress(std::min(1.0, 1.0 * effort.nodes / effortLimit.nodes));
     effort += effortPerTrial + Effort{candidateTable.graph.sites.size()};
     try {
       Layout layout = lower(candidateTable, plan);
-      effort += {layout.netlist.nodes.size()};
+      effort += {layout.netlist.nodes.size() + layout.netlist.preparation};
       parameters::Demand demand = estimateDemand(layout, options.threads);
       size_t missing =
           unmetPreferences(candidateTable, plan, layout, demand).size();

@@ -93,11 +93,11 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
   };
   // A factorLog of 0 marks a start that keeps noise low in every other way too.
   std::vector<Start> starts = {
-      {4, 2, 3, 2, 7, Carry::Tables}, {4, 3, 0, 3, 7, Carry::Tables},
-      {4, 3, 2, 3, 7, Carry::Tables}, {2, 1, 0, 1, 4, Carry::Tables},
-      {4, 4, 1, 2, 7, Carry::Signs},  {3, 2, 0, 2, 7, Carry::Tables},
-      {2, 1, 2, 1, 4, Carry::Tables}, {4, 2, 3, 1, 0, Carry::Prefix},
-      {2, 1, 2, 1, 0, Carry::Tables}};
+      {4, 2, 3, 2, 7, Carry::Tables}, {3, 2, 0, 2, 7, Carry::Tables},
+      {4, 3, 0, 3, 7, Carry::Tables}, {4, 3, 2, 3, 7, Carry::Tables},
+      {2, 1, 0, 1, 4, Carry::Tables}, {4, 4, 1, 2, 7, Carry::Signs},
+      {2, 1, 2, 1, 4, Carry::Tables}, {3, 2, 1, 1, 7, Carry::Signs},
+      {4, 2, 3, 1, 0, Carry::Prefix}, {2, 1, 2, 1, 0, Carry::Tables}};
   // Small arguments may be single digits.
   unsigned widest = 0;
   for (const Site &site : candidateTable.graph.sites)
@@ -128,7 +128,9 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::ComparisonBits,
           start.factorLog && start.headroom == 3 ? 4 : 0},
          {Setting::ProductBits, 14},
-         {Setting::GainLog, start.factorLog ? 3 : 0},
+         {Setting::GainLog, !start.factorLog              ? 0
+                            : start.carry == Carry::Signs ? 14
+                                                          : 3},
          {Setting::ReadoutPrecision, start.factorLog ? maxNetworkPrecision : 1},
          {Setting::ResultBits, sanitizes             ? start.digitBits
                                : start.digitBits > 2 ? 4
@@ -137,9 +139,23 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::RefreshPorts, sanitizes},
          {Setting::SelectorKey, 2},
          {Setting::SanitizerKey, 2}}));
+  if (const char *s = getenv("START")) { // TRACE
+    Profile p;
+    char *e = (char *)s;
+    for (unsigned i = 0; i < settingCount; ++i)
+      p = p.with(Setting(i), strtol(e, &e, 10));
+    return {p};
+  } // ENDTRACE
+  // Quiet results make quiet arguments, whose bits can be packed and summed.
+  if (candidateTable.options.composable && !candidateTable.limits.existingKeys)
+    profiles.push_back(adjusted(profiles[0], candidateTable,
+                                {{Setting::DigitBits, 1},
+                                 {Setting::Headroom, 4},
+                                 {Setting::RefreshPorts, 1},
+                                 {Setting::NarrowPrecision, 5}}));
   // Lifted selectors fit almost any budget, and descent tries direct ones.
   if (valuesToTry(Setting::SelectorSource, candidateTable).size() > 1)
-    for (const Profile &profile : std::vector{profiles[0], profiles[1]})
+    for (const Profile &profile : std::vector{profiles[0], profiles[2]})
       profiles.insert(profiles.begin() + 1,
                       profile.with(Setting::SelectorSource,
                                    unsigned(SelectorSource::Lifted)));

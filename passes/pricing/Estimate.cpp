@@ -271,8 +271,11 @@ private:
     Variance anyLeaf;
     for (const View &leaf : network.leaves)
       anyLeaf.raiseTo(at(leaf.node, precision()));
-    return ops::Network::noise(domain, path,
-                               network.leaves.empty() ? nullptr : &anyLeaf);
+    Variance noise = ops::Network::noise(
+        domain, path, network.leaves.empty() ? nullptr : &anyLeaf);
+    // Along a chain of networks, what they share adds up in deviation.
+    noise[ops::CmuxRounding] += 2 * std::sqrt(anyLeaf[ops::CmuxRounding]);
+    return noise;
   }
 
   Variance varianceOf(const View &selector) {

@@ -26,6 +26,7 @@ Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
     if (precisions[id])
       propagate(id);
   }
+  findRefreshedResults();
   fuseRoughShifts();
   shareRotations();
   shareEncryptedLookups();
@@ -86,6 +87,9 @@ void Layout::propagate(NodeId id) {
       precisions[term.node] |= 1u << term.output;
   } else if (auto *network = node.as<Network>()) {
     std::ranges::reverse(readouts[id]);
+    if (network->source->hasOneScale())
+      for (NodeId readout : readouts[id])
+        precisions[readout] = precision;
     DiagramSource::Shape &shape = shapes[id];
     shape = network->source->shape(outputsOf(id));
     if (!shape.selectors) {
@@ -102,6 +106,20 @@ void Layout::propagate(NodeId id) {
     require(readout->network, precision);
     readouts[readout->network].push_back(id);
   }
+}
+
+/// The noise of results is what arguments are charged. So where the results are
+/// few, a quiet key for them alone lets all other rotations be quick.
+void Layout::findRefreshedResults() {
+  if (!netlist.boundaryBits || !profile[Setting::RefreshPorts])
+    return;
+  for (const Result &result : netlist.results)
+    for (const ResultLimb &limb : result.limbs) {
+      auto *sum = (*this)[limb.node].as<Sum>();
+      refreshedResults.insert(sum && !sum->input.isConstant()
+                                  ? sum->input.terms[0].node
+                                  : limb.node);
+    }
 }
 
 /// Two rotations may round one phase differently. So a rough shift is made once
@@ -213,8 +231,12 @@ void Layout::numberKeys(bool keepsKeys) {
 ops::RotationKind Layout::kindOf(const Rotation &rotation) const {
   unsigned methods = rotation.lookup().methods;
   bool sanitizes = rotation.lookup().guard == Guard::Sanitizes;
-  unsigned key = sanitizes
-                     ? profile[Setting::SanitizerKey]
+  bool makesResult = llvm::any_of(rotation.outputs, [&](const auto &output) {
+    return refreshedResults.contains(output.use.node);
+  });
+  unsigned key = sanitizes ? profile[Setting::SanitizerKey]
+                 : makesResult
+                     ? profile[Setting::LookupKey]
                      : keyForLookup(rotation.precision + rotation.slotsLog);
   ops::RotationKind kind{keyNumbers[key], rotation.boxPrecision(),
                          rotation.interleaveLog()};

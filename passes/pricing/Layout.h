@@ -6,6 +6,7 @@
 #include "passes/parameters/Demand.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace lutsmith::plan {
 
@@ -45,6 +46,7 @@ public:
 private:
   void require(NodeId id, int precision);
   void propagate(NodeId id);
+  void findRefreshedResults();
   void fuseRoughShifts();
   void shareRotations();
   void shareEncryptedLookups();
@@ -53,6 +55,7 @@ private:
   unsigned keyForLookup(unsigned precision) const;
 
   const Profile &profile;
+  llvm::DenseSet<NodeId> refreshedResults;
   /// How many times each rough shift is read.
   llvm::DenseMap<NodeId, unsigned> roughReads;
   std::array<unsigned, model::maxSmallKeys> keyNumbers{0, 1, 2};

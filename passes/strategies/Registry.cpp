@@ -20,6 +20,7 @@ namespace lutsmith::plan {
   X(digitwise)                                                                 \
   X(xorAdd)                                                                    \
   X(logicCuts)                                                                 \
+  X(fieldSum)                                                                  \
   X(clearWeights)                                                              \
   X(quarterSquare)                                                             \
   X(longMultiply)                                                              \

@@ -31,7 +31,8 @@ constexpr int64_t maxCases = 1024;
 /// Forgets what the value depends on, but not which values it can take.
 std::optional<TruthTable> asRoot(const RangeFacts &facts) {
   TruthTable root;
-  if (facts.cases) {
+  // Of two values, the ranges have both.
+  if (facts.cases && facts.hull().size() > 2) {
     root.values = facts.cases->values;
     llvm::sort(root.values);
     root.values.erase(llvm::unique(root.values), root.values.end());

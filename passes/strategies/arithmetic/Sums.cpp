@@ -63,6 +63,40 @@ MatrixRef chunkSums(const Matrix &matrix, uint32_t length) {
   });
 }
 
+/// Sums chunks of very long rows, limb by limb, and cuts each sum into digits
+/// by one shared rotation. No carry is passed on, so a whole lookup is filled.
+/// Null where that would not pay.
+EncodedRef compressRows(const Matrix &matrix, Encoded &value, int64_t largest) {
+  // The limbs multiply with each level.
+  constexpr size_t maxLimbs = 256;
+  // With less, MVB would leave some digits to rotations of their own.
+  constexpr unsigned leastFactorLog = 7;
+  Builder &builder = value.builder;
+  const CarrySave &terms = value.carrySave();
+  uint32_t length = (builder.capacity() - 1) / largest;
+  unsigned width = builder.digitBits();
+  unsigned digits = llvm::divideCeil(builder.lookupBits(), width);
+  if (length <= 2 * digits || matrix.longestRow <= 4 * length ||
+      terms.limbs.size() * digits > maxLimbs || terms.limbs.size() < 2 ||
+      terms.constant != 0 ||
+      builder.profile[Setting::FactorLog] < leastFactorLog)
+    return nullptr;
+  MatrixRef parts = chunks(matrix, length);
+  CarrySave partial;
+  for (const Limb &limb : terms.limbs) {
+    Wire sum = builder.map(parts, limb.wire, value.lanes);
+    for (unsigned shift = 0; shift < builder.lookupBits(); shift += width)
+      partial.add(builder.lookup(sum,
+                                 [&](int64_t x) {
+                                   return x >> shift &
+                                          Interval::ofBits(width).high;
+                                 }),
+                  limb.shift + shift);
+  }
+  Range range = evaluate(Operator::Mul, value.range, Range{0, length});
+  return fromCarrySave(builder, std::move(partial), range, parts->rows());
+}
+
 /// A matrix of ones times `value`. Long rows are summed as a tree, a tensor at
 /// each level, so the ops grow with the logarithm of their length.
 EncodedRef sumRows(const MatrixRef &matrix, const EncodedRef &value,
@@ -72,6 +106,9 @@ EncodedRef sumRows(const MatrixRef &matrix, const EncodedRef &value,
   int64_t largest = 1;
   for (const Limb &limb : limbs)
     largest = std::max(largest, limb.wire.range.hull({}).size() - 1);
+  if (EncodedRef partial = compressRows(*matrix, *value, largest))
+    return sumRows(chunkSums(*matrix, (builder.capacity() - 1) / largest),
+                   partial, carry);
   // With several limbs, a column must leave room for the carry from below.
   uint32_t length = std::max<int64_t>(
       2, limbs.size() > 1 ? builder.capacity() / (largest + 1)

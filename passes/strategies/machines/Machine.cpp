@@ -225,11 +225,19 @@ struct InExponent final : FieldSource {
   }
 };
 
+/// Machines are kept from plan to plan, so each is charged once.
+void chargeForBuilding(Builder &builder, const Machine &machine) {
+  constexpr size_t branchesPerNode = 4;
+  if (!std::exchange(machine.wasCharged, true))
+    builder.netlist.preparation += machine.branches.size() / branchesPerNode;
+}
+
 } // namespace
 
 EncodedRef runMachine(Builder &builder, MachineRef machine,
                       std::vector<View> selectors, const Range &range,
                       uint32_t lanes) {
+  chargeForBuilding(builder, *machine);
   return readNetwork(builder, std::make_shared<SideBySide>(std::move(machine)),
                      std::move(selectors), range, lanes);
 }
@@ -237,6 +245,7 @@ EncodedRef runMachine(Builder &builder, MachineRef machine,
 EncodedRef runMachineInExponent(Builder &builder, MachineRef machine,
                                 std::vector<View> selectors, const Range &range,
                                 uint32_t lanes, const Integer &start) {
+  chargeForBuilding(builder, *machine);
   auto source = std::make_shared<InExponent>(
       std::move(machine), start,
       1u << std::max(builder.profile[Setting::SlotsLog], spanBits(range)));

@@ -32,6 +32,8 @@ public:
   bool addsInExponent = false;
   /// Whether a path may meet a selector twice.
   bool rereads = false;
+  /// See Netlist::preparation.
+  mutable bool wasCharged = false;
 
   /// Makes no branch that exists, or whose sides are equal.
   Arc branch(uint32_t selector, Arc ifFalse, Arc ifTrue);

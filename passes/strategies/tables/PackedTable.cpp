@@ -20,7 +20,7 @@ Edge pickPolynomial(Diagram &diagram, size_t leaves, unsigned first,
 }
 
 Edge rotateToFront(Diagram &diagram, size_t leaves, Edge edge, unsigned count,
-                   uint32_t stride) {
+                   uint32_t stride, unsigned first) {
   for (unsigned bit = 0; bit < count; ++bit) {
     Edge turned = edge;
     if (edge.node >= 0) {
@@ -30,7 +30,7 @@ Edge rotateToFront(Diagram &diagram, size_t leaves, Edge edge, unsigned count,
       turned.begin += stride << bit;
       turned.length -= stride << bit;
     }
-    diagram.cmuxes.push_back({bit, edge, turned});
+    diagram.cmuxes.push_back({first + bit, edge, turned});
     edge = {int32_t(leaves + diagram.cmuxes.size() - 1)};
   }
   return edge;
@@ -54,22 +54,6 @@ public:
           std::max<uint32_t>(result.slots, std::bit_ceil(group.size()) << low);
     }
     return result;
-  }
-
-  std::vector<uint64_t>
-  identity(llvm::ArrayRef<Output> outputs) const override {
-    std::vector<uint64_t> all = table.identity;
-    if (all.empty())
-      return all;
-    for (const Address &address : addresses) {
-      all.push_back(address.widths.size());
-      llvm::append_range(all, address.widths);
-    }
-    for (auto [index, scaleLog] : outputs)
-      all.insert(all.end(),
-                 {fields[index].shift, fields[index].width, scaleLog});
-    all.insert(all.end(), {table.identity.size(), addresses.size(), slotsLog});
-    return all;
   }
 
   Diagram build(llvm::ArrayRef<Output> outputs) const override {

@@ -14,9 +14,6 @@ struct TableContents {
   /// What an input with these low bits adds to an index.
   std::function<uint64_t(size_t input, uint64_t bits)> indexOfBits;
   std::function<Integer(uint32_t table, uint64_t index)> at;
-  /// Where many networks have the same contents, what tells those from any
-  /// others. Their diagram is then built once.
-  std::vector<uint64_t> identity{};
 };
 
 /// Of a table whose inputs' low spanBits are the addresses.
@@ -32,9 +29,10 @@ pickPolynomial(Diagram &diagram, size_t leaves, unsigned first, unsigned count,
                llvm::function_ref<Diagram::Edge(uint32_t)> polynomial,
                uint32_t index = 0);
 
-/// Adds CMuxes that bring the entry at the first `count` selectors to the
-/// front.
+/// Adds CMuxes that bring the entry at `count` selectors, from `first` on, to
+/// the front.
 Diagram::Edge rotateToFront(Diagram &diagram, size_t leaves, Diagram::Edge edge,
-                            unsigned count, uint32_t stride);
+                            unsigned count, uint32_t stride,
+                            unsigned first = 0);
 
 } // namespace lutsmith::plan
