@@ -247,8 +247,9 @@ private:
                                 : nullptr;
       if (!sum || sum->nesting >= maxNesting)
         return std::nullopt;
-      nesting = sum->nesting;
-      return carve(*sum, mask, shift);
+      std::optional<Spelling> part = carve(*sum, mask, shift);
+      nesting = part ? sum->nesting : nesting;
+      return part;
     }
 
     std::optional<Integer> constant(size_t index, LaneView view) {

@@ -34,6 +34,8 @@ constexpr Effort effortLimit{1'900'000};
 constexpr Effort effortPerTrial{400};
 /// Fitting one small key takes as long as emitting so many nodes.
 constexpr uint64_t nodesPerKeyFit = 2;
+/// From so many sites on, a descent starts with its few largest families.
+constexpr size_t largeSites = 2000, mainFamilies = 3;
 constexpr size_t descents = 4, mostDescents = 12;
 /// A start that is so many times slower than the best does not catch up.
 constexpr int64_t hopelessRatio = 3;
@@ -104,6 +106,10 @@ public:
   }
 
 private:
+  bool isLarge() const {
+    return candidateTable.graph.sites.size() > largeSites;
+  }
+
   bool isOutclassed(Score score) const {
     return score.isFeasible() && score.time.wall / outclassedRatio > rival.wall;
   }
@@ -156,8 +162,6 @@ private:
       for (const Cover &cover : covers) {
         if (hasEnough(startingLimit))
           break;
-        if (getenv("TRACE"))
-          fprintf(stderr, "c%d=%.2f ", cover.recipe, cover.seconds); // TRACE
         Score bound = best;
         if (best.isFeasible())
           bound.time.wall =
@@ -170,28 +174,34 @@ private:
   }
 
   void descend(Trial trial, Effort budget) {
+    bool improved = true;
     auto moveTo = [&](Plan plan) {
       Score score = effort < budget ? attempt(plan, trial.score) : Score();
-      if (score >= trial.score)
-        return false;
-      trial = {std::move(plan), score};
-      return true;
+      if (score < trial.score)
+        std::tie(trial, improved) =
+            std::pair(Trial{std::move(plan), score}, true);
     };
-    for (bool improved = true; improved && effort < budget;) {
-      improved = false;
-      for (unsigned k = 0; k < settingCount; ++k)
-        if (trial.plan.profile.wasRead(Setting(k)))
-          for (unsigned value : valuesToTry(Setting(k), candidateTable))
-            for (const Profile &next :
-                 changesOf(trial.plan.profile, Setting(k), value))
-              improved |= moveTo({next, trial.plan.choices});
-      for (uint32_t family : neededFamilies(trial.plan))
+    auto changeFamilies = [&](size_t most = SIZE_MAX) {
+      for (auto all = neededFamilies(trial.plan);
+           uint32_t family : llvm::ArrayRef(all).take_front(most))
         for (size_t choice :
              llvm::seq(candidateTable.candidatesOf(family).size())) {
           Plan plan{trial.plan.profile.unread(), trial.plan.choices};
           plan.choices[family] = choice;
-          improved |= moveTo(std::move(plan));
+          moveTo(std::move(plan));
         }
+    };
+    while (std::exchange(improved, false) && effort < budget) {
+      // A setting changes every site, so a large program may afford few.
+      if (isLarge())
+        changeFamilies(mainFamilies);
+      for (unsigned k = 0; k < settingCount; ++k)
+        if (trial.plan.profile.wasRead(Setting(k)))
+          for (unsigned value : nextValues(trial.plan.profile, Setting(k)))
+            for (const Profile &next :
+                 changesOf(trial.plan.profile, Setting(k), value))
+              moveTo({next, trial.plan.choices});
+      changeFamilies();
     }
   }
 
@@ -219,6 +229,16 @@ private:
     std::ranges::stable_sort(fits, {}, &Trial::score);
     for (const Trial &fit : fits)
       descend(fit, budget);
+  }
+
+  /// A large program can afford only the neighbours of its value.
+  std::vector<unsigned> nextValues(const Profile &profile,
+                                   Setting setting) const {
+    std::vector<unsigned> all = valuesToTry(setting, candidateTable);
+    auto own = llvm::find(all, profile.all()[unsigned(setting)]);
+    if (!isLarge() || own == all.end())
+      return all;
+    return {own - (own != all.begin()), own + 1 + (own + 1 != all.end())};
   }
 
   /// A change of digits may keep the boundary's precision or its headroom.
@@ -280,25 +300,6 @@ private:
           searches.search(std::move(demand),
                           missing < bound.missing ? Time::never() : bound.time);
       effort += {(searches.keyFits - fitsBefore) * nodesPerKeyFit};
-      if (getenv("TRACE")) { // TRACE
-        fprintf(stderr, "%7lu %.2fs fits=%lu nodes=%zu ", effort.nodes,
-                clock() * 1e-6, searches.keyFits - fitsBefore,
-                layout.netlist.nodes.size());
-        for (int v : plan.profile.all())
-          fprintf(stderr, "%d ", v);
-        auto *s = std::get_if<parameters::Solution>(&outcome);
-        fprintf(stderr, "=> %.3f ",
-                s ? s->time.wallSeconds()
-                  : -1.0 - int(std::get<Failure>(outcome).cause));
-        std::set<std::string_view> names;
-        for (uint32_t f : neededFamilies(plan))
-          if (auto *x =
-                  candidateTable.candidatesOf(f)[plan.choices[f]].strategy)
-            names.insert(x->name);
-        for (auto n : names)
-          fprintf(stderr, "%s ", n.data());
-        fprintf(stderr, "\n");
-      } // ENDTRACE
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
         found.push_back({plan, {missing, solution->time}});
         return found.back().score;

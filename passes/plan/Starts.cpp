@@ -21,7 +21,7 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return boundary ? Values{boundary->digitBits} : Values{1, 2, 3, 4, 5, 6};
   case Setting::Headroom:
     return boundary ? Values{boundary->precision - boundary->digitBits}
-                    : Values{0, 1, 2, 3, 4, 5};
+                    : Values{0, 1, 2, 3, 4, 5, 6};
   case Setting::SelectorBits:
     return {1, 2, 3, maxSelectorBits};
   case Setting::SelectorSource:
@@ -48,7 +48,7 @@ std::vector<unsigned> valuesToTry(Setting setting,
                               : Values{unsigned(Carry::Tables)};
   }
   case Setting::ComparisonBits:
-    return {0, 3, 4, 6};
+    return {0, 2, 3, 4};
   case Setting::ProductBits:
     return {12, 14, 16};
   case Setting::GainLog:
@@ -128,9 +128,10 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::ComparisonBits,
           start.factorLog && start.headroom == 3 ? 4 : 0},
          {Setting::ProductBits, 14},
-         {Setting::GainLog, !start.factorLog              ? 0
-                            : start.carry == Carry::Signs ? 14
-                                                          : 3},
+         {Setting::GainLog,
+          !start.factorLog                                      ? 0
+          : start.carry == Carry::Signs && start.digitBits == 2 ? 14
+                                                                : 3},
          {Setting::ReadoutPrecision, start.factorLog ? maxNetworkPrecision : 1},
          {Setting::ResultBits, sanitizes             ? start.digitBits
                                : start.digitBits > 2 ? 4
@@ -139,13 +140,6 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::RefreshPorts, sanitizes},
          {Setting::SelectorKey, 2},
          {Setting::SanitizerKey, 2}}));
-  if (const char *s = getenv("START")) { // TRACE
-    Profile p;
-    char *e = (char *)s;
-    for (unsigned i = 0; i < settingCount; ++i)
-      p = p.with(Setting(i), strtol(e, &e, 10));
-    return {p};
-  } // ENDTRACE
   // Quiet results make quiet arguments, whose bits can be packed and summed.
   if (candidateTable.options.composable && !candidateTable.limits.existingKeys)
     profiles.push_back(adjusted(profiles[0], candidateTable,

@@ -345,9 +345,13 @@ Time nominalTime(const Demand &demand, const parameters::Calibration &speeds) {
     bool isFine = group.kind.makesSelectors || group.kind.sanitizes ||
                   precision > nativePrecision + 1;
     constexpr uint32_t leastDimension = 600, dimensionPerBit = 50;
+    // A selector from a finer input is a sum of more coefficients.
+    bool isFiner = group.kind.makesSelectors && group.kind.precision > 2;
     model::SmallKey key{leastDimension + dimensionPerBit * group.kind.precision,
                         {3, 5},
-                        isFine ? model::Gadget{15, 2} : model::Gadget{23, 1}};
+                        isFiner  ? model::Gadget{11, 3}
+                        : isFine ? model::Gadget{15, 2}
+                                 : model::Gadget{23, 1}};
     time +=
         timeOfGroup(group, nominal, key,
                     precision - std::min(precision, nativePrecision), speeds);

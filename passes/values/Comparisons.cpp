@@ -2,16 +2,12 @@
 
 namespace lutsmith::plan {
 
-static unsigned comparisonBits(const Builder &builder) {
-  return std::min(builder.profile[Setting::ComparisonBits],
-                  builder.lookupBits());
-}
-
 Wire isNegative(const EncodedRef &value, Carry carry) {
   if (value->range.low >= 0 || value->range.high < 0)
     return value->range.high < 0;
   Builder &builder = value->builder;
-  unsigned joined = comparisonBits(builder) / builder.digitBits();
+  unsigned joined =
+      builder.profile[Setting::ComparisonBits] / builder.digitBits();
   bool isWide = joined > 1 && carry != Carry::Prefix;
   // Only the carries are read, so only they are computed.
   Digits digits =
@@ -84,8 +80,8 @@ EncodedRef isEqual(const EncodedRef &a, const EncodedRef &b) {
       std::max(a->range.high - b->range.low, b->range.high - a->range.low));
   unsigned width = a->range.isPoint() || b->range.isPoint()
                        ? builder.lookupBits()
-                   : comparisonBits(builder) ? comparisonBits(builder)
-                                             : builder.lookupBits() - 1;
+                       : std::max(builder.profile[Setting::ComparisonBits],
+                                  builder.lookupBits() - 1);
   std::vector<Wire> differences;
   for (Field field :
        (a->range.isPoint() ? b : a)->partition({0, bits}, width)) {

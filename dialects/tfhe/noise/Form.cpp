@@ -105,10 +105,7 @@ void Form::scaleByUnknown(double size, llvm::ArrayRef<Origin> origins) {
 }
 
 void Form::either(const Form &other, uint32_t laneOffset,
-                  llvm::ArrayRef<Origin> origins) {
-  // The bound sums over the origins of both, though only one is picked. With
-  // many origins, it is tighter to forget them and take the larger deviation.
-  constexpr size_t maxOrigins = 24;
+                  llvm::ArrayRef<Origin> origins, size_t maxOrigins) {
   Form next;
   next.add(other, 1, laneOffset);
   if (entries.size() > maxOrigins)

@@ -36,9 +36,13 @@ public:
   void normalise();
   /// Becomes a bound on a product by any factor up to this size.
   void scaleByUnknown(double size, llvm::ArrayRef<Origin> origins);
-  /// Becomes a bound on either this or `other`, whichever is picked.
+  /// Becomes a bound on either this or `other`, whichever is picked. It sums
+  /// over the origins of both, so past `maxOrigins` it forgets those of `other`
+  /// and takes the larger deviation.
   void either(const Form &other, uint32_t laneOffset,
-              llvm::ArrayRef<Origin> origins);
+              llvm::ArrayRef<Origin> origins,
+              size_t maxOrigins = usualMaxOrigins);
+  static constexpr size_t usualMaxOrigins = 24;
 
   size_t size() const { return entries.size(); }
   /// Moves the entries into `deviations`, to bound the memory that forms take.

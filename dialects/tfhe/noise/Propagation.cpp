@@ -75,11 +75,13 @@ Lanes Propagation::makeLanes(bool isUniform,
 }
 
 Lanes Propagation::anyOf(ArrayRef<Lanes> choices) const {
+  // Two leaves are mostly a value and its update, with the same origins.
+  size_t maxOrigins = choices.size() <= 2 ? SIZE_MAX : Form::usualMaxOrigins;
   return makeLanes(llvm::all_of(choices, std::mem_fn(&Lanes::isUniform)),
                    [&](Form &any, uint32_t lane) {
                      for (const Lanes &choice : choices)
                        any.either(choice.form(lane), choice.offset(lane),
-                                  origins);
+                                  origins, maxOrigins);
                    });
 }
 

@@ -63,38 +63,22 @@ MatrixRef chunkSums(const Matrix &matrix, uint32_t length) {
   });
 }
 
-/// Sums chunks of very long rows, limb by limb, and cuts each sum into digits
-/// by one shared rotation. No carry is passed on, so a whole lookup is filled.
-/// Null where that would not pay.
-EncodedRef compressRows(const Matrix &matrix, Encoded &value, int64_t largest) {
-  // The limbs multiply with each level.
-  constexpr size_t maxLimbs = 256;
-  // With less, MVB would leave some digits to rotations of their own.
-  constexpr unsigned leastFactorLog = 7;
+/// Sums of `length` entries, for limbs that have more headroom than a lookup
+/// can take. Each limb's sum is peeled on its own.
+EncodedRef sumInHeadroom(const Matrix &matrix, uint32_t length, Encoded &value,
+                         Carry carry) {
   Builder &builder = value.builder;
-  const CarrySave &terms = value.carrySave();
-  uint32_t length = (builder.capacity() - 1) / largest;
-  unsigned width = builder.digitBits();
-  unsigned digits = llvm::divideCeil(builder.lookupBits(), width);
-  if (length <= 2 * digits || matrix.longestRow <= 4 * length ||
-      terms.limbs.size() * digits > maxLimbs || terms.limbs.size() < 2 ||
-      terms.constant != 0 ||
-      builder.profile[Setting::FactorLog] < leastFactorLog)
-    return nullptr;
   MatrixRef parts = chunks(matrix, length);
-  CarrySave partial;
-  for (const Limb &limb : terms.limbs) {
+  CarrySave total;
+  for (const Limb &limb : value.carrySave().withoutConstant()) {
     Wire sum = builder.map(parts, limb.wire, value.lanes);
-    for (unsigned shift = 0; shift < builder.lookupBits(); shift += width)
-      partial.add(builder.lookup(sum,
-                                 [&](int64_t x) {
-                                   return x >> shift &
-                                          Interval::ofBits(width).high;
-                                 }),
-                  limb.shift + shift);
+    total.add(propagateCarries(builder, CarrySave(sum, 0),
+                               {sum.range.low, sum.range.high}, carry)
+                  .carrySave(),
+              1, limb.shift);
   }
   Range range = evaluate(Operator::Mul, value.range, Range{0, length});
-  return fromCarrySave(builder, std::move(partial), range, parts->rows());
+  return fromCarrySave(builder, std::move(total), range, parts->rows());
 }
 
 /// A matrix of ones times `value`. Long rows are summed as a tree, a tensor at
@@ -106,9 +90,15 @@ EncodedRef sumRows(const MatrixRef &matrix, const EncodedRef &value,
   int64_t largest = 1;
   for (const Limb &limb : limbs)
     largest = std::max(largest, limb.wire.range.hull({}).size() - 1);
-  if (EncodedRef partial = compressRows(*matrix, *value, largest))
-    return sumRows(chunkSums(*matrix, (builder.capacity() - 1) / largest),
-                   partial, carry);
+  unsigned precision = builder.netlist.boundaryPrecision;
+  for (const Limb &limb : limbs)
+    precision = std::min(precision, builder.limit(limb.wire));
+  if (precision > builder.lookupBits() + 1)
+    if (uint32_t length = ((1u << (precision - 1)) - 1) / largest;
+        length >= builder.capacity() && matrix->longestRow > 2 * length)
+      return sumRows(
+          chunkSums(*matrix, length),
+          settle(sumInHeadroom(*matrix, length, *value, carry), carry), carry);
   // With several limbs, a column must leave room for the carry from below.
   uint32_t length = std::max<int64_t>(
       2, limbs.size() > 1 ? builder.capacity() / (largest + 1)
