@@ -1,10 +1,11 @@
 """Runs Lutsmith and the faster peer on one thread, and holds each ratio against its target.
 
-python tests/benchmarks/compare.py [WORKLOAD...]
+python tests/benchmarks/compare.py [--applications | WORKLOAD...]
 
-Without names it skips the workloads on which the peer needs minutes. The peers are installed on
-first use under ~/.cache/lutsmith-peers; TFHE-rs needs cargo, and ten minutes to build. The rows
-that it measures replace their like in docs/reference/performance.md, and the plot is redrawn.
+Without names it runs the operations, but for those on which the peer needs minutes. The peers are
+installed on first use under ~/.cache/lutsmith-peers; TFHE-rs and Parasol need cargo, and ten
+minutes to build. The rows that it measures replace their like in docs/reference/performance.md,
+and the plot is redrawn.
 """
 
 import json
@@ -14,6 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from applications import APPLICATIONS
 from performance_page import Row, update_page
 
 HERE = Path(__file__).resolve().parent
@@ -24,14 +26,25 @@ ONE_THREAD = os.environ | dict.fromkeys(
 SLOW = {"lut16", "aes128", "trees"}
 
 
+def cargo_built(name):
+    """Cargo builds again whatever has changed."""
+    folder = CACHE / name
+    shutil.copytree(HERE / "peers" / name, folder, dirs_exist_ok=True)
+    native = os.environ | {"RUSTFLAGS": "-C target-cpu=native"}
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=folder, env=native, check=True)
+    return folder / f"target/release/{name}-peer"
+
+
 def tfhe_rs():
-    folder = CACHE / "tfhe-rs"
-    binary = folder / "target/release/tfhe-rs-peer"
-    if not binary.exists():
-        shutil.copytree(HERE / "peers/tfhe-rs", folder, dirs_exist_ok=True)
-        native = os.environ | {"RUSTFLAGS": "-C target-cpu=native"}
-        subprocess.run(["cargo", "build", "--release"], cwd=folder, env=native, check=True)
-    return [binary]
+    return [cargo_built("tfhe-rs")]
+
+
+def parasol():
+    binary = cargo_built("parasol")
+    metadata = ["cargo", "metadata", "--format-version=1"]
+    packages = json.loads(subprocess.check_output(metadata, cwd=CACHE / "parasol"))["packages"]
+    crate = next(package for package in packages if package["name"] == "parasol_cpu")
+    return [binary, Path(crate["manifest_path"]).parent / "tests/test_data"]
 
 
 def python_with(name, *installs):
@@ -57,13 +70,16 @@ def concrete_ml():
     return [python_with("concrete-ml", "concrete-ml==1.9.0"), HERE / "peers/concrete_models.py"]
 
 
-PEERS = {"TFHE-rs": tfhe_rs, "Concrete": concrete, "Concrete ML": concrete_ml}
+PEERS = {"TFHE-rs": tfhe_rs, "Parasol": parasol, "Concrete": concrete, "Concrete ML": concrete_ml}
 TARGETS = {
     "TFHE-rs": {
         "lut2": 2, "lut4": 2, "lut4x64": 3, "lut6": 5, "lut8": 100, "add8": 4, "mul8": 4,
         "div8": 20, "max8": 3.5, "add32": 4, "mul32": 5, "lt32": 5, "max5": 4, "sort5": 8,
         "squares5": 8, "aes128": 35,
+        "add64": 7, "mul64": 18, "div32": 18, "transfer": 10, "contains": 20, "sha256": 12,
+        "kreyvium": 23, "store": 600, "query": 13,
     },
+    "Parasol": {"chi2": 27, "cardio": 130, "auction": 25, "hamming": 85},
     "Concrete": {"lut12": 25, "lut16": 50},
     "Concrete ML": {"trees": 20, "mlp": 4},
 }  # fmt: skip
@@ -77,7 +93,8 @@ def figures(command, workload):
 
 def main():
     short = []
-    for workload in sys.argv[1:] or [name for name in PEER_OF if name not in SLOW]:
+    chosen = APPLICATIONS if sys.argv[1:] == ["--applications"] else sys.argv[1:]
+    for workload in chosen or [name for name in PEER_OF if name not in {*SLOW, *APPLICATIONS}]:
         peer = PEER_OF[workload]
         ours = figures([sys.executable, HERE / "measure.py"], workload)
         theirs = figures(PEERS[peer](), workload)["seconds"]

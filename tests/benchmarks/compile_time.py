@@ -4,10 +4,12 @@ python tests/benchmarks/compile_time.py [NAME...]
 """
 
 import multiprocessing
+import os
 import resource
 import sys
 
 import numpy as np
+from applications import APPLICATIONS
 
 import lutsmith as ls
 
@@ -72,6 +74,20 @@ GROWING = {
 """Each is measured at this size, and at ten times it."""
 
 
+def fixed_loop(turns):
+    def generate(x, k):
+        for _ in range(turns):
+            x = (5 * x + k) % 2**16
+        return x
+
+    return generate, ls.uint16, ls.uint16
+
+
+def application(name):
+    function, types, _ = APPLICATIONS[name]()
+    return function, *types
+
+
 def add(bits):
     return lambda a, b: (a + b) % 2**bits, ls.uint(bits), ls.uint(bits)
 
@@ -89,20 +105,27 @@ def usage():
 
 
 def compile_once(program, size, composable):
-    """CPU seconds, and the peak megabytes of Python and the compiler together."""
+    """CPU seconds, the peak megabytes of Python and the compiler together, and the circuit's."""
     function, *types = program(size)
+    os.environ["LUTSMITH_CACHE"] = "off"
     before = usage()
-    ls.compile(function, *types, composable=composable)
+    circuit = ls.compile(function, *types, composable=composable, threads=1)
     after = usage()
     seconds = [sum(u.ru_utime + u.ru_stime for u in both) for both in (before, after)]
-    return seconds[1] - seconds[0], sum(u.ru_maxrss for u in after) / 1024
+    megabytes = sum(u.ru_maxrss for u in after) / 1024
+    return seconds[1] - seconds[0], megabytes, len(circuit._program.serialize()), circuit.stats
 
 
 def measure(program, size, composable=False):
     # A process's peak never falls, so each measurement needs its own.
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        seconds, megabytes = pool.apply(compile_once, (program, size, composable))
-    print(f"{program.__name__:20} {size:9,} {seconds:7.2f} s {megabytes:6.0f} MB", flush=True)
+        seconds, megabytes, file, stats = pool.apply(compile_once, (program, size, composable))
+    print(
+        f"{program.__name__:20} {size:>9} {seconds:7.2f} s {megabytes:6.0f} MB;"
+        f" a file of {file / 1e6:.2f} MB, to run in {stats.seconds:.3f} s"
+        f" and {stats.peak_bytes / 1e6:.0f} MB",
+        flush=True,
+    )
     return seconds, megabytes
 
 
@@ -114,6 +137,10 @@ def main(names):
     for program in (add, multiply, divide):
         if program.__name__ in names or not names:
             measure(program, 256, composable=True)
+    for turns in (10, 1000, 100_000) if "fixed_loop" in names or not names else ():
+        measure(fixed_loop, turns, composable=True)
+    for name in APPLICATIONS if "application" in names or not names else ():
+        measure(application, name, composable=True)
 
 
 if __name__ == "__main__":

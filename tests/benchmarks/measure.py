@@ -10,6 +10,7 @@ import sys
 import time
 
 import numpy as np
+from applications import APPLICATIONS
 from models import AS_THE_PEER, MODELS
 from workloads import PROGRAMS
 
@@ -21,8 +22,12 @@ THREADS = int(os.environ.get("LUTSMITH_THREADS", os.cpu_count()))
 
 def timed(run):
     """The median of about two seconds of runs, and the last result."""
-    run()  # The first run expands the keys.
     times = []
+    # The first run also expands the keys, which only a long run may include.
+    start = time.perf_counter()
+    result = run()
+    if (first := time.perf_counter() - start) > 20:
+        return first, result
     while sum(times) < 2:
         start = time.perf_counter()
         result = run()
@@ -31,7 +36,7 @@ def timed(run):
 
 
 def measure_program(name):
-    function, types, arguments = PROGRAMS[name]()
+    function, types, arguments = (PROGRAMS | APPLICATIONS)[name]()
     circuit = ls.compile(function, *types, composable=True, threads=THREADS)
     encrypted = circuit.encrypt(*arguments)
     seconds, result = timed(lambda: circuit.run(encrypted))
@@ -51,7 +56,7 @@ def measure_model(name):
 
 
 def main(name):
-    circuit, seconds = measure_program(name) if name in PROGRAMS else measure_model(name)
+    circuit, seconds = measure_model(name) if name in MODELS else measure_program(name)
     stats = circuit.stats
     assert stats.log2_p_fail <= -128 and stats.security_bits >= 128, "weaker than the peers"
     figures = {"seconds": seconds, "rotations": stats.blind_rotations, "key_bytes": stats.key_bytes}

@@ -62,6 +62,11 @@ def main():
         help="also run encrypted what is predicted to take less",
     )
     parser.add_argument("--free-choice", action="store_true", help="also run free_choice.py")
+    parser.add_argument(
+        "--also-unfused",
+        action="store_true",
+        help="compile each again, with loops unrolled and each operation on its own",
+    )
     options = parser.parse_args()
     for name in free_choice.PROGRAMS if options.free_choice else ():
         free_choice.check(name)
@@ -70,6 +75,8 @@ def main():
         program = random_program(random.Random(seed), options.bits, options.size, options.strategy)
         try:
             try_program(program, options.encrypt_under, tally)
+            if options.also_unfused:
+                try_program(program.without_fusing(), 0, tally)
         except Exception as error:
             tally["faults"] += 1
             print(f"=== seed {seed}: {type(error).__name__}: {error}\n{program}", flush=True)

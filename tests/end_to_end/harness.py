@@ -4,10 +4,19 @@ import copy
 import itertools
 import math
 import random
+from unittest import mock
 
 import numpy as np
 
 import lutsmith as ls
+from lutsmith.rewriting.language import rolling
+
+
+def rolling_short_loops(is_on=True):
+    """Rolls every loop of 16 turns or more that can be, two turns to a body; or else none."""
+    least = 1 if is_on else math.inf
+    limits = {"_LEAST_OPERATIONS": least, "_LEAST_OPERATIONS_WITH_ITEM": least, "_MOST_GROUPED": 2}
+    return mock.patch.multiple(rolling, **limits)
 
 
 def scrambled(count, bits, signed=False):

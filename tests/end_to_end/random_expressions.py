@@ -50,6 +50,7 @@ class Expressions:
         *("add", "add", "multiply", "scale", "divide", "divide_by_constant", "wrap", "compare"),
         *("bitwise", "xor", "shift", "shift_by_constant", "unary", "extremum", "select", "logic"),
         *("lookup", "lookup", "lookup_pair", "pick", "tabulate", "reduce", "product", "rearrange"),
+        *("mix_words", "sum_of_fields", "masked_sum"),
     )
 
     def __init__(self, rng, bits, favourites):
@@ -181,6 +182,44 @@ class Expressions:
 
     def xor(self, shape, depth):
         return self.bitwise(shape, depth, "^")
+
+    def mix_words(self, shape, depth):
+        """Rotations, logic and sums modulo a power of two, as in a hash."""
+        bits = max(self.bits, 2)
+        mask = (1 << bits) - 1
+        a, b, c = (self.confine(self.variable(shape), 0, mask) for _ in range(3))
+
+        def turned():
+            x, by = self.rng.choice([a, b, c]), self.rng.randrange(bits)
+            return f"(({x} >> {by} | {x} << {bits - by}) & {mask})"
+
+        terms = [
+            f"({turned()} ^ {turned()} ^ {c} >> 1)",
+            f"({a} & {b} ^ ~({a} + 0) & {c})",
+            f"({a} & {b} ^ {a} & {c} ^ {b} & {c})",
+            f"({self.rng.randint(0, mask)} + {self.any(shape, depth - 1)})",
+        ]
+        chosen = self.rng.sample(terms, self.rng.randint(1, 4))
+        text = self.rng.choice([" + ", " + ", " - ", " ^ "]).join(f"({x} + 0)" for x in chosen)
+        return bounded_by(f"({text}) % {mask + 1}", [0, mask], a)
+
+    def sum_of_fields(self, shape, depth):
+        """Adds neighbouring fields of a word, under masks that may or may not stop the carries."""
+        a = self.confine(self.any(shape, depth - 1), 0, 255)
+        for width, usual in (1, 0x55), (2, 0x33):
+            mask = self.rng.choice([usual] * 4 + [self.rng.randint(1, 255)])
+            a = bounded_by(f"({a} & {mask}) + ({a} >> {width} & {mask})", [0, 2 * mask], a)
+        return a
+
+    def masked_sum(self, shape, depth):
+        count = self.rng.choice([3, 5, 9] if shape else [3, 5, 9, 70])
+        values = self.variable((count, *shape))
+        mask = self.compare((count, *shape), 0)
+        if self.chance(0.5) and not shape:
+            mask = f"({self.array((count,), self.small)} == {self.variable(())})"
+        text = self.rng.choice([f"{values} * {mask}", f"np.where({mask}, {values} + 0, 0)"])
+        least, most = min(0, count * values.low), max(0, count * values.high)
+        return Expression(f"exact(np.sum({text}, axis=0))", least, most, shape)
 
     def shifted(self, a, count):
         symbol, function = self.rng.choice([(">>", operator.rshift), ("<<", operator.lshift)])

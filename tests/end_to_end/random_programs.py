@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass, replace
 
 import numpy as np
-from harness import assert_agrees, inputs, plain, samples
+from harness import assert_agrees, inputs, plain, rolling_short_loops, samples
 from random_expressions import Expression, Expressions, ends
 
 import lutsmith as ls
@@ -21,17 +21,24 @@ OCCASIONS = {
     "automorphism": (TABLES, 3),
     "barrel-shift": (("shift",), 16),
     "bit-slice": (("lookup_of_low_bits",), 6),
+    "bit-heap": (("mix_words", "add"), 24),
     "chain": (CARRIES, 40),
     "classic-circuit-bootstrap": ((*TABLES, "compare"), 8),
+    "clear-index": (("pick",), 8),
     "clear-weights": (("multiply", "scale", "product"), 16),
+    "cmux-division": (("divide",), 10),
+    "cmux-select": (("select", "extremum", "masked_sum"), 24),
     "delayed-carry": (("add", "reduce", "scale"), 40),
     "digitwise": (("bitwise",), 40),
     "extended-pbs": (TABLES, 7),
     "fdfb-chain": ((*TABLES, "wrap"), 5),
     "fdfb-pubmux": ((*TABLES, "wrap"), 5),
     "fdfb-tensor": ((*TABLES, "wrap"), 4),
+    "field-sum": (("sum_of_fields",), 8),
+    "fused-automaton": ((*CARRIES, "mix_words", "select"), 34),
     "ggsw-bootstrap": ((*TABLES, "pick"), 7),
     "hybrid-lut": (("lookup_of_xor",), 5),
+    "logic-cuts": (("bitwise", "mix_words"), 34),
     "long-division": (("divide",), 10),
     "long-multiply": (("multiply",), 16),
     "many-lut": (("lookup",), 3),
@@ -54,8 +61,18 @@ OCCASIONS = {
 }
 """The kinds of expression, and the most bits, that give a strategy something to do."""
 
-ONE_WORD = ("pbs", "clear-weights", "accumulate", "quarter-square", "tensor-product", "hybrid-lut")
+ONE_WORD = (
+    "pbs",
+    "clear-weights",
+    "accumulate",
+    "quarter-square",
+    "tensor-product",
+    "hybrid-lut",
+    "field-sum",
+)
 """Insisting on these may need a ciphertext finer than any parameters allow."""
+
+FUSING = ["logic-cuts", "fused-automaton", "bit-heap", "field-sum", "cmux-select"]
 
 _serial = itertools.count()
 
@@ -65,6 +82,7 @@ class Program:
     source: str
     types: list
     options: dict
+    rolls: bool = True
 
     def __repr__(self):
         return f"{self.source}\ntypes = {self.types}\noptions = {self.options}"
@@ -78,7 +96,13 @@ class Program:
 
     def compile(self):
         function = self.function(exact=_identity, index=_as_integer)
-        return ls.compile(function, *self.types, **self.options)
+        with rolling_short_loops(self.rolls):
+            return ls.compile(function, *self.types, **self.options)
+
+    def without_fusing(self):
+        """With its loops unrolled, and with no strategy that lowers several operations at once."""
+        options = {name: self.options[name] for name in ("threads", "composable")}
+        return replace(self, options={**options, "forbid": FUSING}, rolls=False)
 
     def check(self, circuit, encrypted=False):
         function = self.function(exact=_unbounded, index=lambda i: np.asarray(i, np.int64)[()])
@@ -135,7 +159,7 @@ class Statements(Expressions):
 
     def statement(self):
         kinds = [self.assign] * 4 + [self.branch, self.branch, self.early_return, self.store]
-        return self.rng.choice([*kinds, self.for_loop, self.while_loop])()
+        return self.rng.choice([*kinds, self.for_loop, self.while_loop, self.long_loop])()
 
     def assign(self):
         value = self.value(self.rng.choice(self.shapes))
@@ -198,6 +222,22 @@ class Statements(Expressions):
         body = [*exit * self.chance(0.5), f"{state} = {self.confine(step, 0, high)}"]
         self.variables = {**outside, state: self.variables[state]}
         return [f"{state} = {first}", f"for {item} in {items}:", *_indent(body)]
+
+    def long_loop(self):
+        """Long enough to be rolled. It carries a bounded value, and a count that grows."""
+        turns, shape = self.rng.randint(16, 21), self.rng.choice(self.shapes)
+        high = self.rng.choice([2**self.bits - 1, self.rng.randint(1, 2**self.bits)])
+        first, outside = self.confine(self.variable(shape), 0, high), dict(self.variables)
+        items = self.rng.choice([None, None, self.variable((turns,))])
+        state, count = self.define([0, high], shape), next(self.names)
+        item = self.define(ends(items) if items else [0, turns]) if self.chance(0.5) else "_"
+        step = self.apply(self.rng.choice("+-"), self.any(shape, 1), self.variables[state])
+        body = [f"{state} = {self.confine(step, 0, high)}"]
+        body += [f"if {self.condition(0)}:", f"    {count} += 1"] * self.chance(0.5)
+        self.variables = {**outside, count: Expression(count, 0, turns)}
+        self.variables[state] = Expression(state, 0, high, shape)
+        loop = f"for {item} in {items or f'range({turns})'}:"
+        return [f"{state}, {count} = {first} + 0, 0", loop, *_indent(body)]
 
     def while_loop(self):
         start, rounds = self.variable(()), self.rng.randint(1, 3)

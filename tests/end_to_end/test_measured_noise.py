@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 import pytest
-from harness import scrambled
+from harness import rolling_short_loops, scrambled
 
 import lutsmith as ls
 
@@ -58,6 +58,7 @@ def forced(strategy, function):
 
 
 LANES, ONES = np.arange(8), np.ones(8, int)
+SIX = 63 * ONES
 TECHNIQUES = [
     ("many-lut-blocks", lambda x: TABLE[x] + OTHER[x][::-1] * 2, ls.uint2, [LANES % 4]),
     ("fdfb-pubmux", lambda x: TABLE[x], ls.uint4, [2 * LANES]),
@@ -67,6 +68,12 @@ TECHNIQUES = [
     ("tensor-product", lambda a, b: a * b, ls.uint2, [3 * ONES] * 2),
     ("tensor-product", lambda a, b: (a + b) * (a + b), ls.uint2, [3 * ONES] * 2),
     ("tbsr", lambda a, b: a * b, ls.uint3, [7 * ONES] * 2),
+    # These read a selector several times on one path.
+    ("fused-automaton", lambda a, b: (a ^ a >> 1 ^ b) + (a & b >> 1) + b >> 4, ls.uint6, [SIX] * 2),
+    ("bit-heap", lambda a, b: (a ^ a >> 1 ^ b) + 3 * a + 5 * b >> 5, ls.uint6, [SIX] * 2),
+    ("automaton", lambda a, b: a * b >> 8, ls.uint12, [4095 * ONES] * 2),
+    ("cmux-select", lambda a, b: np.maximum(np.minimum(a, b), 2), ls.uint2, [ONES, 3 * ONES]),
+    ("logic-cuts", lambda a, b: a & b ^ a >> 1 & b, ls.uint2, [3 * ONES] * 2),
     # A sum of selectors is largest when every subtracted one is set, or every added one.
     ("hybrid-lut", lambda a, b: TABLE[a ^ b], ls.uint3, [0 * ONES, 7 * ONES]),
     ("hybrid-lut", lambda a, b, c: TABLE[a ^ b ^ c], ls.uint3, [7 * ONES, 0 * ONES, 7 * ONES]),
@@ -186,3 +193,30 @@ def test_a_sum_over_networks_that_share_a_subdiagram():
     circuit = compiled(program, ls.uint5, pins=pins, max_input_bytes=4000)
     assert (circuit.stats.strategies["automaton"], circuit.stats.blind_rotations) == (64, 1)
     assert_bounded(circuit, 31, runs=150)
+
+
+def test_a_chain_of_selections_of_one_value():
+    """Each CMux rounds the same difference, so their noises may be equal."""
+
+    def program(x, y, conditions):
+        for condition in conditions:
+            with ls.prefer("cmux-select"):
+                x = y if condition else x
+        return probe(x)
+
+    pins = {"selectors": {"gadget": gadget(4, 3)}}
+    circuit = compiled(program, ls.uint2, ls.uint2, ls.uint1[24], pins=pins)
+    assert circuit.stats.strategies["cmux-select"] == 24
+    assert_bounded(circuit, 1, 2, [0] * 24, runs=100)
+
+
+def test_a_value_that_a_loop_carries():
+    def program(x, k):
+        for _ in range(40):
+            x = probe(x + 3 * k) + x % 2
+        return x
+
+    with rolling_short_loops():
+        circuit = compiled(program, ls.uint2, ls.uint2)
+    assert "fhe.loop" in circuit.mlir
+    assert_bounded(circuit, 1, 3, runs=10)

@@ -37,6 +37,12 @@ def table_of_xor(signed):
     return lambda a, b: table[table[a] ^ b], [3, 3]
 
 
+def count_ones(x):
+    x = (x & 0x55) + (x >> 1 & 0x55)
+    x = (x & 0x33) + (x >> 2 & 0x33)
+    return (x + (x >> 4)) & 0x0F
+
+
 CASES = {
     "pbs": lookup(4),
     "many-lut": lookup(3, count=2),
@@ -69,6 +75,13 @@ CASES = {
     "long-division": operation(lambda a, b: divmod(a, b) if b else (0, 0), 4, 3),
     "barrel-shift": operation(lambda a, n: (a << n % 4, a >> n % 8), 5, 3),
     "select-tree": operation(choose, 3, 3, 2, 2),
+    "logic-cuts": operation(lambda a, b: a & b ^ a >> 1 & b >> 2 ^ (a | b >> 1), 5, 5),
+    "cmux-select": operation(lambda a, b: (max(a, b), a if b & 1 else -b), 5, 5),
+    "cmux-division": operation(lambda a, b: divmod(a, b) if b else (0, 0), 5, 4),
+    "fused-automaton": operation(lambda a, b: ((a ^ b >> 1) + b < a, min(a + 3, b)), 5, 5),
+    "bit-heap": operation(lambda a, b: ((a ^ b) + (a & b >> 1) + 9 * a + b + 77) % 2**12, 12, 12),
+    "field-sum": operation(count_ones, 8),
+    "clear-index": operation(lambda a, i: np.stack([a, a + 1, -a, a >> 1])[i], 5, -2),
     "unfolded": lookup(3),
     "automorphism": lookup(2),
     "ring-key-switch": lookup(3),

@@ -1,5 +1,6 @@
 """The examples, simulated on many inputs, and encrypted where that is quick."""
 
+import hashlib
 import json
 import math
 import random
@@ -94,6 +95,23 @@ def test_aes_on_the_nist_vectors():
     )
     result = aes.compile_for(blocks=4).simulate(key, counters, aes.to_blocks(ciphertext))
     assert bytes(result.ravel().tolist()) == message
+
+
+def test_sha256():
+    example = load("sha256")
+    circuit = ls.compile(example.sha256)
+    for message in b"abc", b"", b"\xff" * 55:
+        digest = circuit.simulate(example.padded(message)).astype(">u4").tobytes()
+        assert digest == hashlib.sha256(message).digest()
+
+
+def test_key_value_store(capsys):
+    example = load("key_value_store")
+    example.main()
+    assert capsys.readouterr().out.splitlines() == [
+        f"account {example.ACCOUNTS[700]} holds 70000",
+        "there is no account 7",
+    ]
 
 
 def test_pattern(capsys):

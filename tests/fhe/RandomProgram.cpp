@@ -260,6 +260,92 @@ Value RandomProgram::idiom() {
   }
 }
 
+/// Updates under a condition, and code on whole words.
+Value RandomProgram::words() {
+  Value a = operand(), b = operand();
+  int64_t bits = draw(2, oneIn(4) ? 34 : 9);
+  auto wrap = [&](Value x) {
+    return apply<ModOp>(x, constant(powerOfTwo(bits)));
+  };
+  auto turned = [&](Value x) {
+    int64_t by = draw(0, bits);
+    return wrap(apply<OrOp>(apply<ShrOp>(x, constant(by)),
+                            apply<ShlOp>(x, constant(bits - by))));
+  };
+  switch (draw(0, 4)) {
+  case 0: {
+    Value old = oneIn(2) ? wrap(a) : a;
+    Value sum = oneIn(2) ? apply<AddOp>(b, old) : apply<SubOp>(old, b);
+    Value sides[] = {old, oneIn(2) ? wrap(sum) : sum};
+    int64_t i = draw(0, 1);
+    return make<SelectOp>(count, apply<LessOp>(operand(), b), sides[i],
+                          sides[1 - i]);
+  }
+  case 1:
+    return apply<MulOp>(apply<MulOp>(a, constant(draw(1, 4))), b);
+  case 2: {
+    Value first = make<GatherOp>(1, a, drawData(1, 0, count - 1));
+    Value spread = make<GatherOp>(count, first, drawData(count, 0, 0));
+    return apply<ShrOp>(spread, make<ConstantOp>(count, drawData(count, 0, 6)));
+  }
+  case 3:
+    a = wrap(a);
+    for (int64_t width : {1, 2}) {
+      Value mask = constant(oneIn(5)     ? draw(-9, 255)
+                            : width == 1 ? 0x55
+                                         : 0x33);
+      Value high = apply<AndOp>(apply<ShrOp>(a, constant(width)), mask);
+      a = oneIn(3) ? apply<SubOp>(a, high)
+                   : apply<AddOp>(apply<AndOp>(a, mask), high);
+    }
+    return apply<ShrOp>(apply<MulOp>(a, constant(17)), constant(draw(3, 4)));
+  default:
+    a = wrap(a);
+    b = wrap(b);
+    Value mixed = apply<XorOp>(turned(a), turned(a));
+    Value chosen = apply<XorOp>(apply<AndOp>(a, turned(b)), b);
+    return wrap(apply<AddOp>(apply<AddOp>(mixed, chosen), operand()));
+  }
+}
+
+/// Many independent turns of one masked step, concatenated or combined.
+Value RandomProgram::turns() {
+  int64_t length = draw(127, 133), kind = draw(0, 3);
+  Value limit = operand(), sources[] = {operand(), operand()};
+  Value all = make<ConcatOp>(2 * count, ValueRange(sources));
+  bool sumsRows = oneIn(3), isShared = oneIn(5);
+  SmallVector<Value> terms;
+  for (int64_t turn = 0; turn < length; ++turn) {
+    Value item = make<GatherOp>(count, all, drawData(count, 0, 2 * count - 1));
+    Value mask = apply<LessOp>(item, limit);
+    terms.push_back(make<SelectOp>(count, mask, item, constant(0)));
+    if (sumsRows) {
+      auto starts = llvm::to_vector_of<Integer>(llvm::seq(count + 1));
+      terms.back() = make<LinearOp>(count, terms.back(), data(starts),
+                                    data(Integer(count - 1), count),
+                                    data(Integer(3), count));
+    }
+    if (isShared && turn == 5)
+      scope.push_back(mask);
+  }
+  if (kind == 0) {
+    Value joined = make<ConcatOp>(length * count, terms);
+    Tensor starts{0};
+    for (int64_t row = 0; row < count; ++row)
+      starts.push_back(starts.back() + length);
+    int64_t size = length * count;
+    ElementsAttr columns = drawData(size, 0, size - 1);
+    return make<LinearOp>(count, joined, data(starts), columns,
+                          drawData(size, -1, 2));
+  }
+  Value total = operand();
+  for (Value term : terms)
+    total = kind == 1   ? apply<AddOp>(total, term)
+            : kind == 2 ? apply<MaxOp>(total, term)
+                        : apply<XorOp>(total, term);
+  return total;
+}
+
 /// One side of `if a < b` or `if a == b`.
 Value RandomProgram::arm(Guard guard, Value a, Value b, bool isEquality) {
   std::vector<Value> outer = scope;
@@ -299,11 +385,13 @@ Value RandomProgram::branch() {
 
 void RandomProgram::extend(int64_t steps) {
   static constexpr Value (RandomProgram::*kinds[])() = {
-      &RandomProgram::arithmetic, &RandomProgram::bits, &RandomProgram::table,
-      &RandomProgram::movement, &RandomProgram::idiom};
+      &RandomProgram::arithmetic, &RandomProgram::bits,  &RandomProgram::table,
+      &RandomProgram::movement,   &RandomProgram::idiom, &RandomProgram::words};
   for (; steps > 0; --steps) {
     bool branches = count == 1 && guards.size() < 3 && oneIn(3);
-    scope.push_back(branches ? branch() : (this->*kinds[draw(0, 4)])());
+    scope.push_back(branches     ? branch()
+                    : oneIn(400) ? turns()
+                                 : (this->*kinds[draw(0, 5)])());
   }
 }
 

@@ -49,6 +49,8 @@ private:
   Value table();
   Value movement();
   Value idiom();
+  Value words();
+  Value turns();
   Value branch();
   Value arm(Guard guard, Value a, Value b, bool isEquality);
   void extend(int64_t steps);

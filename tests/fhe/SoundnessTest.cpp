@@ -1,4 +1,5 @@
 #include "passes/optimise/Passes.h"
+#include "tests/fhe/FormulaCheck.h"
 #include "tests/fhe/RandomProgram.h"
 
 #include "mlir/IR/Verifier.h"
@@ -40,6 +41,8 @@ void checkPrepared(func::FuncOp prepared, const Interpreter &run) {
 }
 
 void checkRuns(RandomProgram &program, func::FuncOp prepared) {
+  FormulaCheck formulas(prepared->getParentOfType<ModuleOp>());
+  unsigned digitBits = 1 + formulas.formulas.size() % 3;
   for (int trial = 0; trial < 24 && !testing::Test::HasFailure(); ++trial) {
     std::vector<Tensor> arguments = program.drawArguments();
     int error = trial < 16 ? 0 : trial % 2 * 2 - 1;
@@ -49,10 +52,12 @@ void checkRuns(RandomProgram &program, func::FuncOp prepared) {
     checkPrepared(prepared, compiled);
     if (error == 0) {
       EXPECT_EQ(compiled.results, python.results);
+      formulas.check(compiled, digitBits);
     }
   }
 }
 
+/// Each program runs as written, rewritten, and as formulas.
 /// Another seed, as in --gtest_random_seed=7, gives other programs.
 TEST(Prepare, AgreesWithDirectEvaluationOnRandomPrograms) {
   constexpr int programs = 4000;

@@ -150,9 +150,7 @@ class Circuit:
         client = self._client
         return [client._function] if client._name else list(client._functions.values())
 
-    def _from_report(
-        self, read: Callable[[Any, _runtime.Program, list[Signature]], _T]
-    ) -> _T:
+    def _from_report(self, read: Callable[[Any, _runtime.Program, list[Signature]], _T]) -> _T:
         try:
             report = self._origin.read_report(self._program.report)
             return read(report, self._program, self._chosen())

@@ -52,9 +52,7 @@ class Stats:
         return insecurity(self.security_bits)
 
 
-def gather(
-    report: dict[str, Any], program: _runtime.Program, functions: list[Signature]
-) -> Stats:
+def gather(report: dict[str, Any], program: _runtime.Program, functions: list[Signature]) -> Stats:
     """The figures for one run of each of the functions."""
     plans = [report["functions"][function.name] for function in functions]
     client, threads = program.client, report["threads"]

@@ -37,7 +37,9 @@ def decide(condition: Condition) -> Condition:
     trace = current()
     for holds in (True, False):
         if not trace.facts.given(condition, not holds).possible:
-            if trace.is_conditional:  # No branch will open, but the compiler still needs its guards.
+            if (
+                trace.is_conditional
+            ):  # No branch will open, but the compiler still needs its guards.
                 trace.facts = trace.facts.given(condition, holds)
             return holds
     return condition

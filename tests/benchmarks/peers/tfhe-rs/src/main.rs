@@ -72,6 +72,8 @@ macro_rules! checked {
     }};
 }
 
+mod applications;
+
 fn integers(workload: &str) -> f64 {
     let config = ConfigBuilder::with_custom_parameters(V1_8_PARAM_MESSAGE_2_CARRY_2_KS32_PBS_TUNIFORM_2M128);
     let (client, server) = tfhe::generate_keys(config);
@@ -110,7 +112,7 @@ fn integers(workload: &str) -> f64 {
                 result
             })
         }
-        _ => panic!("no workload named {workload}"),
+        _ => applications::run(workload, key),
     }
 }
 
