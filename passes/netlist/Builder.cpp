@@ -276,6 +276,8 @@ Wire Builder::widenNode(NodeId root, unsigned rootPrecision) {
         need(operand, precision);
     } else if (auto *inner = (*this)[id].as<Product>()) {
       need(inner->operand, precision);
+    } else if (auto *inner = (*this)[id].as<Take>()) {
+      need(inner->operand, precision);
     }
     if (pending.size() > before)
       continue;
@@ -307,6 +309,10 @@ Wire Builder::widenOneNode(NodeId id, unsigned precision) {
   } else if (auto *inner = node.as<Product>()) {
     result = scale(again(inner->operand),
                    {inner->factor, (*this)[inner->factor].range});
+  } else if (auto *inner = node.as<Take>()) {
+    result =
+        take(again(inner->operand), (*this)[inner->operand].lanes,
+             {inner->index, (*this)[inner->index].range}, *inner, node.lanes);
   } else {
     result = refresh({id, node.range});
   }

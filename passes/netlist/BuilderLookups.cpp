@@ -166,7 +166,8 @@ Wire Builder::bootstrap(const Tabulation &given, bool refreshes) {
     // Widening these would come back here; any other is better widened.
     const Node &node = (*this)[table.input.terms[0].node];
     auto *inner = node.as<Sum>();
-    if (inner ? inner->modulusBits : !node.as<Map>() && !node.as<Product>())
+    if (inner ? inner->modulusBits
+              : !node.as<Map>() && !node.as<Product>() && !node.as<Take>())
       return splitDomain(table);
   }
   Wire input = widen(table.input, precision);

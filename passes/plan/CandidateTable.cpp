@@ -84,6 +84,14 @@ CandidateTable::methodsUnder(llvm::ArrayRef<std::string> preferred) const {
   return methods;
 }
 
+/// Whether it would swallow an op for which the user chose another strategy.
+static bool overridesPreference(const Table &table) {
+  return llvm::any_of(table.cone, [&](const Site *part) {
+    return !part->preferred.empty() &&
+           part->preferred != table.site().preferred;
+  });
+}
+
 std::vector<Candidate> CandidateTable::candidatesFor(const Site &site) const {
   llvm::ArrayRef<std::string> preferred = options.preferred;
   if (!site.preferred.empty())
@@ -125,7 +133,8 @@ std::vector<Candidate> CandidateTable::candidatesFor(const Site &site) const {
     if (strategy->method() && std::exchange(hasWordTables, true) && !isForced)
       continue;
     for (const Table &table : tables[site.id])
-      if (strategy->tables && strategy->tables->appliesTo(table))
+      if (strategy->tables && strategy->tables->appliesTo(table) &&
+          !overridesPreference(table))
         (isForced && strategy->tables->suits(table) ? wanted
          : strategy->tables->competesFor(table)     ? all
                                                     : lastResorts)

@@ -36,7 +36,7 @@ CLASSES = {
     "Server": "load run run_many save",
     "Stats": """
         blind_rotations cmuxes input_bytes key_bytes key_switches log2_p_fail log2_p_fail_total
-        output_bytes parameters seconds security_bits strategies wall_seconds warning
+        output_bytes peak_bytes parameters seconds security_bits strategies wall_seconds warning
     """,
     "Type": "clear fraction_bits high kind low shape size",
     "Value": f"{STORED} for_argument type",

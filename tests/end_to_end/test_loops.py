@@ -65,8 +65,8 @@ def the_index(x, k):
 
 def a_public_list(x, k):
     for entry in TABLE:
-        x = (x * 3 ^ entry) % 16
-    return x + k
+        x = (x * 3 + k ^ entry) % 16
+    return x
 
 
 def an_encrypted_array(x, k):
@@ -292,4 +292,4 @@ def test_independent_turns_become_one_tensor_operation():
 
     with rolling_short_loops(False):
         circuit = check(function, ls.uint3[200], ls.uint3, simulated=4)
-    assert circuit.mlir.count("fhe.") < 120
+    assert circuit.mlir.count("= fhe.") < 50

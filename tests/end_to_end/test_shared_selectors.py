@@ -78,6 +78,6 @@ def test_nearly_equal_tables_on_selectors_from_a_private_key_switch():
         return probe(total)
 
     pins = {"selectors": {"gadget": gadget(12, 2), "private_switch": gadget(10, 4)}}
-    circuit = compiled(program, ls.uint10, pins=pins, max_input_bytes=8000)
+    circuit = compiled(program, ls.uint10, pins=pins, max_input_bytes=8000, forbid="bit-slice")
     assert circuit.stats.blind_rotations == 1
     assert_bounded(circuit, 1023, runs=40)

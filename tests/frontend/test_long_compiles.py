@@ -19,6 +19,11 @@ def double(x):
     return 2 * x % 7
 
 
+def compiled(type=ls.uint3, **options):
+    """A program names the line that gave its types, so equal ones come from one line."""
+    return ls.compile(double, type, **options)
+
+
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("LUTSMITH_CACHE", str(tmp_path / "plans"))
@@ -27,34 +32,34 @@ def cache(tmp_path, monkeypatch):
 
 
 def test_a_second_compilation_runs_no_compiler(cache, monkeypatch):
-    first = ls.compile(double, ls.uint3)
+    first = compiled()
     monkeypatch.setattr(tool, "run_passes", None)
-    assert ls.compile(double, ls.uint3).stats == first.stats
+    assert compiled().stats == first.stats
     assert cache.stat().st_mode & 0o077 == 0
 
 
 def test_other_types_options_or_compilers_have_other_plans(cache, monkeypatch):
-    ls.compile(double, ls.uint3)
-    ls.compile(double, ls.uint4)
-    partner = ls.compile(double, ls.uint3, composable=True)
-    ls.compile(double, ls.uint3, composable=True, compatible_with=partner)
+    compiled()
+    compiled(ls.uint4)
+    partner = compiled(composable=True)
+    compiled(composable=True, compatible_with=partner)
     monkeypatch.setattr(tool, "version", lambda: b"another")
-    ls.compile(double, ls.uint3)
+    compiled()
     assert len(list(cache.iterdir())) == 5
 
 
 def test_a_damaged_plan_is_made_again(cache):
-    ls.compile(double, ls.uint3)
+    compiled()
     (plan,) = cache.iterdir()
     whole = plan.read_bytes()
     plan.write_bytes(whole[:200] + bytes([whole[200] ^ 1]) + whole[201:])
-    assert ls.compile(double, ls.uint3).simulate(5) == 3
+    assert compiled().simulate(5) == 3
     assert plan.read_bytes() == whole
 
 
 def test_a_cache_that_cannot_be_written_is_passed_over(cache):
     cache.write_text("a file, and no folder")
-    assert ls.compile(double, ls.uint3).simulate(5) == 3
+    assert compiled().simulate(5) == 3
 
 
 def test_the_least_recent_plans_are_dropped(cache, monkeypatch):

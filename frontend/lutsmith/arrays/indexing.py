@@ -15,7 +15,7 @@ from lutsmith.ir.trace import refuse
 from lutsmith.values import arithmetic, tables, tabulating
 from lutsmith.values.operands import Operand, check_size, operand
 from lutsmith.values.plain_arrays import is_encrypted, memory_of, resolve, track
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, builtin_choice
 
 
 def is_mask(part: Any) -> bool:
@@ -141,7 +141,10 @@ def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> tuple[Any, list[
     items = contents_of(items) if isinstance(items, list | tuple) else list(items)
     scalars = all(isinstance(key, int | Traced) and not np.ndim(key) for key in keys)
     if scalars and _is_table(items, len(keys)):
-        return _read_array(operand(items), tuple(keys)), []
+        entries = items
+        for _ in keys[1:]:
+            entries = [item for row in entries for item in row]
+        return builtin_choice(_read_array(operand(items), tuple(keys)), entries), []
     if keys[0].ndim:
         return _read_array(operand(items), keys[0]), keys[1:]
     tables.position(keys[0], len(items))  # Refuses a bad index even if the items are all equal.
