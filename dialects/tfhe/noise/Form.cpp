@@ -20,6 +20,7 @@ Form Form::ofOutput(uint32_t origin, uint32_t output) {
 
 Form Form::ofUnknownOrigin(Variance variance) {
   Form form;
+  form.boundary = std::sqrt(std::exchange(variance[ops::BoundaryNoise], 0));
   if (variance == Variance())
     return form;
   for (double &coefficient : variance)
@@ -127,9 +128,7 @@ void Form::either(const Form &other, uint32_t laneOffset,
 }
 
 void Form::forgetOrigins(llvm::ArrayRef<Origin> origins) {
-  double ofArguments = std::exchange(boundary, 0);
   *this = ofUnknownOrigin(variance(origins));
-  boundary = ofArguments;
 }
 
 Variance Form::variance(llvm::ArrayRef<Origin> origins) const {
