@@ -51,16 +51,38 @@ struct Fingerprint {
   std::vector<uint32_t> clear;
 };
 
+/// The fingerprints of leaves. A sum's is the sum of its terms', so that a CMux
+/// of x and x + d is seen to gain the same noise as one of y and y + d.
+class LeafFingerprints {
+public:
+  explicit LeafFingerprints(func::FuncOp function) {
+    for (CombineOp op : function.getOps<CombineOp>()) {
+      int64_t sum = 0;
+      for (auto [term, weight] : llvm::zip(op.getInputs(), op.getWeights()))
+        if (!isPlain(term))
+          sum = reduce(sum + times(of(term), reduce(weight)));
+      sums[op] = sum;
+    }
+  }
+
+  int64_t of(Value value) const {
+    return sums.lookup_or(value, reduce(size_t(hash_value(value))));
+  }
+
+private:
+  DenseMap<Value, int64_t> sums;
+};
+
 class Fingerprinter {
 public:
-  explicit Fingerprinter(NetworkOp op)
+  Fingerprinter(NetworkOp op, const LeafFingerprints &leaves)
       : op(op), slots(op.getSlots()), precision(op.getPrecision()),
         values(op.getValues()) {
     int64_t root = power(generator, (prime - 1) / (2 * slots));
     while (roots.size() < 2 * slots)
       roots.push_back(times(roots.back(), root));
     for (Value leaf : op.getLeaves())
-      nodes.push_back({reduce(size_t(hash_value(leaf)))});
+      nodes.push_back({leaves.of(leaf)});
     readers.resize(nodes.size() + op.getCmuxCount());
     for (const Cmux &cmux : cmuxesOf(op))
       for (const Edge &edge : {cmux.if_false(), cmux.if_true()})
@@ -147,6 +169,7 @@ DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
     if (op.getBeginOfLane())
       onAnyTable.insert_range(op.getSelectors());
 
+  LeafFingerprints leaves(function);
   DenseMap<Operation *, std::vector<size_t>> keys;
   // Null for a key that several networks have.
   DenseMap<uint64_t, Operation *> holders;
@@ -154,7 +177,7 @@ DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
     if (llvm::all_of(op.getSelectors(), std::mem_fn(&Value::hasOneUse)) ||
         !mayMeetOtherNoise(op))
       continue;
-    Fingerprinter fingerprinter(op);
+    Fingerprinter fingerprinter(op, leaves);
     for (const Cmux &cmux : cmuxesOf(op)) {
       size_t key = fingerprinter.keyOf(cmux);
       if (Value selector = op.getSelectors()[cmux.selector()];
