@@ -187,17 +187,27 @@ void Layout::shareRotations() {
       placeOfLookup[output.use.node] = {i, j};
 }
 
-/// Encrypted lookups of one depth do not read each other.
+/// Encrypted lookups of one depth do not read each other. If they have one
+/// level too, no loop starts or ends between them.
 void Layout::shareEncryptedLookups() {
-  using Key = std::tuple<NodeId, unsigned, unsigned, ops::Sharing>;
+  auto mayShare = [](const Node &node) {
+    auto *encrypted = node.as<EncryptedLookup>();
+    return encrypted && encrypted->sharing != ops::Sharing::None;
+  };
+  if (llvm::none_of(netlist.nodes, mayShare))
+    return;
+  std::vector<parameters::Level> levels(netlist.nodes.size());
+  if (llvm::any_of(netlist.nodes, std::mem_fn(&Node::as<Carried>)))
+    levels = levelsOf(*this, 1);
+
+  using Key = std::tuple<NodeId, unsigned, uint64_t, unsigned, ops::Sharing>;
   std::map<Key, std::shared_ptr<std::vector<NodeId>>> groups;
   for (auto [id, node] : llvm::enumerate(netlist.nodes)) {
-    auto *encrypted = node.as<EncryptedLookup>();
-    if (!encrypted || !precisions[id] ||
-        encrypted->sharing == ops::Sharing::None)
+    if (!mayShare(node) || !precisions[id])
       continue;
-    auto &group = groups[{encrypted->index, node.depth, encrypted->precision,
-                          encrypted->sharing}];
+    auto *encrypted = node.as<EncryptedLookup>();
+    auto &group = groups[{encrypted->index, node.depth, levels[id].index,
+                          encrypted->precision, encrypted->sharing}];
     if (!group)
       group = std::make_shared<std::vector<NodeId>>();
     group->push_back(id);
