@@ -41,6 +41,19 @@ bool canBatch(Operation *op) {
                       LinearOp>(op);
 }
 
+/// The most elements that one turn adds to a tensor or a list of the batch.
+int64_t longestListOf(const Bundle &values) {
+  Operation *op = values.front().getDefiningOp();
+  int64_t longest = countOf(values.front());
+  if (auto linear = dyn_cast<LinearOp>(op))
+    longest = std::max<int64_t>(longest, linear.getColumns().size());
+  for (Value value : values)
+    if (Value source = value.getDefiningOp()->getOperand(0);
+        source != op->getOperand(0))
+      return std::max(longest, countOf(source));
+  return longest;
+}
+
 class Batcher {
 public:
   /// New ops go before `reader`, which alone reads the `seed`.
@@ -99,7 +112,8 @@ private:
               (isa<GatherOp>(first) &&
                value.getDefiningOp()->getOperand(0) == first->getOperand(0)));
     };
-    if (llvm::all_equal(values) || !llvm::all_of(values, canMove))
+    if (llvm::all_equal(values) || !llvm::all_of(values, canMove) ||
+        turns * longestListOf(values) > maxElements)
       return;
     expanded.push_back(number);
     for (unsigned place = 0; place < first->getNumOperands(); ++place) {
