@@ -141,9 +141,11 @@ View Builder::selectorOfBit(const Wire &bit, uint32_t lanes) {
     int64_t rise = 1;
     while (rise < size && valueAt(rise) == valueAt(0))
       ++rise;
-    if (rise <= half && size - rise <= half &&
+    if (rise < size && rise <= half && size - rise <= half &&
         llvm::all_equal(llvm::drop_begin(step->values, rise))) {
-      int64_t start = valueAt(0) ? 0 : half;
+      // One side of the step may be no bit, if a fact rules it out.
+      bool falls = valueAt(0) == 1 || valueAt(rise) == 0;
+      int64_t start = falls ? 0 : half;
       return selectors(Wire(step->input, step->domain) +
                            (start - rise - step->domain.low),
                        lanes, step->precision)
