@@ -122,7 +122,7 @@ struct ThreadTeam::Loop {
 ThreadTeam::ThreadTeam(Monitor monitor, uint32_t threads)
     : monitor(std::move(monitor)), threads(threads) {}
 
-void ThreadTeam::expect(int64_t work) {
+void ThreadTeam::expect(double work) {
   expected = work;
   done = 0;
 }
@@ -131,7 +131,7 @@ void ThreadTeam::report() {
   if (!monitor || std::this_thread::get_id() != caller ||
       Clock::now() < nextReport)
     return;
-  monitor(expected ? std::min(1.0, double(done) / expected) : 0.0);
+  monitor(expected ? std::min(1.0, done / expected) : 0.0);
   nextReport = Clock::now() + reportPeriod;
 }
 

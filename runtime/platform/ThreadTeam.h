@@ -37,7 +37,7 @@ public:
   size_t idleMembers();
 
   /// Starts a stage that takes this much work, in any unit.
-  void expect(int64_t work);
+  void expect(double work);
   void advance(int64_t work) { done += work; }
 
 private:
@@ -58,7 +58,7 @@ private:
   std::shared_ptr<OpenLoops> open;
   std::thread::id caller = std::this_thread::get_id();
   Clock::time_point nextReport = Clock::now() + reportPeriod;
-  int64_t expected = 0;
+  double expected = 0;
   std::atomic<int64_t> done = 0;
 
   /// `failure` is written once, before `stopped`.

@@ -49,11 +49,11 @@ uint64_t CpuBackend::peakBytes(const format::Function &function,
 
 void CpuBackend::begin(std::span<const Buffers> calls) {
   HostBackend::begin(calls);
-  Duration time{};
+  double time = 0;
   for (const ops::Operation &operation : function.operations)
-    time += laneTime(operation, keys->parameters) * operation.lanes *
-            operation.turns;
-  team.expect(time.count() * calls.size());
+    time += double(laneTime(operation, keys->parameters).count()) *
+            operation.lanes * operation.turns;
+  team.expect(time * calls.size());
 }
 
 void CpuBackend::run(std::span<const ops::Slice> batch) {

@@ -34,9 +34,9 @@ public:
 
   void begin(std::span<const Buffers> calls) override {
     HostBackend::begin(calls);
-    int64_t lanes = 0;
+    double lanes = 0;
     for (const format::Operation &operation : simulator.function.operations)
-      lanes += int64_t{operation.lanes} * operation.turns;
+      lanes += double(operation.lanes) * operation.turns;
     team.expect(lanes);
   }
 
