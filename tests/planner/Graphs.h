@@ -42,6 +42,15 @@ public:
     return site;
   }
 
+  /// `initial` after `turns` turns of `body`, which keeps to its range.
+  const Site &loop(const Site &initial, uint32_t turns,
+                   llvm::function_ref<const Site &(const Site &)> body) {
+    Site &carried = add(Kind::Carried, initial.range, {&initial});
+    carried.loop = {loops++, turns};
+    const Site &end = add(Kind::Loop, {0, 1}, {&carried, &body(carried)});
+    return add(Kind::AfterLoop, initial.range, {&end, &carried});
+  }
+
   const Graph &returning(std::initializer_list<const Site *> results) {
     for (const Site *result : results)
       graph.outputs.push_back({result, result->range});
@@ -63,6 +72,7 @@ private:
 
   Graph graph;
   std::deque<std::vector<int64_t>> tables;
+  uint32_t loops = 0;
 };
 
 inline Options composable(std::vector<std::string> preferred = {},

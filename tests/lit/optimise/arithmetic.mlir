@@ -138,3 +138,16 @@ func.func @preference_is_kept(%x: !fhe.int<1 x [0, 4294967295]>) -> !fhe.int<1> 
       : (!fhe.int<1 x [0, 4294967295]>, !fhe.int<1>) -> !fhe.int<1>
   return %0 : !fhe.int<1>
 }
+
+// (2 * x) * x is a square, doubled.
+// CHECK-LABEL: @shift_after_product
+// CHECK-DAG: %[[SQUARE:.*]] = fhe.mul %arg0, %arg0
+// CHECK-DAG: %[[TWO:.*]] = fhe.constant dense<2>
+// CHECK-NEXT: %[[RESULT:.*]] = fhe.mul %[[SQUARE]], %[[TWO]]
+// CHECK-NEXT: return %[[RESULT]]
+func.func @shift_after_product(%x: !fhe.int<1 x [0, 65535]>) -> !fhe.int<1> {
+  %two = fhe.constant dense<2> : tensor<1xsi8> -> !fhe.int<1>
+  %0 = fhe.mul %two, %x : (!fhe.int<1>, !fhe.int<1 x [0, 65535]>) -> !fhe.int<1>
+  %1 = fhe.mul %0, %x : (!fhe.int<1>, !fhe.int<1 x [0, 65535]>) -> !fhe.int<1>
+  return %1 : !fhe.int<1>
+}

@@ -59,3 +59,15 @@ func.func @overlapping_fields(%high: !fhe.int<1 x [-8, 7]>, %low: !fhe.int<1 x [
   %1 = fhe.or %0, %low : (!fhe.int<1>, !fhe.int<1 x [0, 255]>) -> !fhe.int<1>
   return %1 : !fhe.int<1>
 }
+
+// CHECK-LABEL: @shifts_of_one_value
+// CHECK-NEXT: %[[A:.*]] = fhe.unpack %arg0 shift 3 :
+// CHECK-NEXT: %[[B:.*]] = fhe.unpack %arg0 shift 1 :
+// CHECK-NEXT: %[[ALL:.*]] = fhe.concat %[[A]], %arg0, %[[B]]
+// CHECK-NEXT: return %[[ALL]]
+func.func @shifts_of_one_value(%x: !fhe.int<1 x [0, 255]>) -> !fhe.int<3> {
+  %n = fhe.constant dense<[3, 0, 1]> : tensor<3xsi8> -> !fhe.int<3>
+  %0 = fhe.gather %x indices dense<0> : tensor<3xsi8> : (!fhe.int<1 x [0, 255]>) -> !fhe.int<3>
+  %1 = fhe.shr %0, %n : (!fhe.int<3>, !fhe.int<3>) -> !fhe.int<3>
+  return %1 : !fhe.int<3>
+}
