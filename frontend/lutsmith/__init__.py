@@ -5,6 +5,8 @@ that comes back has a `Client`, which encrypts and decrypts, and a `Server`, whi
 values that it cannot read. `lutsmith.ml` does the same for trained models.
 """
 
+import builtins as _builtins
+
 from lutsmith import types as _types
 from lutsmith._runtime import simd
 from lutsmith.arrays.automata import automaton
@@ -39,15 +41,18 @@ from lutsmith.helpers import (
     prefer,
     univariate,
 )
-from lutsmith.types import Type, boolean, clear, fixed, integer, sint, uint
+from lutsmith.types import Type, boolean, clear, fixed, integer, sint, text, uint
+from lutsmith.types import bytes_of as bytes  # noqa: F401
+from lutsmith.types import list_of as list  # noqa: F401
 
+# `list` and `bytes` are left out, so that `import *` hides no builtin.
 __all__ = [
     "ArgumentError", "Calibration", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys",
     "FormatError", "KeyMismatchError", "LookupTable", "Parameters", "PublicKey", "RemoteServer",
     "SecretKey", "Server", "ServerError", "Stats", "Type", "Value", "approximate_shift", "assume",
     "automaton", "boolean", "bounded", "calibrate", "clear", "compile", "conv", "explore", "fixed",
     "integer", "load", "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack",
-    "strategies", "sum_pool", "uint", "univariate",
+    "strategies", "sum_pool", "text", "uint", "univariate",
 ]  # fmt: skip
 
 
@@ -58,5 +63,5 @@ def __getattr__(name: str) -> Type:
     return _types.NAMED[name]
 
 
-def __dir__() -> list[str]:
-    return [*__all__, *_types.NAMED]
+def __dir__() -> _builtins.list[str]:
+    return [*__all__, "bytes", "list", *_types.NAMED]

@@ -33,8 +33,8 @@ def write_file(
 ) -> None:
     """Atomic. A secret key is its owner's alone, and only ``force`` replaces one."""
 
-def read_argument(given: str, port: Port) -> _Integers:
-    """From JSON, or from ``@`` and the path of a .json, .csv or .npy file."""
+def read_argument(given: str, function: Signature, name: str) -> list[_Integers]:
+    """A parameter's ports, from JSON, or from ``@`` and the path of a .json, .csv or .npy file."""
 
 def threads() -> int:
     """How many a run uses: ``LUTSMITH_THREADS``, by default all cores."""
@@ -108,6 +108,9 @@ class Value:
     @staticmethod
     def stack(values: Sequence[Value]) -> Value: ...
     def serialize(self) -> bytes: ...
+    def take(self, elements: Sequence[int], shape: Sequence[int]) -> Value:
+        """These of its elements, by their row-major places, in this shape."""
+
     def for_argument(self, name: str) -> Value:
         """The same value, which only arguments of that name accept; any, if it is empty."""
 
@@ -196,6 +199,11 @@ class ClientProgram:
     def parameters(self) -> Parameters: ...
     @property
     def functions(self) -> list[Signature]: ...
+    def constant(
+        self, keys: EvaluationKeys, function: int, argument: int, integers: _Integers
+    ) -> Value:
+        """An argument that hides nothing. The program must be composable."""
+
     def without_results(self) -> ClientProgram:
         """It only encrypts. Results' ranges and the identity depend on the program's constants."""
 

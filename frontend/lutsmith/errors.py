@@ -2,7 +2,7 @@
 
 import builtins
 import linecache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Location(NamedTuple):
@@ -85,7 +85,14 @@ class Raisable(NamedTuple):
         kind = ArgumentError if is_ours else getattr(builtins, self.kind, None)
         if not (isinstance(kind, type) and issubclass(kind, Exception)):
             return FormatError(f"the function raised the unknown exception {self.kind!r}")
-        error: Exception = kind(self.message)
+        error: Exception = kind.__new__(kind)
+        error.args = (self.message,) if self.message else ()
         # As add_note does, from Python 3.11 on.
         vars(error)["__notes__"] = [f"raised by the compiled function, at {self.place}"]
+        vars(error)["_raisable"] = tuple(self)
         return error
+
+    @staticmethod
+    def of(error: BaseException) -> Any:
+        """The fields of the one that made this instance, if one did."""
+        return vars(error).get("_raisable")

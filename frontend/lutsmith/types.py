@@ -1,7 +1,9 @@
 """The types of arguments and results."""
 
+import builtins
 import math
 import operator
+import typing
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -15,8 +17,43 @@ CAST = ExtensionPoint()
 """Converts a plain or an encrypted value to a type; see values/casts.py."""
 
 
+class Declared:
+    """A type of Lutsmith's. As with Python's own, `T | None` is one too."""
+
+    def __or__(self, other: Any) -> Any:
+        return OptionalType(self) if other is None else NotImplemented
+
+    __ror__ = __or__
+
+
 @dataclass(frozen=True)
-class Type:
+class OptionalType(Declared):
+    inner: Any
+
+
+@dataclass(frozen=True)
+class ClearType(Declared):
+    inner: Any
+
+
+@dataclass(frozen=True)
+class SequenceType(Declared):
+    """A `list` of some type, a `str` or `bytes`. Its length is encrypted unless it is fixed."""
+
+    kind: Any
+    item: Any
+    capacity: int
+    is_fixed: bool
+
+    def __repr__(self) -> str:
+        size = f"{self.capacity}" if self.is_fixed else f"up_to={self.capacity}"
+        if self.kind is list:
+            return f"list({getattr(self.item, '__name__', self.item)}, {size})"
+        return f"bytes({size})" if self.kind is bytes else f"text({self.capacity})"
+
+
+@dataclass(frozen=True)
+class Type(Declared):
     """A scalar or a tensor. `low` and `high` are in units of `2**-fraction_bits`.
 
     >>> uint(4)[2, 3]
@@ -120,11 +157,37 @@ def fixed(integer_bits: int, fraction_bits: int) -> Type:
     return replace(sint(whole + fraction), kind="fixed", fraction_bits=fraction)
 
 
-def clear(type: Type) -> Type:
+def clear(type: Any) -> Any:
     """The server's own value, which is not encrypted."""
-    if not isinstance(type, Type):
+    if isinstance(type, Type):
+        return replace(type, clear=True)
+    is_structured = isinstance(type, Declared | builtins.type) or typing.get_origin(type)
+    if not is_structured or type in (int, float, str):
         raise ArgumentError(f"clear takes a type such as uint8, not {type!r}")
-    return replace(type, clear=True)
+    return ClearType(type)
+
+
+def _sequence(kind: Any, item: Any, length: int | None, up_to: int | None) -> SequenceType:
+    if (length is None) == (up_to is None):
+        raise ArgumentError(f"ls.{kind.__name__} takes either a length or up_to")
+    most = limits.TENSOR_ELEMENTS if up_to is None else limits.CAPACITY
+    capacity = _within("the length", up_to if length is None else length, 1, most)
+    return SequenceType(kind, item, capacity, up_to is None)
+
+
+def list_of(item: Any, length: int | None = None, *, up_to: int | None = None) -> SequenceType:
+    """A `list` of so many items of any type. With `up_to`, its length is encrypted too."""
+    return _sequence(list, item, length, up_to)
+
+
+def bytes_of(length: int | None = None, *, up_to: int | None = None) -> SequenceType:
+    """`bytes` of this length. With `up_to`, the length is encrypted too."""
+    return _sequence(bytes, None, length, up_to)
+
+
+def text(up_to: int) -> SequenceType:
+    """A `str` of up to so many ASCII characters, whose length is encrypted."""
+    return _sequence(str, None, None, up_to)
 
 
 boolean = Type(0, 1, "boolean")

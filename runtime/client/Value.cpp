@@ -1,9 +1,11 @@
 #include "runtime/client/Value.h"
 
+#include "runtime/client/Encoding.h"
 #include "runtime/model/Cost.h"
 #include "runtime/platform/Errors.h"
 #include "runtime/platform/Memory.h"
 
+#include <numeric>
 #include <set>
 
 namespace lutsmith {
@@ -19,10 +21,81 @@ void requireAlike(const Value &first, const Value &other, size_t index) {
     fail<std::invalid_argument>("cannot stack value ", index, ", of the shape ",
                                 other.layout.shapeText(), ", on the shape ",
                                 first.layout.shapeText());
-  if (other.layout != first.layout || other.isFresh != first.isFresh)
+}
+
+/// Whether it is the plain digits of a number that is not negative, as in a
+/// composable program, so that more digits are zeros.
+bool isInDigits(const format::Layout &layout) {
+  const std::vector<format::Limb> &limbs = layout.limbs;
+  uint32_t bits = limbs.size() > 1 ? limbs[1].shift : 0;
+  for (size_t i = 0; i < limbs.size(); ++i)
+    if (limbs[i].shift != i * bits || limbs[i].low ||
+        limbs[i].precision != limbs[0].precision)
+      return false;
+  return !isNegative(layout.low) && layout.offset == WideInteger{0} &&
+         !layout.wrapBits;
+}
+
+/// One that holds them all. Results of different ranges share it if they have
+/// the same digits.
+format::Layout commonLayout(std::span<const Value *const> values) {
+  const Value &longest =
+      **std::ranges::max_element(values, {}, [](const Value *value) {
+        return value->layout.limbs.size();
+      });
+  format::Layout common = longest.layout;
+  for (size_t index = 0; const Value *value : values) {
+    const format::Layout &own = value->layout;
+    auto isSameDigit = [](const format::Limb &a, const format::Limb &b) {
+      return a.shift == b.shift && a.precision == b.precision;
+    };
+    bool fits = own == longest.layout ||
+                (!value->isFresh && isInDigits(own) && isInDigits(common) &&
+                 own.fractionBits == common.fractionBits &&
+                 std::equal(own.limbs.begin(), own.limbs.end(),
+                            common.limbs.begin(), isSameDigit));
+    if (!fits || value->isFresh != longest.isFresh)
+      fail<std::invalid_argument>(
+          "cannot stack value ", index,
+          " on the others: they are not of the same argument or result");
+    common.low = isLess(own.low, common.low) ? own.low : common.low;
+    common.high = isLess(common.high, own.high) ? own.high : common.high;
+    common.kind = std::max(common.kind, own.kind, [](auto a, auto b) {
+      return a == schema::NumberKind::Boolean && b != a;
+    });
+    ++index;
+  }
+  return common;
+}
+
+/// `source(lane)` names the value and the element that each new element is.
+Value gathered(const Value &like, format::Layout layout, const auto &source) {
+  if (like.layout.selectorCount() > 0)
     fail<std::invalid_argument>(
-        "cannot stack value ", index,
-        " on value 0: they are not of the same argument or result");
+        "these arguments hold selectors, which do not stack or split; compile "
+        "with public_key=True or composable=True");
+  double count = std::reduce(layout.shape.begin(), layout.shape.end(), 1.0,
+                             std::multiplies());
+  if (count > format::maxLanes || layout.shape.size() > format::maxRank)
+    fail<std::invalid_argument>("a value has at most ", format::maxLanes,
+                                " elements and ", format::maxRank,
+                                " dimensions");
+  size_t lanes = count, words = like.lweDimension + 1;
+  requireMemory(layout.limbs.size() * lanes * words * sizeof(uint64_t),
+                "the stacked value");
+  Value::Whole whole(layout.limbs.size());
+  std::vector<uint64_t> scratch(words);
+  for (size_t limb = 0; limb < whole.size(); ++limb) {
+    whole[limb] = std::make_shared<Array<uint64_t>>(
+        Array<uint64_t>::zeros(lanes * words));
+    for (size_t lane = 0; lane < lanes; ++lane)
+      if (auto [value, element] = source(lane);
+          limb < value->layout.limbs.size())
+        std::ranges::copy(value->ciphertext(limb, element, scratch),
+                          whole[limb]->data() + lane * words);
+  }
+  return {like.keySet,      like.lweDimension, std::move(layout),
+          std::move(whole), like.isFresh,      like.argument};
 }
 
 /// The argument that they were encrypted for. Those without a name go along.
@@ -88,33 +161,56 @@ Value stack(std::span<const Value *const> values) {
   const Value &first = *values[0];
   for (size_t i = 1; i < values.size(); ++i)
     requireAlike(first, *values[i], i);
+  format::Layout layout = commonLayout(values);
   std::string argument = argumentOf(values);
-  if (first.layout.selectorCount() > 0)
-    fail<std::invalid_argument>(
-        "these arguments hold selectors, which do not stack; compile with "
-        "public_key=True or composable=True");
-  size_t each = first.layout.elementCount(), lanes = each * values.size();
-  if (lanes > format::maxLanes || first.layout.shape.size() == format::maxRank)
-    fail<std::invalid_argument>("a value has at most ", format::maxLanes,
-                                " elements and ", format::maxRank,
-                                " dimensions");
-  size_t words = first.lweDimension + 1, limbs = first.layout.limbs.size();
-  requireMemory(limbs * lanes * words * sizeof(uint64_t), "the stacked value");
-
-  Value::Whole whole(limbs);
-  std::vector<uint64_t> scratch(words);
-  for (size_t limb = 0; limb < limbs; ++limb) {
-    whole[limb] = std::make_shared<Array<uint64_t>>(lanes * words);
-    for (size_t lane = 0; lane < lanes; ++lane)
-      std::ranges::copy(
-          values[lane / each]->ciphertext(limb, lane % each, scratch),
-          whole[limb]->data() + lane * words);
-  }
-  Value stacked{first.keySet,     first.lweDimension, first.layout,
-                std::move(whole), first.isFresh,      argument};
-  stacked.layout.shape.insert(stacked.layout.shape.begin(), values.size());
+  size_t each = first.layout.elementCount();
+  layout.shape.insert(layout.shape.begin(), values.size());
+  Value stacked = gathered(first, std::move(layout), [&](size_t lane) {
+    return std::pair(values[lane / each], lane % each);
+  });
+  stacked.argument = argument;
   stacked.statuses = statusesOf(values);
   return stacked;
+}
+
+Value take(const Value &value, std::span<const size_t> elements,
+           std::vector<uint32_t> shape) {
+  format::Layout layout = value.layout;
+  layout.shape = std::move(shape);
+  if (elements.empty() || layout.elementCount() != elements.size() ||
+      std::ranges::max(elements) >= value.layout.elementCount())
+    fail<std::invalid_argument>("a value of the shape ",
+                                value.layout.shapeText(),
+                                " has no such elements");
+  Value taken = gathered(value, std::move(layout), [&](size_t lane) {
+    return std::pair(&value, elements[lane]);
+  });
+  taken.statuses = value.statuses;
+  return taken;
+}
+
+Value constantValue(const format::ClientProgram &program, size_t function,
+                    size_t argument, const WideIntegers &integers,
+                    const format::Identity &keySet) {
+  const format::Port &port = program.encryptedArgument(function, argument);
+  if (!program.parameters.boundary)
+    fail<std::invalid_argument>(
+        "argument '", port.name,
+        "' must be an encrypted value; a program takes a plain one only if it "
+        "is compiled with composable=True");
+  std::vector<uint64_t> phases = encodeArgument(port, integers);
+  uint32_t dimension = program.parameters.ring.lweDimension();
+  size_t lanes = port.layout.elementCount(), words = dimension + 1;
+  requireMemory(phases.size() * words * sizeof(uint64_t), "an argument");
+  Value::Whole whole(port.layout.limbs.size());
+  for (size_t limb = 0; limb < whole.size(); ++limb) {
+    whole[limb] = std::make_shared<Array<uint64_t>>(
+        Array<uint64_t>::zeros(lanes * words));
+    for (size_t lane = 0; lane < lanes; ++lane)
+      whole[limb]->data()[lane * words + dimension] =
+          phases[limb * lanes + lane];
+  }
+  return {keySet, dimension, port.layout, std::move(whole), true, port.name};
 }
 
 Value::Compact compactFormOf(const format::Port &result, model::Ring ring) {

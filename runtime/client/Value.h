@@ -62,6 +62,17 @@ std::vector<Value::Status> statusesOf(std::span<const Value *const> values);
 /// std::invalid_argument if they differ.
 Value stack(std::span<const Value *const> values);
 
+/// These elements of a value, in this shape. Throws std::invalid_argument.
+Value take(const Value &value, std::span<const size_t> elements,
+           std::vector<uint32_t> shape);
+
+/// An argument whose ciphertexts have no mask and no noise, so that anyone can
+/// make and read it. Throws std::invalid_argument unless the program is
+/// composable, or as `requireInRange` does.
+Value constantValue(const format::ClientProgram &program, size_t function,
+                    size_t argument, const WideIntegers &integers,
+                    const format::Identity &keySet);
+
 /// The size of the bodies of the limbs that the client encrypts as selectors.
 uint64_t selectorBodyBytes(const format::Layout &layout,
                            const model::Parameters &parameters);

@@ -95,11 +95,6 @@ size_t indexOf(const std::vector<Named> &all, const std::string &name,
 
 } // namespace
 
-size_t Signature::findArgument(const std::string &argument) const {
-  return indexOf(arguments, argument,
-                 "'" + name + "' has no argument '" + argument + "'");
-}
-
 size_t ClientProgram::findFunction(const std::string &name) const {
   if (name.empty() && functions.size() == 1)
     return 0;

@@ -24,8 +24,6 @@ struct Signature {
   std::vector<Port> inputs() const;
   /// The results, and then the status if there is one.
   std::vector<Port> outputs() const;
-  /// Throws std::invalid_argument, which lists the arguments.
-  size_t findArgument(const std::string &argument) const;
 };
 
 struct ClientProgram {
@@ -42,7 +40,8 @@ struct ClientProgram {
   static ClientProgram deserialize(Bytes file);
   Contents contents() const;
 
-  /// The name may be empty if there is one function. Throws as findArgument.
+  /// The name may be empty if there is one function. Throws
+  /// std::invalid_argument, which lists the functions.
   size_t findFunction(const std::string &name) const;
 
   /// These throw std::invalid_argument at an index out of range.

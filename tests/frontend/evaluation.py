@@ -54,6 +54,14 @@ def _linear(values: Array, starts: Array, columns: Array, weights: Array) -> Any
     return np.diff(np.cumsum(np.append(0, values[columns] * weights.astype(object)))[starts])
 
 
+def _automaton(word: Array, next_states: Array, weights: Array) -> Any:
+    """Of one word."""
+    state = total = 0
+    for symbol in _clamped(word, weights.shape[1]):
+        state, total = next_states[state, symbol], total + int(weights[state, symbol])
+    return np.array([total])
+
+
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: np.frompyfunc(function, 2, 1) for name, function in _SCALAR.items()},
     **dict.fromkeys(IDENTITIES, lambda value, **ends: value),
@@ -65,6 +73,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "lookup": _lookup,
     "pick": _pick,
     "linear": _linear,
+    "automaton": _automaton,
 }
 
 

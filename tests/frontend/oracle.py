@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import json
 import operator
 import random
 from fractions import Fraction
@@ -14,15 +15,16 @@ import lutsmith as ls
 from lutsmith.circuits import tool
 from lutsmith.circuits.ports import Signature, from_integers
 from lutsmith.circuits.sources import to_module
+from lutsmith.ir.trace import Settings
 
 SAMPLES = 24
 # A float constant is itself uncertain by 2^-53 of its size, and an answer may have a few dozen.
 FLOAT_ERROR = Fraction(1, 2**48)
 
 
-def prepare(source, *types):
-    """Traces, and has the compiler prove the ranges."""
-    module = to_module(source, types, None)
+def prepare(source, *types, **settings):
+    """Traces, and has the compiler prove the ranges. No table of the whole hides the tracer."""
+    module = to_module(source, types, None, (), Settings(**{"tabulates": False, **settings}))
     tool.run_passes(module.text, "--fhe-prepare")
     return module
 
@@ -39,13 +41,13 @@ def inputs(types):
     return [*corners, *drawn]
 
 
-def run(function, integers):
+def run(function, integers, classes=None):
     results = [
         from_integers(ls.Type(0, 0, result.kind, result.fraction_bits, result.shape), values)
         for result, values in zip(function.results, evaluate(function, integers), strict=True)
     ]
-    structure = str(function.structure).replace("'", '"')
-    return Signature(0, function.name, [], [], structure, []).nest(results)
+    signature = Signature(0, function.name, [], [], json.dumps(function.structure), [])
+    return signature.nest(results, classes or {})
 
 
 def plain(value):
@@ -56,6 +58,17 @@ def plain(value):
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
+def outcome(function, *arguments):
+    """Its value, or the nearest built-in class of its exception."""
+    try:
+        with np.errstate(divide="raise"):
+            return function(*arguments)
+    except FloatingPointError:
+        return ZeroDivisionError
+    except Exception as error:
+        return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+
+
 def agrees(source, *types, like=None):
     """Asserts that the source computes what Python does, or what `like` does."""
     module = prepare(source, *types)
@@ -63,8 +76,8 @@ def agrees(source, *types, like=None):
     types = [type for _, type, _ in function.arguments]
     for integers in inputs(types):
         arguments = list(map(from_integers, types, integers))
-        expected = (like or source)(*copy.deepcopy(arguments))
-        assert plain(run(function, integers)) == plain(expected), arguments
+        expected = outcome(like or source, *copy.deepcopy(arguments))
+        assert plain(outcome(run, function, integers, module.classes)) == plain(expected), arguments
 
 
 class Exact(Fraction):

@@ -65,11 +65,8 @@ void use(const Program &program) {
   std::vector<WideIntegers> arguments;
   for (const format::Port &port : signature.arguments)
     arguments.push_back(lowestOf(port.layout));
-  std::vector<std::string> printed;
-  for (const WideIntegers &result : simulate(program, 0, arguments, 1))
-    printed.push_back(
-        text::printValue(signature.results[printed.size()].layout, result));
-  text::printNested(signature.structure, printed);
+  std::vector<WideIntegers> results = simulate(program, 0, arguments, 1);
+  text::printResults(signature, results);
 }
 
 void use(Value value) {

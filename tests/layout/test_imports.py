@@ -9,8 +9,30 @@ import pytest
 
 FRONTEND = Path(__file__).parents[2] / "frontend"
 LAYERS = [
-    *("_ranges", "errors", "base", "types", "ir", "values", "control", "arrays", "helpers"),
-    *("rewriting", "text", "_runtime", "circuits", "deploy", "exploration", "ml", "__init__"),
+    *(
+        "_ranges",
+        "errors",
+        "base",
+        "types",
+        "ir",
+        "values",
+        "control",
+        "arrays",
+        "variable",
+        "strings",
+        "helpers",
+    ),
+    *(
+        "rewriting",
+        "signatures",
+        "languages",
+        "_runtime",
+        "circuits",
+        "deploy",
+        "exploration",
+        "ml",
+        "__init__",
+    ),
     *("cli", "__main__"),
 ]
 REWRITING_LAYERS = ["__init__", "syntax", "calling", "language", "library", "hooks", "entry"]

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from lutsmith.text.instructions import INSTRUCTIONS
-from lutsmith.text.microcode import MICROCODE
+from lutsmith.languages.instructions import INSTRUCTIONS
+from lutsmith.languages.microcode import MICROCODE
 
 
 def signed(bits, width=8):

@@ -1,18 +1,17 @@
-"""Reads arrays, lists and dicts at plain and encrypted indices."""
+"""Reads arrays and lists at plain and encrypted indices."""
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from lutsmith.base.contents import contents_of, lookup
-from lutsmith.base.numeric import NUMBERS
-from lutsmith.control.merging import combine, has_own_operators
+from lutsmith.base.contents import contents_of
+from lutsmith.control.combining import are_numbers, combine
 from lutsmith.ir.trace import refuse
-from lutsmith.values import arithmetic, tables, tabulating
+from lutsmith.values import arithmetic, checks, tables
+from lutsmith.values.items import is_variable
 from lutsmith.values.operands import Operand, check_size, operand
 from lutsmith.values.plain_arrays import is_encrypted, memory_of, resolve, track
 from lutsmith.values.traced import Traced, builtin_choice
@@ -72,6 +71,10 @@ def _read_array(array: Operand, key: Any) -> Traced:
     others = [1 if axis in axes else size for axis, size in enumerate(array.shape)]
     if not array.size:
         refuse("an encrypted index reads an empty table")
+    encrypted = {
+        place: (axis, checks.index_into(index, array.shape[axis]))
+        for place, (axis, index) in encrypted.items()
+    }
     stand_in = list(others)
     for place, (axis, index) in encrypted.items():
         stand_in[axis] = index.size
@@ -117,17 +120,21 @@ def read_array(array: Any, key: Any) -> Any:
     return result
 
 
+def _is_row(row: Any) -> bool:
+    return isinstance(row, Sequence) and not isinstance(row, str) and not is_variable(row)
+
+
 def _is_table(items: Any, depth: int) -> bool:
     """Whether the first `depth` levels are rectangular lists, and hold only scalars."""
     rows = [items]
     for _ in range(depth):
-        if not all(isinstance(row, Sequence) and len(row) == len(rows[0]) for row in rows):
+        if not all(_is_row(row) and len(row) == len(rows[0]) for row in rows):
             return False
         rows = [item for row in rows for item in row]
     types = set(map(type, rows))
     if Traced in types and any(type(item) is Traced and item.ndim for item in rows):
         return False
-    return all(issubclass(t, (*NUMBERS, Traced)) and not has_own_operators(t) for t in types)
+    return are_numbers(rows)
 
 
 def sequence_index(index: Any) -> Any:
@@ -135,11 +142,22 @@ def sequence_index(index: Any) -> Any:
     return index.retyped("integer") if is_mask(index) else index
 
 
+def pick(index: Traced, options: Sequence[Any]) -> Any:
+    """`options[index]`, for values of any kind, and an index that is known to be in range."""
+
+    def choose(column: Sequence[Any]) -> Traced:
+        return builtin_choice(_read_array(operand(list(column)), index), column)
+
+    return combine(options, choose)
+
+
 def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> tuple[Any, list[Any]]:
     """`items[keys[0]][keys[1]]...` as far as one table reaches; returns the keys left, too."""
     keys = [sequence_index(key) for key in keys]
     items = contents_of(items) if isinstance(items, list | tuple) else list(items)
     scalars = all(isinstance(key, int | Traced) and not np.ndim(key) for key in keys)
+    if not items:
+        raise IndexError("index out of range")
     if scalars and _is_table(items, len(keys)):
         entries = items
         for _ in keys[1:]:
@@ -147,28 +165,4 @@ def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> tuple[Any, list[
         return builtin_choice(_read_array(operand(items), tuple(keys)), entries), []
     if keys[0].ndim:
         return _read_array(operand(items), keys[0]), keys[1:]
-    tables.position(keys[0], len(items))  # Refuses a bad index even if the items are all equal.
-    return combine(items, lambda column: _read_array(operand(column), keys[0])), keys[1:]
-
-
-def key_position(mapping: Mapping[Any, Any], key: Any, missing: int | None = None) -> Traced:
-    """Where an encrypted key, or tuple of keys, stands among those of the dict."""
-    positions = {known: place for place, known in enumerate(mapping)}
-    several = isinstance(key, tuple)
-    parts = arithmetic.integers("a key", *(key if several else [key]))
-
-    def find(*point: int) -> int:
-        wanted = point if several else point[0]
-        return positions[wanted] if missing is None else positions.get(wanted, missing)
-
-    find.__name__ = "dict.__getitem__"
-    return tabulating.tabulate(find, parts)
-
-
-def read_mapping(mapping: Mapping[Any, Any], key: Any, *default: Any) -> Any:
-    """`mapping[key]`, or with a default, `mapping.get(key, default)`."""
-    if lookup(type(mapping), "__missing__") is Counter.__missing__ and not default:
-        default = (0,)
-    mapping = contents_of(mapping) if isinstance(mapping, dict) else mapping
-    position = key_position(mapping, key, len(mapping) if default else None)
-    return read_sequence([*mapping.values(), *default], [position])[0]
+    return pick(tables.position(keys[0], len(items)), items), keys[1:]

@@ -15,7 +15,7 @@ from lutsmith.values.arithmetic import integers
 from lutsmith.values.plain_arrays import is_encrypted, memory_of, resolve
 from lutsmith.values.traced import Traced
 
-_GATHER = "index with an array, as in v[start + np.arange(3)], or mask with np.where"
+_GATHER = "slice a list, as in list(v)[start:stop], or mask with np.where"
 # Bounds that differ by a constant are short sums, so a longer search would only waste time.
 _MOST_TERMS = 64
 
@@ -28,7 +28,7 @@ def has_window(key: Any) -> bool:
     return any(map(_is_window, indexing.parts_of(key)))
 
 
-def _difference(a: Node, b: Node) -> int | None:
+def difference(a: Node, b: Node) -> int | None:
     """a - b, if their encrypted terms cancel."""
     constant, weights, terms = 0, Counter[int](), [(a, 1), (b, -1)]
     for node, weight in terms:
@@ -47,14 +47,25 @@ def _difference(a: Node, b: Node) -> int | None:
     return None if any(weights.values()) else constant
 
 
+def _length(window: slice) -> int | None:
+    if window.start is None or window.stop is None or window.step is not None:
+        return None
+    start, stop = integers("a slice", window.start, window.stop)
+    return None if start.ndim or stop.ndim else difference(stop.node(), start.node())
+
+
+def always_fits(window: slice, size: int) -> bool:
+    if not (length := _length(window)) or length < 1:
+        return False
+    low, high = integers("a slice", window.start)[0].node().interval
+    return low >= 0 and high + length <= size
+
+
 def _measure(window: slice, size: int) -> tuple[Traced, int]:
     """The start and the length."""
-    length = None
-    if window.start is not None and window.stop is not None and window.step is None:
-        start, stop = integers("a slice", window.start, window.stop)
-        length = None if start.ndim or stop.ndim else _difference(stop.node(), start.node())
-    if length is None or length < 1:
-        refuse("a slice with these encrypted bounds would have an encrypted length", _GATHER)
+    if (length := _length(window)) is None or length < 1:
+        refuse("an array's slice with these bounds would have an encrypted length", _GATHER)
+    (start,) = integers("a slice", window.start)
     low, high = start.node().interval
     if low < 0 or high + length > size:
         refuse(

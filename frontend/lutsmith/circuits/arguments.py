@@ -2,54 +2,42 @@
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from lutsmith import types
-from lutsmith.base import limits
-from lutsmith.base.numeric import exact_array
-from lutsmith.circuits.annotations import as_annotated
-from lutsmith.circuits.ports import unpacked
-from lutsmith.control.tracing import trace_function
-from lutsmith.errors import CompileError, Location
+from lutsmith.control.branching import LongTraceError
+from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.ir.function import Function
+from lutsmith.ir.trace import Settings
 from lutsmith.rewriting.entry import call_rewritten
-from lutsmith.types import Type
+from lutsmith.signatures import inference, symbolic
+from lutsmith.signatures.annotations import as_annotated
+from lutsmith.signatures.declared import Classes, Ports, is_declared, is_structured
+from lutsmith.signatures.plain import ports_in
+from lutsmith.signatures.tracing import RefusedTraceError, attempt_trace
+from lutsmith.types import Declared, Type, width
 
 _P = inspect.Parameter
-
-
-def _smallest_type(name: str, samples: list[Any], location: Location) -> Type:
-    try:
-        values = exact_array(list(map(unpacked, samples)))
-    except (TypeError, ValueError) as error:
-        cause = f"the inputset's values for {name} are not numbers of one shape: {error}"
-        raise CompileError(cause, "", location) from None
-    if not values.size:
-        raise CompileError(f"the inputset's values for {name} are empty", "", location)
-    if values.dtype.kind == "f":
-        suggestion = f"annotate it, as in {name}: ls.fixed(8, 8)"
-        raise CompileError(f"the inputset has floats for {name}", suggestion, location)
-    low, high = int(values.min()), int(values.max())
-    if (bits := types.width(low, high)) > limits.ARGUMENT_BITS:
-        cause = f"the inputset needs {bits} bits for {name}; the limit is {limits.ARGUMENT_BITS}"
-        raise CompileError(cause, "", location)
-    scalar = types.sint(bits) if low < 0 else types.uint(bits)
-    return (types.boolean if values.dtype == bool else scalar)[values.shape[1:]]
+# A table of so many entries takes about as long as some dozens of rotations. That beats a trace
+# whose costly ops have more bits than this, and surely one that has run out of patience.
+_MOST_QUICK_ENTRIES, _MOST_TRACED_BITS, _PATIENCE = 2**16, 500, 6000
+_COSTLY = ("mul", "floordiv", "mod", "select", "less", "equal", "lookup", "pick")
 
 
 def _samples(inputset: Iterable[Any], names: list[str], location: Location) -> dict[str, list[Any]]:
     """Each sample is a tuple of the leading arguments, or the only one."""
-    spread = tuple if len(names) == 1 else (tuple, list, np.ndarray)
-    rows = [tuple(row) if isinstance(row, spread) else (row,) for row in inputset]
     if len(names) == 1:
-        rows = [row if len(row) == 1 else (row,) for row in rows]
+        rows = [row if type(row) is tuple and len(row) == 1 else (row,) for row in inputset]
+    else:
+        rows = [tuple(x) if isinstance(x, tuple | list | np.ndarray) else (x,) for x in inputset]
     if not rows or len(set(map(len, rows))) > 1 or len(rows[0]) > len(names):
         cause = f"the inputset needs at least one sample, and each must give ({', '.join(names)})"
-        raise CompileError(cause, "", location)
+        raise CompileError(cause, "give it a tuple of arguments for each call", location)
     return {name: [row[place] for row in rows] for place, name in enumerate(names[: len(rows[0])])}
 
 
@@ -95,43 +83,109 @@ def _location(function: Any) -> Location:
     return Location(code.co_filename, code.co_firstlineno) if code else Location("<function>", 0)
 
 
+def _inferred(name: str, samples: list[Any], location: Location) -> Any:
+    try:
+        return inference.type_of_samples(name, samples)
+    except CompileError as error:
+        raise CompileError(error.cause, error.suggestion, location) from None
+
+
 def _argument_types(
     function: Any, parameters: list[inspect.Parameter], given: Sequence[Any], inputset: Any
-) -> tuple[dict[str, Type], frozenset[str]]:
+) -> tuple[dict[str, Any], set[str]]:
     """With the names that the inputset typed. One with a default and no type keeps its default."""
     location, names = _location(function), [parameter.name for parameter in parameters]
     if len(given) > len(names):
-        raise CompileError(f"{len(given)} types were given for ({', '.join(names)})", "", location)
+        cause = f"{len(given)} types were given for ({', '.join(names)})"
+        raise CompileError(cause, "give one type for each argument", location)
     samples = {} if inputset is None else _samples(inputset, names, location)
     found, inferred = {}, set()
     for place, parameter in enumerate(parameters):
         name, is_given = parameter.name, place < len(given)
         type = given[place] if is_given else _evaluated(parameter.annotation, function, location)
-        if isinstance(type, Type):
+        # A switch with a default, such as `verbose: bool = False`, stays plain.
+        is_switch = parameter.default is not _P.empty and not isinstance(type, Declared)
+        if is_given or (is_declared(type) and not is_switch):
             found[name] = type
-        elif name in samples and not is_given:
-            found[name] = _smallest_type(name, samples[name], location)
+        elif name in samples:
+            found[name] = _inferred(name, samples[name], location)
             inferred.add(name)
-        elif is_given or parameter.default is _P.empty:
-            has = "no type" if type is _P.empty else f"{type!r}, which is not a type of Lutsmith's"
-            raise CompileError(
-                f"the argument {name} has {has}",
-                f"annotate it, as in {name}: ls.uint8, or give compile the types or an inputset",
-                location,
+        elif parameter.default is _P.empty:
+            if not is_structured(type):
+                has = (
+                    "no type"
+                    if type is _P.empty
+                    else f"{type!r}, which is not a type of Lutsmith's"
+                )
+                raise CompileError(f"the argument {name} has {has}", _advice(name), location)
+            found[name] = type
+    return found, inferred
+
+
+def _advice(name: str) -> str:
+    return (
+        f"annotate it, as in {name}: ls.uint8, ls.text(16) or ls.list(ls.uint8, up_to=8), or give"
+        " compile the types or an inputset"
+    )
+
+
+def _is_long(function: Function) -> bool:
+    bits = (node.size * width(*node.interval) for node in function.nodes if node.name in _COSTLY)
+    return sum(bits) > _MOST_TRACED_BITS
+
+
+def _with_tables(
+    attempt: Callable[[Settings], Function], settings: Settings, location: Location
+) -> Function:
+    """Traces again with a table, if the first trace is long or is refused.
+
+    After a refusal, the tables are for the functions that it came through.
+    """
+    try:
+        with suppress(LongTraceError):
+            function = attempt(settings)
+            if not (settings.patience and function.varies and _is_long(function)):
+                return function
+        whole = frozenset({location[:2]})
+        settings = replace(settings, patience=None, tabulated=whole, is_table_optional=True)
+        return attempt(settings)
+    except RefusedTraceError as refused:
+        error, callers = refused.error, refused.callers
+    if callers and settings.tabulates:
+        try:
+            return attempt(
+                replace(settings, tabulated=callers, patience=None, is_table_optional=False)
             )
-    return found, frozenset(inferred)
+        except RefusedTraceError as refused:
+            error = refused.error
+    raise error.with_traceback(None)
 
 
-def trace(name: str, function: Callable[..., Any], given: Sequence[Any], inputset: Any) -> Function:
+def trace(
+    name: str,
+    function: Callable[..., Any],
+    given: Sequence[Any],
+    inputset: Any,
+    settings: Settings,
+    classes: Classes,
+) -> Function:
     signature, location = _signature(function, len(given)), _location(function)
     parameters = _parameters(signature, len(given))
     found, inferred = _argument_types(function, parameters, given, inputset)
+    ports, forms = Ports(classes), {}
+    for key, type in found.items():
+        try:
+            forms[key] = ports.add(key, type)
+        except ArgumentError as error:
+            raise CompileError(f"the argument {error}", _advice(key), location) from None
 
     def body(*values: Any) -> Any:
         annotations, namespace = {p.name: p.annotation for p in parameters}, _globals(function)
         known = {
-            name: as_annotated(name, value, type, annotations[name], namespace)
-            for (name, type), value in zip(found.items(), values, strict=True)
+            key: as_annotated(key, values[form], found[key], annotations[key], namespace)
+            if isinstance(found[key], Type)
+            else symbolic.value_of(form, values, classes)
+            for key, form in forms.items()
         }
         keywords = {p.name for p in parameters if p.kind is _P.KEYWORD_ONLY}
         last = max(
@@ -142,7 +196,16 @@ def trace(name: str, function: Callable[..., Any], given: Sequence[Any], inputse
         return call_rewritten(function, *positional, **named)
 
     returns = _evaluated(signature.return_annotation, function, location)
-    return replace(trace_function(name, body, found, returns, location), inferred=inferred)
+    attempt = functools.partial(attempt_trace, name, body, ports.types, returns, location)
+    bits = sum(math.log2(t.high - t.low + 1) * t.size for t in ports.types.values())
+    if settings.tabulates and settings.prefers_tables and bits <= math.log2(_MOST_QUICK_ENTRIES):
+        settings = replace(settings, patience=_PATIENCE)
+    traced = _with_tables(functools.partial(attempt, classes=classes), settings, location)
+    names, structure = list(ports.types), traced.structure
+    if not all(isinstance(form, int) for form in forms.values()):
+        structure = {"returns": structure, "parameters": [*map(list, forms.items())]}
+    sampled = frozenset(names[port] for key in inferred for port in ports_in(forms[key]))
+    return replace(traced, inferred=sampled, structure=structure)
 
 
 def name_of(function: Any) -> str:

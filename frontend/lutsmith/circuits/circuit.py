@@ -16,7 +16,13 @@ from lutsmith.circuits.pictures.markup import picture_format
 from lutsmith.circuits.ports import Signature, from_integers, listed_rows
 from lutsmith.circuits.server import Server
 from lutsmith.circuits.stats import Stats, describe, gather
-from lutsmith.circuits.stored import PathLike, holds_values, read_file, write_file
+from lutsmith.circuits.stored import (
+    PathLike,
+    holds_values,
+    read_file,
+    with_plain_replaced,
+    write_file,
+)
 from lutsmith.errors import ArgumentError, Error, FormatError
 
 _T = TypeVar("_T")
@@ -70,9 +76,10 @@ class Circuit:
         return self._client.encrypt(*arguments)
 
     def run(self, /, *values: Any, **clear: Any) -> Any:
-        """As `Server.run`, with this circuit's own evaluation keys."""
+        """As `Server.run`, with this circuit's own evaluation keys. It encrypts plain arguments."""
         self._client._make_secret_key()
-        return self._server.run(*values, evaluation_keys=self._client.evaluation_keys, **clear)
+        given = with_plain_replaced(self._client._function, values, self._client._encrypt_one)
+        return self._server.run(*given, evaluation_keys=self._client.evaluation_keys, **clear)
 
     def _encrypt_row(self, number: int, row: Any) -> Any:
         function = self._client._function
@@ -103,9 +110,9 @@ class Circuit:
         """Calls the function under encryption, with the arguments that Python would take."""
         function = self._client._function
         function.check_count(len(arguments), with_clear=True)
-        given = list(zip(function.arguments, arguments, strict=True))
-        values = self.encrypt(*(value for (_, type), value in given if not type.clear))
-        clear = {name: value for (name, type), value in given if type.clear}
+        given = list(zip(function.parameters, arguments, strict=True))
+        values = self.encrypt(*(value for parameter, value in given if not parameter.is_clear))
+        clear = {parameter.name: value for parameter, value in given if parameter.is_clear}
         return self.decrypt(self.run(values, **clear))
 
     def simulate(self, *arguments: Any, noise: bool = False, seed: int | None = None) -> Any:
@@ -114,12 +121,13 @@ class Circuit:
         With `noise`, it imitates the random errors that encrypted values carry, drawn from `seed`.
         """
         function = self._client._function
-        function.check_count(len(arguments), with_clear=True)
-        integers = [function.integers(place, value) for place, value in enumerate(arguments)]
+        integers = function.all_integers(arguments)
         if seed is not None and not 0 <= (seed := operator.index(seed)) < 2**64:
             raise ArgumentError(f"the seed must be from 0 to 2**64 - 1, not {seed}")
-        results = self._program.simulate(function.index, integers, bool(noise), seed)
-        return function.nest(list(map(from_integers, function.results, results)))
+        with self._client._raising_own():
+            results = self._program.simulate(function.index, integers, bool(noise), seed)
+        ports = list(map(from_integers, function.results, results))
+        return function.nest(ports, self._client._classes)
 
     def measure_noise(self, *arguments: Any, runs: int = 50) -> NoiseTable:
         """Runs encrypted `runs` times, and tabulates the noise found against that predicted."""
@@ -128,7 +136,10 @@ class Circuit:
             raise ArgumentError(f"runs must be a positive integer, not {runs!r}")
         self.keygen()
         (plan,) = self._plans().values()
-        return measure_noise(self._program, self._client, plan, arguments, runs)
+        function = self._client._function
+        given = map(function.numbers, function.parameters, arguments)
+        ports = [value for numbers in given for value in numbers.values()]
+        return measure_noise(self._program, self._client, plan, ports, runs)
 
     def save(self, path: PathLike) -> None:
         """Writes the program to a file that `load` reads. It holds no keys."""

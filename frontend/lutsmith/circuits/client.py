@@ -1,11 +1,13 @@
 """The client, which holds the secret key."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from lutsmith import _runtime
 from lutsmith.circuits.functions import FunctionChoice
 from lutsmith.circuits.parameters import insecurity
-from lutsmith.circuits.ports import from_integers
+from lutsmith.circuits.ports import Parameter, from_integers
 from lutsmith.circuits.progress import progress
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.stored import (
@@ -18,7 +20,9 @@ from lutsmith.circuits.stored import (
     spread,
     write_file,
 )
-from lutsmith.errors import Error, KeyMismatchError
+from lutsmith.control.status import public
+from lutsmith.errors import Error, KeyMismatchError, Raisable
+from lutsmith.signatures.declared import Classes
 
 
 class Client(FunctionChoice):
@@ -39,6 +43,25 @@ class Client(FunctionChoice):
         # Shared by the circuits of one key set. setdefault settles races without a lock, which a
         # forked child could find held.
         self._keys = keys
+        self._classes: Classes = {}
+        self._exceptions: dict[Raisable, BaseException] = {}
+
+    def _know(self, classes: Classes, exceptions: dict[Raisable, BaseException]) -> None:
+        """The function's own classes, which only the process that compiled it has."""
+        self._classes.update(classes)
+        self._exceptions.update(exceptions)
+
+    @contextmanager
+    def _raising_own(self) -> Iterator[None]:
+        """The runtime raises the nearest built-in class."""
+        try:
+            yield
+        except Exception as error:
+            if not (original := self._exceptions.get(Raisable.of(error))):
+                raise
+            own = public(original)
+            vars(own)["__notes__"] = vars(error)["__notes__"]
+            raise own from None
 
     @staticmethod
     def load(
@@ -113,11 +136,18 @@ class Client(FunctionChoice):
         return key[self._name] if self._name else key
 
     def encrypt(self, *arguments: Any) -> Any:
-        """Encrypts all but the `clear` arguments. Returns a `Value`, or a tuple of several."""
+        """Encrypts all but the `clear` arguments. Returns a `Value`, or a tuple of several.
+
+        A list with `up_to`, a record or an optional argument is itself a tuple of values.
+        """
         function = self._function
         function.check_count(len(arguments), with_clear=False)
-        places = [place for place, (_, type) in enumerate(function.arguments) if not type.clear]
-        return one_or_all(list(map(Value, map(self._prepare, places, arguments))))
+        parameters = (parameter for parameter in function.parameters if not parameter.is_clear)
+        return one_or_all(list(map(self._encrypt_one, parameters, arguments)))
+
+    def _encrypt_one(self, parameter: Parameter, argument: Any) -> Any:
+        ports = self._function.numbers(parameter, argument).items()
+        return one_or_all([Value(self._prepare(*port)) for port in ports])
 
     def _prepare(self, place: int, argument: Any) -> Any:
         """An argument as the runtime takes it: its integers if it is clear, and else encrypted."""
@@ -130,9 +160,10 @@ class Client(FunctionChoice):
         """Decrypts results into what the Python function returned, or raises what it raised."""
         key, flat = self.secret_key._native, spread(values, "decrypt")
         types = [value.type for value in flat]
-        plain = [from_integers(t, key.decrypt(v._native)) for t, v in zip(types, flat, strict=True)]
+        with self._raising_own():
+            plain = [from_integers(value.type, key.decrypt(value._native)) for value in flat]
         if self._name and types == self._function.results:
-            return self._function.nest(plain)
+            return self._function.nest(plain, self._classes)
         return one_or_all(plain)
 
 

@@ -18,7 +18,7 @@ from lutsmith.circuits.parameters import Parameters, fields_of
 from lutsmith.circuits.sources import Module, to_module
 from lutsmith.circuits.stored import PathLike
 from lutsmith.errors import ArgumentError, CompileError, Location
-from lutsmith.types import Type
+from lutsmith.ir.trace import Settings
 
 _Names = str | Iterable[str] | None
 DEFAULT_THREADS = 8
@@ -52,6 +52,12 @@ def _positive(option: str, value: Any) -> int:
     if not 1 <= number < 2**63 or number != int(number):
         raise CompileError(f"{option} must be a positive integer, not {value!r}")
     return int(number)
+
+
+def settings_of(max_iterations: Any = None, public_key: Any = False, **others: Any) -> Settings:
+    """The options of `compile` that the tracer needs."""
+    most = None if max_iterations is None else _positive("max_iterations", max_iterations)
+    return Settings(max_iterations=most, distrusts_padding=bool(public_key))
 
 
 def _run(module: Module, *arguments: str, folder: str | None = None) -> str:
@@ -98,8 +104,9 @@ def _program(module: Module, options: dict[str, Any], partner: Circuit | None) -
 
 def compile(
     source: Any,
-    *types: Type,
+    *types: Any,
     inputset: Iterable[Any] | None = None,
+    max_iterations: int | None = None,
     p_fail: float = 2.0**-128,
     composable: bool = False,
     public_key: bool = False,
@@ -141,7 +148,9 @@ def compile(
         "parameters": None if parameters is None else fields_of(parameters),
         "allow_insecure": bool(allow_insecure),
     }
-    module = to_module(source, types, inputset, options["prefer"])
+    module = to_module(
+        source, types, inputset, options["prefer"], settings_of(max_iterations, public_key)
+    )
     program = _program(module, options, partner)
     text = Module(module.text, file=module.file)
     dialects: dict[str, Callable[[], str]] = {
@@ -151,6 +160,8 @@ def compile(
     keys = partner.client._keys if partner else {}
     origin = Origin(dialects, paths_of(module.locations()))
     circuit = Circuit._of(program, keys, origin, allow_insecure)
+    raised = {k: v for f in module.functions for k, v in f.status.originals.items()}
+    circuit.client._know(module.classes, raised)
     try:
         return circuit[module.entry] if module.entry else circuit
     except KeyError as error:

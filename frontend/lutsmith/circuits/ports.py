@@ -1,16 +1,20 @@
 """Converts between users' numbers and the integers of a program's arguments and results."""
 
+import functools
 import json
 import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lutsmith import _runtime
 from lutsmith.base.numeric import exact_array, scaled
 from lutsmith.errors import ArgumentError, FormatError
+from lutsmith.signatures import plain
+from lutsmith.signatures.declared import Classes, Form
 from lutsmith.types import Type
 
 
@@ -96,23 +100,27 @@ def from_integers(type: Type, integers: Any) -> Any:
     return array if type.shape else array.item()
 
 
-def _nest(structure: Any, values: Sequence[Any]) -> Any:
-    if isinstance(structure, int):
-        return values[structure]
-    ((kind, items),) = structure.items()
-    if kind == "dict":
-        return {key: _nest(item, values) for key, item in items}
-    return {"tuple": tuple, "list": list}[kind](_nest(item, values) for item in items)
-
-
 def check_name(name: str, functions: Collection[str]) -> None:
     if name not in functions:
         raise KeyError(f"there is no function {name!r}, only {', '.join(functions)}")
 
 
+class Parameter(NamedTuple):
+    """One of the Python function's, which may travel in several ports."""
+
+    name: str
+    form: Form
+    ports: list[int]
+    is_clear: bool
+
+
+# What a damaged form raises, wherever it is walked.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError)
+
+
 @dataclass(frozen=True)
 class Signature:
-    """One function of a program."""
+    """One function of a program. Its arguments and results are ports."""
 
     index: int
     name: str
@@ -135,23 +143,77 @@ class Signature:
             for index, function in enumerate(program.functions)
         ]
 
+    @contextmanager
+    def _reading_forms(self) -> Iterator[None]:
+        try:
+            yield
+        except ArgumentError:
+            raise
+        except _DAMAGE:
+            raise FormatError(f"the structure of the values of {self.name} is damaged") from None
+
+    @functools.cached_property
+    def _forms(self) -> tuple[list[Any], Form]:
+        forms = json.loads(self.structure)
+        if isinstance(forms, dict) and "parameters" in forms:
+            return forms["parameters"], forms["returns"]
+        return [[name, place] for place, (name, _) in enumerate(self.arguments)], forms
+
+    @functools.cached_property
+    def parameters(self) -> list[Parameter]:
+        with self._reading_forms():
+            found = [(name, form, sorted(plain.ports_in(form))) for name, form in self._forms[0]]
+            if [port for *_, ports in found for port in ports] != [*range(len(self.arguments))]:
+                raise ValueError
+            return [Parameter(*x, self.arguments[x[2][0]][1].clear) for x in found if x[2]]
+
     def integers(self, place: int, value: Any, indices: int = 0) -> Any:
-        """Of an argument, or of the part of it that so many indices would pick."""
+        """Of a port, or of the part of it that so many indices would pick."""
         name, type = self.arguments[place]
         part = replace(type, shape=type.shape[indices:])
         return to_integers(name, part, value, self.advice_on_ranges[place])
 
-    def nest(self, results: Sequence[Any]) -> Any:
-        """The results in the tuples, lists and dicts that the function returned."""
-        try:
-            return _nest(json.loads(self.structure), results)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise FormatError(f"the structure of the results of {self.name} is damaged") from None
+    def numbers(self, parameter: Parameter, value: Any) -> dict[int, Any]:
+        """What each of its ports holds."""
+        if isinstance(parameter.form, int):
+            return {parameter.form: value}
+        with self._reading_forms():
+            encoder = plain.Encoder(parameter.form, [type for _, type in self.arguments])
+            encoder.put(parameter.name, parameter.form, value)
+        return {port: encoder.numbers[port].tolist() for port in parameter.ports}
+
+    def part(self, parameter: Parameter, value: Any) -> tuple[dict[int, Any], int]:
+        """The integers of an argument or of one item of it, and how many indices pick that."""
+        form = parameter.form
+        if isinstance(form, int):
+            indices = max(0, len(self.arguments[form][1].shape) - rank(value))
+            return {form: self.integers(form, value, indices)}, indices
+        is_item = (
+            "items" in form and "length" not in form and not isinstance(value, list | np.ndarray)
+        )
+        if not is_item:
+            return {p: self.integers(p, x) for p, x in self.numbers(parameter, value).items()}, 0
+        ports = [replace(type, shape=type.shape[1:]) for _, type in self.arguments]
+        with self._reading_forms():
+            encoder = plain.Encoder(form["items"], ports)
+            encoder.put(parameter.name, form["items"], value)
+        return {p: self.integers(p, encoder.numbers[p].tolist(), 1) for p in parameter.ports}, 1
+
+    def all_integers(self, arguments: Sequence[Any]) -> list[Any]:
+        """For each port, given a value for each parameter."""
+        self.check_count(len(arguments), with_clear=True)
+        given = map(self.numbers, self.parameters, arguments)
+        return [self.integers(*port) for numbers in given for port in numbers.items()]
+
+    def nest(self, results: Sequence[Any], classes: Classes) -> Any:
+        """The value that the function returned."""
+        with self._reading_forms():
+            return plain.decoded(self._forms[1], results, classes)
 
     def check_count(self, given: int, with_clear: bool) -> None:
-        names = [name for name, type in self.arguments if with_clear or not type.clear]
+        names = [p.name for p in self.parameters if with_clear or not p.is_clear]
         if given != len(names):
-            kind = "" if len(names) == len(self.arguments) else "encrypted "
+            kind = "" if len(names) == len(self.parameters) else "encrypted "
             raise ArgumentError(
                 f"{self.name} takes {len(names)} {kind}argument{'s' * (len(names) != 1)}"
                 f" ({', '.join(names)}), but was given {given}"
@@ -159,11 +221,19 @@ class Signature:
 
     def arguments_in(self, row: Any) -> Sequence[Any]:
         """A row lists the encrypted arguments, or is the only one."""
-        shapes = [type.shape for _, type in self.arguments if not type.clear]
-        if len(shapes) == 1 and rank(row) <= len(shapes[0]):
+        forms = [parameter.form for parameter in self.parameters if not parameter.is_clear]
+        if len(forms) == 1 and not isinstance(forms[0], int):
+            is_wrapped = type(row) is tuple and len(row) == 1
+            return row if is_wrapped else [row]
+        if len(forms) == 1 and rank(row) <= len(self.arguments[forms[0]][1].shape):
             return [row]
         return list(row) if isinstance(row, tuple | list | np.ndarray) else [row]
 
     def __str__(self) -> str:
-        arguments = ", ".join(f"{name}: {type}" for name, type in self.arguments)
-        return f"{self.name}({arguments}) -> {', '.join(map(str, self.results))}"
+        with self._reading_forms():
+            ports, returned = [type for _, type in self.arguments], self._forms[1]
+            parts = (f"{p.name}: {plain.described(p.form, ports)}" for p in self.parameters)
+            results = ", ".join(map(str, self.results))
+            if not plain.is_of_tensors(returned):
+                results = plain.described(returned, self.results)
+            return f"{self.name}({', '.join(parts)}) -> {results}"

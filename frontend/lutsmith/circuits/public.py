@@ -3,7 +3,7 @@
 from typing import Any
 
 from lutsmith import _runtime
-from lutsmith.circuits.ports import Signature, check_name, rank
+from lutsmith.circuits.ports import Signature, check_name
 from lutsmith.circuits.stored import Stored, Value, one_or_all
 from lutsmith.errors import ArgumentError
 
@@ -24,7 +24,7 @@ class PublicKey(Stored):
 
     def _taking(self, names: set[str]) -> Signature:
         functions = list(self._functions.values())
-        found = [f for f in functions if names <= {name for name, _ in f.arguments}]
+        found = [f for f in functions if names <= {p.name for p in f.parameters}]
         if not names or not found:
             raise ArgumentError(f"give arguments by name, of {'; '.join(map(str, functions))}")
         if len(found) > 1:
@@ -37,9 +37,11 @@ class PublicKey(Stored):
         Several give a tuple, in the order of the function's parameters.
         """
         function, values = self._taking(set(arguments)), []
-        for place, (name, type) in enumerate(function.arguments):
-            if name in arguments:
-                indices = max(0, len(type.shape) - rank(arguments[name]))
-                integers = function.integers(place, arguments[name], indices)
-                values.append(Value(self._native.encrypt(function.index, place, integers, indices)))
+        for parameter in function.parameters:
+            if parameter.name in arguments:
+                ports, indices = function.part(parameter, arguments[parameter.name])
+                own = [
+                    self._native.encrypt(function.index, *port, indices) for port in ports.items()
+                ]
+                values.append(one_or_all(list(map(Value, own))))
         return one_or_all(values)

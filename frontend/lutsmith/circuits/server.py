@@ -13,10 +13,11 @@ from lutsmith.circuits.stored import (
     EvaluationKeys,
     PathLike,
     Value,
+    constant_values,
     native_keys,
     one_or_all,
     read_file,
-    spread,
+    with_plain_replaced,
     write_file,
 )
 from lutsmith.errors import ArgumentError
@@ -47,15 +48,15 @@ class Server(FunctionChoice):
     def _clear_integers(self, clear: dict[str, Any]) -> list[Any]:
         """For each argument; None for an encrypted one."""
         function = self._function
-        if clear.keys() != (wanted := {name for name, type in function.arguments if type.clear}):
+        parameters = [parameter for parameter in function.parameters if parameter.is_clear]
+        if clear.keys() != (wanted := {parameter.name for parameter in parameters}):
             raise ArgumentError(
                 f"{function.name} takes the clear arguments {sorted(wanted)} by keyword,"
                 f" but was given {sorted(clear)}"
             )
-        return [
-            function.integers(place, clear[name]) if type.clear else None
-            for place, (name, type) in enumerate(function.arguments)
-        ]
+        given = (function.numbers(parameter, clear[parameter.name]) for parameter in parameters)
+        ports = {port: function.integers(port, x) for own in given for port, x in own.items()}
+        return [ports.get(place) for place in range(len(function.arguments))]
 
     def _run_here(
         self, keys: EvaluationKeys, clear: list[Any], rows: list[Any], report: Report | None = None
@@ -70,10 +71,9 @@ class Server(FunctionChoice):
     def _run_rows(
         self, rows: Iterable[Any], keys: EvaluationKeys, clear: list[Any], executor: Any = None
     ) -> list[Any]:
-        flat = [spread(row, "run") for row in rows]
-        for row in flat:
-            self._function.check_count(len(row), with_clear=False)
-        native_keys(keys)
+        function, program = self._function, self._program.client
+        constant = functools.partial(constant_values, program, function, native_keys(keys))
+        flat = [with_plain_replaced(function, row, constant) for row in rows]
         run = functools.partial(self._run_here, keys, clear)
         with progress("Running") as report:
             if executor is None:
@@ -85,7 +85,8 @@ class Server(FunctionChoice):
     def run(self, /, *values: Any, evaluation_keys: EvaluationKeys, **clear: Any) -> Any:
         """Computes on encrypted arguments, and returns an encrypted `Value` or a tuple of them.
 
-        `evaluation_keys` come from the client. Arguments marked `clear` are given by keyword.
+        `evaluation_keys` come from the client. Arguments marked `clear` are given by keyword. A
+        composable program also takes a plain value for an encrypted one, such as a first total of 0.
         """
         return self._run_rows([values], evaluation_keys, self._clear_integers(clear))[0]
 

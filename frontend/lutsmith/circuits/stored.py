@@ -1,13 +1,16 @@
 """Keys and encrypted values, and their files."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeAlias, TypeVar
 
+import numpy as np
+
 from lutsmith import _runtime
 from lutsmith.circuits.parameters import marked
-from lutsmith.circuits.ports import type_of
+from lutsmith.circuits.ports import Parameter, Signature, type_of
 from lutsmith.errors import ArgumentError, FormatError
 from lutsmith.types import Type
 
@@ -80,6 +83,14 @@ class Value(Stored):
         """Its shape, and the range that it is proven to lie in."""
         return type_of(self._native)
 
+    def __getitem__(self, key: Any) -> "Value":
+        """Some of an array's elements, by a plain index as in NumPy. It needs no key."""
+        shape = self.type.shape
+        places = np.arange(math.prod(shape)).reshape(shape)[key]
+        if not places.size:
+            raise ArgumentError(f"the index {key!r} picks no element")
+        return Value(self._native.take(places.ravel().tolist(), list(places.shape)))
+
     def for_argument(self, name: str) -> "Value":
         """Lets a value that was encrypted for one argument be given for the one named."""
         if not (isinstance(name, str) and name):
@@ -114,17 +125,57 @@ def one_or_all(values: Sequence[Any]) -> Any:
 
 
 def holds_values(row: Any) -> bool:
-    items = row if isinstance(row, tuple | list) else [row]
-    return any(isinstance(item, Value) for item in items)
+    return any(map(holds_values, row)) if type(row) in (tuple, list) else isinstance(row, Value)
+
+
+def _leaves(given: Any) -> list[Any]:
+    """Values come one by one, or in the tuples that `encrypt` and `run` give."""
+    is_group = type(given) in (tuple, list) and (holds_values(given) or given == ())
+    return [leaf for part in given for leaf in _leaves(part)] if is_group else [given]
+
+
+def is_all_encrypted(given: Any) -> bool:
+    return all(isinstance(leaf, Value) for leaf in _leaves(given))
 
 
 def spread(values: Iterable[Any], verb: str) -> list[Value]:
-    """Values come one by one, or in the tuples that `encrypt` and `run` give."""
-    flat = [v for value in values for v in (value if isinstance(value, tuple | list) else [value])]
+    flat = [leaf for value in values for leaf in _leaves(value)]
     for value in flat:
         if not isinstance(value, Value):
             raise ArgumentError(f"{verb} takes encrypted values, not {type(value).__name__}")
     return flat
+
+
+def with_plain_replaced(
+    function: Signature, given: Iterable[Any], encrypt: Callable[[Parameter, Any], Any]
+) -> list[Value]:
+    """A value for each encrypted port. `encrypt` makes those of an argument that is plain."""
+    leaves = [leaf for part in given for leaf in _leaves(part)]
+    parameters = [parameter for parameter in function.parameters if not parameter.is_clear]
+    values: list[Value] = []
+    for done, parameter in enumerate(parameters):
+        count = len(parameter.ports) if leaves and isinstance(leaves[0], Value) else 1
+        if not leaves:
+            function.check_count(done, with_clear=False)
+        own, leaves = leaves[:count], leaves[count:]
+        if len(own) < count:
+            raise ArgumentError(f"the argument {parameter.name} is {count} values, not {len(own)}")
+        values += spread(own if isinstance(own[0], Value) else [encrypt(parameter, own[0])], "run")
+    function.check_count(len(parameters) + len(leaves), with_clear=False)
+    return values
+
+
+def constant_values(
+    program: _runtime.ClientProgram,
+    function: Signature,
+    keys: _runtime.EvaluationKeys,
+    parameter: Parameter,
+    argument: Any,
+) -> list[Value]:
+    """A plain argument as ciphertexts that hide nothing, which need no secret key."""
+    ports = function.numbers(parameter, argument).items()
+    integers = ((port, function.integers(port, numbers)) for port, numbers in ports)
+    return [Value(program.constant(keys, function.index, *port)) for port in integers]
 
 
 def join_values(values: Iterable[Any]) -> bytes:
@@ -138,7 +189,13 @@ def native_keys(keys: EvaluationKeys) -> _runtime.EvaluationKeys:
     return native
 
 
-def stack(values: Iterable[Value]) -> Value:
-    """Joins encrypted values of one type into an array, as `np.stack` does. It needs no key."""
-    parts = spread([list(values)], "stack")
-    return Value(_runtime.Value.stack([part._native for part in parts]))
+def stack(values: Iterable[Any]) -> Any:
+    """Joins encrypted values of one type into an array, as `np.stack` does. It needs no key.
+
+    Records, which are tuples of values, are joined field by field into a list of records.
+    """
+    rows = [spread([value], "stack") for value in values]
+    if len(set(map(len, rows))) > 1:
+        raise ArgumentError("cannot stack records that have different numbers of fields")
+    columns = list(zip(*rows, strict=True)) or [()]
+    return one_or_all([Value(_runtime.Value.stack([x._native for x in own])) for own in columns])

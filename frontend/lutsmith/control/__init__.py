@@ -6,10 +6,11 @@ are recorded and undone, and are then merged by a select:
     if c: v[0] = x          v[0] = select(c, x, v[0])
 
 journal     records a side's changes to older objects
-merging     joins the values of two sides
+combining   makes the one value that is any of several
+merging     joins the variables and the changes of two sides
 branching   runs, undoes and merges the sides
 effects     refuses changes that cannot be undone
 finalizers  refuses cleanup that only some paths would run
-status      turns exceptions into one more result
-tracing     traces a whole function
+status      turns exceptions into one more result, or hands them to a `try`
+progress    foresees the end of a loop
 """

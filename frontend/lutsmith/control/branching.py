@@ -1,10 +1,14 @@
 """Runs both sides of an encrypted condition, and merges what they did."""
 
+import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+from lutsmith.base.extension import ExtensionPoint
 from lutsmith.control import finalizers, journal
-from lutsmith.control.merging import Merge, parts
+from lutsmith.control.combining import parts
+from lutsmith.control.merging import Merge
 from lutsmith.ir.graph import Node
 from lutsmith.ir.trace import Side, current, refuse, unguarded
 from lutsmith.values.arithmetic import nonzero
@@ -37,9 +41,8 @@ def decide(condition: Condition) -> Condition:
     trace = current()
     for holds in (True, False):
         if not trace.facts.given(condition, not holds).possible:
-            if (
-                trace.is_conditional
-            ):  # No branch will open, but the compiler still needs its guards.
+            # No branch will open, but the compiler still needs its guards.
+            if trace.is_conditional:
                 trace.facts = trace.facts.given(condition, holds)
             return holds
     return condition
@@ -73,6 +76,30 @@ def both(outer: Node, holds: bool, inner: Condition) -> Condition:
     return either(outer, inner, False) if holds else either(outer, False, inner)
 
 
+def negated(condition: Condition) -> Condition:
+    return either(condition, False, True)
+
+
+def all_of(*conditions: Condition) -> Condition:
+    return functools.reduce(lambda a, b: either(a, b, False), conditions, True)
+
+
+def any_of(*conditions: Condition) -> Condition:
+    return functools.reduce(lambda a, b: either(a, True, b), conditions, False)
+
+
+class PathEndedError(BaseException):
+    """Every path that leads here has raised, and its exception is noted already."""
+
+
+class LongTraceError(BaseException):
+    """The trace has outgrown its patience; see `Settings`."""
+
+
+NOTE_RAISED = ExtensionPoint()
+"""Notes an exception that ends the innermost side, if Python would raise it; see status.py."""
+
+
 class Branch:
     """Opens the true side; `switch` opens the false one, and `close` merges changed objects."""
 
@@ -81,10 +108,26 @@ class Branch:
         finalizers.before_branch()
         self.condition = condition
         self._trace = trace = current()
-        self._outer = trace.facts
+        if trace.has_open_guards and len(trace.graph.nodes) > (trace.settings.patience or math.inf):
+            raise LongTraceError
+        self._outer, self._opened = trace.facts, next(trace.clock)
         self._facts = trace.facts.given(condition, True), trace.facts.given(condition, False)
+        self._final_facts = list(self._facts)
         self._changes: dict[int, _Change] = {}
+        self.has_ended = [False, False]
+        """Whether the true side, and the false one, end in an exception."""
         self._open(True)
+
+    @unguarded
+    def absorbs(self, error: BaseException) -> bool:
+        """Whether the exception only ends the open side. Otherwise it must pass on."""
+        trace, side = self._trace, self.side
+        if innermost_side() is not side or any(h.opened > side.opened for h in trace.handlers):
+            return False
+        if not (isinstance(error, PathEndedError) or NOTE_RAISED.call(error)):
+            return False
+        self.has_ended[not side.holds] = trace.has_open_guards = True
+        return True
 
     @unguarded
     def switch(self) -> None:
@@ -98,29 +141,71 @@ class Branch:
         The `unmerged` objects are never looked at again unless the condition is `seen_if`.
         """
         self._undo()
-        merge = Merge(self.condition, self._facts, not self._trace.is_conditional)
+        trace = self._trace
+        merge = Merge(self.condition, self._facts, not trace.is_conditional)
+        is_caught = not self.side.remainder and bool(_escapes_since(self._opened))
         for place, (a, b) in _inside_out(self._changes):
             journal.save(place)
-            if any(place is kept for kept in unmerged):
+            if any(self.has_ended) and not is_caught:
+                journal.restore(place, b if self.has_ended[0] else a)
+            elif any(place is kept for kept in unmerged) and not is_caught:
                 journal.restore(place, a if seen_if else b)
             else:
                 journal.restore(place, merge.states(place, a, b))
         self._changes.clear()
         _forget_creations()
+        if all(self.has_ended):
+            raise PathEndedError
+        if is_caught:
+            resume_remainder(self._opened)
+        if any(self.has_ended):
+            trace.facts = self._final_facts[self.has_ended[0]]
         return merge
 
     def _open(self, holds: bool) -> None:
-        self._side = _open_side(self.condition, holds)
+        self.side = _open_side(self.condition, holds)
         self._trace.facts = self._facts[not holds]
 
     def _undo(self) -> None:
-        _close_side(self._side)
+        self._final_facts[not self.side.holds] = self._trace.facts
+        _close_side(self.side)
         self._trace.facts = self._outer
-        for key, (place, before) in self._side.saved.items():
+        for key, (place, before) in self.side.saved.items():
             _, states = self._changes.setdefault(key, (place, [before, before]))
-            states[not self._side.holds] = journal.snapshot(place)
+            states[not self.side.holds] = journal.snapshot(place)
             journal.restore(place, before)
-        self._side.saved.clear()
+        self.side.saved.clear()
+
+
+def innermost_side() -> Side | None:
+    """Of those that a condition of the program has opened."""
+    return next((side for side in reversed(current().sides) if not side.remainder), None)
+
+
+def open_remainder(continues: Condition) -> None:
+    """What runs from here on counts only on the paths that are not bound for a handler."""
+    node = current().graph.scalar(int(continues)) if isinstance(continues, bool) else continues
+    branch = Branch(node)
+    branch.side.remainder = branch
+
+
+def close_remainders(since: int) -> None:
+    sides = current().sides
+    while sides and sides[-1].opened > since and (branch := sides[-1].remainder):
+        branch.switch()
+        branch.side.remainder = branch
+        branch.close()
+
+
+def _escapes_since(clock: int) -> list[Condition]:
+    escapes = (escape for handler in current().handlers for escape in handler.escapes)
+    return [escape.reached for escape in escapes if escape.raised > clock]
+
+
+def resume_remainder(since: int) -> None:
+    """Sides nest, so a remainder closes with the side around it, and then opens again."""
+    if escapes := _escapes_since(since):
+        open_remainder(negated(any_of(*escapes)))
 
 
 class DryRun:
@@ -139,6 +224,7 @@ class DryRun:
         for place, before in self._side.saved.values():
             journal.restore(place, before)
         _forget_creations()
+        resume_remainder(self._side.opened)
         return [place for place, _ in self._side.saved.values()]
 
 
@@ -160,6 +246,7 @@ def _open_side(condition: Node, holds: bool) -> Side:
 
 
 def _close_side(side: Side) -> None:
+    close_remainders(side.opened)
     check_closed(side)
     current().sides.pop()
 
@@ -194,8 +281,8 @@ def check_closed(innermost: Side | None) -> None:
     sides = current().sides
     if sides and sides[-1] is not innermost:
         refuse(
-            "an exception was raised and caught under the encrypted condition on line"
-            f" {sides[-1].location.line}",
+            "an exception that no raise statement made was caught under the encrypted condition"
+            f" on line {sides[-1].location.line}",
             "use if and else instead of the exception",
         )
 
@@ -205,10 +292,31 @@ def choose(condition: Condition, then: Callable[[], Any], otherwise: Callable[[]
     if isinstance(condition, bool):
         return then() if condition else otherwise()
     branch = Branch(condition)
-    a = then()
+    a = _run_side(branch, then)
     branch.switch()
-    b = otherwise()
-    return branch.close().values(a, b)
+    b = _run_side(branch, otherwise)
+    merge = branch.close()
+    return (b if branch.has_ended[0] else a) if any(branch.has_ended) else merge.values(a, b)
+
+
+def _run_side(branch: Branch, compute: Callable[[], Any]) -> Any:
+    try:
+        return compute()
+    except BaseException as error:
+        if not branch.absorbs(error):
+            raise
+    return None
+
+
+def only_if(condition: Condition, compute: Callable[[], Any]) -> tuple[Condition, Any]:
+    """Runs code under a condition. Its value means something only if the returned one holds."""
+    if isinstance(condition := decide(condition), bool):
+        return condition, compute() if condition else None
+    branch = Branch(condition)
+    value = _run_side(branch, compute)
+    branch.switch()
+    branch.close()
+    return not branch.has_ended[0] and condition, value
 
 
 @unguarded

@@ -43,6 +43,14 @@ def will_advance(iterator: Any) -> None:
         _refuse_advancing()
 
 
+def is_only_older_than_remainder(iterator: Any) -> bool:
+    """Whether all that has opened since it was made is the remainder of a `try`."""
+    trace = current()
+    made = trace.created_at.get(id(iterator), (0, -1))[1]
+    later = [side for side in trace.sides if side.opened > made]
+    return bool(later) and all(side.remainder for side in later)
+
+
 @unguarded
 def make_position_uncertain(iterator: Iterator[Any]) -> None:
     """Notes that encrypted values decide how far it, and each iterator behind it, has advanced."""

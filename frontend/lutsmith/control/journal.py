@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from lutsmith.base.contents import attributes_of, contents_of, fill
 from lutsmith.ir.trace import current, refuse
+from lutsmith.values.items import holds_items
 from lutsmith.values.memory import Memory, Storage
 
 T = TypeVar("T")
@@ -63,6 +64,8 @@ def restore(place: Any, state: Any) -> None:
     elif isinstance(place, Storage):
         place.ids[...], place.fraction_bits = state
     else:
+        if holds_items(state):
+            current().resized.setdefault(id(place), (place, contents_of(place)))
         fill(place, state)
 
 
@@ -110,7 +113,8 @@ def _check_unaliased(place: Any) -> None:
     group[id(unreferenced)] = unreferenced
     others.append(unreferenced)
     del unreferenced
-    *counts, baseline = (sys.getrefcount(x) - (id(x) in trace.created_at) for x in others)
+    ours = trace.created_at, trace.namespaces, trace.resized
+    *counts, baseline = (sys.getrefcount(x) - sum(id(x) in held for held in ours) for x in others)
     if any(count > baseline for count in counts):
         refuse(
             f"an encrypted condition or index decides whether this {type(place).__name__} is the"

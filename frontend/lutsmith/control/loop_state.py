@@ -13,10 +13,12 @@ from typing import Any
 import numpy as np
 
 from lutsmith.control import journal
+from lutsmith.control.combining import is_same
 from lutsmith.control.journal import UNBOUND
-from lutsmith.control.merging import is_same
+from lutsmith.control.merging import PartlyBound
 from lutsmith.ir.graph import Node
 from lutsmith.ir.trace import Status, current
+from lutsmith.values.items import holds_items, is_variable
 from lutsmith.values.memory import Storage
 from lutsmith.values.traced import Traced
 
@@ -26,7 +28,7 @@ class CannotRollError(Exception):
 
 
 def _is_sequence(value: Any) -> bool:
-    return type(value) in (list, tuple)
+    return type(value) in (list, tuple) and not is_variable(value)
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -145,6 +147,8 @@ class LoopState:
         after = journal.snapshot(place)
         if isinstance(place, Storage):
             return self._note_elements(place, before, after)
+        if holds_items(before) or holds_items(after):
+            raise CannotRollError
         old, new = _items_of(place, before), _items_of(place, after)
         if len(old) != len(new) or not all(map(is_same, old, new)):
             raise CannotRollError
@@ -153,6 +157,8 @@ class LoopState:
 
     def _note_item(self, place: Any, key: Any, before: Any, after: Any) -> bool:
         if (id(place), key) in self.slots or is_same(before, after):
+            return False
+        if type(before) is PartlyBound and after is UNBOUND:
             return False
         is_carried = before is not UNBOUND and are_alike(before, after)
         if not is_carried and type(place) is not CellType:

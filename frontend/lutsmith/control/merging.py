@@ -1,138 +1,42 @@
-"""Joins the values that different paths give to one variable.
-
-Numbers and arrays are joined by a select. Lists, tuples, dicts and dataclasses of one structure are
-joined item by item, into a copy: `(x, 1) if c else (y, 1)` is `(select(c, x, y), 1)`.
-"""
+"""Joins what the two sides of one condition give to a variable, or do to an object."""
 
 import dataclasses
 import itertools
 import operator
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from types import CellType
 from typing import Any
 
 import numpy as np
 
-from lutsmith.base.contents import attributes_of, base_of, contents_of, fill, lookup, slots_of
-from lutsmith.base.locations import is_users
-from lutsmith.base.numeric import NUMBERS
+from lutsmith.base.contents import base_of
 from lutsmith.control import journal
+from lutsmith.control.combining import combine, combine_contents
 from lutsmith.control.journal import MOVE_OUT_ADVICE, UNBOUND
 from lutsmith.errors import CompileError
 from lutsmith.ir.facts import Facts
 from lutsmith.ir.graph import Node
 from lutsmith.ir.trace import current, refuse, unguarded
+from lutsmith.values.items import holds_items, items_in
 from lutsmith.values.memory import Storage
 from lutsmith.values.operands import common_type, convert, operand
-from lutsmith.values.plain_arrays import PlainArray, memory_of
+from lutsmith.values.stand_ins import StandIn
 from lutsmith.values.traced import Traced, builtin_choice
 
-_NUMERIC = (*NUMBERS, Traced, np.ndarray)
-_COMPARABLE = (*NUMBERS, str, bytes, range, frozenset)
 
+@dataclasses.dataclass(eq=False, repr=False)
+class PartlyBound(StandIn):
+    """A variable that only some paths have assigned. It is merged when it is read."""
 
-def _describe(value: Any) -> str:
-    if isinstance(value, _NUMERIC):
-        shape = getattr(value, "shape", ())
-        return f"an array of shape {shape}" if shape else "a number"
-    if isinstance(value, list | tuple):
-        return f"a {type(value).__name__} of {len(value)}"
-    if isinstance(value, dict):
-        return f"a dict of {list(value)}"
-    return repr(value) if value is None or isinstance(value, str) else f"a {type(value).__name__}"
+    merge: "Merge"
+    sides: tuple[Any, Any]
+    resolved: tuple[Any, Any] | None = None
 
+    def examples(self) -> list[Any]:
+        refuse(f"{self.describe()} is used here", "give it a value before the branch")
 
-def has_own_operators(kind: type) -> bool:
-    """Whether a subclass of a number or of text behaves in a way of its own."""
-    return any(
-        name.startswith("__") and name not in ("__new__", "__init__") and is_users(entry)
-        for base in kind.__mro__
-        for name, entry in vars(base).items()
-    )
-
-
-def _is_record(value: Any) -> bool:
-    """Whether it is a dataclass that compares by value. By identity, a copy would equal nothing."""
-    kind = type(value)
-    by_value = dataclasses.is_dataclass(kind) and lookup(kind, "__eq__") is not object.__eq__
-    return by_value and attributes_of(value) is not None
-
-
-def _form(value: Any) -> Any:
-    """A key that is equal for values that can be merged, or None if this one cannot be."""
-    if type(value) in (Traced, int, bool, float):
-        return getattr(value, "shape", ())
-    if isinstance(value, _NUMERIC):
-        return None if has_own_operators(type(value)) else getattr(value, "shape", ())
-    if slots_of(value):
-        return None
-    if not isinstance(value, list | tuple | dict):
-        return type(value) if _is_record(value) else None
-    if attributes_of(value):
-        return None  # Only its items would be merged, and not its attributes.
-    contents = contents_of(value)
-    factory = value.default_factory if isinstance(value, defaultdict) else None
-    return type(value), list(contents) if isinstance(value, dict) else len(contents), factory
-
-
-def parts(value: Any) -> Iterable[Any]:
-    """The items or attributes that are merged when the value is."""
-    if isinstance(value, list | tuple | dict):
-        contents = contents_of(value)
-        return list(contents.values() if isinstance(value, dict) else contents)
-    return [attributes_of(value)] if _is_record(value) else []
-
-
-def is_same(a: Any, b: Any) -> bool:
-    alike = type(a) is type(b) and isinstance(a, _COMPARABLE)
-    return a is b or (alike and not is_users(lookup(type(a), "__eq__")) and bool(a == b))
-
-
-def combine(options: Sequence[Any], choose: Callable[[Sequence[Any]], Traced]) -> Any:
-    """One of the options, which have one structure. `choose` picks among numbers or arrays."""
-    first = options[0]
-    if all(is_same(first, option) for option in options[1:]):
-        return first
-    options = [option.value if type(option) is PlainArray else option for option in options]
-    first, form = options[0], _form(options[0])
-    for option in options[1:]:
-        if form is None or _form(option) != form:
-            refuse(
-                f"an encrypted value cannot choose between {_describe(first)} and"
-                f" {_describe(option)}",
-                "give every path numbers or arrays in the same shape and structure",
-            )
-    if not isinstance(first, _NUMERIC):
-        return _combine_containers(options, choose)
-    chosen = choose(options)
-    if form:
-        for option in options:
-            chosen.storage.may_alias(memory_of(option))
-    return chosen
-
-
-def _combine_containers(options: Sequence[Any], choose: Callable[[Sequence[Any]], Traced]) -> Any:
-    """The result is made without its class's methods, since Python would run none here."""
-    first = options[0]
-    if isinstance(first, tuple):
-        columns = zip(*map(contents_of, options), strict=True)
-        return tuple.__new__(type(first), [combine(column, choose) for column in columns])
-    result = holder = (base_of(first) or object).__new__(type(first))
-    if isinstance(first, defaultdict):
-        result.default_factory = first.default_factory
-    if not isinstance(first, list | dict):
-        holder, options = attributes_of(result), list(map(attributes_of, options))
-    rows = list(map(contents_of, options))
-    if isinstance(holder, list):
-        fill(holder, [combine(column, choose) for column in zip(*rows, strict=True)])
-    else:
-        keys = dict.fromkeys(itertools.chain(*rows))
-        if any(len(row) != len(keys) for row in rows):
-            refuse(f"an encrypted value would decide which attributes {_describe(first)} has")
-        fill(holder, {key: combine([row[key] for row in rows], choose) for key in keys})
-    journal.may_alias(journal.note_new(holder), list(options))
-    return result
+    def describe(self) -> str:
+        return "a variable that is not assigned on every path"
 
 
 @dataclasses.dataclass
@@ -148,14 +52,18 @@ class Merge:
     def values(self, a: Any, b: Any) -> Any:
         return combine((a, b), self._numbers)
 
-    def variables(self, name: str, a: Any, b: Any) -> Any:
+    def variables(self, name: str, a: Any, b: Any, is_read_by_hook: bool = False) -> Any:
         """A variable that cannot be merged is left unbound, which matters only if it is read."""
         if a is b:
             return a
+        is_partial = any(side is UNBOUND or type(side) is PartlyBound for side in (a, b))
         trace = current()
+        # One that an earlier merge or a loop's trial has unbound may have a value in Python.
+        if is_partial and is_read_by_hook and not (trace.trial or name in trace.unmerged_variables):
+            return PartlyBound(self, (a, b))
         failure = trace.failure
         try:
-            if a is UNBOUND or b is UNBOUND:
+            if is_partial:
                 refuse("it is not assigned on every path", "give it a value before the branch")
             return self.values(a, b)
         except CompileError as error:
@@ -169,17 +77,18 @@ class Merge:
         if isinstance(place, Storage):
             array = self._numbers([Traced.new(ids, place.kind, bits) for ids, bits in (a, b)])
             return array.ids, array.fraction_bits
-        if isinstance(place, set) and set(a) == set(b):
-            return a
-        if isinstance(place, set) or _form(a) != _form(b):
-            keys = [key for key in a | b if (key in a) != (key in b)] if isinstance(a, dict) else []
-            refuse(
-                f"the size or the keys of a {type(place).__name__} would depend on an encrypted"
-                " condition" + "".join(f": only one side has {key!r}" for key in keys[:1]),
-                f"assign to entries and attributes that exist already, or {MOVE_OUT_ADVICE}",
-            )
-        if isinstance(a, dict):
-            return {key: self.values(a[key], b[key]) for key in a}
+        if not base_of(place) or id(place) in current().namespaces:
+            for name in a.keys() ^ b.keys():
+                refuse(
+                    f"an encrypted condition would decide whether an object has {name!r}",
+                    f"give the attribute a value before the branch, or {MOVE_OUT_ADVICE}",
+                )
+            return {name: self.values(a[name], b[name]) for name in a}
+        if isinstance(place, dict | set) or len(a) != len(b) or holds_items(a) or holds_items(b):
+            contents = combine_contents(type(place), (a, b), self._numbers)
+            if (items := items_in(contents)) is not None:
+                items.origin = self.condition, a, b
+            return contents
         merged = list(a)
         for index in itertools.compress(itertools.count(), map(operator.is_not, a, b)):
             merged[index] = self.values(a[index], b[index])
@@ -201,7 +110,23 @@ class Merge:
                 with trace.knowing(facts):
                     nodes.append(Traced.new(side.ids[differs]).node())
             node = trace.graph.select(*nodes)
-            if self.settles:
+            if self.settles and not trace.has_open_guards:
                 node = trace.graph.identity("settle", node, node.interval)
             ids[differs] = np.arange(node.start, node.start + count)
         return builtin_choice(Traced.new(ids, *common), options)
+
+
+@unguarded
+def undo_decided_merges() -> None:
+    """Gives each container back what one side left in it, where the open conditions say which.
+
+    So in `while stack: stack.pop()`, each turn sees the stack shrink, and the loop ends.
+    """
+    trace = current()
+    for container, _ in list(trace.resized.values()):
+        while (items := items_in(container)) is not None and items.origin:
+            condition, *sides = items.origin
+            if (holds := trace.facts.truth_of(condition)) is None:
+                break
+            journal.save(container)
+            journal.restore(container, sides[not holds])

@@ -1,6 +1,7 @@
 """The client of `lutsmith serve`."""
 
 import copy
+import functools
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,7 +11,15 @@ from typing import Any
 from lutsmith import _runtime
 from lutsmith.circuits.client import Client
 from lutsmith.circuits.extras import requires_extra
-from lutsmith.circuits.stored import EvaluationKeys, Value, join_values, native_keys
+from lutsmith.circuits.stored import (
+    EvaluationKeys,
+    Value,
+    constant_values,
+    is_all_encrypted,
+    join_values,
+    native_keys,
+    with_plain_replaced,
+)
 from lutsmith.deploy.settings import checked_token
 from lutsmith.errors import ArgumentError, FormatError, KeyMismatchError, ServerError
 
@@ -89,7 +98,12 @@ class RemoteServer:
 
     def run(self, *values: Any, evaluation_keys: EvaluationKeys) -> Any:
         """As `Server.run`. It uploads the keys the first time, and if the server has lost them."""
-        keys, body = native_keys(evaluation_keys), join_values(values)
+        keys = native_keys(evaluation_keys)
+        if not all(map(is_all_encrypted, values)):
+            client = self.download_client()
+            constant = functools.partial(constant_values, client._program, client._function, keys)
+            values = tuple(with_plain_replaced(client._function, values, constant))
+        body = join_values(values)
         try:
             return self._run(keys, body)
         except ServerError as error:

@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from lutsmith import _runtime
-from lutsmith.circuits.ports import to_integers, type_of
+from lutsmith.circuits.ports import Signature
 from lutsmith.circuits.server import Server
 from lutsmith.circuits.stored import EvaluationKeys, Value, join_values
 from lutsmith.deploy.settings import ArgumentText, Limits
@@ -57,25 +57,33 @@ class _KeyStore:
         return keys
 
 
-def _integers(port: _runtime.Port, clear: Mapping[str, Any]) -> Any:
-    if (name := port.name) not in clear:
-        raise ArgumentError(f"the server needs its clear argument {name}, as {name}=ARG")
-    if isinstance(clear[name], ArgumentText):
-        return _runtime.read_argument(clear[name], port)
-    return to_integers(name, type_of(port), clear[name], port.advice_on_range)
+def _integers(
+    native: _runtime.Signature, function: Signature, clear: Mapping[str, Any]
+) -> list[Any]:
+    """For each port; None for an encrypted one."""
+    found: dict[int, Any] = {}
+    for parameter in (parameter for parameter in function.parameters if parameter.is_clear):
+        if (name := parameter.name) not in clear:
+            raise ArgumentError(f"the server needs its clear argument {name}, as {name}=ARG")
+        if isinstance(clear[name], ArgumentText):
+            ports = _runtime.read_argument(clear[name], native, name)
+            found.update(zip(parameter.ports, ports, strict=True))
+        else:
+            numbers = function.numbers(parameter, clear[name])
+            found.update({port: function.integers(port, own) for port, own in numbers.items()})
+    return [found.get(port) for port in range(len(function.arguments))]
 
 
 def _runs(server: Server, clear: Mapping[str, Any]) -> dict[str, Any]:
     """What runs each function on rows, with its clear arguments checked and bound."""
-    functions = server._program.client.functions
-    if unused := set(clear) - {port.name for f in functions for port in f.arguments if port.clear}:
+    functions = Signature.all_of(program := server._program.client)
+    if unused := set(clear) - {p.name for f in functions for p in f.parameters if p.is_clear}:
         raise ArgumentError(f"the program has no clear argument {min(unused)}")
     return {
         function.name: functools.partial(
-            server[function.name]._run_rows,
-            clear=[_integers(port, clear) if port.clear else None for port in function.arguments],
+            server[function.name]._run_rows, clear=_integers(native, function, clear)
         )
-        for function in functions
+        for native, function in zip(program.functions, functions, strict=True)
     }
 
 

@@ -114,7 +114,7 @@ def _swept(
     for width in {point["width"] for point in points if "width" in point}:
         types = sweeps.resized(source, module, width)
         try:
-            modules[width] = to_module(source, types, None)
+            modules[width] = to_module(source, types, None, (), compiler.settings_of(**common))
         except CompileError as error:
             modules[width] = error
 
@@ -149,7 +149,7 @@ def explore(
     """
     if measure:
         options.setdefault("threads", _runtime.threads())
-    module = to_module(source, types, inputset)
+    module = to_module(source, types, inputset, (), compiler.settings_of(**options))
     outcomes = (
         _swept(source, module, options, sweep)
         if sweep

@@ -44,6 +44,8 @@ def resized(source: Any, module: Module, width: int) -> list[types.Type]:
     """The function's argument types, with `width` bits in each encrypted integer."""
     if not callable(source):
         raise ArgumentError("a sweep of width needs one Python function")
+    if isinstance(forms := module.functions[0].structure, dict) and "parameters" in forms:
+        raise ArgumentError("a sweep of width needs arguments that are numbers or arrays")
     given = [type for _, type, _ in module.functions[0].arguments]
     wide = {type for type in given if type.kind == "integer" and not type.clear}
     if not wide:

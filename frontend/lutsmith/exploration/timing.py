@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from lutsmith.circuits.circuit import Circuit
 from lutsmith.circuits.ports import from_integers
+from lutsmith.signatures.plain import decoded
 
 _SECONDS = 0.3
 """For each function that is measured. An exploration measures dozens."""
@@ -14,10 +15,11 @@ _WANTED_RUNS = 3
 
 def prepared(circuit: Circuit) -> Callable[[], object]:
     """One run of the circuit's function. The time of a run does not depend on the values."""
-    arguments = circuit.client._function.arguments
-    least = {name: from_integers(type, [type.low] * type.size) for name, type in arguments}
-    values = circuit.encrypt(*(least[name] for name, type in arguments if not type.clear))
-    clear = {name: least[name] for name, type in arguments if type.clear}
+    function = circuit.client._function
+    ports = [from_integers(type, [type.low] * type.size) for _, type in function.arguments]
+    least = [(own, decoded(own.form, ports, {})) for own in function.parameters]
+    values = circuit.encrypt(*(value for parameter, value in least if not parameter.is_clear))
+    clear = {parameter.name: value for parameter, value in least if parameter.is_clear}
     return lambda: circuit.run(values, **clear)
 
 

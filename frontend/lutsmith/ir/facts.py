@@ -58,6 +58,10 @@ class Facts:
                 claims += facts._consequences(node, fact)
         return facts
 
+    def truth_of(self, condition: Node) -> bool | None:
+        known = self._known.get(condition.value_number)
+        return bool(known.low) if known and known.low == known.high else None
+
     def element(self, element: int) -> Node:
         """The scalar that has this id, narrowed to what is known about it."""
         if element not in self._guarded:

@@ -26,7 +26,11 @@ class Function:
     nodes: list[Node]
     results: list[Result]
     structure: Any
-    """How the results nest; see Function in program.fbs."""
+    """The forms of its results and its arguments; see Function in program.fbs."""
     status: Status
     inferred: frozenset[str] = frozenset()
     """The arguments whose types were chosen to fit samples."""
+    varies: bool = False
+    """Whether it has a size that is encrypted, a choice among forms, or an exception."""
+    needs_proof: bool = False
+    """Whether it has an unchecked step that the compiler must prove cannot raise."""

@@ -150,7 +150,11 @@ class Graph:
         return node
 
     def select(self, condition: Node, a: Node, b: Node) -> Node:
-        return self.add("select", (condition, a, b), a.size, intervals.hull(a.interval, b.interval))
+        node = self.add("select", (condition, a, b), a.size, intervals.hull(a.interval, b.interval))
+        if node.size == 1 and not node.real:
+            numbers = (operand.value_number for operand in node.operands)
+            node.value_number = self.value_number("select", *numbers)
+        return node
 
     def identity(self, name: str, node: Node, interval: Interval, **attributes: Any) -> Node:
         """An op that equals its operand on the path taken."""

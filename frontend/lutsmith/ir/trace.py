@@ -31,6 +31,26 @@ class Side:
     location: Location
     saved: dict[int, tuple[Any, Any]] = field(default_factory=dict)
     """The older objects that it has changed, each with its state before."""
+    remainder: Any = None
+    """Its branch, if it is what remains of a `try` after a step that may raise."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    max_iterations: int | None = None
+    distrusts_padding: bool = False
+    """Whether someone other than the key holder may have encrypted the arguments."""
+    checks: bool = False
+    """Whether to check divisors and indices, and not leave it to the compiler to prove them."""
+    tabulates: bool = True
+    """Whether a function that cannot be traced may become a table."""
+    prefers_tables: bool = True
+    """Whether one that can be traced may, if its trace varies in size and is long."""
+    is_table_optional: bool = False
+    patience: int | None = None
+    """After so many operations a table is tried, if the trace has a size that varies."""
+    tabulated: frozenset[tuple[str, int]] = frozenset()
+    """The functions that become tables where their arguments are small, by file and line."""
 
 
 @dataclass
@@ -38,12 +58,19 @@ class Status:
     """What the checks so far have found; see control/status.py."""
 
     numbers: dict[Raisable, int] = field(default_factory=dict)
+    originals: dict[Raisable, BaseException] = field(default_factory=dict)
     value: Node | None = None
     is_set: Node | None = None
 
 
+_DEFAULTS = Settings()
+
+
 class Trace:
-    def __init__(self, location: Location, fraction_bits: int) -> None:
+    def __init__(
+        self, location: Location, fraction_bits: int, settings: Settings = _DEFAULTS
+    ) -> None:
+        self.settings = settings
         self.location = location
         """Where operations are when no Python code of the user's is running."""
         self.fraction_bits = fraction_bits
@@ -57,8 +84,24 @@ class Trace:
         """While a loop's body is traced for rolling. Its side is the first, and is always taken."""
         self.guard = FrameGuard()
         self.status = Status()
-        self.handlers: list[Callable[[], Any]] = []
-        """For each open `try` or `with`, gives the classes of exception that it may catch."""
+        self.raises = 0
+        """How many steps may have raised."""
+        self.needs_proof = False
+        """Whether a step may raise as far as the tracer can tell, and was not checked."""
+        self.has_open_guards = False
+        """Whether a value may be out of its range, because Python would not have computed it."""
+        self.has_opaque = False
+        """Whether there is a value that code must not see unless it is rewritten."""
+        self.resized: dict[int, tuple[Any, Any]] = {}
+        """Each container whose size is encrypted, and what it held before that."""
+        self.namespaces: dict[int, Any] = {}
+        """The dicts that hold an object's attributes, whose keys must stay plain."""
+        self.unclaimed: set[Any] = set()
+        """The items that an iterator gave under a condition, until their consumer has seen it."""
+        self.activations: dict[CodeType, Any] = {}
+        """The latest call of each function, to bound recursion."""
+        self.handlers: list[Any] = []
+        """The open `try` and `with` statements; see control/status.py."""
         self.tries = 0
         """How many of those have been entered."""
         self.clock = itertools.count()
@@ -86,6 +129,10 @@ class Trace:
         self.type_tests = 0
         """How often rewritten code has asked about the type of a stand-in."""
         self.is_printing = False
+        self.is_gathering = False
+        """Whether a list is being made of all that an iterator gives."""
+        self.has_called = False
+        """Whether the compiled function itself has begun."""
         self.loop_bound: int | None = None
         self.failure: CompileError | None = None
         """The first refusal. It stands even if the user's code catches it."""
@@ -93,7 +140,11 @@ class Trace:
     @property
     def is_conditional(self) -> bool:
         """Whether an encrypted condition decides if Python would run the code at hand."""
-        return len(self.sides) > bool(self.trial)
+        return len(self.sides) > bool(self.trial) or self.has_open_guards
+
+    @property
+    def checks(self) -> bool:
+        return self.settings.checks or self.has_open_guards
 
     def locate(self) -> Location:
         if not (frame := locations.users_frame(sys._getframe(1), Trace.run.__code__)):

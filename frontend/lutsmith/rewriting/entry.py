@@ -19,10 +19,14 @@ from lutsmith.rewriting.library import (
     builtins,
     caches,
     containers,
+    iterators,
     mathematics,
     ordering,
+    ranges,
     records,
     tabulated,
+    texts,
+    variable_containers,
 )
 from lutsmith.rewriting.syntax.functions import HOOKS_CELL
 
@@ -32,6 +36,7 @@ HOOKS_CELL.cell_contents = hooks
 for module in (
     *(arguments, containers, attributes, builtins, caches, comparisons, instances, introspection),
     *(operators, ordering, subscripts, records, mathematics, tabulated),
+    *(iterators, ranges, texts, variable_containers),
 ):
     calls.substitute(module.SUBSTITUTES)
 

@@ -1,43 +1,58 @@
 """Everything that rewritten code calls."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.byte_strings import Bytes
 from lutsmith.control import journal
 from lutsmith.control.journal import note_new
+from lutsmith.control.status import Handler
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling.calls import callee
+from lutsmith.rewriting.calling.data import holds_encrypted
 from lutsmith.rewriting.calling.native_code import check, check_outermost
 from lutsmith.rewriting.language.attributes import Attributes, get_attribute, updating_attribute
+from lutsmith.rewriting.language.collecting import concatenation, each_unpacked, listed, unpacked
 from lutsmith.rewriting.language.comparisons import compare
+from lutsmith.rewriting.language.comprehensions import each, each_under, item_under, passing
+from lutsmith.rewriting.language.formatting import formatted, joined_text
 from lutsmith.rewriting.language.frames import Frame
-from lutsmith.rewriting.language.handlers import ContextManager, TryBody
+from lutsmith.rewriting.language.generators import Output
+from lutsmith.rewriting.language.handlers import (
+    Attempt,
+    ContextManager,
+    cleanup,
+    raise_again,
+    raising,
+)
 from lutsmith.rewriting.language.instances import defined
-from lutsmith.rewriting.language.iteration import delegated, each_unpacked, iterable, unpacked
+from lutsmith.rewriting.language.iteration import iterable
+from lutsmith.rewriting.language.keyed import dict_of, pairs_of, set_of
 from lutsmith.rewriting.language.logic import (
     boolean,
     conditional,
     conjunction,
     disjunction,
-    first_of,
     negation,
-    truth,
 )
+from lutsmith.rewriting.language.loops import Loop
 from lutsmith.rewriting.language.operators import augment, operate, unary
 from lutsmith.rewriting.language.rolling import ends_trial, turns
-from lutsmith.rewriting.language.subscripts import Subscripted
+from lutsmith.rewriting.language.subscripts import Subscripted, item_to_change
+from lutsmith.rewriting.language.variables import bound
 from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.plain_arrays import is_encrypted
+from lutsmith.values.text import Text
 
 __all__ = [
-    "Attributes", "ContextManager", "Frame", "Subscripted", "TryBody", "augment", "callee", "check",
-    "check_outermost", "compare", "conditional", "conjunction", "defined", "delegated",
-    "disjunction", "each_unpacked", "ends_trial", "first_of", "get_attribute", "iterable",
-    "negation", "note_new", "operate", "turns", "unary", "unpacked", "updating_attribute",
+    "Attempt", "Attributes", "ContextManager", "Frame", "Handler", "Loop",
+    "Output", "Subscripted", "augment", "bound", "callee", "check", "check_outermost", "cleanup",
+    "compare", "concatenation", "conditional", "conjunction", "defined", "dict_of", "disjunction",
+    "each", "each_under", "each_unpacked", "ends_trial", "formatted", "get_attribute",
+    "item_to_change", "item_under", "iterable", "joined_text", "listed", "negation", "note_new",
+    "operate", "pairs_of", "passing", "raise_again", "raising", "set_of", "turns", "unary",
+    "unpacked", "updating_attribute",
 ]  # fmt: skip
 
 KEY = np.s_
@@ -71,7 +86,7 @@ def bind(variable: Any, value: Any) -> Any:
 
 
 def storing_global(name: str, value: Any) -> Any:
-    if current().sides or is_encrypted(value):
+    if current().sides or holds_encrypted(value):
         refuse(f"the global {name} would depend on encrypted values", "return the value instead")
     return value
 
@@ -81,22 +96,9 @@ def stored_global(variable: Any) -> None:
     storing_global(name, variable.__globals__.get(name))
 
 
-def _plain_truth(cause: str, suggestion: str, test: Any) -> bool:
-    if not isinstance(condition := truth(test), bool):
-        refuse(cause, suggestion)
-    return condition
-
-
-asserted = functools.partial(
-    _plain_truth,
-    "this assertion may fail, and an encrypted program cannot raise",
-    "promise the range with ls.assume, or return a flag",
-)
-keeps = functools.partial(
-    _plain_truth,
-    "an encrypted filter would give a collection of an encrypted length",
-    "keep every item, as in [x if keep else 0 for x in items]",
-)
+def assertion_error() -> type:
+    """The class itself, whatever the name means to the program."""
+    return AssertionError
 
 
 def unless_false(test: Any) -> list[Any]:
@@ -105,14 +107,14 @@ def unless_false(test: Any) -> list[Any]:
 
 
 def matched(subject: Any) -> Any:
-    if is_encrypted(subject) or type(subject) is Bytes:
+    if is_encrypted(subject) or type(subject) is Text:
         refuse("an encrypted value can be matched only against values and _", "use if and elif")
     return check(subject)
 
 
 class _RefusingStandIns(type):
     def __instancecheck__(cls, value: Any) -> bool:
-        if isinstance(value, ArrayLike | Bytes):
+        if isinstance(value, ArrayLike | Text):
             refuse("a pattern cannot test the type of an encrypted value or an array", "use if")
         return False
 

@@ -15,6 +15,7 @@ from lutsmith.ir.reals import floors, real_nodes
 from lutsmith.ir.reals.bounds import Origin
 from lutsmith.ir.trace import current, refuse
 from lutsmith.types import Kind
+from lutsmith.values import checks
 from lutsmith.values.operands import (
     check_size,
     constant,
@@ -55,12 +56,14 @@ def elementwise(
 def binary(name: str, a: Any, b: Any, kind: Kind = "integer", fraction_bits: int = 0) -> Traced:
     """An op of the dialect on the integers that stand for a and b."""
     graph = current().graph
-    operands = [traced(a), traced(b)]
+    operands = [traced(a), checks.right_operand(name, traced(b))]
     return elementwise(lambda x, y: graph.binary(name, x, y), operands, kind, fraction_bits)
 
 
 def scalar_binary(name: str, a: int | Traced, b: int | Traced) -> Traced:
     graph = current().graph
+    if name in checks.PARTIAL_OPS:
+        b = checks.right_operand(name, traced(b))
     x, y = (graph.scalar(value) if isinstance(value, int) else value.node() for value in (a, b))
     return Traced.new(graph.binary(name, x, y).start)
 
@@ -232,7 +235,7 @@ def _compares_exactly(plain: Any, other: Any) -> bool:
     """Whether `plain` holds floats that `other` may be compared with, and without rounding."""
     if isinstance(plain, Traced) or not isinstance(other, Traced) or plain.dtype.kind != "f":
         return False
-    return not is_real(other) if other.kind == "fixed" else bool(np.all(np.isinf(plain)))
+    return not is_real(other)
 
 
 def _finite(plain: Any, other: Any) -> Any:

@@ -12,6 +12,7 @@ from lutsmith.ir.reals.bounds import Origin
 from lutsmith.ir.reals.constants import Constants, convergents
 from lutsmith.ir.trace import refuse
 from lutsmith.values import arithmetic as ops
+from lutsmith.values import checks
 from lutsmith.values.operands import (
     constant,
     factors,
@@ -50,6 +51,7 @@ def divide(a: Any, b: Any) -> Traced:
     if not any(isinstance(value, Traced) and value.fraction_bits for value in map(operand, (a, b))):
         refuse("dividing integers with / gives a float", use_fixed(operand(a), operand(b)))
     x, y = factors(a, b)
+    y = checks.right_operand("floordiv", y)
     if y.ndim and (floats := _inexact_floats(b, x)) is not None:
         return ops.multiply(x, 1 / floats)  # Several divisors would each take a long division.
     bits = max(x.fraction_bits, y.fraction_bits)

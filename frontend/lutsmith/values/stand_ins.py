@@ -4,6 +4,7 @@ Rewritten code asks the hooks for a value's type. This is for all other code, wh
 `repr(x)` or `isinstance(x, int)` from `object`.
 """
 
+import re
 import sys
 from collections.abc import Iterable
 from types import FrameType
@@ -14,6 +15,17 @@ from lutsmith.ir.trace import active, is_third_party, refuse
 _DEBUGGERS = ("bdb", "pdb", "pydev", "_pydev", "debugpy")
 # These read a class on their caller's behalf.
 _TYPE_TESTERS = ("abc", "functools", "typing")
+_TERMS = {
+    **{"Traced": "an encrypted number", "Text": "encrypted text", "PlainArray": "an array"},
+    **{"Choice": "a value that a condition chooses", "Unwritten": "encrypted text"},
+}
+
+
+def in_users_terms(message: str) -> str:
+    """One of Python's messages, without the names of the stand-ins' classes."""
+    return re.sub(
+        rf"'?\b(?:[\w.]+\.)?({'|'.join(_TERMS)})\b'?", lambda found: _TERMS[found[1]], message
+    )
 
 
 def refuse_unknown_type() -> NoReturn:
@@ -33,7 +45,10 @@ def _check_unread() -> None:
         if str(frame.f_globals.get("__name__")).startswith(_DEBUGGERS):
             return
         frame = frame.f_back
-    refuse("an encrypted value has no text", "return it, and print the decrypted result")
+    refuse(
+        "an encrypted value is written as text by code that cannot take it",
+        "use str(x) or an f-string, or return it and print the decrypted result",
+    )
 
 
 class StandIn:

@@ -15,8 +15,8 @@ from lutsmith.ir.reals.bounds import Origin
 from lutsmith.ir.reals.constants import Constants
 from lutsmith.ir.reals.table_errors import EXACT, ErrorBound
 from lutsmith.ir.trace import current, refuse
-from lutsmith.values import arithmetic
-from lutsmith.values.operands import check_floats, common_type, is_held
+from lutsmith.values import arithmetic, checks
+from lutsmith.values.operands import check_floats, common_type, is_held, operand
 from lutsmith.values.traced import Traced
 
 
@@ -72,7 +72,8 @@ def read_public(tables: Array, numbers: Array, indices: list[Traced]) -> Traced:
 
 
 def position(index: Traced, size: int) -> Traced:
-    """The index in [0, size). Where it may be out of range, the compiler refuses the lookup."""
+    """The index in [0, size), where a negative one counts from the end."""
+    index = checks.index_into(index, size)
     low, high = index.node().interval
     if low >= 0 and high < size:
         return index
@@ -93,3 +94,14 @@ def read_private(tables: Traced, numbers: Array, indices: list[Traced]) -> Trace
     layout: Any = {"length": math.prod(sizes), "rows": rows if used.size > 1 else None}
     emit = functools.partial(current().graph.pick, entries, ids=ids, **layout)
     return arithmetic.elementwise(emit, [flat], tables.kind, tables.fraction_bits)
+
+
+def read_among(options: Sequence[Any], index: Traced) -> Traced:
+    """`options[index]`, of numbers or of arrays of one shape, for an index that is in range."""
+    table = operand(list(options))
+    shape = table.shape[1:]
+    numbers = np.arange(math.prod(shape)).reshape(shape)
+    indices = [index.arranged(np.full(shape, index.node().start)) if shape else index]
+    if not isinstance(table, Traced):
+        return read_public(table.reshape(len(options), -1).T, numbers, indices)
+    return read_private(table.arranged(table.ids.reshape(len(options), -1).T), numbers, indices)

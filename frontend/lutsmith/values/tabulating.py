@@ -17,11 +17,13 @@ import numpy as np
 from lutsmith.base import limits
 from lutsmith.base.numeric import NUMBERS, Array, exact_array
 from lutsmith.errors import CompileError
+from lutsmith.ir.graph import Node
 from lutsmith.ir.intervals import LARGEST
 from lutsmith.ir.reals import compositions, floors, real_nodes, table_errors
 from lutsmith.ir.reals.bounds import Origin, power_of_two
 from lutsmith.ir.reals.table_errors import ErrorBound
-from lutsmith.ir.trace import refuse
+from lutsmith.ir.trace import current, refuse
+from lutsmith.values import checks
 from lutsmith.values.arithmetic import in_steps
 from lutsmith.values.operands import (
     Operand,
@@ -43,6 +45,8 @@ _FINEST_STEP = 4 * floors.RESOLUTION
 _MOST_GROWTH = 4
 # Steps are powers of two, so an axis needs spare room lest its ends round it to a coarser one.
 _SPARE_ROOM = Fraction(3, 2)
+# More messages than this, for one class of exception, are taken to quote the arguments.
+_MOST_MESSAGES = 4
 
 
 @dataclass(frozen=True)
@@ -60,13 +64,13 @@ class _Axis:
 
 
 def _evaluate(function: Callable[..., Any], point: tuple[Any, ...]) -> Any:
-    """The function's number at the point, or why there is none."""
+    """The function's number at the point, or its exception, or why else there is none."""
     try:
         result = function(*point)
     except CompileError:
         raise
     except Exception as error:
-        return f"raises {type(error).__name__}: {error}"
+        return error.with_traceback(None)
     if type(result) is not int:
         if isinstance(result, np.ndarray | np.generic) and not result.ndim:
             result = result.item()
@@ -159,6 +163,8 @@ class _Table:
     fraction_bits: int
     error: ErrorBound
     attributes: dict[str, Any]
+    raised: dict[int, Exception]
+    """By the entry's place."""
 
 
 def _fill(function: Callable[..., Any], operands: Sequence[Operand], axes: list[_Axis]) -> _Table:
@@ -169,6 +175,15 @@ def _fill(function: Callable[..., Any], operands: Sequence[Operand], axes: list[
     with np.errstate(all="ignore"):
         results = [_evaluate(function, point) for point in itertools.product(*domains)]
 
+    raised = {at: result for at, result in enumerate(results) if isinstance(result, Exception)}
+    if current().checks:
+        filler = next((result for result in results if isinstance(result, NUMBERS)), 0)
+        results = [filler if at in raised else result for at, result in enumerate(results)]
+    else:
+        current().needs_proof |= bool(raised)
+        for at, error in raised.items():
+            results[at] = f"raises {type(error).__name__}: {error}"
+        raised = {}
     undefined = [entry for entry, result in enumerate(results) if type(result) is str]
     attributes = {}
     if undefined:
@@ -191,9 +206,9 @@ def _fill(function: Callable[..., Any], operands: Sequence[Operand], axes: list[
     errors, found = list(map(_index_errors, axes, operands)), table_errors.EXACT
     if any(map(np.any, errors)):
         units = np.ldexp(values.astype(float), bits)
-        units[undefined] = np.nan
+        units[[*undefined, *raised]] = np.nan
         found = table_errors.of_table(units.reshape(sizes), errors)
-    return _Table(axes, values.reshape(1, *sizes), bits, found, attributes)
+    return _Table(axes, values.reshape(1, *sizes), bits, found, attributes, raised)
 
 
 def _finer_axes(table: _Table, operands: Sequence[Operand]) -> list[_Axis] | None:
@@ -209,6 +224,25 @@ def _finer_axes(table: _Table, operands: Sequence[Operand]) -> list[_Axis] | Non
     return _axes(operands, most, _FINEST_STEP / finer) if fits else None
 
 
+def raise_where(
+    raised: dict[int, Exception], sizes: Sequence[int], nodes: Sequence[Node], starts: list[int]
+) -> None:
+    """Raises what a table's function did at the entry that is read. `starts` are its origins."""
+    for kind in dict.fromkeys(map(type, raised.values())):
+        errors = {at: error for at, error in raised.items() if type(error) is kind}
+        messages = dict.fromkeys(repr(error.args) for error in errors.values())
+        for message in messages if len(messages) <= _MOST_MESSAGES else [None]:
+            places = [at for at, error in errors.items() if message in (None, repr(error.args))]
+            table = np.zeros(math.prod(sizes), np.int64)
+            table[places] = 1
+            flags = lookup(
+                nodes, table.reshape(1, *sizes), 0, Origin.FUNCTION, starts, table_errors.EXACT
+            )
+            error = errors[places[0]]
+            error.args = error.args if message else ()
+            checks.RAISE_IF.call(Traced.of(flags, (flags.size,), "boolean").any(), error)
+
+
 def tabulate(function: Callable[..., Any], operands: Sequence[Operand]) -> Traced:
     """Applies a Python function of scalars, by calling it on every value they may have."""
     axes = _axes(operands, _MOST_FINE_ENTRIES, _FINEST_STEP)
@@ -221,6 +255,7 @@ def tabulate(function: Callable[..., Any], operands: Sequence[Operand]) -> Trace
     nodes = [axis.index.node(shape) for axis in table.axes]
     starts = [axis.index.node().interval[0] for axis in table.axes]
     bits = table.fraction_bits
+    raise_where(table.raised, table.entries.shape[1:], nodes, starts)
     node = lookup(
         nodes, table.entries, bits, Origin.FUNCTION, starts, table.error, **table.attributes
     )

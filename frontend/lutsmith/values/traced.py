@@ -32,13 +32,15 @@ EXAMPLES: dict[str, list[Any]] = {
 class Traced(ArrayLike, StandIn):
     """A view of a storage. Scalars are immutable, as Python's numbers are."""
 
-    __slots__ = ("_ids", "is_builtin", "storage")
+    __slots__ = ("_ids", "is_builtin", "may_be_bool", "storage")
 
     def __init__(self, ids: Array, storage: Storage) -> None:
         self._ids = ids
         self.storage = storage
         self.is_builtin = False
         """Whether it is known that Python would have a `bool`, an `int` or a `float` here."""
+        self.may_be_bool = False
+        """Whether a condition chose this integer from numbers that include a `bool`."""
 
     @staticmethod
     def new(ids: Any, kind: Kind = "integer", fraction_bits: int = 0) -> "Traced":
@@ -113,7 +115,7 @@ class Traced(ArrayLike, StandIn):
     )
     __index__ = refusing(
         "an encrypted value is used where Python needs a plain integer, such as a length",
-        "loop up to the largest value and test inside; for a table, "
+        "use a list, whose length may be encrypted; for a table, "
         + _NO_SOURCE.format("ls.LookupTable(values)[x]"),
     )
     __float__ = refusing(
@@ -124,7 +126,10 @@ class Traced(ArrayLike, StandIn):
         "an encrypted value is used where NumPy needs a plain array",
         _NO_SOURCE.format("np.stack or ls.LookupTable(values)[x]"),
     )
-    __hash__ = refusing("an encrypted value cannot be put in a set or be a new key", "use a list")
+    __hash__ = refusing(
+        "an encrypted value is given to code that hashes it",
+        "use a dict or a set of the function's",
+    )
 
     def _check_operand(self, other: Any, is_equality: bool) -> None:
         """Python answers an unsupported `==` with False. Refuses where that might be wrong."""
@@ -167,4 +172,7 @@ def builtin_like(result: T, *operands: Any) -> T:
 def builtin_choice(result: Traced, options: Sequence[Any]) -> Traced:
     """A choice among built-in numbers has their type, if they have just one."""
     kinds = {x.kind if type(x) is Traced else _BUILTIN_KINDS.get(type(x)) for x in options}
+    result.may_be_bool = result.kind == "integer" and (
+        "boolean" in kinds or any(type(x) is Traced and x.may_be_bool for x in options)
+    )
     return builtin_like(result, *options) if kinds == {result.kind} else result

@@ -1,21 +1,14 @@
 #include "runtime/backends/Run.h"
 #include "runtime/hosts/c/Handles.h"
+#include "runtime/hosts/common/Printing.h"
+#include "runtime/hosts/common/Reading.h"
+
+#include <numeric>
 
 using namespace lutsmith;
 using namespace lutsmith::capi;
 
 namespace {
-
-lutsmith_type typeOf(const std::string &name, const format::Layout &layout,
-                     bool isClear) {
-  return {name.c_str(),
-          layout.shape.size(),
-          layout.shape.data(),
-          layout.elementCount(),
-          layout.wordsEach(),
-          layout.fractionBits,
-          isClear};
-}
 
 WideIntegers integersFor(const format::Port &port, const int64_t *numbers,
                          size_t size) {
@@ -33,37 +26,18 @@ void requireCount(size_t count, size_t expected, const char *items) {
                                 count);
 }
 
+/// Hands all of them to the caller, or none.
+void release(std::vector<Value> values, std::span<lutsmith_value *> outputs) {
+  std::vector<std::unique_ptr<lutsmith_value>> owned;
+  for (Value &value : values)
+    owned.push_back(std::make_unique<lutsmith_value>(std::move(value)));
+  for (size_t i = 0; i < outputs.size(); ++i)
+    outputs[i] = owned[i].release();
+}
+
 } // namespace
 
 const char *lutsmith_last_error() { return lastError; }
-
-lutsmith_status lutsmith_find_function(const lutsmith_client *client,
-                                       const char *name,
-                                       lutsmith_function *out) {
-  return output(out, [&] {
-    size_t index = given(client).findFunction(name ? name : "");
-    const format::Signature &found = client->function(index);
-    return lutsmith_function{index, found.name.c_str(), found.arguments.size(),
-                             found.results.size()};
-  });
-}
-
-lutsmith_status lutsmith_argument_type(const lutsmith_client *client,
-                                       size_t function, size_t argument,
-                                       lutsmith_type *out) {
-  return output(out, [&] {
-    const format::Port &port = given(client).argument(function, argument);
-    return typeOf(port.name, port.layout, port.clear);
-  });
-}
-
-lutsmith_status lutsmith_value_type(const lutsmith_value *value,
-                                    lutsmith_type *out) {
-  return output(out, [&] {
-    const Value &known = given(value);
-    return typeOf(known.argument, known.layout, false);
-  });
-}
 
 lutsmith_status lutsmith_make_secret_key(const lutsmith_client *client,
                                          lutsmith_secret_key **out) {
@@ -118,6 +92,58 @@ lutsmith_status lutsmith_decrypt(const lutsmith_secret_key *secret,
   });
 }
 
+lutsmith_status lutsmith_encrypt_json(const lutsmith_client *client,
+                                      const lutsmith_secret_key *secret,
+                                      size_t function, const char *parameter,
+                                      const char *json, lutsmith_value **values,
+                                      size_t count) {
+  return guarded([&] {
+    const format::Signature &signature = given(client).function(function);
+    text::Parameter own = text::formsOf(signature).find(&given(parameter));
+    requireCount(count, own.ports.size(), "values");
+    std::vector<Value> made;
+    for (const WideIntegers &integers : text::fillPorts(
+             own.form, text::parseDocument(&given(json)), signature.arguments))
+      made.push_back(given(secret).encrypt(*client, function,
+                                           own.ports[made.size()], integers));
+    release(std::move(made), given(values, count));
+  });
+}
+
+lutsmith_status lutsmith_decrypt_json(const lutsmith_client *client,
+                                      const lutsmith_secret_key *secret,
+                                      size_t function,
+                                      lutsmith_value *const *results,
+                                      size_t count, lutsmith_bytes *out) {
+  return output(out, [&] {
+    const format::Signature &signature = given(client).function(function);
+    requireCount(count, signature.results.size(), "results");
+    std::vector<WideIntegers> plain;
+    for (const lutsmith_value *result : given(results, count)) {
+      if (given(result).layout != signature.results[plain.size()].layout)
+        fail<std::invalid_argument>("value ", plain.size(),
+                                    " is not that result of '", signature.name,
+                                    "'");
+      plain.push_back(given(secret).decrypt(*result));
+    }
+    return bytesOfText(text::printResults(signature, plain));
+  });
+}
+
+lutsmith_status lutsmith_take(const lutsmith_value *value, size_t index,
+                              lutsmith_value **out) {
+  return create(out, [&] {
+    const format::Layout &layout = given(value).layout;
+    if (layout.shape.empty() || index >= layout.shape[0])
+      fail<std::invalid_argument>("a value of the shape ", layout.shapeText(),
+                                  " has no element ", index);
+    std::vector<size_t> elements(layout.elementCount() / layout.shape[0]);
+    std::iota(elements.begin(), elements.end(), index * elements.size());
+    return take(*value, elements,
+                {layout.shape.begin() + 1, layout.shape.end()});
+  });
+}
+
 lutsmith_status lutsmith_stack(lutsmith_value *const *values, size_t count,
                                lutsmith_value **out) {
   return create(out, [&] {
@@ -154,10 +180,6 @@ lutsmith_status lutsmith_run(const lutsmith_program *program, size_t function,
       else
         row.emplace_back(integersFor(signature.arguments[row.size()],
                                      argument.numbers, argument.size));
-    std::vector<std::unique_ptr<lutsmith_value>> owned;
-    for (Value &value : run(*program, function, row, given(keys)))
-      owned.push_back(std::make_unique<lutsmith_value>(std::move(value)));
-    for (size_t i = 0; i < outputs.size(); ++i)
-      outputs[i] = owned[i].release();
+    release(run(*program, function, row, given(keys)), outputs);
   });
 }

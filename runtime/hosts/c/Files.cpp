@@ -29,6 +29,10 @@ lutsmith_bytes serialize(const lutsmith_program &program) {
 
 } // namespace
 
+lutsmith_bytes lutsmith::capi::bytesOfText(std::string_view text) {
+  return copyOf({reinterpret_cast<const uint8_t *>(text.data()), text.size()});
+}
+
 void lutsmith_bytes_free(lutsmith_bytes bytes) {
   auto *data = const_cast<uint8_t *>(bytes.data);
   wipe(std::as_writable_bytes(std::span(data, data ? bytes.size : 0)));

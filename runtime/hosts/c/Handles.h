@@ -74,4 +74,7 @@ lutsmith_status create(Handle **out, Make make) {
   return output(out, [&] { return new Handle{make()}; });
 }
 
+/// For `lutsmith_bytes_free` to release. It has no terminating zero.
+lutsmith_bytes bytesOfText(std::string_view text);
+
 } // namespace lutsmith::capi

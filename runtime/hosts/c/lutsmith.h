@@ -72,7 +72,7 @@ LUTSMITH_FILE_FUNCTIONS(lutsmith_public_key)
 LUTSMITH_FILE_FUNCTIONS(lutsmith_value)
 #undef LUTSMITH_FILE_FUNCTIONS
 
-/* The pointers in these two live as long as the object that they describe. */
+/* The pointers in these three live as long as the object that they describe. */
 typedef struct lutsmith_function {
   size_t index;
   const char *name;
@@ -91,6 +91,16 @@ typedef struct lutsmith_type {
   int is_clear;
 } lutsmith_type;
 
+/* The ends of a range, both included. Each has as many words as it needs. */
+typedef struct lutsmith_range {
+  const int64_t *low, *high;
+  size_t low_words, high_words;
+} lutsmith_range;
+
+lutsmith_status lutsmith_function_count(const lutsmith_client *client,
+                                        size_t *out);
+lutsmith_status lutsmith_function_at(const lutsmith_client *client,
+                                     size_t index, lutsmith_function *out);
 /* `name` may be NULL if the program has one function. */
 lutsmith_status lutsmith_find_function(const lutsmith_client *client,
                                        const char *name,
@@ -98,8 +108,21 @@ lutsmith_status lutsmith_find_function(const lutsmith_client *client,
 lutsmith_status lutsmith_argument_type(const lutsmith_client *client,
                                        size_t function, size_t argument,
                                        lutsmith_type *out);
+lutsmith_status lutsmith_result_type(const lutsmith_client *client,
+                                     size_t function, size_t result,
+                                     lutsmith_type *out);
 lutsmith_status lutsmith_value_type(const lutsmith_value *value,
                                     lutsmith_type *out);
+lutsmith_status lutsmith_argument_range(const lutsmith_client *client,
+                                        size_t function, size_t argument,
+                                        lutsmith_range *out);
+lutsmith_status lutsmith_result_range(const lutsmith_client *client,
+                                      size_t function, size_t result,
+                                      lutsmith_range *out);
+/* All of the above as JSON, with each parameter of the Python function and the
+ * arguments that it travels in: one for a tensor or text, more for a record. */
+lutsmith_status lutsmith_describe(const lutsmith_client *client,
+                                  lutsmith_bytes *out);
 
 /* The client's side. Each `size` counts words. */
 
@@ -128,7 +151,25 @@ lutsmith_status lutsmith_decrypt(const lutsmith_secret_key *secret,
                                  const lutsmith_value *value, int64_t *numbers,
                                  size_t size);
 
+/* Encrypts a parameter of the Python function, given by its name and as JSON,
+ * into a value for each of its `count` arguments. */
+lutsmith_status lutsmith_encrypt_json(const lutsmith_client *client,
+                                      const lutsmith_secret_key *secret,
+                                      size_t function, const char *parameter,
+                                      const char *json, lutsmith_value **values,
+                                      size_t count);
+/* What the function returned, as JSON, given all of its results. */
+lutsmith_status lutsmith_decrypt_json(const lutsmith_client *client,
+                                      const lutsmith_secret_key *secret,
+                                      size_t function,
+                                      lutsmith_value *const *results,
+                                      size_t count, lutsmith_bytes *out);
+
 /* The server's side. */
+
+/* One element or row of an array, along its first axis. */
+lutsmith_status lutsmith_take(const lutsmith_value *value, size_t index,
+                              lutsmith_value **out);
 
 /* Joins values of one type and argument along a new first axis. */
 lutsmith_status lutsmith_stack(lutsmith_value *const *values, size_t count,

@@ -37,48 +37,51 @@ void save(const std::string &path, const std::vector<Value> &values) {
   format::writeFile(path, files);
 }
 
+void readInto(Plaintexts &plain, const std::string &given,
+              const text::Parameter &parameter, const Signature &signature) {
+  text::Part part = text::readArgument(given, parameter, signature);
+  std::ranges::move(part.ports, plain.begin() + parameter.ports[0]);
+}
+
 Plaintexts readOperands(const Request &request, const Signature &signature,
                         bool withClear) {
-  std::vector<size_t> places;
+  std::vector<text::Parameter> parameters = text::formsOf(signature).parameters;
+  bool hasOthers = std::erase_if(parameters, [&](const text::Parameter &own) {
+    return own.clear && !withClear;
+  });
   std::string names;
-  for (size_t i = 0; i < signature.arguments.size(); ++i)
-    if (withClear || !signature.arguments[i].clear) {
-      places.push_back(i);
-      names += (names.empty() ? "" : ", ") + signature.arguments[i].name;
-    }
-  if (places.size() != request.operands.size())
+  for (const text::Parameter &parameter : parameters)
+    names += (names.empty() ? "" : ", ") + parameter.name;
+  if (parameters.size() != request.operands.size())
     fail<std::invalid_argument>(
-        signature.name, " takes ", places.size(),
-        places.size() < signature.arguments.size() ? " encrypted" : "",
-        places.size() == 1 ? " argument (" : " arguments (", names,
+        signature.name, " takes ", parameters.size(),
+        hasOthers ? " encrypted" : "",
+        parameters.size() == 1 ? " argument (" : " arguments (", names,
         "), but was given ", request.operands.size());
   Plaintexts plain(signature.arguments.size());
-  for (size_t i = 0; i < places.size(); ++i)
-    plain[places[i]] =
-        text::readArgument(request.operands[i], signature.arguments[places[i]])
-            .integers;
+  for (size_t i = 0; i < parameters.size(); ++i)
+    readInto(plain, request.operands[i], parameters[i], signature);
   return plain;
 }
 
 Plaintexts readClear(const Request &request, const Signature &signature) {
+  text::Forms forms = text::formsOf(signature);
   Plaintexts plain(signature.arguments.size());
   for (const std::string &setting : request.clear) {
     size_t equals = setting.find('=');
     if (equals == setting.npos)
       fail<UsageError>("--clear takes NAME=ARG, not ", setting);
-    size_t place = signature.findArgument(setting.substr(0, equals));
-    const Port &port = signature.arguments[place];
-    if (!port.clear || plain[place].size())
-      fail<std::invalid_argument>("argument '", port.name, "' is ",
-                                  port.clear ? "given twice" : "not clear");
-    plain[place] =
-        text::readArgument(setting.substr(equals + 1), port).integers;
+    const text::Parameter &parameter = forms.find(setting.substr(0, equals));
+    if (!parameter.clear || plain[parameter.ports[0]].size())
+      fail<std::invalid_argument>("argument '", parameter.name, "' is ",
+                                  parameter.clear ? "given twice"
+                                                  : "not clear");
+    readInto(plain, setting.substr(equals + 1), parameter, signature);
   }
-  for (size_t i = 0; i < plain.size(); ++i)
-    if (const Port &port = signature.arguments[i];
-        port.clear && !plain[i].size())
-      fail<std::invalid_argument>("give the clear argument '", port.name,
-                                  "' as --clear ", port.name, "=ARG");
+  for (const text::Parameter &parameter : forms.parameters)
+    if (parameter.clear && !plain[parameter.ports[0]].size())
+      fail<std::invalid_argument>("give the clear argument '", parameter.name,
+                                  "' as --clear ", parameter.name, "=ARG");
   return plain;
 }
 
@@ -92,20 +95,25 @@ std::vector<Value> encryptAll(const SecretKey &secret,
   return values;
 }
 
-Value encryptOne(const Request &request, const ClientProgram &program,
-                 size_t function) {
+std::vector<Value> encryptOne(const Request &request,
+                              const ClientProgram &program, size_t function) {
   if (request.operands.size() != 1)
     fail<UsageError>("--argument takes one ARG, not ", request.operands.size());
-  size_t place = program.function(function).findArgument(request.argument);
+  const Signature &signature = program.function(function);
+  text::Parameter parameter = text::formsOf(signature).find(request.argument);
+  program.encryptedArgument(function, parameter.ports[0]);
   bool isPublic = !request.publicKey.empty();
   text::Part part =
-      text::readArgument(request.operands[0],
-                         program.encryptedArgument(function, place), isPublic);
-  if (!isPublic)
-    return load<SecretKey>(request.secret)
-        .encrypt(program, function, place, part.integers);
-  return load<PublicKey>(request.publicKey)
-      .encrypt(program, function, place, part.integers, part.subscripts);
+      text::readArgument(request.operands[0], parameter, signature, isPublic);
+  std::vector<Value> values;
+  auto encryptEach = [&](const auto &key, auto... subscripts) {
+    for (size_t place : parameter.ports)
+      values.push_back(key.encrypt(program, function, place,
+                                   part.ports[values.size()], subscripts...));
+  };
+  isPublic ? encryptEach(load<PublicKey>(request.publicKey), part.subscripts)
+           : encryptEach(load<SecretKey>(request.secret));
+  return values;
 }
 
 EvaluationKeys makeEvaluationKeys(const SecretKey &secret) {
@@ -131,19 +139,18 @@ std::vector<Value> compute(const Program &program, size_t function,
 /// All the results of `function` nest as it returned them.
 void printDecrypted(const SecretKey &secret, const std::vector<Value> &values,
                     const Signature *function) {
-  std::vector<std::string> printed;
+  Plaintexts plain;
   std::string list;
-  for (const Value &value : values) {
-    list += (list.empty() ? "" : ",") + std::to_string(printed.size());
-    printed.push_back(text::printValue(value.layout, secret.decrypt(value)));
-  }
+  for (const Value &value : values)
+    list += (list.empty() ? "" : ", ") +
+            text::printValue(value.layout,
+                             plain.emplace_back(secret.decrypt(value)));
   bool areResults =
       function && std::ranges::equal(values, function->results, {},
                                      &Value::layout, &Port::layout);
-  print(text::printNested(areResults           ? function->structure
-                          : values.size() == 1 ? list
-                                               : "{\"list\": [" + list + "]}",
-                          printed) +
+  print((areResults           ? text::printResults(*function, plain)
+         : values.size() == 1 ? list
+                              : "[" + list + "]") +
         "\n");
 }
 
@@ -182,7 +189,7 @@ void encrypt(Request &request) {
   if (request.secret.empty() && request.publicKey.empty())
     fail<UsageError>("give --secret, or --public and --argument");
   if (!request.argument.empty() || !request.publicKey.empty())
-    return save(request.output, {encryptOne(request, program, function)});
+    return save(request.output, encryptOne(request, program, function));
   Plaintexts plain = readOperands(request, program.function(function), false);
   save(request.output,
        encryptAll(load<SecretKey>(request.secret), program, function, plain));

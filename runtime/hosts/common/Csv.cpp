@@ -78,20 +78,19 @@ bool mayHaveThousands(std::string_view cell) {
          cell.find_first_not_of("0123456789", mark + 1) == cell.npos;
 }
 
-struct Dialect {
-  char separator;
-  bool hasFractions;
-  /// Whether some cell has a comma, or a point, that can only be a decimal one.
-  bool hasDecimalComma = false, hasDecimalPoint = false;
+bool hasDecimalMark(const std::string &cell, char mark) {
+  return cell.find(mark) != cell.npos && !mayHaveThousands(cell) &&
+         parseReal(boost::replace_first_copy(cell, ",", "."));
+}
 
-  /// Semicolons are the mark of countries that write a thousand as 1.000.
-  bool isPointDecimal() const {
-    return hasFractions && !hasDecimalComma &&
-           (separator != ';' || hasDecimalPoint);
-  }
-};
+} // namespace
 
-void addCell(std::string cell, const Dialect &dialect, Numbers &numbers) {
+void CsvDialect::learnFrom(const std::string &cell) {
+  hasDecimalComma |= hasDecimalMark(cell, ',');
+  hasDecimalPoint |= hasDecimalMark(cell, '.');
+}
+
+void addCell(std::string cell, const CsvDialect &dialect, Numbers &numbers) {
   if (cell.empty())
     fail<std::invalid_argument>("the cell is empty");
   if (std::optional<bool> truth = parseTruth(cell))
@@ -109,22 +108,13 @@ void addCell(std::string cell, const Dialect &dialect, Numbers &numbers) {
   numbers.addText(cell);
 }
 
-bool hasDecimalMark(const std::string &cell, char mark) {
-  return cell.find(mark) != cell.npos && !mayHaveThousands(cell) &&
-         parseReal(boost::replace_first_copy(cell, ",", "."));
-}
-
-} // namespace
-
 Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
   std::vector<std::string> lines = linesOf(text);
   std::string last = lastOf(lines);
-  Dialect dialect{separatorOf(last), hasFractions};
+  CsvDialect dialect{separatorOf(last), hasFractions};
   for (const std::string &line : lines)
-    for (const std::string &cell : cellsOf(line, dialect.separator)) {
-      dialect.hasDecimalComma |= hasDecimalMark(cell, ',');
-      dialect.hasDecimalPoint |= hasDecimalMark(cell, '.');
-    }
+    for (const std::string &cell : cellsOf(line, dialect.separator))
+      dialect.learnFrom(cell);
 
   uint32_t rows = 0, columns = cellsOf(last, dialect.separator).size();
   size_t firstLine = 0;

@@ -56,6 +56,14 @@ void Numbers::addInteger(IntegerView value) {
   addScaled(value, layout.fractionBits, std::nullopt);
 }
 
+void Numbers::addBlank() {
+  WideInteger zero{0};
+  addScaled(isLess(zero, layout.low)    ? layout.low
+            : isLess(layout.high, zero) ? layout.high
+                                        : zero,
+            0, std::nullopt);
+}
+
 void Numbers::addReal(double value) {
   double scaled = std::nearbyint(std::ldexp(value, layout.fractionBits));
   if (!std::isfinite(scaled))

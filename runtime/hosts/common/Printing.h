@@ -1,7 +1,7 @@
 // Numbers and signatures as users see them.
 #pragma once
 
-#include "runtime/format/ClientProgram.h"
+#include "runtime/hosts/common/Forms.h"
 
 namespace lutsmith::text {
 
@@ -15,12 +15,15 @@ std::string printRange(const format::Layout &layout);
 std::string printValue(const format::Layout &layout,
                        const WideIntegers &integers);
 
-/// Nests printed values as `structure` says; see `Function` in program.fbs.
-/// Throws FormatError if that is damaged.
-std::string printNested(const std::string &structure,
-                        std::span<const std::string> values);
+/// What the function returned, as JSON, given all of its results. Throws
+/// FormatError if they do not fit its form.
+std::string printResults(const format::Signature &signature,
+                         std::span<const WideIntegers> results);
 
 /// The function's name, and a line for each argument.
 std::string printSignature(const format::Signature &signature);
+
+/// Every function, with the types and the ports of its parameters and results.
+std::string printAsJson(const format::ClientProgram &program);
 
 } // namespace lutsmith::text

@@ -36,16 +36,28 @@ std::string extensionOf(const std::filesystem::path &path) {
   return extension;
 }
 
-Part read(const std::string &given, const format::Port &port, bool mayBePart) {
-  bool isFile = given.starts_with('@');
-  std::string extension = isFile ? extensionOf(given.substr(1)) : "";
-  auto file = isFile ? format::readFile(given.substr(1))
-                     : std::vector<uint8_t>(given.begin(), given.end());
+/// What an operand holds, or the file that it names.
+struct Source {
+  explicit Source(const std::string &given) : isFile(given.starts_with('@')) {
+    extension = isFile ? extensionOf(given.substr(1)) : "";
+    file = isFile ? format::readFile(given.substr(1))
+                  : std::vector<uint8_t>(given.begin(), given.end());
+  }
+  bool isTable() const { return extension == ".csv" || extension == ".tsv"; }
+
+  bool isFile;
+  std::string extension;
+  std::vector<uint8_t> file;
+};
+
+Part readTensor(const Source &source, const format::Port &port,
+                bool mayBePart) {
+  const auto &[isFile, extension, file] = source;
   const format::Layout &layout = port.layout;
   Numbers numbers(port);
   std::optional<Table> table;
   format::Layout found;
-  if (extension == ".csv" || extension == ".tsv")
+  if (source.isTable())
     table = readCsv(textOf(file), numbers,
                     layout.kind == schema::NumberKind::Fixed);
   else
@@ -56,7 +68,7 @@ Part read(const std::string &given, const format::Port &port, bool mayBePart) {
   for (size_t subscripts = 0; subscripts <= deepest; ++subscripts)
     if (ShapeView wanted = ShapeView(layout.shape).subspan(subscripts);
         table ? fits(*table, wanted) : std::ranges::equal(found.shape, wanted))
-      return {std::move(numbers.integers), subscripts};
+      return {{std::move(numbers.integers)}, subscripts};
   std::string needed =
       layout.shapeText() + (deepest ? " or that of one element" : "");
   if (!table)
@@ -69,17 +81,95 @@ Part read(const std::string &given, const format::Port &port, bool mayBePart) {
                               "header of numbers or a decimal comma");
 }
 
+/// A list of numbers whose length is encrypted, from a row, a column or a
+/// vector.
+Part readList(const Source &source, const Form &form,
+              std::span<const format::Port> ports) {
+  const format::Port &port = ports[*form.parts[0].port];
+  Numbers numbers(port), length(ports[*form.port]);
+  bool isVector;
+  if (source.isTable()) {
+    Table table = readCsv(textOf(source.file), numbers,
+                          port.layout.kind == schema::NumberKind::Fixed);
+    isVector = table.rows == 1 || table.columns == 1;
+  } else {
+    isVector = readNpy(source.file, numbers).size() == 1;
+  }
+  size_t count = numbers.integers.size();
+  if (!isVector || count > form.capacity)
+    fail<std::invalid_argument>("it needs one row or column of up to ",
+                                form.capacity, " numbers, and has ", count,
+                                isVector ? "" : " in a table");
+  length.addInteger(WideInteger{count});
+  for (; count < form.capacity; ++count)
+    numbers.addBlank();
+  std::vector filled{numbers.integers, length.integers};
+  if (*form.port < *form.parts[0].port)
+    std::ranges::reverse(filled);
+  return {filled};
+}
+
+/// Whether a word by itself, with no quotes, can stand for it.
+bool takesWord(const Form &form) {
+  return form.kind == Form::Text || form.kind == Form::Bytes ||
+         (form.kind == Form::Constant && !form.isNone()) ||
+         (form.kind == Form::Choice &&
+          std::ranges::any_of(form.parts, takesWord));
+}
+
+Document documentOf(const Source &source, const Form &form,
+                    CsvDialect &dialect) {
+  std::string_view text = textOf(source.file);
+  if (source.isTable()) {
+    const Form &record = form.kind == Form::Items ? form.parts[0] : form;
+    if (record.kind != Form::Record)
+      fail<std::invalid_argument>(
+          "a CSV file holds only numbers or records; give this as JSON");
+    Document table = parseRecords(text, record, dialect);
+    bool isOneRecord = &record == &form && table.items.size() == 1;
+    return isOneRecord ? table.items[0] : table;
+  }
+  bool isJson = text.starts_with('"') ||
+                (text.starts_with('[') && form.kind == Form::Bytes) ||
+                (text == "null" && form.kind == Form::Choice);
+  return source.isFile || isJson || !takesWord(form)
+             ? parseDocument(text)
+             : Document{Document::String, std::string(text)};
+}
+
+Part read(const Source &source, const Form &form,
+          std::span<const format::Port> ports, bool mayBePart) {
+  if (form.isTensor())
+    return readTensor(source, ports[form.ports()[0]], mayBePart);
+  bool isList = form.kind == Form::Items;
+  if (isList && form.parts[0].kind == Form::Tensor &&
+      ports[*form.parts[0].port].layout.shape.size() == 1 &&
+      (source.isTable() || source.extension == ".npy"))
+    return readList(source, form, ports);
+  CsvDialect dialect;
+  if (mayBePart && isList && !form.port && !source.isTable()) {
+    std::string_view text = textOf(source.file);
+    if (size_t first = text.find_first_not_of(" \t\r\n");
+        first == text.npos || text[first] != '[')
+      return {fillPorts(form.parts[0],
+                        documentOf(source, form.parts[0], dialect), ports),
+              1};
+  }
+  Document document = documentOf(source, form, dialect);
+  return {fillPorts(form, document, ports, dialect)};
+}
+
 } // namespace
 
-Part readArgument(const std::string &given, const format::Port &port,
-                  bool mayBePart) {
+Part readArgument(const std::string &given, const Parameter &parameter,
+                  const format::Signature &signature, bool mayBePart) {
   try {
-    return read(given, port, mayBePart);
+    return read(Source(given), parameter.form, signature.arguments, mayBePart);
   } catch (const std::invalid_argument &error) {
     std::error_code ignored;
     bool namesFile = std::filesystem::is_regular_file(given, ignored);
     fail<std::invalid_argument>(
-        "argument '", port.name, "'",
+        "argument '", parameter.name, "'",
         given.starts_with('@') ? ", in " + given.substr(1) : "", ": ",
         error.what(), namesFile ? "; to read the file, write @" + given : "");
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/format/File.h"
-#include "runtime/format/Port.h"
+#include "runtime/hosts/common/Documents.h"
 
 #include <optional>
 
@@ -10,14 +10,21 @@ namespace lutsmith::text {
 
 /// An argument, or the part of it that so many subscripts would pick.
 struct Part {
-  WideIntegers integers;
+  /// For each of the parameter's ports.
+  std::vector<WideIntegers> ports;
   size_t subscripts = 0;
 };
 
-/// `given` is JSON, or @ and the path of a .json, .csv or .npy file. Throws
-/// std::invalid_argument, or std::filesystem::filesystem_error.
-Part readArgument(const std::string &given, const format::Port &port,
-                  bool mayBePart = false);
+/// `given` is JSON, or @ and the path of a .json, .csv or .npy file. Text and
+/// the member of an enum need no quotes. Throws std::invalid_argument, or
+/// std::filesystem::filesystem_error.
+Part readArgument(const std::string &given, const Parameter &parameter,
+                  const format::Signature &signature, bool mayBePart = false);
+
+/// The ports of a value in JSON, in rising order. Throws as `readArgument`.
+std::vector<WideIntegers> fillPorts(const Form &form, const Document &value,
+                                    std::span<const format::Port> ports,
+                                    const CsvDialect &dialect = {});
 
 // The rest is what the readers of each format share. All throw
 // std::invalid_argument.
@@ -40,6 +47,8 @@ public:
   void addReal(double value);
   /// A decimal number. Integers do not pass through floating point.
   void addText(std::string_view text);
+  /// The number of the range that is nearest to zero.
+  void addBlank();
 
   WideIntegers integers;
 
@@ -60,5 +69,6 @@ struct Table {
   size_t firstLine = 0;
 };
 Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions);
+void addCell(std::string cell, const CsvDialect &dialect, Numbers &numbers);
 
 } // namespace lutsmith::text

@@ -197,10 +197,16 @@ void bindDisk(nb::module_ &module) {
       ReleasesGil());
   module.def(
       "read_argument",
-      [](const std::string &given, const Port &port) {
-        return toPython(text::readArgument(given, port).integers);
+      [](const std::string &given, const Signature &function,
+         const std::string &name) {
+        text::Parameter parameter = text::formsOf(function).find(name);
+        nb::list ports;
+        for (const WideIntegers &port :
+             text::readArgument(given, parameter, function).ports)
+          ports.append(toPython(port));
+        return ports;
       },
-      "given"_a, "port"_a);
+      "given"_a, "function"_a, "name"_a);
 }
 
 void bindClient(nb::module_ &module) {
@@ -208,6 +214,13 @@ void bindClient(nb::module_ &module) {
       .def_static("deserialize_all", &Value::deserializeAll, "data"_a,
                   ReleasesGil())
       .def_static("stack", &stackValues, "values"_a)
+      .def(
+          "take",
+          [](const Value &self, const std::vector<size_t> &elements,
+             const std::vector<uint32_t> &shape) {
+            return take(self, elements, shape);
+          },
+          "elements"_a, "shape"_a, ReleasesGil())
       .def("for_argument", &forArgument, "name"_a)
       .def_ro("fresh", &Value::isFresh)
       .def_prop_ro("key_set", [](const Value &self) {
@@ -232,6 +245,14 @@ void bindClient(nb::module_ &module) {
       .def_ro("functions", &ClientProgram::functions)
       .def("encrypt", &encrypt, "key"_a, "function"_a, "argument"_a,
            "integers"_a)
+      .def(
+          "constant",
+          [](const ClientProgram &self, const EvaluationKeys &keys,
+             size_t function, size_t argument, nb::handle numbers) {
+            return constantValue(self, function, argument, toIntegers(numbers),
+                                 keys.keySet());
+          },
+          "keys"_a, "function"_a, "argument"_a, "integers"_a)
       .def("without_results", &withoutResults)
       .def("input_bytes", &inputBytes, "function"_a)
       .def("output_bytes", &outputBytes, "function"_a);

@@ -22,12 +22,15 @@ import numpy as np
 from lutsmith.arrays.dispatch import call
 from lutsmith.base import contents, locations
 from lutsmith.base.extension import Function
-from lutsmith.control import effects, finalizers, journal
+from lutsmith.control import effects, finalizers, journal, status
 from lutsmith.ir.trace import current, refuse
-from lutsmith.rewriting.calling import data, native_code, reachable
+from lutsmith.rewriting.calling import data, native_code, reachable, spreading, whole_tables
 from lutsmith.rewriting.calling.purity import is_pure, package_of, refuse_impure
 from lutsmith.rewriting.syntax import functions
+from lutsmith.values.choices import Choice
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, track
+from lutsmith.values.stand_ins import in_users_terms
+from lutsmith.variable.choosing import each_option
 
 _BOUND = (types.BuiltinMethodType, types.MethodWrapperType)
 _DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -89,13 +92,23 @@ def refusing_type_errors(run: Function, function: Any, args: Any, kwargs: Any, g
     except TypeError as error:
         if not locations.is_users(function) and data.holds_encrypted(*given, *kwargs.values()):
             name = getattr(function, "__name__", "a function")
-            refuse(f"{name} on encrypted values raises TypeError: {error}")
+            refuse(
+                f"{name} on encrypted values raises TypeError: {in_users_terms(str(error))}",
+                "build it from the operations in the language reference, or use ls.multivariate",
+            )
         raise
 
 
 def call_native(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Calls code that is not rewritten. If it can take a `PlainArray` it gets that, to keep."""
-    for value in (getattr(function, "__self__", None), *args, *kwargs.values()):
+    values = [getattr(function, "__self__", None), *args, *kwargs.values()]
+    if current().has_opaque:
+        if any(map(spreading.is_spread, values[1:])):
+            return spreading.spread(
+                functools.partial(call_native, function), args, kwargs, function
+            )
+        data.refuse_opaque(*values)
+    for value in values:
         effects.check_position_known(value)
     if PlainArray in map(type, args) and not _takes_plain_arrays(function):
         args = tuple(value.value if type(value) is PlainArray else value for value in args)
@@ -118,7 +131,12 @@ def _call_unknown(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         journal.will_change(value)
     if locations.is_users(function) and data.holds_encrypted(*values):
         reachable.check_tests_no_type(function)
-    return call_native(function, *args, **kwargs)
+    if current().has_opaque:
+        reachable.refuse_opaque(function, *values)
+    if not (locations.is_users(function) and reachable.may_catch(function)):
+        return call_native(function, *args, **kwargs)
+    with status.Handler(lambda: BaseException):
+        return call_native(function, *args, **kwargs)
 
 
 def _call_numpy(function: Any, unbound: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -168,13 +186,15 @@ def _python_function(function: FunctionType) -> Function:
         return functools.partial(found[1], function)
     if name := functions.generated_name(code, module):
         return functools.partial(_GENERATED[name], function)
-    if module.startswith("lutsmith."):
+    if module.startswith("lutsmith.") and module not in functions.REWRITTEN_MODULES:
         is_hook = module.startswith("lutsmith.rewriting.")
         return function if is_hook else functools.partial(native_code.run, function)
     is_part = functions.is_rewritable(function) or module in _REWRITTEN_IF_CALLED
     if not (own := is_part and not is_pure(function) and functions.rewritten(function)):
         return unrewritten(function)
     is_generator = code.co_flags & inspect.CO_GENERATOR
+    if (code.co_filename, code.co_firstlineno) in current().settings.tabulated and not is_generator:
+        return functools.partial(whole_tables.call, function, own)
     return functools.partial(_start_generator, own) if is_generator else own
 
 
@@ -205,6 +225,8 @@ def callee(function: Any) -> Any:
     kind = type(function)
     if kind is FunctionType:
         return _python_function(function)
+    if kind is Choice:
+        return lambda *a, **k: each_option(function, lambda option: callee(option)(*a, **k))
     if kind is MethodType:
         return functools.partial(callee(function.__func__), function.__self__)
     if kind in _BOUND:

@@ -14,12 +14,15 @@ from typing import Any
 import numpy as np
 
 from lutsmith import types
-from lutsmith.arrays.byte_strings import Bytes
 from lutsmith.base.contents import attributes_of, base_of, contents_of
 from lutsmith.helpers import LookupTable
 from lutsmith.ir.trace import unguarded
 from lutsmith.rewriting.calling.purity import VIEWS
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import Items
+from lutsmith.values.opaque import Opaque
 from lutsmith.values.plain_arrays import PlainArray
+from lutsmith.values.text import Text
 from lutsmith.values.traced import Traced
 
 _PLAIN: frozenset[type] = frozenset({
@@ -27,7 +30,7 @@ _PLAIN: frozenset[type] = frozenset({
     *(types.Type, LookupTable, *np.sctypeDict.values()),
     *(type(np.dtype(code)) for code in np.typecodes["All"]),
 })  # fmt: skip
-DATA_TYPES = _PLAIN | {Traced, Bytes}
+DATA_TYPES = _PLAIN | {Traced, Text}
 HOLDER_TYPES = frozenset({list, tuple, dict, set, frozenset, slice, np.ndarray, PlainArray})
 """These do nothing but hold their items."""
 _WRAPPERS = (*VIEWS, frozenset, slice, functools.partial, MethodType)
@@ -43,6 +46,8 @@ def _items(value: Any) -> Collection[Any]:
     kind = type(value)
     if kind is list or kind is tuple:
         return value  # type: ignore[no-any-return]
+    if kind is Choice or kind is Items:
+        return [*value.options.values()] if kind is Choice else [run.slots for run in value.runs]
     if kind is PlainArray:
         return [value.value] if value.memory.encrypted or value.dtype.hasobject else ()
     if issubclass(kind, np.ndarray):
@@ -73,7 +78,7 @@ def inside(values: Collection[Any], skipped: frozenset[type]) -> Iterator[Any]:
 
 @unguarded
 def is_data(*values: Any) -> bool:
-    return not any(True for _ in inside(values, DATA_TYPES))
+    return all(type(value) in (Choice, Items) for value in inside(values, DATA_TYPES))
 
 
 @unguarded
@@ -83,4 +88,11 @@ def is_plain(*values: Any) -> bool:
 
 @unguarded
 def holds_encrypted(*values: Any) -> bool:
-    return any(type(value) in DATA_TYPES for value in inside(values, _PLAIN))
+    return any(issubclass(type(x), (Traced, Text, Opaque)) for x in inside(values, _PLAIN))
+
+
+@unguarded
+def refuse_opaque(*values: Any) -> None:
+    for value in inside(values, DATA_TYPES):
+        if issubclass(type(value), Opaque):
+            value.refuse()

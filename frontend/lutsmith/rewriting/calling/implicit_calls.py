@@ -19,11 +19,11 @@ from typing import Any, NoReturn
 from lutsmith.base import locations
 from lutsmith.base.frame_guard import Policy
 from lutsmith.control import effects, journal
-from lutsmith.control.branching import DryRun
+from lutsmith.control.branching import DryRun, PathEndedError
 from lutsmith.errors import CompileError
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling import native_code
-from lutsmith.rewriting.calling.reachable import reaches_encrypted, tests_a_type
+from lutsmith.rewriting.calling.reachable import reaches_encrypted, refuse_opaque, tests_a_type
 from lutsmith.rewriting.syntax.functions import generated_name, is_rewritten, rewritten
 
 # What Python calls in these modules changes nothing but caches.
@@ -114,7 +114,7 @@ def _dry_run(frame: FrameType) -> None:
         result = function(*args, **kwargs)
     except (CompileError, RecursionError):
         raise
-    except Exception:
+    except (Exception, PathEndedError):
         pass  # The original will raise it too.
     changed = dry_run.undo()
     if current().type_tests != type_tests:  # The original might take another path.
@@ -133,6 +133,9 @@ def _on_frame(frame: FrameType) -> None:
     trace = current()
     if trace.failure or not _is_program_frame(frame):
         return
+    if trace.has_opaque and not _is_covered(frame):
+        names = (frame.f_globals.get(name) for name in frame.f_code.co_names)
+        refuse_opaque(*frame.f_locals.values(), *names)
     if trace.sides:
         if not _is_covered(frame):
             trace.guard.run_inside_report(_dry_run, frame)

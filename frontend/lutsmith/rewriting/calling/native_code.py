@@ -27,9 +27,11 @@ from lutsmith.base.contents import base_of, contents_of, lookup
 from lutsmith.control import branching, effects, journal
 from lutsmith.control.journal import MOVE_OUT_ADVICE
 from lutsmith.ir.trace import current, refuse, unguarded
-from lutsmith.rewriting.calling import purity
+from lutsmith.rewriting.calling import data, purity, spreading
 from lutsmith.rewriting.calling.data import DATA_TYPES, HOLDER_TYPES, inside
 from lutsmith.rewriting.syntax.functions import is_rewritable
+from lutsmith.values.items import is_variable
+from lutsmith.values.opaque import Opaque
 
 _KNOWN_BASES = (
     *(*purity.IMMUTABLE, *purity.MUTABLE, memoryview, ModuleType, type),
@@ -112,13 +114,18 @@ def _check_all(values: Collection[Any]) -> bool:
 
 def check(value: Any) -> Any:
     """Comes before compiled code may use the value and what it holds. Returns the value."""
-    if type(value) not in DATA_TYPES and current().sides:
-        _check_all([value])
+    if type(value) not in DATA_TYPES:
+        if current().has_opaque:
+            data.refuse_opaque(value)
+        if current().sides:
+            _check_all([value])
     return value
 
 
 def check_outermost(value: Any) -> Any:
     """As `check`, for code that only moves the value's items."""
+    if is_variable(value) or issubclass(type(value), Opaque):
+        data.refuse_opaque(value)
     if type(value) not in DATA_TYPES and type(value) not in HOLDER_TYPES and current().sides:
         for part in (value, *(gc.get_referents(value) if type(value) in purity.VIEWS else ())):
             _check_one(part)
@@ -139,7 +146,8 @@ def _check_keys(keys: Collection[Any]) -> None:
 def will_change(container: Any) -> None:
     """Comes before one of the container's own compiled methods changes it."""
     if base_of(container):
-        if isinstance(container, dict | set) and journal.is_unsaved(container):
+        has_keys = isinstance(container, dict | set) and not is_variable(container)
+        if has_keys and journal.is_unsaved(container):
             _check_keys(contents_of(container))
         journal.will_change(container)
     elif current().sides and not (
@@ -169,8 +177,12 @@ _run_unguarded = unguarded(run_checked)
 
 def run(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Calls a function that is pure, or is the tracer's own, on the program's values."""
-    if not current().sides:
+    trace, values = current(), [*args, *kwargs.values()]
+    if trace.has_opaque and not DATA_TYPES.issuperset(map(type, values)):
+        if any(map(spreading.is_spread, values)):
+            return spreading.spread(functools.partial(run, function), args, kwargs, function)
+        data.refuse_opaque(*values)
+    if not trace.sides:
         return function(*args, **kwargs)
-    values = [*args, *kwargs.values()]
     are_data = DATA_TYPES.issuperset(map(type, values)) or _check_all(values)
     return (_run_unguarded if are_data else run_checked)(function, *args, **kwargs)

@@ -26,12 +26,34 @@ from lutsmith.base.numeric import NUMBERS
 from lutsmith.control import effects, journal
 from lutsmith.ir.trace import is_third_party, refuse, unguarded
 from lutsmith.rewriting.syntax.functions import generated_name
+from lutsmith.types import Type
+from lutsmith.values.opaque import Opaque
 from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.stand_ins import StandIn
+from lutsmith.values.text import Text
 from lutsmith.values.traced import Traced
 
 _SCALAR_TYPES = frozenset({bool, int, float, complex, str, bytes, type(None)})
 _TYPE_TESTS = {"type", "hasattr", "id"}
+_CATCHING = {"PUSH_EXC_INFO", "SETUP_FINALLY", "SETUP_WITH"}
+_IMPURE_BUILTINS = {
+    *("print", "open", "input", "exec", "eval", "breakpoint", "exit", "quit", "__import__"),
+    *("globals", "id", "hash"),
+}
+_PURE_MODULES = {
+    *(
+        "bisect",
+        "cmath",
+        "collections",
+        "collections.abc",
+        "copy",
+        "dataclasses",
+        "decimal",
+        "enum",
+    ),
+    *("fractions", "functools", "heapq", "itertools", "math", "numbers", "operator", "re"),
+    *("statistics", "string", "typing", "_bisect", "_functools", "_heapq", "_operator"),
+}
 _REPEATED_CALLS = 64  # A random bit repeats itself this often with a chance of 2^-64.
 _CHECK_SPACING = 3  # Checks thin out by this factor, so n entries take only log n of them.
 
@@ -71,7 +93,7 @@ def _parts(value: Any) -> list[Any]:
     if issubclass(kind, type):
         entries = vars(value).items() if _is_users_class(value) else ()
         return [e for name, e in entries if not name.startswith("__") or type(e) is FunctionType]
-    if kind is ModuleType:
+    if kind is ModuleType or issubclass(kind, Opaque | Text):
         return []
     contents, attributes = contents_of(value), attributes_of(value) or {}
     if not (_is_users_class(kind) or kind.__module__ in ("types", "collections")):
@@ -116,6 +138,63 @@ def _reached(roots: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
 
 def reaches_encrypted(*roots: Any) -> bool:
     return any(issubclass(type(value), StandIn) for value, _ in _reached([*roots]))
+
+
+@unguarded
+def reaches_stand_in(function: Any) -> bool:
+    """Whether its closure holds something encrypted."""
+    closure = getattr(function, "__closure__", None) or ()
+    return any(issubclass(type(x), Traced | Text | Opaque) for x, _ in _reached([*closure]))
+
+
+@unguarded
+def reaches_opaque(*roots: Any) -> bool:
+    return any(issubclass(type(value), Opaque) for value, _ in _reached([*roots]))
+
+
+@unguarded
+def refuse_opaque(*roots: Any) -> None:
+    for value, _ in _reached([*roots]):
+        if issubclass(type(value), Opaque):
+            value.refuse()
+
+
+def _instructions(function: Any) -> Iterator[dis.Instruction]:
+    for value in _users_functions(function):
+        for code in _codes(value.__code__):
+            yield from dis.get_instructions(code)
+
+
+@unguarded
+def may_catch(function: FunctionType) -> bool:
+    return any(step.opname in _CATCHING for step in _instructions(function))
+
+
+def _is_inert(value: Any, is_known: Callable[[Any], bool]) -> bool:
+    """Whether all that a function can do to it or with it shows in a `State`."""
+    kind = type(value)
+    if kind is ModuleType:
+        return value.__name__ in _PURE_MODULES
+    if kind is FunctionType and not is_third_party(value.__code__.co_filename):
+        return True
+    if issubclass(kind, StandIn) or effects.is_iterator(value):
+        return False
+    owner = value if callable(value) and kind not in (MethodType, functools.partial) else kind
+    if isinstance(owner, type) and (_is_users_class(owner) or issubclass(owner, enum.Enum)):
+        return True
+    is_own = issubclass(kind, Type) or kind in (CellType, MethodType, functools.partial, np.ndarray)
+    return is_own or is_known(owner) or getattr(owner, "__module__", None) in _PURE_MODULES
+
+
+@unguarded
+def is_self_contained(function: Any, is_known: Callable[[Any], bool]) -> bool:
+    """Whether it can do nothing outside the objects that it reaches, such as print or draw."""
+    for step in _instructions(function):
+        is_outside = step.opname.startswith("LOAD_GLOBAL") and step.argval in _IMPURE_BUILTINS
+        imports = step.opname == "IMPORT_NAME" and step.argval not in _PURE_MODULES
+        if is_outside or imports or step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
+            return False
+    return all(_is_inert(value, is_known) for value, _ in _reached([function]))
 
 
 class State:

@@ -14,11 +14,15 @@ from lutsmith.base.contents import attributes_of, base_of, lookup
 from lutsmith.base.extension import Function
 from lutsmith.control import effects, journal
 from lutsmith.control.journal import MOVE_OUT_ADVICE
+from lutsmith.control.status import Handler
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling.calls import callee, own_method, special_method
-from lutsmith.rewriting.calling.native_code import run_checked
+from lutsmith.rewriting.calling.native_code import run, run_checked
 from lutsmith.rewriting.language import introspection, operators
 from lutsmith.rewriting.syntax.functions import is_rewritable
+from lutsmith.values.choices import Choice
+from lutsmith.values.text import text_kind
+from lutsmith.variable.choosing import each_option
 
 _WITHOUT_HOOKS = frozenset({ModuleType, list, dict, set, tuple, str, int, np.ndarray})
 
@@ -65,19 +69,31 @@ def _find(instance: Any, name: str) -> Any:
     return run_checked(next(m for m in methods if m and not is_rewritable(m)), instance, name)
 
 
+def _attribute_of_float(choice: Choice, name: str) -> Any:
+    found = getattr(float, name)
+    return functools.partial(run, found, choice) if callable(found) else run(getattr, choice, name)
+
+
 def get_attribute(instance: Any, name: str) -> Any:
     if type(instance) in _WITHOUT_HOOKS:
         return getattr(instance, name)
+    if type(instance) is Choice and not text_kind(instance):
+        if instance.is_among(float):
+            return _attribute_of_float(instance, name)
+        return each_option(instance, lambda option: get_attribute(option, name))
     if introspection.stands_in(instance):
         return introspection.attribute_of(instance, name)
     if type(instance) is decimal.Context and name == "flags":
-        refuse("the flags of decimal would show arithmetic on both sides of a branch")
+        refuse("the flags of decimal would show both sides of a branch", "use fractions instead")
     effects.check_position_known(instance)
+    find = own_method(instance, "__getattribute__") or _find
+    if lookup(type(instance), "__getattr__") is None:
+        return find(instance, name)
     try:
-        return (own_method(instance, "__getattribute__") or _find)(instance, name)
+        with Handler(lambda: AttributeError, counts=False):
+            return find(instance, name)
     except AttributeError:
-        if not (fallback := special_method(instance, "__getattr__")):
-            raise
+        fallback: Any = special_method(instance, "__getattr__")
     return fallback(name)
 
 
@@ -88,10 +104,14 @@ def _will_change(instance: Any, name: str, found: Any) -> None:
     if issubclass(kind, type):
         current().harmless_classes.clear()
     if introspection.stands_in(instance):
-        refuse(f"the attribute {name} of an array or an encrypted value cannot be assigned")
+        refuse(
+            f"the attribute {name} of an array or an encrypted value cannot be assigned",
+            "keep it in a variable or a dataclass",
+        )
     elif is_slot and not base_of(instance):
         journal.will_change(instance)
     elif not (attributes is None or inspect.isdatadescriptor(found) or kind is ModuleType):
+        current().namespaces[id(attributes)] = attributes
         journal.will_change(attributes)
     elif not (journal.is_fresh(instance) or name == "__traceback__"):
         refuse(
@@ -117,7 +137,10 @@ def store_attribute(instance: Any, name: str, value: Any) -> None:
 
 
 def set_attribute(instance: Any, name: str, value: Any) -> None:
-    callee(lookup(type(instance), "__setattr__"))(instance, name, value)
+    if type(instance) is Choice:
+        each_option(instance, lambda option: set_attribute(option, name, value))
+    else:
+        callee(lookup(type(instance), "__setattr__"))(instance, name, value)
 
 
 def _delete_attribute(instance: Any, name: str) -> None:
@@ -144,19 +167,22 @@ class Attributes:
 
 
 def _getattr(instance: Any, name: str, /, *default: Any) -> Any:
+    if type(instance) is Choice and not text_kind(instance):
+        return each_option(instance, lambda option: _getattr(option, name, *default))
     if default and introspection.stands_in(instance) and not _hasattr(instance, name):
         return default[0]
-    try:
+    if not default:
         return get_attribute(instance, name)
+    try:
+        with Handler(lambda: AttributeError, counts=False):
+            return get_attribute(instance, name)
     except AttributeError:
-        if not default:
-            raise
         return default[0]
 
 
-def _hasattr(instance: Any, name: str, /) -> bool:
+def _hasattr(instance: Any, name: str, /) -> Any:
     if introspection.stands_in(instance):
-        return bool(introspection.ask(instance, lambda example: hasattr(example, name)))
+        return introspection.ask(instance, lambda example: hasattr(example, name))
     missing = object()
     return _getattr(instance, name, missing) is not missing
 

@@ -9,17 +9,25 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.byte_strings import Bytes, contains_bytes
 from lutsmith.base.contents import base_of, contents_of, lookup
 from lutsmith.base.extension import Function
 from lutsmith.base.numeric import NUMBERS
-from lutsmith.control import branching, merging
+from lutsmith.control import branching
+from lutsmith.control.branching import Condition, all_of, choose
+from lutsmith.control.combining import has_own_operators
 from lutsmith.ir.trace import unguarded
-from lutsmith.rewriting.calling import data, native_code, purity
+from lutsmith.rewriting.calling import data, native_code, purity, spreading
 from lutsmith.rewriting.calling.calls import own_method, special_method
-from lutsmith.rewriting.language import introspection, logic, operators
+from lutsmith.rewriting.language import introspection, logic, operators, positions
+from lutsmith.rewriting.language.iteration import Stepped
+from lutsmith.strings import methods
+from lutsmith.values.choices import Choice, is_constant
+from lutsmith.values.items import SIZED, Run, is_variable
 from lutsmith.values.plain_arrays import PlainArray
+from lutsmith.values.text import Text, text_kind
 from lutsmith.values.traced import Traced, builtin
+from lutsmith.variable import floats, sequences
+from lutsmith.variable.choosing import each_option
 
 REFLECTED = {
     **{"__eq__": "__eq__", "__lt__": "__gt__", "__le__": "__ge__"},
@@ -35,13 +43,35 @@ def _has_own(value: Any, name: str) -> bool:
     return bool(own_method(value, name) or (name == "__ne__" and own_method(value, "__eq__")))
 
 
+def _of_stand_ins(name: str, a: Any, b: Any) -> Any:
+    """For text, choices and wide floats, and for what can never equal them."""
+    kinds = type(a), type(b)
+    if text_kind(a) and text_kind(a) is text_kind(b) and (Text in kinds or Choice in kinds):
+        return methods.call(name, a, b)
+    if Choice in kinds:
+        return spreading.spread(functools.partial(relate, name), (a, b), {}, _NATIVE[name])
+    for x, y, own in (a, b, name), (b, a, REFLECTED[name]):
+        if issubclass(type(x), floats.WideFloat):
+            return x.relate(_NATIVE[own], y)
+        is_number = type(y) in (int, bool, float) or (type(y) is Traced and not y.ndim)
+        is_unlike = is_number or y is None or text_kind(y) or (type(x) is Text and type(y) in SIZED)
+        if (type(x) is Text or is_variable(x)) and is_unlike and name in ("__eq__", "__ne__"):
+            return name == "__ne__"
+    return NotImplemented
+
+
 def relate(name: str, a: Any, b: Any) -> Any:
     """`a < b` and its like, by the name of the special method."""
     if type(a) is int and type(b) is int:
         return _NATIVE[name](a, b)
     if type(a) in operators.NUMBER_TYPES and type(b) in operators.NUMBER_TYPES:
         return operators.on_numbers(_NATIVE[name], a, b)
-    are_sequences = isinstance(a, list | tuple) and isinstance(b, list | tuple)
+    if (result := _of_stand_ins(name, a, b)) is not NotImplemented:
+        return result
+    are_sized = issubclass(type(a), SIZED) and issubclass(type(b), SIZED)
+    are_sequences = are_sized and (
+        (isinstance(a, list | tuple) and isinstance(b, list | tuple)) or data.holds_encrypted(a, b)
+    )
     if not (are_sequences or _has_own(a, name) or _has_own(b, REFLECTED[name])):
         return native_code.run(_NATIVE[name], a, b)
     if (result := operators.ask_operands(a, name, b, REFLECTED[name])) is not NotImplemented:
@@ -72,10 +102,31 @@ def _relate_in_turn(name: str, a: list[Any], b: list[Any], start: int = 0) -> An
     return _NATIVE[name](len(a), len(b))
 
 
+def _relate_variable(name: str, a: Run, b: Run) -> Any:
+    """The first items that differ decide, among those that both have. Otherwise the lengths do."""
+    result = relate(name, a.length, b.length)
+    pairs = list(enumerate(zip(a.slots, b.slots, strict=False)))
+
+    def differs(place: int, x: Any, y: Any) -> Condition:
+        in_both = all_of(sequences.is_within(place, a), sequences.is_within(place, b))
+        return logic.truth(choose(in_both, lambda: logic.negation(matches(x, y)), lambda: False))
+
+    if name in ("__eq__", "__ne__"):
+        found = [branching.as_value(differs(place, *pair)) for place, pair in pairs]
+        is_unequal = logic.any_of([relate("__ne__", a.length, b.length), *found])
+        return is_unequal if name == "__ne__" else logic.negation(is_unequal)
+    for place, pair in reversed(pairs):
+        decided = functools.partial(relate, name, *pair)
+        result = choose(differs(place, *pair), decided, functools.partial(logic.boolean, result))
+    return result
+
+
 def _relate_sequences(kind: type, name: str, a: Any, b: Any) -> Any:
     """`list.__lt__` and its like."""
     if not isinstance(b, kind):
         return NotImplemented
+    if is_variable(a) or is_variable(b):
+        return _relate_variable(name, sequences.dense(a), sequences.dense(b))
     a, b = contents_of(a), contents_of(b)
     if data.is_plain(a, b):
         return _NATIVE[name](a, b)
@@ -109,7 +160,7 @@ def _is_in_array(values: Any, item: Any) -> Any:
 
 def _are_numbers(options: Collection[Any]) -> bool:
     kinds = {int} if type(options) is range else set(map(type, options))
-    return all(issubclass(kind, NUMBERS) and not merging.has_own_operators(kind) for kind in kinds)
+    return all(issubclass(kind, NUMBERS) and not has_own_operators(kind) for kind in kinds)
 
 
 def _must_be_searched(container: Any, item: Any) -> bool:
@@ -130,10 +181,18 @@ def _has_mixin_test(container: Any) -> bool:
 def contains(container: Any, item: Any) -> Any:
     if (method := own_method(container, "__contains__")) and not _has_mixin_test(container):
         return logic.boolean(method(container, item))
-    if isinstance(container, np.ndarray | Traced | PlainArray):
+    if issubclass(type(container), np.ndarray | Traced | PlainArray):
         return logic.boolean(native_code.run(_is_in_array, container, item))
-    if isinstance(container, bytes | bytearray | Bytes) and data.holds_encrypted(container, item):
-        return logic.boolean(native_code.run(contains_bytes, container, item))
+    subject = bytes(container) if type(container) is bytearray else container
+    if text_kind(subject) and not data.is_plain(subject, item):
+        return methods.call("__contains__", subject, item)
+    if type(container) is Choice:
+        return each_option(container, lambda option: contains(option, item))
+    if issubclass(type(container), Stepped) or is_variable(container):
+        return logic.search(container, lambda option: matches(option, item), item)
+    if type(item) in (Choice, Text) or (type(item) is Traced and isinstance(container, dict)):
+        if isinstance(container, (*SIZED, range)) and all(map(is_constant, keys := [*container])):
+            return relate("__lt__", positions.position_among(keys, item, matches), len(keys))
     if not _must_be_searched(container, item):
         checked = native_code.check_outermost(container), native_code.check(item)
         return native_code.run_checked(operator.contains, *checked)
@@ -153,7 +212,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Gt": functools.partial(relate, "__gt__"),
     "GtE": functools.partial(relate, "__ge__"),
     "Is": introspection.identical,
-    "IsNot": lambda a, b: not introspection.identical(a, b),
+    "IsNot": lambda a, b: logic.negation(introspection.identical(a, b)),
     "In": lambda item, container: contains(container, item),
     "NotIn": lambda item, container: logic.negation(contains(container, item)),
 }

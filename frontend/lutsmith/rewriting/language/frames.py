@@ -8,22 +8,28 @@ closes. The paths that stay are not mixed with it, so a loop's counter stays pla
     total += 1              runs in a `Fork` on whether control is still inside
 """
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lutsmith.base import limits
-from lutsmith.control import effects, journal, status
-from lutsmith.control.branching import Branch, Condition, both, decide, either
+from lutsmith.control import journal, progress, status
+from lutsmith.control.branching import (
+    Branch,
+    Condition,
+    PathEndedError,
+    any_of,
+    both,
+    decide,
+    either,
+    negated,
+)
 from lutsmith.control.journal import UNBOUND
 from lutsmith.control.merging import Merge
-from lutsmith.errors import ArgumentError
-from lutsmith.helpers import too_few_iterations
 from lutsmith.ir.facts import Facts
 from lutsmith.ir.graph import Node
 from lutsmith.ir.trace import current, refuse, unguarded
-from lutsmith.rewriting.language.iteration import CheckedIterator, iterator_of
+from lutsmith.rewriting.language import iteration, recursion
 from lutsmith.rewriting.language.logic import truth
 
 _Cells = Callable[[], Any]
@@ -73,6 +79,8 @@ class Fork:
         self._before = frame.is_inside, [] if is_rest else frame.variables()
         frame.is_inside = [True] * len(frame.is_inside)
         frame.forks.append(self)
+        if not is_rest and current().settings.max_iterations is not None:
+            frame.overlaps += progress.overlaps(condition)
 
     def matters_to(self, level: int) -> bool:
         """False if the condition only says that no earlier exit was taken, as `_Exit` assumes."""
@@ -81,6 +89,9 @@ class Fork:
     def conjoin(self, inner: Condition) -> Condition:
         return both(self._branch.condition, self._holds, inner)
 
+    def absorbs(self, error: BaseException) -> bool:
+        return self._branch.absorbs(error)
+
     @unguarded
     def second(self) -> bool:
         frame, (is_inside, variables) = self._frame, self._before
@@ -88,6 +99,7 @@ class Fork:
         self._private = frame.private_containers()
         self._branch.switch()
         self._holds = False
+        frame.is_alive = True
         frame.is_inside = [False if flag is self._branch.condition else flag for flag in is_inside]
         if not self._is_rest:
             frame.assign(variables)
@@ -97,12 +109,17 @@ class Fork:
     def join(self) -> None:
         frame, (is_inside, variables) = self._frame, self._first
         frame.forks.pop()
+        frame.is_alive = True
         others = frame.is_inside[: len(is_inside)]
         if others[0] is False:
             merge = self._branch.close(self._private, seen_if=True)
         else:
             unmerged = frame.private_containers() if is_inside[0] is False else []
             merge = self._branch.close(unmerged, seen_if=False)
+        first_has_ended, second_has_ended = self._branch.has_ended
+        if first_has_ended or second_has_ended:
+            frame.is_inside = others if first_has_ended else is_inside
+            return frame.assign(variables) if second_has_ended else None
         pairs = list(zip(is_inside, others, strict=True))
         merged = {pair: either(merge.condition, *pair) for pair in dict.fromkeys(pairs)}
         frame.is_inside = [merged[pair] for pair in pairs]
@@ -115,8 +132,20 @@ class Fork:
 
 
 class Frame:
-    def __init__(self, variables: _Cells, shared: _Cells, private: _Cells) -> None:
-        """`private` holds containers that nothing can see once the function has returned early."""
+    def __init__(
+        self, variables: _Cells, shared: _Cells, private: _Cells, hooked: tuple[str, ...]
+    ) -> None:
+        """`private` holds containers that nothing can see once the function has returned early.
+
+        Wherever one of the `hooked` variables may have no value, `bound` reads it.
+        """
+        self._activation = recursion.enter(variables.__code__)
+        self._hooked, current().has_called = hooked, True
+        self.is_alive = True
+        """False from an exception to the end of the side that it was raised on."""
+        self.handlers: list[status.Handler] = []
+        """Those of its `try` statements whose exceptions have not reached their clauses yet."""
+        self.overlaps: list[progress.Overlap] = []
         self._names, self.cells = variables.__code__.co_freevars, variables.__closure__ or ()
         self.is_inside: list[Condition] = [True]
         """For each level, whether control has not left that scope."""
@@ -140,7 +169,8 @@ class Frame:
         return list(map(journal.snapshot, self._private))
 
     def merged(self, merge: Merge, a: list[Any], b: list[Any]) -> list[Any]:
-        return list(map(merge.variables, self._names, a, b))
+        hooked = (name in self._hooked for name in self._names)
+        return list(map(merge.variables, self._names, a, b, hooked))
 
     def is_settled(self) -> bool:
         return self.is_inside[-1] is True and not current().is_conditional
@@ -152,36 +182,71 @@ class Frame:
     def return_to(self, position: _Position) -> None:
         self.is_inside, self.scopes, self.early_exits = position
         self.forks.clear()
+        self.is_alive = True
 
-    def _at(self, level: int) -> None:
+    def absorbs(self, level: int) -> bool:
+        """Comes when an exception leaves a statement. If true, that only ends the open side."""
+        error: Any = sys.exc_info()[1]
+        if not (self.forks and self.forks[-1].absorbs(error)):
+            return False
+        self.at(level)
+        self.is_alive, self.is_inside = False, [False] * len(self.is_inside)
+        return True
+
+    def turns(self, level: int, items: Any) -> Iterator[Any]:
+        """For a loop without jumps. A turn whose item may not be there runs under a fork."""
+        steps = iteration.steps(items)
+
+        def each() -> Iterator[Any]:
+            try:
+                while self.is_alive and (step := next(steps, None)):
+                    fork = self.fork_on(level, step.is_there)
+                    if fork.first:
+                        yield step.item
+                    fork.second()
+                    fork.join()
+            except (Exception, PathEndedError):
+                if not self.absorbs(level):
+                    raise
+
+        return each()
+
+    def at(self, level: int) -> None:
         """Drops the scopes that a caught exception has left."""
         if len(self.scopes) > level + 1:
             if any(scope.exits for scope in self.scopes[level + 1 :]):
-                refuse("an exception leaves a loop that an encrypted condition may have ended")
+                refuse(
+                    "an exception leaves a loop that an encrypted condition may have ended",
+                    "catch it inside the loop",
+                )
             del self.scopes[level + 1 :], self.is_inside[level + 1 :]
 
     def fork(self, level: int, test: Any) -> PlainFork | Fork:
-        if isinstance(condition := truth(test), bool):
+        return self.fork_on(level, truth(test))
+
+    def fork_on(self, level: int, condition: Condition) -> PlainFork | Fork:
+        if isinstance(condition, bool):
             return _PLAIN[condition]
-        self._at(level)
+        self.at(level)
         return Fork(self, condition, is_rest=False)
 
     def rest(self, level: int) -> PlainFork | Fork:
-        self._at(level)
+        self.at(level)
         if not isinstance(condition := self.is_inside[level], bool) and decide(condition) is False:
             condition = self.is_inside[level] = False
         return _PLAIN[condition] if isinstance(condition, bool) else Fork(self, condition, True)
 
     def leave(self, level: int, target: int, result: Any = None) -> None:
         """Jumps to the end of the scope at `target`."""
-        self._at(level)
+        self.at(level)
         scope = self.scopes[target]
-        if not target or len(self.forks) > scope.depth:
-            taken: Condition = True
+        escapes = [escape.reached for handler in self.handlers for escape in handler.escapes]
+        if not target or len(self.forks) > scope.depth or escapes:
+            taken = negated(any_of(*escapes))
             for fork in reversed(self.forks[scope.depth :]):
                 taken = fork.conjoin(taken) if fork.matters_to(target) else taken
             values = self.variables() if target else [result]
-            if not target and self.forks:
+            if not target and (self.forks or escapes):
                 self._returned.append(self.variables())
             scope.exits.append(_Exit(taken, values, current().facts))
         self.is_inside[target:] = [False] * (level + 1 - target)
@@ -192,7 +257,7 @@ class Frame:
 
     def close(self, level: int) -> None:
         """Ends the scope at `level`, where the paths that left it rejoin the one that stayed."""
-        self._at(level)
+        self.at(level)
         exits, stayed = self.scopes.pop().exits, self.is_inside.pop()
         if exits:
             facts = current().facts
@@ -202,9 +267,13 @@ class Frame:
             self.assign(_fold(exits, self.merged, self.is_settled()))
 
     def result(self) -> Any:
-        self._at(0)
+        self.at(0)
         if self.forks:
-            refuse("an exception was raised and caught under an encrypted condition")
+            refuse(
+                "an exception that no raise statement made was caught under an encrypted condition",
+                "use if and else instead of the exception",
+            )
+        recursion.leave(self._activation)
         if self._returned:
             # A closure may outlive the call, and must not see the variables of just one path.
             columns = zip(*self._returned, strict=True)
@@ -213,11 +282,6 @@ class Frame:
         settles = not current().is_conditional
         return _fold(exits, lambda merge, a, b: [merge.values(*a, *b)], settles)[0]
 
-    def loop(self, level: int) -> "Loop":
-        self._at(level)
-        self.open()
-        return Loop(self, level + 1)
-
     def finishing(self, statement: str, early_exits: int) -> None:
         """Starts a finally clause or an `__exit__`, which cannot see the paths that left."""
         if early_exits != self.early_exits:
@@ -225,14 +289,6 @@ class Frame:
                 f"an encrypted condition decides where this {statement} statement is left",
                 "move return, break and continue out of it",
             )
-
-    def yields(self, value: Any) -> Any:
-        if self.forks:
-            refuse(
-                "the number of items that this generator yields would be encrypted",
-                "yield a neutral value instead, as in `yield x if keep else 0`",
-            )
-        return value
 
 
 @unguarded
@@ -246,56 +302,3 @@ def _fold(exits: list[_Exit], merged: Callable[..., list[Any]], settles: bool) -
             merge = Merge(early.taken, (early.facts, facts), settles and early is exits[0])
             values, facts = merged(merge, early.values, values), current().facts
     return values
-
-
-class Loop:
-    """A loop that `break`, `continue`, `return` or a failed test may end."""
-
-    def __init__(self, frame: Frame, level: int) -> None:
-        self._frame, self._level = frame, level
-        self._count = 0
-        self._bound: int | None = None
-        # This loop may be in a function that another loop's test calls.
-        self._outer_bound, current().loop_bound = current().loop_bound, None
-
-    def over(self, items: Iterable[Any]) -> Iterator[Any]:
-        """Each step, the iterator's own included, runs only while control is in the loop."""
-        frame, iterator, ended = self._frame, CheckedIterator(iterator_of(items)), object()
-        item = None
-        while item is not ended and (fork := frame.rest(self._level)).first:
-            if (item := next(iterator, ended)) is not ended:
-                frame.open()
-                yield item
-                frame.close(self._level + 1)
-                self._count += 1
-            fork.second()
-            fork.join()
-            if frame.scopes[self._level].exits or not isinstance(frame.is_inside[-1], bool):
-                effects.make_position_uncertain(iterator)
-
-    def repeat(self) -> Iterator[None]:
-        uncertain = 0
-        for _ in self.over(journal.note_new(itertools.repeat(None))):
-            uncertain += len(self._frame.forks) > self._frame.scopes[self._level].depth
-            if self._bound is None and uncertain > limits.UNBOUNDED_ITERATIONS:
-                refuse(
-                    "only an encrypted condition ends this loop",
-                    "bound it, as in `while ls.bounded(8) and x > 1:`",
-                )
-            yield None
-
-    def test(self, value: Any) -> Any:
-        """At its bound the loop ends, and the status is set unless the test would have ended it."""
-        trace = current()
-        self._bound, trace.loop_bound = trace.loop_bound, None
-        if self._bound is None or self._count < self._bound:
-            return value
-        condition, error = truth(value), ArgumentError(too_few_iterations(self._bound))
-        if condition is True and not trace.is_conditional:
-            raise error
-        status.raise_if(condition, error)
-        return False
-
-    def close(self) -> None:
-        self._frame.close(self._level)
-        current().loop_bound = self._outer_bound

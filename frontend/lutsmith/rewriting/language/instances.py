@@ -12,17 +12,30 @@ from lutsmith.base.contents import lookup
 from lutsmith.base.extension import Function
 from lutsmith.control import branching, finalizers, journal
 from lutsmith.ir.trace import current, is_third_party, refuse
-from lutsmith.rewriting.calling import calls, native_code, purity
+from lutsmith.rewriting.calling import calls, data, native_code, purity, reachable
 from lutsmith.rewriting.language.attributes import get_attribute
 from lutsmith.rewriting.syntax.functions import is_rewritable
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import SIZED, Run, runs_of
 from lutsmith.values.plain_arrays import track
+from lutsmith.variable import sequences
+from lutsmith.variable.choosing import each_option
 
 _CALL_CLASS = vars(type)["__call__"]
+
+
+def _exception(kind: type[BaseException], args: Any, kwargs: Any) -> BaseException:
+    """It only keeps its arguments, so they may be anything."""
+    error = calls.watch_finalizer(journal.note_new_instance(kind.__new__(kind, *args, **kwargs)))
+    calls.callee(lookup(kind, "__init__"))(error, *args, **kwargs)
+    return error  # type: ignore[no-any-return]
 
 
 def _instantiate(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
     """`type.__call__`, with rewritten code for the program's `__new__` and `__init__`."""
     makers = new, initialize = kind.__new__, lookup(kind, "__init__")
+    if issubclass(kind, BaseException) and not is_rewritable(new):
+        return _exception(kind, args, kwargs)
     if purity.is_pure(kind) or not (
         all(map(calls.is_known, makers)) or any(map(is_rewritable, makers))
     ):
@@ -65,11 +78,33 @@ def make_class(*args: Any, **kwargs: Any) -> Any:
 
 def _subclasses(kind: type) -> list[type]:
     if id(kind) in current().subclassed:
-        refuse(f"an encrypted condition decides which subclasses {kind.__name__} has")
+        refuse(
+            f"an encrypted condition decides which subclasses {kind.__name__} has",
+            "define them before the branch",
+        )
     return journal.note_new(type.__subclasses__(kind))
 
 
+def _deep_copy(value: Any, /, *memo: Any) -> Any:
+    if current().has_opaque and data.is_data(value) and reachable.reaches_opaque(value):
+        return _copied_data(value)
+    return track(calls.call_native(copy.deepcopy, value, *memo), [value])
+
+
+def _copied_data(value: Any) -> Any:
+    if type(value) is Choice:
+        return Choice(value.index, {at: _copied_data(x) for at, x in value.options.items()})
+    if type(value) not in SIZED:
+        return _deep_copy(value)
+    runs = [Run(tuple(map(_copied_data, run.slots)), run.length) for run in runs_of(value)]
+    return sequences.made(value, runs)
+
+
 def _copy(value: Any) -> Any:
+    if type(value) is Choice:
+        return each_option(value, _copy)
+    if type(value) in SIZED and current().has_opaque:
+        return sequences.made(value, runs_of(value))
     result = calls.call_native(copy.copy, value)
     return track(result, ()) if type(result) is np.ndarray else result
 
@@ -97,6 +132,6 @@ SUBSTITUTES: dict[Any, Function] = {
         *a, **k
     ),
     copy.copy: _copy,
-    copy.deepcopy: lambda *args: track(calls.call_native(copy.deepcopy, *args), args[:1]),
+    copy.deepcopy: _deep_copy,
     **{reference: _watching(reference) for reference in _WEAK},
 }

@@ -5,6 +5,7 @@ NumPy's, and `1 if c else 2.5` is an int or a float. So unless a number is known
 one, a question is put to an example of each type that it may have, and all must answer alike.
 """
 
+import enum
 import functools
 import typing
 from collections.abc import Callable, Iterator
@@ -12,15 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.byte_strings import Bytes
 from lutsmith.base.contents import attributes_of
 from lutsmith.base.extension import Function
 from lutsmith.base.numeric import NUMBERS
 from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import calls, data, native_code
+from lutsmith.values.choices import Choice
 from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.stand_ins import StandIn, refuse_unknown_type
-from lutsmith.values.traced import EXAMPLES, Traced
+from lutsmith.values.text import Text, text_kind
+from lutsmith.values.traced import EXAMPLES, Traced, builtin
+from lutsmith.variable.choosing import each_option, flag_of
 
 _BASES = {"boolean": (), "integer": (int, np.integer), "fixed": (int, float, np.number)}
 # Arrays have these too, elementwise.
@@ -36,6 +39,12 @@ def ask(value: Any, question: Callable[[Any], Any]) -> Any:
     if not stands_in(value):
         return question(value)
     current().type_tests += 1
+    if type(value) is Choice:
+        answers = {at: ask(option, question) for at, option in value.options.items()}
+        if all(type(answer) is bool for answer in answers.values()):
+            return flag_of(Choice(value.index, answers), bool)
+        distinct = set(answers.values())
+        return Choice(value.index, answers) if len(distinct) > 1 else distinct.pop()
     first, *others = map(question, value.examples())
     if any(other is not first for other in others):
         refuse_unknown_type()
@@ -46,14 +55,23 @@ def attribute_of(value: Any, name: str) -> Any:
     """The tracer's own attributes stay hidden. A number has both Python's and NumPy's."""
     if name == "__class__":
         return ask(value, type)
+    if kind := text_kind(value):
+        found = getattr(kind(), name)
+        is_method = getattr(found, "__self__", None) is not None
+        return functools.partial(getattr(kind, name), value) if is_method else found
     is_number = type(value) is Traced and not value.ndim
+    if is_number and name in ("real", "numerator", "is_integer") and value.kind != "fixed":
+        return (lambda: True) if name == "is_integer" else value
     examples = EXAMPLES[value.kind] if is_number else value.examples()
     if not any(hasattr(type(example), name) for example in examples) and name not in _COUNTS:
         raise AttributeError(f"{type(examples[0]).__name__!r} object has no attribute {name!r}")
     try:
         return native_code.run(getattr, value, name)
     except AttributeError:
-        refuse(f"the attribute {name} is not supported on encrypted values")
+        refuse(
+            f"the attribute {name} is not supported on encrypted values",
+            "compute it from the operations in the language reference",
+        )
 
 
 def _classes(kinds: Any) -> Iterator[Any]:
@@ -86,20 +104,27 @@ def _is_chosen(value: Any) -> bool:
     if isinstance(value, tuple):
         return data.holds_encrypted(value)
     aliases = current().aliases
-    return type(value) is Bytes or id(value) in aliases or id(attributes_of(value)) in aliases
+    return type(value) is Text or id(value) in aliases or id(attributes_of(value)) in aliases
 
 
 def _sort_of(value: Any) -> type:
     """A class that is the same for any two values that might be one object in Python."""
-    if type(value) is Bytes:
-        return bytes
+    if type(value) is Text:
+        return value.kind
     return (
         np.ndarray if stands_in(value) or isinstance(value, (*NUMBERS, np.ndarray)) else type(value)
     )
 
 
-def identical(a: Any, b: Any) -> bool:
+def identical(a: Any, b: Any) -> Any:
     """`a is b`."""
+    a, b = (b, a) if type(b) is Choice or type(a) is bool else (a, b)
+    if type(a) is Choice and a is not b:
+        if b is None or isinstance(b, enum.Enum):
+            return flag_of(a, lambda option: option is b)
+        return each_option(a, lambda option: identical(option, b))
+    if type(b) is bool and type(a) is Traced and a.is_builtin:
+        return a.kind == "boolean" and builtin(a if b else ~a)
     if a is b or a is None or b is None:
         return a is b
     if type(a) is type(b) is PlainArray:
@@ -110,7 +135,7 @@ def identical(a: Any, b: Any) -> bool:
 
 
 def _id(value: Any, /) -> int:
-    if _is_chosen(value):
+    if _is_chosen(value) or type(value) is Choice:
         refuse("id cannot tell which object an encrypted value is", "use ==")
     return value.identity if type(value) is PlainArray else id(value)
 

@@ -1,18 +1,22 @@
 """Python's logical operators, on values that may be encrypted."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from lutsmith.control import effects, journal
+from lutsmith.control import effects
 from lutsmith.control.branching import Condition, as_value, choose, truth_of_array
-from lutsmith.ir.trace import unguarded
+from lutsmith.ir.trace import current, unguarded
 from lutsmith.rewriting.calling import calls, data, native_code
-from lutsmith.rewriting.language.iteration import COLLECTIONS, CheckedIterator, iterator_of
+from lutsmith.rewriting.language.iteration import COLLECTIONS, Step, has_own_steps, length_of, steps
+from lutsmith.strings.patterns import Match
 from lutsmith.values.arithmetic import logical_not
+from lutsmith.values.choices import Choice, is_constant
 from lutsmith.values.plain_arrays import PlainArray
+from lutsmith.values.text import Text
 from lutsmith.values.traced import Traced, builtin
+from lutsmith.variable.choosing import each_option, flag_of, holds
 
 Thunk = Callable[[], Any]
 
@@ -23,6 +27,12 @@ def truth(value: Any) -> Condition:
         return value
     if type(value) is Traced or type(value) is PlainArray:
         return truth_of_array(value)
+    if type(value) is Choice:
+        return truth(flag_of(value, bool) if value.is_constant() else each_option(value, boolean))
+    if (type(value) is Text and value.least) or type(value) is Match:
+        return True
+    if (type(value) is Text or has_own_steps(value)) and not calls.own_method(value, "__bool__"):
+        return holds(length_of(value) > 0)
     if type(value) is int or value is None or type(value) in COLLECTIONS:
         return bool(value)
     if method := calls.own_method(value, "__bool__"):
@@ -56,10 +66,20 @@ def conjunction(first: Any, *rest: Thunk) -> Any:
     return conditional(first, lambda: conjunction(rest[0](), *rest[1:]), lambda: first)
 
 
+@unguarded
+def _if_true(value: Any) -> Any:
+    """Drops the options that cannot be true, so that `x or 0` is no longer None on any path."""
+    if type(value) is not Choice:
+        return value
+    options = {at: x for at, x in value.options.items() if not is_constant(x) or x}
+    current().has_open_guards = True
+    return Choice(value.index, options) if len(options) > 1 else [*options.values(), value][0]
+
+
 def disjunction(first: Any, *rest: Thunk) -> Any:
     if not rest:
         return first
-    return conditional(first, lambda: first, lambda: disjunction(rest[0](), *rest[1:]))
+    return conditional(first, lambda: _if_true(first), lambda: disjunction(rest[0](), *rest[1:]))
 
 
 @unguarded
@@ -73,36 +93,27 @@ def any_of(tests: Iterable[Any]) -> Any:
     return builtin(np.any(np.stack(found))) if found else False
 
 
+def _passes(step: Step, test: Callable[[Any], Any]) -> Any:
+    return choose(step.is_there, lambda: boolean(test(step.item)), lambda: False)
+
+
 def search(items: Any, test: Callable[[Any], Any], *others: Any) -> Any:
     """Whether any item passes. As in Python, none is looked at after one has.
 
     `others` are the values that the test uses besides the item.
     """
     if type(items) in COLLECTIONS and data.is_data(items, *others):
-        return any_of(map(test, items))
-    steps, found, ended = CheckedIterator(iterator_of(items)), False, []
+        return any_of(_passes(step, test) for step in steps(items, in_any_order=True))
+    source, found, ended = steps(items, in_any_order=True), False, []
 
     def advance() -> Any:
-        for item in steps:
-            return test(item)
+        for step in source:
+            return test(step.item) if step.is_there is True else _passes(step, test)
         ended.append(True)
         return False
 
     while not ended and (known := truth(found)) is not True:
         if known is not False:
-            effects.make_position_uncertain(steps)
+            effects.make_position_uncertain(source)
         found = choose(known, lambda: True, advance)
     return boolean(found)
-
-
-def first_of(pairs: Iterator[tuple[Any, Any]], default: Any) -> Any:
-    """`next` of a filtered generator, whose items come as (passes the filter, item or default)."""
-    result = journal.note_new([default])
-
-    def passes(pair: tuple[Any, Any]) -> Any:
-        journal.will_change(result)
-        kept, result[0] = pair
-        return kept
-
-    search(pairs, passes)
-    return result[0]

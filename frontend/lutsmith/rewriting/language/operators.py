@@ -11,11 +11,17 @@ from lutsmith.arrays.dispatch import call
 from lutsmith.base.contents import lookup
 from lutsmith.base.extension import Function
 from lutsmith.base.numeric import NUMBERS
-from lutsmith.ir.trace import refuse, unguarded
-from lutsmith.rewriting.calling import calls, native_code
+from lutsmith.ir.trace import current, refuse, unguarded
+from lutsmith.rewriting.calling import calls, data, native_code, spreading
+from lutsmith.strings import methods
 from lutsmith.values.array_like import ArrayLike
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import SIZED
 from lutsmith.values.plain_arrays import track
+from lutsmith.values.text import Unwritten, text_kind
 from lutsmith.values.traced import Traced, builtin_like
+from lutsmith.variable import floats
+from lutsmith.variable.choosing import each_option
 
 # By their names in the ast module: the name of the special method, and NumPy's function.
 OPERATORS: dict[str, tuple[str, np.ufunc]] = {
@@ -34,6 +40,7 @@ OPERATORS: dict[str, tuple[str, np.ufunc]] = {
     "BitXor": ("xor", np.bitwise_xor),
 }
 _NATIVE = {name: getattr(operator, f"__{stem}__") for name, (stem, _) in OPERATORS.items()}
+_ROUNDINGS = ("__floor__", "__ceil__", "__trunc__", "__int__")
 _UNARY = {"USub": "neg", "UAdd": "pos", "Invert": "invert"}
 
 NUMBER_TYPES = frozenset({Traced, int, bool, float})
@@ -69,10 +76,44 @@ def ask_operands(a: Any, name: str, b: Any, reflected: str | None) -> Any:
     return NotImplemented
 
 
+def _is_of_containers(a: Any, b: Any) -> bool:
+    """Whether the containers' substitutes must run, since Python's own methods could not."""
+    sized = [issubclass(type(value), SIZED) for value in (a, b)]
+    if all(sized):
+        return current().has_opaque
+    number = b if sized[0] else a
+    is_count = type(number) is Traced and floats.is_integer(number) and number.is_builtin
+    return any(sized) and (is_count or (type(number) is int and current().has_opaque))
+
+
+def _of_options(native: Function, stem: str, a: Any, b: Any) -> Any:
+    if type(a) in NUMBER_TYPES and type(b) in NUMBER_TYPES:
+        return _arithmetic(native, a, b)
+    return _binary(native, stem, a, b)
+
+
+def _arithmetic(native: Function, a: Any, b: Any) -> Any:
+    if floats.gives_float(native, a, b):
+        return floats.operate(native, a, b)
+    return on_numbers(native, a, b)
+
+
 def _binary(native: Function, stem: str, a: Any, b: Any) -> Any:
     name, reflected = f"__{stem}__", f"__r{stem}__"
-    if not (calls.own_method(a, name) or calls.own_method(b, reflected)):
+    if text_kind(a) and type(b) is not Unwritten and stem in ("add", "mul", "mod"):
+        if not data.is_plain(a, b) and not calls.own_method(b, reflected):
+            return calls.callee(getattr(text_kind(a), name))(a, b)
+    if text_kind(b) and stem == "mul" and floats.is_integer(a) and not data.is_plain(a, b):
+        return methods.call(name, b, a)
+    if Choice in (type(a), type(b)):
+        return spreading.spread(functools.partial(_of_options, native, stem), (a, b), {}, native)
+    if _is_of_containers(a, b):
+        # NumPy's integers would take a list for an array.
+        a, b = (b, a) if stem == "mul" and type(a) is Traced else (a, b)
+    elif not (calls.own_method(a, name) or calls.own_method(b, reflected)):
         result = native_code.run(native, a, b)
+        if native is divmod and type(result) is tuple:
+            return tuple(builtin_like(part, a, b) for part in result)
         return track(result, (a, b)) if type(result) is np.ndarray else result
     result = ask_operands(a, name, b, None if type(a) is type(b) else reflected)
     if result is NotImplemented:
@@ -86,7 +127,7 @@ def operate(name: str, a: Any, b: Any) -> Any:
     if type(a) is int and type(b) is int:
         return _NATIVE[name](a, b)
     if type(a) in NUMBER_TYPES and type(b) in NUMBER_TYPES:
-        return on_numbers(_NATIVE[name], a, b)
+        return _arithmetic(_NATIVE[name], a, b)
     return _binary(_NATIVE[name], OPERATORS[name][0], a, b)
 
 
@@ -99,6 +140,10 @@ def convert(native: Function, name: str, value: Any, /, *args: Any, **kwargs: An
     """`native(value)`, which Python leaves to the value's special method of this name."""
     if type(value) in NUMBER_TYPES and not (args or kwargs):
         return on_numbers(native, value)
+    if issubclass(type(value), floats.WideFloat) and name in _ROUNDINGS and not args:
+        return value.rounded(name.strip("_"))
+    if type(value) is Choice and not value.is_constant():
+        return each_option(value, lambda x: convert(native, name, x, *args, **kwargs))
     if method := calls.own_method(value, name):
         return method(value, *args, **kwargs)
     return native_code.run(native, value, *args, **kwargs)
@@ -115,6 +160,10 @@ def augment(name: str, target: Any, value: Any) -> Any:
     if type(target) is int or (type(target) is Traced and not target.ndim):
         return operate(name, target, value)
     stem, ufunc = OPERATORS[name]
+    if text_kind(target) or (type(target) is Choice and target.is_constant()):
+        return operate(name, target, value)
+    if type(target) is Choice:
+        return each_option(target, lambda option: augment(name, option, value))
     if isinstance(target, np.ndarray | ArrayLike) and not calls.own_method(target, f"__i{stem}__"):
         return native_code.run(call, ufunc, target, value, out=target)
     method = calls.special_method(target, f"__i{stem}__")

@@ -17,24 +17,25 @@ from typing import Any
 import numpy as np
 
 from lutsmith.base import limits
-from lutsmith.control import journal, loop_state
-from lutsmith.control.branching import DryRun
+from lutsmith.control import journal, loop_state, status
+from lutsmith.control.branching import DryRun, PathEndedError
 from lutsmith.control.journal import UNBOUND
 from lutsmith.control.loop_state import CannotRollError, LoopState
 from lutsmith.ir import intervals, loops
 from lutsmith.ir.facts import Facts
 from lutsmith.ir.graph import Node
 from lutsmith.ir.intervals import Interval
-from lutsmith.ir.trace import active, current, unguarded
+from lutsmith.ir.trace import active, current, refuse, unguarded
 from lutsmith.rewriting.language import subscripts
 from lutsmith.rewriting.language.frames import Frame
-from lutsmith.rewriting.language.iteration import iterable
 from lutsmith.types import width
+from lutsmith.values.items import is_variable
 from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.traced import Traced, builtin
 
 _BUILT_IN = (range, list, tuple, bytes)
 _SEQUENCES = (*_BUILT_IN, np.ndarray, PlainArray, Traced)
+_FAILURES = (Exception, PathEndedError)
 _LEAST_TURNS, _MOST_REPEATS = 16, 2**31 - 1
 # A loop whose values are still changing their form or shrinking is tried again later.
 _ATTEMPTS_AT = (2, 32, 256)
@@ -71,11 +72,12 @@ class _Trial:
         trace, loop = self.trace, self._loop
         self.first, self._tries = len(trace.graph.nodes), trace.tries
         self._before = trace.facts, trace.status.value, trace.status.is_set, trace.loop_bound
+        self._escapes = [list(handler.escapes) for handler in trace.handlers]
         self._frame_before = loop.frame.position()
         trace.facts = Facts(trace.graph, trace.facts)
         self.starts = [slot.get() for slot in loop.state.carried()]
         for place, leaf in enumerate(loop_state.leaves(self.starts)):
-            node = leaf.node()
+            node = status.settled(leaf.node())
             self.carried.append(self._carry(node, bounds[place] if bounds else node.interval))
         if loop.reads_item:
             self.counter = self._carry(trace.graph.scalar(0), (0, loop.repeats), clear=True)
@@ -106,7 +108,7 @@ class _Trial:
             state.carried(), self.starts, self._copies, self.ends, strict=True
         ):
             slot.check_unshared(*values)
-        self.following = [leaf.node() for leaf in loop_state.leaves(self.ends)]
+        self.following = [status.settled(leaf.node()) for leaf in loop_state.leaves(self.ends)]
         if any(node.real for node in self.following):
             raise CannotRollError
         self.body = trace.graph.nodes[self.first :]
@@ -119,6 +121,9 @@ class _Trial:
             for place, before in trace.sides.pop().saved.values():
                 journal.restore(place, before)
         trace.created_at.clear()
+        del trace.handlers[len(self._escapes) :]
+        for handler, escapes in zip(trace.handlers, self._escapes, strict=True):
+            handler.escapes = escapes
         trace.facts, trace.status.value, trace.status.is_set, trace.loop_bound = self._before
         trace.trial = trace.failure = None
         self._loop.frame.return_to(self._frame_before)
@@ -158,6 +163,8 @@ class _Rolling:
         return 2 <= self.repeats <= _MOST_REPEATS
 
     def _next_item(self) -> Any:
+        if is_variable(self._items):
+            refuse("this loop changes the length of its own list", "loop over a copy of it")
         if type(self._items) in _BUILT_IN:
             return self._items[self._next]
         return subscripts.read(self._items, [self._next])
@@ -190,7 +197,7 @@ class _Rolling:
                     bounds = None
                 elif (bounds := self._bounds_to_try(trial, bounds is None)) is None:
                     return self._accept(trial)
-            except Exception:
+            except _FAILURES:
                 return self._graph.discard(trial.first)
             self._graph.discard(trial.first)
         return None
@@ -230,18 +237,18 @@ class _Rolling:
         self._next += self.repeats * self._grouped
 
 
-def turns(frame: Frame, number: int, items: Any, reads_item: bool) -> Iterable[Any]:
+def turns(frame: Frame, number: int, level: int, items: Any, reads_item: bool) -> Iterable[Any]:
     """What the frame's loop of this number iterates over, in place of `items`."""
-    is_sequence = type(items) in _SEQUENCES and getattr(items, "ndim", 1)
+    is_sequence = type(items) in _SEQUENCES and getattr(items, "ndim", 1) and not is_variable(items)
     if not is_sequence or current().sides or len(items) < _LEAST_TURNS:
-        return iterable(items)
+        return frame.turns(level, items)
     return _Rolling(frame, number, items, reads_item)
 
 
 def ends_trial(frame: Frame, number: int) -> bool:
     """Comes when an exception leaves the body of a loop. If true, that only ends a trial."""
     trial = current().trial
-    if trial and trial.is_at(frame, number) and isinstance(sys.exc_info()[1], Exception):
+    if trial and trial.is_at(frame, number) and isinstance(sys.exc_info()[1], _FAILURES):
         trial.has_failed = True
         return True
     return False

@@ -1,6 +1,8 @@
 """Reads and changes subscripts, where the key or the condition may be encrypted."""
 
 import array
+import collections
+import copy
 import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -9,21 +11,35 @@ from typing import Any
 import numpy as np
 
 from lutsmith.arrays import assignment, indexing, windows
-from lutsmith.arrays.byte_strings import Bytes
-from lutsmith.base.contents import contents_of, lookup
+from lutsmith.base.contents import base_of, contents_of, lookup
 from lutsmith.base.extension import Function
 from lutsmith.base.locations import is_users
 from lutsmith.control import branching, journal
-from lutsmith.ir.trace import refuse
-from lutsmith.rewriting.calling import native_code
-from lutsmith.rewriting.calling.calls import own_method, special_method
-from lutsmith.rewriting.language import comparisons, iteration, logic, operators
+from lutsmith.ir.trace import current, unguarded
+from lutsmith.rewriting.calling import data, native_code
+from lutsmith.rewriting.calling.calls import callee, own_method, special_method
+from lutsmith.rewriting.language import (
+    collecting,
+    comparisons,
+    iteration,
+    keyed,
+    lists,
+    logic,
+    operators,
+)
+from lutsmith.strings import methods
 from lutsmith.values import tables
 from lutsmith.values.array_like import ArrayLike
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import is_variable
 from lutsmith.values.plain_arrays import is_encrypted, resolve
+from lutsmith.values.text import text_kind
 from lutsmith.values.traced import Traced
+from lutsmith.variable import sequences
+from lutsmith.variable.choosing import each_option
 
 _ARRAYS = (ArrayLike, np.ndarray)
+_SEQUENCES = (list, tuple, range)
 _COLLECTIONS = (list, tuple, dict)
 
 
@@ -46,25 +62,62 @@ def _joined(keys: list[Any]) -> tuple[Any, list[Any]]:
     return first, rest
 
 
+def own_getter(container: Any) -> bool:
+    return is_users(lookup(type(container), "__getitem__"))
+
+
+def _as_index(key: Any) -> Any:
+    """An index that a condition chose among other things, such as None, is just its number."""
+    return each_option(key, _whole_or_raise) if type(key) is Choice else key
+
+
+def _whole_or_raise(index: Any) -> Any:
+    return index if type(index) is Traced else operator.index(index)
+
+
+def _is_variable(items: Any, key: slice) -> bool:
+    """Whether the slice's length may be encrypted."""
+    if is_variable(items):
+        return True
+    is_plain_kind = type(items) in (list, tuple)
+    return windows.has_window(key) and not (is_plain_kind and windows.always_fits(key, len(items)))
+
+
+_read_checked = functools.partial(native_code.run, indexing.read_sequence)
+
+
 def _step(container: Any, keys: list[Any]) -> tuple[Any, list[Any]]:
     """Applies the first key, or more of them. Returns the item, and the keys that are left."""
     key, *rest = keys
+    if text_kind(container) and not data.is_plain(container, key):
+        return methods.call("__getitem__", container, _as_index(key)), rest
+    if type(container) is Choice:
+        return each_option(container, lambda option: read(option, keys)), []
+    if issubclass(type(container), iteration.Stepped):
+        return read(collecting.list_of(container), keys), []
+    if type(key) is Choice and not (isinstance(container, Mapping) or own_getter(container)):
+        return each_option(key, lambda option: read(container, [option, *rest])), []
     # At an encrypted key, a standard class such as ChainMap is a table like any other.
-    is_own = is_users(lookup(type(container), "__getitem__")) or not is_encrypted(key)
+    is_own = own_getter(container) or not keyed.is_secret(key)
     if is_own and (method := own_method(container, "__getitem__")):
         return method(container, key), rest
     if isinstance(container, _ARRAYS):
         key, rest = _joined(keys)
         return native_code.run(windows.read_window, container, key), rest
-    if type(container) is Bytes:
-        return native_code.run(operator.getitem, container, key), rest
+    if isinstance(container, Mapping) and (keyed.is_secret(key) or is_variable(container)):
+        return keyed.read(container, key), rest
+    if type(key) is slice and isinstance(container, _SEQUENCES) and _is_variable(container, key):
+        return lists.sliced(container, key), rest
     if windows.has_window(key):
-        return native_code.run(windows.slice_sequence, container, key), rest
-    if is_encrypted(key := resolve(key)) and isinstance(container, Sequence | Mapping):
-        if isinstance(container, Mapping):
-            return native_code.run(indexing.read_mapping, container, key), rest
+        return unguarded(windows.slice_sequence)(container, key), rest
+    if is_variable(container) and isinstance(container, Sequence):
+        return sequences.item_at(container, key), rest
+    if is_encrypted(key := resolve(key)) and isinstance(container, Sequence):
         keys = [*key, *rest] if isinstance(key, tuple) else keys
-        return native_code.run(indexing.read_sequence, container, keys)  # type: ignore[no-any-return]
+        if any(type(part) is Choice for part in keys[1:]):
+            return _step(container, keys[:1])[0], keys[1:]
+        read_table = unguarded(indexing.read_sequence) if current().has_opaque else _read_checked
+        return read_table(container, keys)  # type: ignore[no-any-return]
     if isinstance(container, dict) and (missing := special_method(container, "__missing__")):
         absent = object()
         item = native_code.run_checked(dict.get, container, native_code.check(key), absent)
@@ -80,34 +133,67 @@ def read(container: Any, keys: list[Any]) -> Any:
     return container
 
 
+def item_to_change(container: Any, key: Any) -> Any:
+    """`container[key]`. At an encrypted key, it is a choice among the objects themselves."""
+    if issubclass(type(container), _COLLECTIONS) and not own_getter(container):
+        if isinstance(container, dict) and (keyed.is_secret(key) or is_variable(container)):
+            return keyed.object_at(container, key)
+        if type(key) is Traced and not (key.ndim or is_variable(container)):
+            items = contents_of(container)
+            index = unguarded(tables.position)(indexing.sequence_index(key), len(items))
+            return Choice(index, dict(enumerate(items)))
+    return read(container, [key])
+
+
 def _for_each(container: Any, keys: list[Any], change: Callable[[list[Any]], None]) -> None:
-    """Changes every entry, under the condition that the first key names it."""
-    if isinstance(container, dict):
-        names = list(contents_of(container))
-        index = native_code.run(indexing.key_position, dict.fromkeys(names), keys[0])
-    else:
-        first, *rest = keys[0] if isinstance(keys[0], tuple) else keys[:1]
-        keys = [first, *rest, *keys[1:]]
-        if not isinstance(first, Traced):
-            return change(keys)
-        names = list(range(len(contents_of(container))))
-        index = native_code.run(tables.position, indexing.sequence_index(first), len(names))
-    for place, name in enumerate(names):
+    """Changes every item of a sequence, under the condition that the first key names it."""
+    first, *rest = keys[0] if isinstance(keys[0], tuple) else keys[:1]
+    keys = [first, *rest, *keys[1:]]
+    if not isinstance(first, Traced):
+        return change(keys)
+    size = len(contents_of(container))
+    index = native_code.run(tables.position, indexing.sequence_index(first), size)
+    for place in range(size):
         is_here = logic.truth(comparisons.relate("__eq__", index, place))
-        branching.choose(is_here, functools.partial(change, [name, *keys[1:]]), lambda: None)
+        branching.choose(is_here, functools.partial(change, [place, *keys[1:]]), lambda: None)
+
+
+def _write_variable(container: Any, keys: list[Any], value: Any) -> None:
+    """Where the container's size is encrypted, or may become so."""
+    key, *rest = keys
+    if rest and isinstance(container, dict):
+        write(keyed.object_at(container, key), rest, value)
+    elif rest:
+        # The rows of a list that has been made dense are copies, so one is replaced as a whole.
+        row = callee(copy.copy)(read(container, [key]))
+        write(row, rest, value)
+        lists.change_row(container, key, row)
+    elif isinstance(container, dict):
+        keyed.write(container, key, value)
+    else:
+        lists.write(container, key, value)
 
 
 def write(container: Any, keys: list[Any], value: Any) -> None:
     key, *rest = keys
+    if type(container) is Choice:
+        return each_option(container, lambda option: write(option, keys, value))  # type: ignore[no-any-return]
     if not rest and (method := own_method(container, "__setitem__")):
         method(container, key, value)
         return None
+    if isinstance(container, dict) and (keyed.is_secret(key) or is_variable(container)):
+        return _write_variable(container, keys, value)
+    if type(key) is Choice:
+        return write(container, [_as_index(key), *rest], value)
     if isinstance(container, _ARRAYS):
         key, rest = _joined(keys)
         if not rest:
             return native_code.run(windows.write_window, container, key, value)  # type: ignore[no-any-return]
-    elif windows.has_window(key) and isinstance(container, list):
-        refuse("a list cannot be assigned at a slice with encrypted bounds", "use an array")
+    elif isinstance(container, list | collections.deque) and (
+        is_variable(container)
+        or (type(key) is slice and (windows.has_window(key) or iteration.has_own_steps(value)))
+    ):
+        return _write_variable(container, keys, value)
     elif is_encrypted(key) and isinstance(container, _COLLECTIONS):
         return _for_each(container, keys, lambda keys: write(container, keys, value))
     if rest:
@@ -120,12 +206,20 @@ def write(container: Any, keys: list[Any], value: Any) -> None:
     native_code.run_checked(operator.setitem, container, native_code.check(key), value)
 
 
-def _delete(container: Any, key: Any) -> None:
-    if method := own_method(container, "__delitem__"):
+def delete(container: Any, key: Any) -> None:
+    if type(container) is Choice:
+        each_option(container, lambda option: delete(option, key))
+    elif method := own_method(container, "__delitem__"):
         method(container, key)
     else:
-        native_code.will_change(native_code.check_outermost(container))
-        native_code.run_checked(operator.delitem, container, native_code.check(key))
+        delete_own(container, key)
+
+
+def _update_in_place(keys: list[Any], name: str, value: Any, item: Any) -> None:
+    if keys:
+        _update_array(item, keys, name, value)
+    else:
+        operators.augment(name, item, value)
 
 
 def _update_array(container: Any, keys: list[Any], name: str, value: Any) -> None:
@@ -133,6 +227,9 @@ def _update_array(container: Any, keys: list[Any], name: str, value: Any) -> Non
     value = value.copy() if isinstance(value, _ARRAYS) else value
     if not (isinstance(container, _COLLECTIONS) and is_encrypted(keys)):
         _updater(container, keys, name)(value)
+    elif is_encrypted(keys[0]) and isinstance(container, dict):
+        each = functools.partial(_update_in_place, keys[1:], name, value)
+        each_option(keyed.object_at(container, keys[0]), each)
     elif is_encrypted(keys[0]):
         _for_each(container, keys, lambda keys: _update_array(container, keys, name, value))
     else:
@@ -141,7 +238,9 @@ def _update_array(container: Any, keys: list[Any], name: str, value: Any) -> Non
 
 def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None]:
     key, ufunc = keys[-1], operators.OPERATORS[name][1]
-    is_direct = isinstance(container, _ARRAYS) and len(keys) == 1 and not windows.has_window(key)
+    is_direct = (
+        issubclass(type(container), _ARRAYS) and len(keys) == 1 and not windows.has_window(key)
+    )
     if is_direct and assignment.is_masking(resolve(key)):
         operation = functools.partial(ufunc, container.copy())
         return functools.partial(
@@ -150,6 +249,8 @@ def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None
     old = read(container, keys)
     if not (isinstance(old, Traced) and (is_encrypted(keys) or windows.has_window(key))):
         return lambda value: write(container, keys, operators.augment(name, old, value))
+    if not old.ndim and old.is_builtin:
+        return lambda value: write(container, keys, operators.operate(name, old, value))
     if old.ndim and isinstance(container, _COLLECTIONS):
         return functools.partial(_update_array, container, keys, name)
     return lambda value: write(container, keys, native_code.run(ufunc, old, value))
@@ -164,29 +265,45 @@ class Subscripted:
         self._container, self._depth = container, depth
         self._keys: list[Any] = []
 
+    def _is_plain_item(self, key: Any) -> bool:
+        return type(key) is int and not self._keys and not is_variable(self._container)
+
     def __getitem__(self, key: Any) -> Any:
         self._depth -= 1
-        if type(key) is int and not self._keys and type(self._container) in (list, tuple):
+        if self._is_plain_item(key) and type(self._container) in (list, tuple):
             self._container = self._container[key]
-        elif self._depth and (self._keys or is_encrypted(key)):
+        elif self._depth and (self._keys or keyed.is_secret(key) or is_variable(self._container)):
             self._keys.append(key)
         else:
             self._container = read(self._container, [*self._keys, key])
         return self if self._depth else self._container
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if type(key) is int and not self._keys and type(self._container) is list:
+        if self._is_plain_item(key) and type(self._container) is list:
             journal.will_change(self._container)
             self._container[key] = value
         else:
             write(self._container, [*self._keys, key], value)
 
     def __delitem__(self, key: Any) -> None:
-        _delete(read(self._container, self._keys), key)
+        delete(functools.reduce(item_to_change, self._keys, self._container), key)
 
     def updating(self, key: Any, name: str) -> Callable[[Any], None]:
         """`container[key] += value`, in two steps because Python reads before it evaluates."""
         return _updater(self._container, [*self._keys, key], name)
+
+
+def delete_own(container: Any, key: Any, /) -> None:
+    """The built-in container's own `__delitem__`."""
+    base, varies = base_of(container), keyed.is_secret(key) or is_variable(container)
+    if varies and isinstance(container, dict):
+        keyed.pop(container, key)
+    elif varies and base:
+        lists.write(container, key, []) if type(key) is slice else lists.pop(container, key)
+    else:
+        native_code.will_change(native_code.check_outermost(container))
+        native = base.__delitem__ if base else operator.delitem
+        native_code.run_checked(native, container, native_code.check(key))
 
 
 def _get_items(getter: Any, container: Any, /) -> Any:
@@ -197,6 +314,7 @@ def _get_items(getter: Any, container: Any, /) -> Any:
 SUBSTITUTES: dict[Any, Function] = {
     operator.getitem: lambda container, key, /: read(container, [key]),
     operator.setitem: lambda container, key, value, /: write(container, [key], value),
-    operator.delitem: _delete,
+    operator.delitem: delete,
+    **dict.fromkeys((dict.__delitem__, list.__delitem__), delete_own),
     operator.itemgetter.__call__: _get_items,
 }

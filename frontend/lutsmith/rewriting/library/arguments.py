@@ -19,8 +19,14 @@ import numpy as np
 from lutsmith.base.extension import Function
 from lutsmith.control.effects import will_advance
 from lutsmith.helpers import multivariate, univariate
-from lutsmith.rewriting.calling import calls, native_code
-from lutsmith.rewriting.language.iteration import checked_items, iterable
+from lutsmith.ir.trace import current
+from lutsmith.rewriting.calling import calls, data, native_code, spreading
+from lutsmith.rewriting.language.collecting import list_of
+from lutsmith.rewriting.language.iteration import checked_items, has_own_steps, iterable
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import is_variable
+from lutsmith.values.text import Text
+from lutsmith.variable.choosing import each_option
 
 Role = Callable[[Any], Any]
 
@@ -50,12 +56,39 @@ _KEYWORDS: dict[str, Role] = {
 }
 
 
+def changed(container: Any) -> Any:
+    native_code.will_change(container)
+    return container
+
+
+def _spread(function: Function, role: Role, args: Any, place: int, kwargs: Any) -> Any:
+    """Calls the function for each option or each length that one argument may have."""
+
+    def call(value: Any) -> Any:
+        return function(*args[:place], value, *args[place + 1 :], **kwargs)
+
+    value = args[place]
+    if role in (iterable, checked_items):
+        value = list_of(value)
+        return spreading.each_length(value, call) if is_variable(value) else call(value)
+    if type(value) is Choice:
+        return each_option(value, call)
+    if not spreading.is_spread(value):
+        data.refuse_opaque(value)
+    return spreading.each_length(value, call, in_place=role is changed)
+
+
 def with_roles(native: Any, roles: Sequence[Role]) -> Function:
     """The last role is also that of any further arguments. If it is `stored`, so are keywords."""
     keywords = _KEYWORDS if roles[-1] not in (stored, entries) else {}
     other = native_code.check if keywords else stored
 
     def function(*args: Any, **kwargs: Any) -> Any:
+        for at, value in enumerate(args if current().has_opaque or Text in map(type, args) else ()):
+            role = roles[min(at, len(roles) - 1)]
+            if role not in (stored, callback) and has_own_steps(value):
+                if type(value) is not Text or role in (iterable, checked_items):
+                    return _spread(function, role, args, at, kwargs)
         values = [roles[min(at, len(roles) - 1)](value) for at, value in enumerate(args)]
         options = {name: keywords.get(name, other)(value) for name, value in kwargs.items()}
         return calls.refusing_type_errors(native_code.run_checked, native, values, options, args)

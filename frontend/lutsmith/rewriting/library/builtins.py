@@ -5,7 +5,7 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,48 +13,62 @@ import numpy as np
 from lutsmith import helpers
 from lutsmith.arrays.functions import elementwise, sorting
 from lutsmith.base.extension import Function
-from lutsmith.control import journal
+from lutsmith.control import branching
 from lutsmith.ir.trace import current, refuse, setting
-from lutsmith.rewriting.calling import calls, data
-from lutsmith.rewriting.calling.native_code import check_outermost, run, run_checked
+from lutsmith.rewriting.calling import calls, data, spreading
+from lutsmith.rewriting.calling.native_code import run
 from lutsmith.rewriting.language import instances, introspection, iteration, logic, operators
+from lutsmith.rewriting.language.iteration import Step
+from lutsmith.rewriting.library import texts
 from lutsmith.rewriting.library.arguments import callback
 from lutsmith.rewriting.library.ordering import as_vector
 from lutsmith.values import casts
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import is_variable
 from lutsmith.values.operands import operand
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, resolve, track
-from lutsmith.values.traced import Traced, builtin
+from lutsmith.values.text import text_kind
+from lutsmith.values.traced import Traced, builtin, builtin_like
+from lutsmith.variable import floats
+from lutsmith.variable.choosing import each_option
 
 _add = functools.partial(operators.operate, "Add")
 
 
+def _fold(name: str, total: Any, steps: Iterable[Step], neutral: int) -> Any:
+    """An item that may be missing is masked, so that the compiler sees one long sum."""
+    combine = functools.partial(operators.operate, name)
+    for is_there, item, _ in steps:
+        if is_there is True:
+            total = combine(total, item)
+        elif floats.is_integer(item) and floats.is_integer(total):
+            total = combine(total, branching.select(is_there, item, neutral))
+        else:
+            total = branching.choose(
+                is_there, functools.partial(combine, total, item), lambda: total
+            )  # noqa: B023
+    return total
+
+
 def _sum(values: Iterable[Any], /, start: Any = 0) -> Any:
-    if (
-        type(array := values.value if type(values) is PlainArray else values) is Traced
-        and array.ndim
-    ):
+    array = values.value if type(values) is PlainArray else values
+    if type(array) is Traced and array.ndim:
         return _add(start, run(array.sum, axis=0))
     if type(start) is int and type(values) in iteration.COLLECTIONS and data.is_plain(values):
         return track(run(sum, values, start), ())
-    items, numbers = iter(iteration.iterable(values)), []
+    steps, numbers = iteration.steps(values, in_any_order=True), []
     if type(start) in (int, float):  # Python adds plain floats more exactly than `+` does.
-        for item in items:
-            if type(item) not in (int, bool, float):
-                items = itertools.chain([item], items)
+        for step in steps:
+            if step.is_there is not True or type(step.item) not in (int, bool, float):
+                steps = itertools.chain([step], steps)
                 break
-            numbers.append(item)
-    return functools.reduce(_add, items, sum(numbers, start))
+            numbers.append(step.item)
+    with setting(current(), "is_gathering", True):
+        return _fold("Add", sum(numbers, start), steps, 0)
 
 
 def _prod(values: Iterable[Any], /, *, start: Any = 1) -> Any:
-    return functools.reduce(
-        functools.partial(operators.operate, "Mult"), iteration.iterable(values), start
-    )
-
-
-def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
-    steps = iteration.CheckedIterator(iteration.iterator_of(iterable))
-    return journal.note_new(itertools.accumulate(steps, callback(func or _add), initial=initial))
+    return _fold("Mult", start, iteration.steps(values, in_any_order=True), 1)
 
 
 def _any(values: Any, /) -> Any:
@@ -70,9 +84,13 @@ def _all(values: Any, /) -> Any:
 
 
 def _convert(native: type, traced: Function, /, *args: Any, **kwargs: Any) -> Any:
+    if native is int and args and text_kind(args[0]) and type(args[0]) not in (str, bytes):
+        return texts.parse_integer(*args, **kwargs)
     if len(args) != 1 or kwargs:
         return calls.call_native(native, *resolve(args), **kwargs)
-    if type(value := resolve(args[0])) is Traced:
+    if type(value := resolve(args[0])) is Choice and not value.is_constant():
+        return each_option(value, functools.partial(_convert, native, traced))
+    if type(value) is Traced:
         return builtin(run(lambda number: traced(number.item()), value))
     return operators.convert(native, f"__{native.__name__}__", value)
 
@@ -80,36 +98,28 @@ def _convert(native: type, traced: Function, /, *args: Any, **kwargs: Any) -> An
 def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
     if mod is None:
         return operators.operate("Pow", base, exp)
-    return run(elementwise.modular_power if is_encrypted((base, exp, mod)) else pow, base, exp, mod)
+    native = elementwise.modular_power if is_encrypted((base, exp, mod)) else pow
+    return builtin_like(run(native, base, exp, mod), base, exp, mod)
 
 
 def _bisecting(native: Any, side: str) -> Function:
     def function(*args: Any, key: Any = None, **kwargs: Any) -> Any:
+        if args and is_variable(args[0]):
+            return spreading.each_length(
+                args[0], lambda x: function(x, *args[1:], key=key, **kwargs)
+            )
         if not is_encrypted(args):
             return run(native, *args, key=callback(key), **kwargs)
+        if type(args[0]) in (list, tuple) and not args[0]:
+            return 0
         if len(args) != 2 or kwargs or key or operand(args[1]).ndim:
-            refuse("bisect takes only a sequence and a number on encrypted values")
-        return run(sorting.bisect, args[0], args[1], side)
+            refuse(
+                "bisect takes only a sequence and a number on encrypted values",
+                "make a list of the keys, and slice it",
+            )
+        return builtin(run(sorting.bisect, args[0], args[1], side))
 
     return function
-
-
-def _iter(value: Any, /, *sentinel: Any) -> Any:
-    if sentinel:
-        return run(iter, callback(value), *sentinel)
-    return iteration.iterator_of(value)
-
-
-def _reversed(value: Any, /) -> Any:
-    if method := calls.own_method(value, "__reversed__"):
-        return method(value)
-    return run_checked(reversed, check_outermost(value))
-
-
-def _chained(kind: Any, iterables: Iterable[Iterable[Any]], /) -> Iterator[Any]:
-    return journal.note_new(
-        itertools.chain.from_iterable(map(iteration.iterable, iteration.iterable(iterables)))
-    )
 
 
 def _type(value: Any, /, *rest: Any, **options: Any) -> Any:
@@ -140,7 +150,6 @@ SUBSTITUTES: dict[Any, Function] = {
     },
     sum: _sum,
     math.prod: _prod,
-    itertools.accumulate: _accumulate,
     any: _any,
     all: _all,
     bool: logic.boolean,
@@ -148,15 +157,10 @@ SUBSTITUTES: dict[Any, Function] = {
     float: functools.partial(_convert, float, lambda value: casts.astype(value, float)),
     pow: _pow,
     len: iteration.length_of,
-    iter: _iter,
-    next: lambda iterator, /, *default: next(iteration.CheckedIterator(iterator), *default),
-    reversed: _reversed,
-    range: functools.partial(run, range),
     type: _type,
     print: _print,
     bisect.bisect_left: _bisecting(bisect.bisect_left, "left"),
     bisect.bisect_right: _bisecting(bisect.bisect_right, "right"),
-    vars(itertools.chain)["from_iterable"]: _chained,
     operator.not_: logic.negation,
     operator.truth: logic.boolean,
     helpers.bounded: _bounded,

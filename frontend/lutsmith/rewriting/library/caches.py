@@ -15,7 +15,9 @@ from lutsmith.ir.facts import Facts
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling import data, native_code
 from lutsmith.rewriting.calling.calls import call_native, callee
-from lutsmith.rewriting.calling.reachable import State
+from lutsmith.rewriting.calling.reachable import State, reaches_stand_in
+from lutsmith.values.choices import is_constant, key_of
+from lutsmith.values.traced import Traced
 
 _Cached = type(functools.cache(id))
 _WITHOUT = "call it before the branch and on plain values, or do without the cache"
@@ -30,6 +32,8 @@ class _Calls:
     is_running: bool = False
     entry: list[Any] = field(default_factory=list)
     """Stands for a result in Python's cache, which a call on encrypted values might share."""
+    results: dict[Any, Any] = field(default_factory=dict)
+    """Those that hold on every path, by their plain arguments."""
 
     def note_states(self, values: list[Any]) -> None:
         for value in (self.function.__wrapped__, *values):
@@ -37,8 +41,24 @@ class _Calls:
                 self.states[id(value)] = value, State(value)
 
 
+def _remembered(calls: _Calls, args: tuple[Any, ...]) -> Any:
+    """For a function that reads encrypted values from around it, as dynamic programs do."""
+    trace, key = current(), key_of(args)
+    if key in calls.results:
+        return calls.results[key]
+    raises = trace.raises
+    with trace.knowing(Facts(trace.graph)):
+        result = callee(calls.function.__wrapped__)(*args)
+    is_number = is_constant(result) or (type(result) is Traced and not result.ndim)
+    if is_number and trace.raises == raises and not trace.trial:
+        calls.results[key] = result
+    return result
+
+
 def _compute(calls: _Calls, is_encrypted: bool, args: Any, kwargs: Any) -> Any:
     function, trace = calls.function, current()
+    if is_encrypted and not kwargs and is_constant(args):
+        return _remembered(calls, args)
     if is_encrypted:
         return callee(function.__wrapped__)(*args, **kwargs)
     # What the cache keeps may be read on any path, so it must not rely on the open conditions.
@@ -50,7 +70,7 @@ def _compute(calls: _Calls, is_encrypted: bool, args: Any, kwargs: Any) -> Any:
 def _call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     trace, values = current(), [*args, *kwargs.values()]
     calls: _Calls = trace.caches.setdefault(id(function), _Calls(function))
-    is_encrypted = data.holds_encrypted(values)
+    is_encrypted = data.holds_encrypted(values) or reaches_stand_in(function.__wrapped__)
     if calls.is_running:
         return _compute(calls, is_encrypted, args, kwargs)
     if not (calls.are_uncertain or is_encrypted):
@@ -82,7 +102,7 @@ def _call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _cache_info(function: Any, /) -> Any:
     if (calls := current().caches.get(id(function))) and calls.are_uncertain:
-        refuse("encrypted values decide what this cache holds")
+        refuse("encrypted values decide what this cache holds", _WITHOUT)
     return function.cache_info()
 
 

@@ -1,5 +1,6 @@
 """The functions of `math` and `statistics`, and the methods of plain arrays."""
 
+import functools
 import math
 import statistics
 from functools import partial
@@ -14,21 +15,51 @@ from lutsmith.base.contents import lookup
 from lutsmith.base.extension import Function
 from lutsmith.helpers import multivariate
 from lutsmith.ir.trace import refuse
-from lutsmith.rewriting.calling import calls, purity
+from lutsmith.rewriting.calling import calls, purity, spreading
 from lutsmith.rewriting.calling.native_code import run
-from lutsmith.rewriting.language.iteration import iterable
+from lutsmith.rewriting.language.collecting import list_of
+from lutsmith.rewriting.library import in_python
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import bounds_of, is_variable
 from lutsmith.values.operands import terms
 from lutsmith.values.plain_arrays import is_encrypted
+from lutsmith.values.traced import Traced, builtin
+from lutsmith.variable import choosing, floats
+
+
+def _gcd(a: Any, b: Any) -> Any:
+    """Each turn of Euclid's algorithm divides by at least the golden ratio, as Lamé showed."""
+    smaller = min(max(map(abs, bounds_of(number))) for number in (a, b))
+    turns = math.ceil(math.log(smaller + 1, (1 + math.sqrt(5)) / 2)) + 2
+    return calls.callee(in_python.gcd)(a, b, turns)
+
+
+def _lcm(a: Any, b: Any) -> Any:
+    return calls.callee(in_python.lcm)(a, b, _gcd(a, b))
+
+
+_OF_EUCLID: dict[Any, Function] = {math.gcd: _gcd, math.lcm: _lcm}
+_OF_INTEGERS = (math.comb, math.factorial, math.gcd, math.isqrt, math.lcm, math.perm)
 
 
 def _of_number(native: Function, traced: Function, /, *args: Any, **kwargs: Any) -> Any:
-    if is_encrypted((*args, *kwargs.values())):
-        return run(traced, *args, **kwargs)
+    if len(args) == 1 and issubclass(type(args[0]), floats.WideFloat):
+        args[0].refuse()
+    if native in _OF_EUCLID and all(map(floats.is_integer, args)) and Traced in map(type, args):
+        if not choosing.fits_table(args):
+            return functools.reduce(_OF_EUCLID[native], args)
+    if native not in _OF_INTEGERS and not kwargs and floats.are_pythons(*args):
+        return floats.operate(native, *args)
+    if is_encrypted((*args, *kwargs.values())) and Choice not in map(type, args):
+        return builtin(run(traced, *args, **kwargs))
     return calls.call_native(native, *args, **kwargs)
 
 
 def _of_many(native: Function, traced: Function, /, data: Any, *args: Any, **kwargs: Any) -> Any:
-    items = list(iterable(data))
+    items = list_of(data)
+    if is_variable(items):
+        again = partial(_of_many, native, traced)
+        return spreading.each_length(items, lambda known: again(known, *args, **kwargs))
     if not is_encrypted(items):
         return calls.call_native(native, items, *args, **kwargs)
     if args or kwargs:

@@ -26,6 +26,16 @@ def may_jump(*statements: ast.AST) -> bool:
     return False
 
 
+def yields(*statements: ast.AST) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(*statements))
+
+
+def deleted_names(*statements: ast.AST) -> set[str]:
+    nodes = list(own_nodes(*statements))
+    names = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Del)}
+    return names | {n.name for n in nodes if isinstance(n, ast.ExceptHandler) and n.name}
+
+
 def _block_depth(node: ast.AST) -> int:
     inside = (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr))
     is_block = isinstance(node, ast.For | ast.While | ast.With | ast.Try)
@@ -34,8 +44,9 @@ def _block_depth(node: ast.AST) -> int:
 
 def may_roll(loop: ast.For) -> bool:
     """Whether each turn runs to its end. Rolling nests one more block, and Python allows 20."""
-    yields = any(isinstance(n, ast.Yield | ast.YieldFrom) for n in own_nodes(*loop.body))
-    return not (yields or may_jump(*loop.body)) and _block_depth(loop) <= _DEEPEST_ROLLED
+    return (
+        not (yields(*loop.body) or may_jump(*loop.body)) and _block_depth(loop) <= _DEEPEST_ROLLED
+    )
 
 
 def loaded_names(*statements: ast.AST) -> set[str]:
@@ -81,8 +92,7 @@ def _runs_on_close(node: ast.AST) -> bool:
 
 def cleans_up(function: ast.FunctionDef) -> bool:
     """Whether it yields inside a statement that runs code if the generator is closed there."""
-    inside = own_nodes(*filter(_runs_on_close, own_nodes(*function.body)))
-    return any(isinstance(part, ast.Yield | ast.YieldFrom) for part in inside)
+    return yields(*filter(_runs_on_close, own_nodes(*function.body)))
 
 
 def _harmless_uses(node: Any) -> list[ast.AST]:
@@ -100,6 +110,8 @@ def _harmless_uses(node: Any) -> list[ast.AST]:
 def private_containers(function: ast.FunctionDef) -> set[str]:
     """The variables whose containers are made here, and reach nothing before the last return."""
     *body, last = function.body
+    if any(isinstance(node, ast.Try) for node in own_nodes(*function.body)):
+        return set()  # A handler may read them after the body has returned on other paths.
     body += [] if isinstance(last, ast.Return) else [last]
     own = list(own_nodes(*body))
     lazy = {id(part) for n in own if isinstance(n, ast.GeneratorExp) for part in ast.walk(n)}

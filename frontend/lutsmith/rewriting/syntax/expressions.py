@@ -1,12 +1,11 @@
 """Rewrites expressions into calls of the hooks."""
 
 import ast
-import copy
 from typing import Any, TypeGuard
 
 from lutsmith.rewriting.syntax.source import HOOKS, own_nodes
 
-FRAME = "__frame__"
+FRAME, OUTPUT = "__frame__", "__output__"
 THUNK = "__thunk__"
 """The parameter that tells a rewritten operand from a lambda of the user's."""
 
@@ -14,6 +13,15 @@ _KEPT = "__kept__"
 
 # What a filtered-out item counts as.
 _NEUTRAL_ITEMS = {"sum": 0, "any": False, "all": True}
+# The order of a set's items is not known, so only these may take a comprehension over one.
+_IGNORE_ORDER, _IN_ANY_ORDER = (
+    {*_NEUTRAL_ITEMS, "len", "max", "min", "set", "sorted"},
+    "is_unordered",
+)
+_CHANGING_METHODS = {
+    *("add", "append", "appendleft", "clear", "discard", "extend", "insert", "pop", "popleft"),
+    *("remove", "reverse", "setdefault", "update"),
+}
 
 
 class UnsupportedSyntaxError(Exception):
@@ -61,11 +69,6 @@ def shape_of(target: ast.expr) -> Any:
     return tuple("*" if isinstance(part, ast.Starred) else shape_of(part) for part in target.elts)
 
 
-def _checked(node: ast.expr) -> ast.expr:
-    """For a value that Python itself goes on to hash or to format."""
-    return node if isinstance(node, ast.Constant | ast.Starred) else hook("check", node)
-
-
 class ExpressionRewriter(ast.NodeTransformer):
     """Nested functions are left alone, and are rewritten when they are called."""
 
@@ -74,6 +77,8 @@ class ExpressionRewriter(ast.NodeTransformer):
     ) -> None:
         self.bound: set[str] = set()
         """The targets of `:=`."""
+        self.may_be_unbound: set[str] = set()
+        """The variables that some path to the code at hand may not have assigned."""
         self._first_parameter = first_parameter
         self.shadowed, self.evaluates_annotations = shadowed, evaluates_annotations
 
@@ -88,6 +93,10 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     def annotation(self, node: Any) -> Any:
         return self.visit(node) if node and self.evaluates_annotations else node
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        is_read = isinstance(node.ctx, ast.Load) and node.id in self.may_be_unbound
+        return hook("bound", node, node.id) if is_read else node
 
     def visit_arg(self, node: ast.arg) -> Any:
         node.annotation = self.annotation(node.annotation)
@@ -149,8 +158,16 @@ class ExpressionRewriter(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         return ast.Subscript(self.place(node.value), self.visit(node.slice), node.ctx)
 
+    def changed(self, node: ast.expr) -> ast.expr:
+        """For an object that is about to be changed, which must be no copy of an item."""
+        if not isinstance(node, ast.Subscript):
+            return self.visit(node)  # type: ignore[no-any-return]
+        key = ast.Subscript(member(HOOKS, "KEY"), self.visit(node.slice), ast.Load())
+        return ast.copy_location(hook("item_to_change", self.changed(node.value), key), node)
+
     def visit_Attribute(self, node: ast.Attribute) -> Any:
-        owner = self.visit(node.value)
+        changes = not isinstance(node.ctx, ast.Load) or node.attr in _CHANGING_METHODS
+        owner = (self.changed if changes else self.visit)(node.value)
         if isinstance(node.ctx, ast.Load):
             return hook("get_attribute", owner, attribute_name(node))
         return ast.Attribute(hook("Attributes", owner), node.attr, node.ctx)
@@ -159,54 +176,97 @@ class ExpressionRewriter(ast.NodeTransformer):
         name = getattr(node.func, "id", None)
         if name == "super" and not node.args and self._first_parameter:
             node.args = [load("__class__"), load(self._first_parameter)]
-        if name not in self.shadowed and node.args and _is_filtered(items := node.args[0]):
-            if name == "next" and _has_simple_default(node) and isinstance(items, ast.GeneratorExp):
-                _keep_filtered(items, copy.deepcopy(node.args[1]))
-                items.elt = ast.Tuple([load(_KEPT), items.elt], ast.Load())
-                return hook("first_of", *map(self.visit, node.args))
-            counts = name == "len" and isinstance(items.elt, ast.Name | ast.Constant)
-            if counts and isinstance(items, ast.ListComp) and "sum" not in self.shadowed:
-                name, node.func, items.elt = "sum", load("sum"), ast.Constant(1)
-            if name in _NEUTRAL_ITEMS:
-                _keep_filtered(items, ast.Constant(_NEUTRAL_ITEMS[name]))
+        if name not in self.shadowed and len(node.args) == 1 and not node.keywords:
+            self._prepare_items(node, name, node.args[0])
         self.generic_visit(node)
         node.func = hook("callee", node.func)
         return node
 
+    def _prepare_items(self, call: ast.Call, name: str | None, items: ast.expr) -> None:
+        """For a builtin whose only argument may be a comprehension."""
+        if name in _IGNORE_ORDER and isinstance(items, ast.GeneratorExp | ast.ListComp):
+            vars(items)[_IN_ANY_ORDER] = True
+        if _is_filtered(items):
+            counts = name == "len" and isinstance(items.elt, ast.Name | ast.Constant)
+            if counts and isinstance(items, ast.ListComp) and "sum" not in self.shadowed:
+                name, call.func, items.elt = "sum", load("sum"), ast.Constant(1)
+            if name in _NEUTRAL_ITEMS:
+                _keep_filtered(items, ast.Constant(_NEUTRAL_ITEMS[name]))
+
     def visit__Kept(self, node: "_Kept") -> Any:
         return hook("unless_false", self.test(node.test))
 
-    def visit_comprehension(self, node: ast.comprehension) -> Any:
-        node.iter = hook("each_unpacked", shape_of(node.target), self.visit(node.iter))
-        node.target = self.visit(node.target)
-        node.ifs = [ast.copy_location(hook("keeps", self.test(test)), test) for test in node.ifs]
-        return node
+    def _comprehension(self, node: Any, element: ast.expr, in_any_order: bool) -> tuple[Any, Any]:
+        """Its element and its clauses. Each clause passes on the condition that it is under.
 
-    def visit_List(self, node: ast.expr) -> Any:
+        [x for x in v if x]     [item(b, x) for a, x in each(v) for b in passing(a, x)]
+        """
+        clauses: list[ast.comprehension] = []
+
+        def add(items: ast.expr, *target: ast.expr) -> None:
+            guard = ast.Name(f"__guard{len(clauses)}__", ast.Store())
+            targets = ast.Tuple([guard, *target], ast.Store()) if target else guard
+            clauses.append(ast.comprehension(targets, items, [], 0))
+
+        def guard() -> ast.Name:
+            return load(f"__guard{len(clauses) - 1}__")
+
+        for clause in node.generators:
+            how = shape_of(clause.target), in_any_order
+            if clauses:
+                items = hook("each_under", guard(), self.lazily(clause.iter), *how)
+            else:
+                items = hook("each", self.visit(clause.iter), *how)
+            add(ast.copy_location(items, clause.iter), self.visit(clause.target))
+            for test in clause.ifs:
+                add(ast.copy_location(hook("passing", guard(), thunk(self.test(test))), test))
+        item = ast.copy_location(hook("item_under", guard(), self.lazily(element)), element)
+        return item, clauses
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> Any:
+        parts = self._comprehension(node, node.elt, _IN_ANY_ORDER in vars(node))
+        return hook("note_new", ast.copy_location(ast.GeneratorExp(*parts), node))
+
+    def visit_ListComp(self, node: ast.ListComp) -> Any:
+        parts = self._comprehension(node, node.elt, _IN_ANY_ORDER in vars(node))
+        return hook("listed", ast.copy_location(ast.ListComp(*parts), node))
+
+    def visit_SetComp(self, node: ast.SetComp) -> Any:
+        parts = self._comprehension(node, node.elt, in_any_order=True)
+        return hook("set_of", hook("note_new", ast.copy_location(ast.GeneratorExp(*parts), node)))
+
+    def visit_DictComp(self, node: ast.DictComp) -> Any:
+        pair = ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node.key)
+        parts = self._comprehension(node, pair, in_any_order=False)
+        return hook("dict_of", hook("note_new", ast.copy_location(ast.GeneratorExp(*parts), node)))
+
+    def visit_List(self, node: ast.List | ast.Tuple) -> Any:
+        is_target = not isinstance(node.ctx, ast.Load)
+        if not is_target and any(isinstance(item, ast.Starred) for item in node.elts):
+            parts = [
+                self.visit(item.value if isinstance(item, ast.Starred) else _alone(item))
+                for item in node.elts
+            ]
+            return hook("concatenation", isinstance(node, ast.Tuple), *parts)
         self.generic_visit(node)
-        is_target = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        return node if is_target else hook("note_new", node)
+        return node if is_target or isinstance(node, ast.Tuple) else hook("note_new", node)
 
-    visit_ListComp = visit_GeneratorExp = visit_List
+    visit_Tuple = visit_List
 
     def visit_Set(self, node: ast.Set) -> Any:
-        node.elts = [_checked(self.visit(item)) for item in node.elts]
-        return hook("note_new", node)
-
-    def visit_SetComp(self, node: ast.SetComp | ast.DictComp) -> Any:
-        self.generic_visit(node)
-        hashed = "elt" if isinstance(node, ast.SetComp) else "key"
-        setattr(node, hashed, _checked(getattr(node, hashed)))
-        return hook("note_new", node)
-
-    visit_DictComp = visit_SetComp
+        if all(isinstance(item, ast.Constant) for item in node.elts):
+            return hook("note_new", node)
+        return hook("set_of", self.visit(ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)))
 
     def visit_Dict(self, node: ast.Dict) -> Any:
         self.generic_visit(node)
-        pairs = list(zip(node.keys, node.values, strict=True))
-        node.keys = [key and _checked(key) for key, _ in pairs]
-        node.values = [value if key else hook("check_outermost", value) for key, value in pairs]
-        return hook("note_new", node)
+        if all(isinstance(key, ast.Constant) for key in node.keys):
+            return hook("note_new", node)
+        parts = [
+            _alone(ast.Tuple([key, value], ast.Load())) if key else hook("pairs_of", value)
+            for key, value in zip(node.keys, node.values, strict=True)
+        ]
+        return hook("dict_of", hook("concatenation", True, *parts))
 
     def visit_Starred(self, node: ast.Starred) -> Any:
         self.generic_visit(node)
@@ -219,18 +279,24 @@ class ExpressionRewriter(ast.NodeTransformer):
         node.value = node.value if node.arg else hook("check_outermost", node.value)
         return node
 
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> Any:
+        return hook("joined_text", *map(self.visit, node.values))
+
     def visit_FormattedValue(self, node: ast.FormattedValue) -> Any:
-        self.generic_visit(node)
-        node.value = _checked(node.value)
-        return node
+        conversion = chr(node.conversion) if node.conversion > 0 else ""
+        specification = self.visit(node.format_spec) if node.format_spec else ""
+        return hook("formatted", self.visit(node.value), specification, conversion)
 
     def visit_Yield(self, node: ast.Yield) -> Any:
-        node.value = method(load(FRAME), "yields", self.visit(node.value or ast.Constant(None)))
-        return node
+        value = self.visit(node.value or ast.Constant(None))
+        return ast.YieldFrom(method(load(OUTPUT), "yields", value))
 
     def visit_YieldFrom(self, node: ast.YieldFrom) -> Any:
-        node.value = method(load(FRAME), "yields", hook("delegated", self.visit(node.value)))
-        return node
+        return ast.YieldFrom(method(load(OUTPUT), "delegates", self.visit(node.value)))
+
+
+def _alone(item: ast.expr) -> ast.Tuple:
+    return ast.copy_location(ast.Tuple([item], ast.Load()), item)
 
 
 class _Kept(ast.expr):
@@ -248,12 +314,6 @@ def _is_filtered(items: ast.expr) -> TypeGuard[ast.GeneratorExp | ast.ListComp]:
         return False
     parts = [part for test in items.generators[-1].ifs for part in ast.walk(test)]
     return bool(parts) and not any(isinstance(part, ast.NamedExpr) for part in parts)
-
-
-def _has_simple_default(call: ast.Call) -> bool:
-    """Whether the second argument is a number, which can be evaluated again for each item."""
-    default = call.args[-1].operand if isinstance(call.args[-1], ast.UnaryOp) else call.args[-1]
-    return len(call.args) == 2 and isinstance(getattr(default, "value", None), int)
 
 
 def _keep_filtered(items: ast.GeneratorExp | ast.ListComp, neutral: ast.expr) -> None:

@@ -12,8 +12,11 @@ from lutsmith.ir.trace import unguarded
 from lutsmith.rewriting.syntax import analysis, source, statements
 from lutsmith.rewriting.syntax.expressions import THUNK, UnsupportedSyntaxError
 
-REWRITTEN_MODULES = {"collections", "collections.abc", "contextlib", "functools", "heapq"}
-"""The standard modules that work on the program's objects, and keep none of their own."""
+REWRITTEN_MODULES = {
+    *("collections", "collections.abc", "contextlib", "functools", "heapq"),
+    "lutsmith.rewriting.library.in_python",
+}
+"""The library modules that work on the program's objects, and keep none of their own."""
 
 HOOKS_CELL = CellType()
 """The closure cell through which all rewritten code reaches hooks.py. entry.py fills it."""
@@ -103,7 +106,10 @@ def _rewrite_code(function: FunctionType) -> CodeType | None:
             tree = statements.rewrite(tree, code, {*function.__globals__, *code.co_freevars})
         except UnsupportedSyntaxError:
             return None
-        return _marked(definition.compile(tree, code), mark)
+        try:
+            return _marked(definition.compile(tree, code), mark)
+        except SyntaxError:  # Python allows only so many nested blocks, and rewriting adds some.
+            return None
 
 
 def rewritten(function: FunctionType) -> FunctionType | None:

@@ -11,6 +11,8 @@ def as_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
     """The test for a pattern that only compares values."""
     if isinstance(pattern, ast.MatchValue):
         return ast.Compare(subject, [ast.Eq()], [pattern.value])
+    if isinstance(pattern, ast.MatchSingleton) and pattern.value is None:
+        return ast.Compare(subject, [ast.Is()], [ast.Constant(None)])
     if isinstance(pattern, ast.MatchOr):
         tests = [test for part in pattern.patterns if (test := as_test(part, subject))]
         return ast.BoolOp(ast.Or(), tests) if len(tests) == len(pattern.patterns) else None

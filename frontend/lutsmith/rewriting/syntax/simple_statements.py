@@ -30,9 +30,11 @@ class SimpleStatementRewriter(ExpressionRewriter):
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         operator, target, value = type(node.op).__name__, node.target, self.visit(node.value)
         if isinstance(target, ast.Name):
-            return ast.Assign([target], hook("augment", operator, load(target.id), value))
+            return ast.Assign(
+                [target], hook("augment", operator, self.visit(load(target.id)), value)
+            )
         if isinstance(target, ast.Attribute):
-            owner = self.visit(target.value)
+            owner = self.changed(target.value)
             update = hook("updating_attribute", owner, attribute_name(target), operator)
         else:
             key = ast.Subscript(member(HOOKS, "KEY"), self.visit(target.slice), ast.Load())
@@ -44,9 +46,17 @@ class SimpleStatementRewriter(ExpressionRewriter):
         return self.visit_Assign(ast.Assign([node.target], node.value)) if node.value else node
 
     def visit_Assert(self, node: ast.Assert) -> Any:
-        node.test = ast.copy_location(hook("asserted", self.test(node.test)), node.test)
+        """Only in the body of a class."""
+        node.test = ast.copy_location(hook("check", self.visit(node.test)), node.test)
         node.msg = node.msg and self.visit(node.msg)
         return node
+
+    def visit_Raise(self, node: ast.Raise) -> Any:
+        self.generic_visit(node)
+        if node.exc:
+            node.exc = hook("raising", node.exc)
+            return node
+        return ast.Expr(hook("raise_again"))
 
     def visit_withitem(self, node: ast.withitem) -> Any:
         shape = node.optional_vars and shape_of(node.optional_vars)

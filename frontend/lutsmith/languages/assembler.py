@@ -8,12 +8,12 @@ from typing import Any
 import lark
 
 from lutsmith import types
-from lutsmith.control.tracing import trace_function
 from lutsmith.ir.function import Function
 from lutsmith.ir.trace import current, refuse
-from lutsmith.text.instructions import FIXED, SIGNED, UNSIGNED, Role
-from lutsmith.text.microcode import MICROCODE
-from lutsmith.text.s8_parser import Line, Listing, Port
+from lutsmith.languages.instructions import FIXED, SIGNED, UNSIGNED, Role
+from lutsmith.languages.microcode import MICROCODE
+from lutsmith.languages.s8_parser import Line, Listing, Port
+from lutsmith.signatures.tracing import trace_function
 from lutsmith.types import Type
 from lutsmith.values.operands import convert, operand, traced
 from lutsmith.values.traced import Traced

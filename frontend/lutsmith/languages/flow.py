@@ -9,13 +9,14 @@ import numpy as np
 
 from lutsmith.arrays.indexing import sequence_index
 from lutsmith.base.numeric import exact_array
-from lutsmith.control.tracing import conform, trace_function
 from lutsmith.errors import CompileError, Error
 from lutsmith.ir.function import Function
 from lutsmith.ir.trace import Trace, current, refuse
+from lutsmith.languages import flow_library
+from lutsmith.languages.flow_parser import Circuit, Definition, Program, Tree
 from lutsmith.rewriting.language import logic, subscripts
-from lutsmith.text import flow_library
-from lutsmith.text.flow_parser import Circuit, Definition, Program, Tree
+from lutsmith.signatures.results import conform
+from lutsmith.signatures.tracing import trace_function
 from lutsmith.types import Type
 from lutsmith.values import arithmetic
 from lutsmith.values.operands import operand

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lutsmith.helpers import multivariate
-from lutsmith.text.instructions import UNSIGNED
+from lutsmith.languages.instructions import UNSIGNED
 
 
 class _Byte(NamedTuple):

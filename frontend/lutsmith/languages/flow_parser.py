@@ -9,7 +9,7 @@ import lark
 
 from lutsmith.base import limits
 from lutsmith.errors import CompileError, Location
-from lutsmith.text.parsing import SourceFile, parser
+from lutsmith.languages.parsing import SourceFile, parser
 
 Tree: TypeAlias = lark.Tree[Any]
 

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.byte_strings import Bytes
 from lutsmith.ir.trace import refuse
+from lutsmith.signatures.symbolic import fixed_bytes
 from lutsmith.types import Type
 from lutsmith.values.traced import Traced, builtin
 
@@ -72,11 +72,13 @@ def as_annotated(
                 return builtin(value)
             kind, parts = outer, ()
         if not (kind in _CONTAINERS and value.ndim):
-            mismatch(kind, "only a tensor can be a container: a list, a tuple or bytes")
+            mismatch(
+                kind, "give it ls.list, ls.text or ls.bytes; a tensor can be a list or a tuple"
+            )
         if kind is bytes:
             if value.ndim > 1 or type.kind != "integer" or type.low < 0 or type.high > 255:
                 mismatch(kind, "bytes are a vector of numbers from 0 to 255, as in ls.uint8[4]")
-            return Bytes(value)
+            return fixed_bytes(value)
         if kind is not tuple or ... in parts or not parts:
             parts = (parts[0] if parts else None,) * len(value)
         if len(parts) != len(value):

@@ -9,8 +9,8 @@ import lark
 
 from lutsmith import types
 from lutsmith.errors import CompileError, Location
-from lutsmith.text.instructions import FIXED, INSTRUCTIONS, Instruction
-from lutsmith.text.parsing import SourceFile, parser
+from lutsmith.languages.instructions import FIXED, INSTRUCTIONS, Instruction
+from lutsmith.languages.parsing import SourceFile, parser
 from lutsmith.types import Type
 
 _INPUT_TYPES = {

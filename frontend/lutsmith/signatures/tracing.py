@@ -1,0 +1,127 @@
+"""Traces one function, from the ports of its arguments to those of its results."""
+
+import re
+import traceback
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from lutsmith.base.contents import fill
+from lutsmith.control import status
+from lutsmith.control.branching import PathEndedError, check_closed
+from lutsmith.errors import CompileError, Location
+from lutsmith.ir.function import Function
+from lutsmith.ir.reals import precision
+from lutsmith.ir.trace import Settings, Trace, current, refuse
+from lutsmith.rewriting.syntax.functions import is_rewritten
+from lutsmith.signatures.declared import Classes
+from lutsmith.signatures.results import Results
+from lutsmith.types import Type
+from lutsmith.values.stand_ins import in_users_terms
+from lutsmith.values.traced import Traced
+
+
+def _explain(error: BaseException, trace: Trace) -> CompileError:
+    """An exception in the user's code, as an error at their line."""
+    location = status.place_of(error, trace.location)
+    name = re.search(r"variable '(\w+)'", str(error)) if isinstance(error, NameError) else None
+    if name and (lost := trace.unmerged_variables.get(name[1])):
+        cause = f"'{name[1]}' has no single value after the encrypted condition: {lost.cause}"
+        return CompileError(cause, lost.suggestion, location)
+    if isinstance(error, RecursionError):
+        return CompileError(
+            "the function recurses or nests too deeply",
+            "give compile max_iterations, or end the recursion on a plain condition",
+            location,
+        )
+    if isinstance(error, PathEndedError):
+        kinds = " or ".join(dict.fromkeys(raisable.kind for raisable in trace.status.numbers))
+        cause = f"the function raises {kinds} for every argument of its types"
+        return CompileError(cause, "give it types whose values it accepts", location)
+    text = in_users_terms(traceback.format_exception_only(status.public(error))[-1].strip())
+    if trace.sides and not status.is_pythons(error):
+        return CompileError(
+            f"the encrypted condition on line {trace.sides[-1].location.line} may lead to {text}",
+            "correct that path, or raise the exception yourself if it is meant",
+            location,
+        )
+    advice = "check that the function runs on plain values of its arguments' types"
+    return CompileError(text, advice, location)
+
+
+def _callers(error: BaseException) -> frozenset[tuple[str, int]]:
+    """The functions of the program that it came through, by file and line."""
+    frames: list[FrameType] = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    codes = (frame.f_code for frame in frames if is_rewritten(frame.f_code))
+    return frozenset((code.co_filename, code.co_firstlineno) for code in codes)
+
+
+class RefusedTraceError(Exception):
+    def __init__(self, error: CompileError, callers: frozenset[tuple[str, int]]) -> None:
+        self.error, self.callers = error, callers
+
+
+def _results_of(value: Any, returns: Any, classes: Classes) -> tuple[Any, Results]:
+    trace, results = current(), Results(classes)
+    for maybe in trace.unclaimed:
+        maybe.refuse()
+    structure = results.form([(True, value)], (), returns)
+    if not results.ports:
+        if value is None and not trace.status.value:
+            refuse(
+                "the function returns None", "return its result, or the argument that it changes"
+            )
+        results.add_port(0)  # The status travels with a result.
+    return structure, results
+
+
+def attempt_trace(
+    name: str,
+    body: Callable[..., Any],
+    types: dict[str, Type],
+    returns: Any,
+    location: Location,
+    settings: Settings,
+    classes: Classes,
+) -> Function:
+    """As `trace_function`, but raises `RefusedTraceError`."""
+    fraction_bits = max((type.fraction_bits for type in types.values()), default=0)
+    trace = Trace(location, fraction_bits, settings)
+    arguments = [
+        (name, type, trace.graph.add("argument", (), type.size, (type.low, type.high)))
+        for name, type in types.items()
+    ]
+
+    def run() -> Function:
+        value = body(*(Traced.of(n, t.shape, t.kind, t.fraction_bits) for _, t, n in arguments))
+        check_closed(None)
+        structure, results = _results_of(value, returns, classes)
+        parts = precision.without_reals(), results.ports, structure, trace.status
+        flags = {"varies": trace.has_open_guards, "needs_proof": trace.needs_proof}
+        return Function(name, location, arguments, *parts, **flags)
+
+    try:
+        function: Function = trace.run(run)
+    except (Exception, PathEndedError) as error:
+        refusal = error if isinstance(error, CompileError) else None
+        if not (refusal := trace.failure or refusal):
+            (refusal := trace.run(lambda: _explain(error, trace))).__cause__ = error  # noqa: F821
+        raise RefusedTraceError(refusal, _callers(error)) from None
+    finally:
+        # Some of them may be older than the function, and outlive it.
+        for container, contents in trace.resized.values():
+            fill(container, contents)
+    if trace.failure:
+        raise RefusedTraceError(trace.failure, _callers(trace.failure))
+    return function
+
+
+def trace_function(
+    name: str, body: Callable[..., Any], types: dict[str, Type], returns: Any, location: Location
+) -> Function:
+    """Calls `body` on one symbolic value for each type. `returns` is its return annotation."""
+    try:
+        return attempt_trace(name, body, types, returns, location, Settings(), {})
+    except RefusedTraceError as refused:
+        error = refused.error
+    raise error.with_traceback(None)

@@ -1,0 +1,168 @@
+"""Floats that are computed from encrypted integers, exactly as Python computes them.
+
+Of small integers, such a float is a choice among all that it can be; see choosing.py. Of wide ones
+there is no table, but a quotient or a square root can still be rounded or compared, in integers.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from lutsmith.arrays.functions.roots import integer_root
+from lutsmith.control import status
+from lutsmith.ir.trace import current, refuse, unguarded
+from lutsmith.values import arithmetic, tables
+from lutsmith.values.choices import Choice
+from lutsmith.values.items import bounds_of
+from lutsmith.values.opaque import Opaque
+from lutsmith.values.operands import to_fixed
+from lutsmith.values.traced import Traced, builtin
+from lutsmith.variable import choosing
+
+# Below this, rounding a quotient or a root to a float never carries it to an integer.
+_EXACT = 2**52
+_ORDERS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
+
+
+def _magnitude(number: Any) -> int:
+    return max(map(abs, bounds_of(number)))
+
+
+class WideFloat(Opaque):
+    __slots__ = ("operands",)
+
+    def __init__(self, *operands: Any) -> None:
+        super().__init__()
+        self.operands = operands
+        if max(map(_magnitude, operands)) >= _EXACT:
+            self.refuse()
+
+    def examples(self) -> list[Any]:
+        return [0.0]
+
+    def describe(self) -> str:
+        return "a float that is computed from wide integers"
+
+    def advice(self) -> str:
+        return f"round it at once, as in int(a / b), or {to_fixed(*self.operands)}"
+
+    def floor(self) -> Any:
+        raise NotImplementedError
+
+    def is_whole(self) -> Any:
+        raise NotImplementedError
+
+    def is_below(self, bound: Any) -> Any:
+        """For a bound that is an integer."""
+        return self.floor() < bound
+
+    @unguarded
+    def rounded(self, name: str) -> Any:
+        floor = self.floor()
+        if name == "floor":
+            return builtin(floor)
+        goes_up = ~self.is_whole()
+        return builtin(floor + (goes_up if name == "ceil" else goes_up & (floor < 0)))
+
+    @unguarded
+    def relate(self, native: Callable[[Any, Any], Any], other: Any) -> Any:
+        if type(other) is float and other.is_integer():
+            other = int(other)
+        if not is_integer(other):
+            self.refuse()
+        floor = self.floor()
+        # Twice the floor, plus one if there is a fraction, has the same order among even numbers.
+        return builtin(native(2 * floor + ~self.is_whole(), 2 * other))
+
+
+class Quotient(WideFloat):
+    def floor(self) -> Any:
+        return self.operands[0] // self.operands[1]
+
+    def is_whole(self) -> Any:
+        return self.operands[0] % self.operands[1] == 0
+
+    def relate(self, native: Callable[[Any, Any], Any], other: Any) -> Any:
+        a, b = self.operands
+        if type(other) is not float or other.is_integer() or not math.isfinite(other):
+            return super().relate(native, other)
+        # Of all quotients that can occur, only the nearest to the constant can round to it.
+        nearest = Fraction(other).limit_denominator(max(_magnitude(b), 1))
+        if _magnitude(b) ** 2 * math.ulp(other) >= 1:
+            self.refuse()
+        p, q = nearest.as_integer_ratio()
+        excess = arithmetic.where(b < 0, p * b - q * a, q * a - p * b)
+        tie = (p / q > other) - (p / q < other)
+        return builtin(native(2 * excess + tie, 0))
+
+
+class Root(WideFloat):
+    def floor(self) -> Any:
+        return integer_root(self.operands[0])
+
+    def is_whole(self) -> Any:
+        return self.floor() ** 2 == self.operands[0]
+
+
+def is_integer(value: Any) -> bool:
+    if type(value) is Traced:
+        return value.kind != "fixed" and not value.shape
+    return type(value) in (int, bool)
+
+
+def are_pythons(*operands: Any) -> bool:
+    """Whether a float of these is Python's own, as it is wherever there is no fixed point."""
+    is_fixed = any(type(value) is Traced and value.kind == "fixed" for value in operands)
+    return (Traced in map(type, operands) and not (is_fixed and current().fraction_bits)) and all(
+        type(value) is float or (choosing.is_small(value) and type(value) in (Traced, int, bool))
+        for value in operands
+    )
+
+
+def gives_float(native: Any, a: Any, b: Any) -> bool:
+    """For an operator on numbers."""
+    is_reciprocal = native is operator.pow and is_integer(b) and bounds_of(b)[0] < 0
+    # The compiler may yet prove that an encrypted exponent is not negative.
+    is_reciprocal &= type(b) is int or current().checks
+    has_float = native is operator.truediv or is_reciprocal or float in (type(a), type(b))
+    return has_float and are_pythons(a, b)
+
+
+def _too_wide(*operands: Any) -> Any:
+    refuse(
+        "this gives a float, and its integers have too many values for a table",
+        f"use // for integers, or {to_fixed(*operands)}",
+    )
+
+
+@unguarded
+def square_root(value: Any) -> Any:
+    status.require(choosing.holds(value >= 0), ValueError("math domain error"))
+    return Root(value)
+
+
+@unguarded
+def operate(native: Callable[..., Any], *operands: Any) -> Any:
+    if choosing.fits_table(operands):
+        return choosing.tabled(native, operands)
+    a, b = operands[0], operands[-1]
+    if native is operator.truediv and is_integer(a) and is_integer(b):
+        status.require(choosing.holds(b != 0), ZeroDivisionError("division by zero"))
+        return Quotient(a, b)
+    is_root = native is operator.pow and type(b) is float and b == 0.5 and bounds_of(a)[0] >= 0
+    return square_root(a) if is_root or native is math.sqrt else _too_wide(*operands)
+
+
+@unguarded
+def as_fixed(value: Any) -> Any:
+    """A choice among floats, as it takes part in arithmetic on fixed point."""
+    if type(value) is not Choice or not value.is_among(float, int):
+        return value
+    options, (low, high) = value.options, bounds_of(value.index)
+    if not (current().fraction_bits and all(map(math.isfinite, options.values()))):
+        return value
+    filler = next(iter(options.values()))
+    column = [options.get(at, filler) for at in range(low, high + 1)]
+    return tables.read_among(column, value.index - low)
