@@ -26,16 +26,18 @@ def everything(
 
 
 @pytest.fixture(scope="module")
-def ports():
-    return {p.name: p for p in ls.compile(everything)._program.client.functions[0].arguments}
+def function():
+    return ls.compile(everything)._program.client.functions[0]
 
 
 @pytest.fixture
-def read(ports, tmp_path):
+def read(function, tmp_path):
+    ports = {port.name: port for port in function.arguments}
+
     def read(name, suffix, contents):
         file = tmp_path / f"argument.{suffix}"
         file.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        integers = _runtime.read_argument(f"@{file}", ports[name])
+        (integers,) = _runtime.read_argument(f"@{file}", function, name)
         return np.asarray(from_integers(type_of(ports[name]), integers)).tolist()
 
     return read

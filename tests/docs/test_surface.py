@@ -16,8 +16,8 @@ from lutsmith.deploy.settings import Limits
 
 FUNCTIONS = """
     approximate_shift assume automaton boolean bounded calibrate clear compile conv explore fixed
-    integer load max_pool multivariate prefer serve simd sint stack strategies sum_pool uint
-    univariate
+    integer load max_pool multivariate prefer serve simd sint stack strategies sum_pool text
+    uint univariate
 """
 STORED = "deserialize load save serialize"
 CLASSES = {
@@ -44,8 +44,8 @@ CLASSES = {
     **dict.fromkeys(["KeyMismatchError", "ServerError"], ""),
 }
 OPTIONS = """
-    allow_insecure calibration composable forbid max_input_bytes max_key_bytes p_fail parameters
-    prefer public_key sanitize threads
+    allow_insecure calibration composable forbid max_input_bytes max_iterations max_key_bytes p_fail
+    parameters prefer public_key sanitize threads
 """
 COMPILING = OPTIONS.replace("_", "-")
 COMMANDS = {
@@ -92,6 +92,7 @@ def documented():
 
 def test_names():
     assert set(ls.__all__) == {*FUNCTIONS.split(), *CLASSES}
+    assert callable(ls.list) and callable(ls.bytes)  # Unlisted, lest `import *` hide Python's own.
     assert set(ml.__all__) == {"Client", "Estimator", "Report", "compile", "report"}
     for name, listed in CLASSES.items():
         assert members(getattr(ls, name)) == set(listed.split())

@@ -109,9 +109,12 @@ def test_a_sweep_of_width_keeps_signs_shapes_and_other_arguments():
 
 
 def test_a_point_without_a_plan_is_listed():
-    plans = ls.explore(substitute, sweep={"width": [3, 9]})
+    def same(x: ls.uint4) -> ls.uint4:
+        return x
+
+    plans = ls.explore(same, sweep={"width": [3, 9]})
     assert [plan.options for plan in plans] == [{"width": 3}]
-    assert "out of range" in plans.refusals[0].reason
+    assert "511" in plans.refusals[0].reason
     with pytest.raises(ls.CompileError, match=r"no point.*bytes of evaluation keys"):
         ls.explore(square, sweep={"max_key_bytes": [1000]}, prefer="pbs")
 

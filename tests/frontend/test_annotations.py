@@ -94,17 +94,26 @@ def test_bytes(function):
 
 
 @pytest.mark.parametrize(
+    "function",
+    [
+        lambda v: v.startswith(b"a"),
+        lambda v: v < b"b",
+        lambda v: len(2 * v),
+        lambda v: {b"ab": 1}.get(v, 0),
+        lambda v: v == "ab",
+        lambda v: v[1:],
+    ],
+)
+def test_bytes_have_their_methods_and_operators(function):
+    agrees(annotated(function, bytes), PAIR_OF_BYTES, like=lambda v: function(bytes(v.tolist())))
+
+
+@pytest.mark.parametrize(
     ("cause", "function"),
     [
-        ("startswith is not supported", lambda v: v.startswith(b"a")),
-        ("ordering is not supported", lambda v: v < b"b"),
-        ("repetition is not supported", lambda v: len(2 * v)),
-        ("as a key", lambda v: {b"ab": 1}.get(v, 0)),
         ("conversion is not supported", lambda v: int.from_bytes(v, "big")),
         ("conversion is not supported", lambda v: np.sum(v)),
-        ("compared with a str", lambda v: v == "ab"),
         ("no text", lambda v: len(str(v))),
-        ("returns a Bytes", lambda v: v[1:]),
     ],
 )
 def test_refuses_the_rest_of_bytes(cause, function):

@@ -191,6 +191,13 @@ def test_pooling():
 
 
 @pytest.mark.parametrize(
+    "function", [lambda m, v: m[v], lambda m, v: [7, 7, 7][v[0]], lambda m, v: {0: 1, 1: 2}[v[0]]]
+)
+def test_a_bad_index_or_key_raises(function):
+    agrees(function, M, V)
+
+
+@pytest.mark.parametrize(
     ("cause", "function"),
     [
         ("encrypted shape", lambda m, v: v[v > 1]),
@@ -201,9 +208,6 @@ def test_pooling():
         ("broadcast", lambda m, v: m + v[:3]),
         ("ls.fixed", lambda m, v: np.mean(v)),
         ("float constant", lambda m, v: np.clip(v, np.inf, None)),
-        ("index", lambda m, v: m[v]),
-        ("index", lambda m, v: [7, 7, 7][v[0]]),
-        ("KeyError", lambda m, v: {0: 1, 1: 2}[v[0]]),
         ("np.pad takes no reflect_type=", lambda m, v: np.pad(v, 1, "reflect", reflect_type="odd")),
         ("astype takes no casting=", lambda m, v: v.astype(int, casting="safe")),
         ("np.add.reduce takes no foo=", lambda m, v: np.add.reduce(v, foo=1)),

@@ -62,8 +62,10 @@ def test_bad_arguments(circuit, arguments, cause):
 def test_bad_runs(circuit):
     with pytest.raises(ValueError, match=r"clear arguments \['weight'\]"):
         circuit.run(circuit.encrypt(0, [0, 0]))
-    with pytest.raises(ValueError, match="takes encrypted values, not int"):
+    with pytest.raises(ValueError, match=r"v must be int2\[2\], but has the shape"):
         circuit.run(0, 0, weight=1)
+    with pytest.raises(ValueError, match=r"must be an encrypted value.*composable=True"):
+        circuit.server.run(0, [0, 0], weight=1, evaluation_keys=circuit.client.evaluation_keys)
 
 
 def test_the_halves_work_apart(circuit, tmp_path):

@@ -1,6 +1,7 @@
 """What runs when a block is left or an object is dropped runs as in Python, or is refused."""
 
 import contextlib
+import pickle
 import threading
 import weakref
 
@@ -30,10 +31,10 @@ def test_a_refusal_releases_a_lock():
     def function(x):
         with lock:
             if x > 3:
-                raise ValueError("large")
+                pickle.dumps(x)
         return x
 
-    refused("may lead to ValueError", function, U3)
+    refused("cannot be undone", function, U3)
     assert not lock.locked()
 
 

@@ -19,6 +19,9 @@ def scale(x: ls.int3, v: ls.uint2[2]):
 
 def divide(x: ls.uint2):
     return 6 // x
+
+def address(x: ls.uint32):
+    return id(x)
 """
 
 
@@ -65,7 +68,8 @@ def test_compile_emits_a_dialect(lutsmith, dialect):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        (["try", "source.py:divide", "1"], 1, "source.py:9"),
+        (["try", "source.py:address", "1"], 1, "source.py:12"),
+        (["try", "source.py:divide", "0"], 1, "source.py:9: ZeroDivisionError"),
         (["try", "source.py:missing"], 1, "defines no function missing"),
         (["try", "source.py:scale", "9", "[0, 0]"], 1, "outside the range"),
         (["try", "source.py:scale", "one", "[0, 0]"], 1, "JSON"),

@@ -271,28 +271,28 @@ def test_a_variable_that_cannot_be_merged_and_is_not_read(x):
     return y
 
 
-@refusal("'y' has no single value.*not assigned on every path", U3)
-def test_refuses_a_variable_of_one_path(x):
+@case(U3)
+def test_a_variable_of_one_path_is_unbound_on_the_other(x):
     if x > 3:
         y = 1
     return y
 
 
-@refusal("cannot choose between a number and None", U3)
-def test_refuses_a_path_without_return(x):
+@case(U3)
+def test_a_path_without_return_gives_none(x):
     if x > 3:
         return x
 
 
-@refusal("may lead to ValueError: big", U3)
-def test_refuses_raise(x):
+@case(U3)
+def test_raise_under_a_condition(x):
     if x > 3:
         raise ValueError("big")
     return x
 
 
-@refusal("raised and caught", U3)
-def test_refuses_a_caught_raise(x):
+@case(U3)
+def test_a_caught_raise(x):
     try:
         if x > 3:
             raise ValueError
@@ -313,16 +313,16 @@ def test_refuses_finally_after_an_encrypted_return(x):
     return out
 
 
-@refusal("no text", U3)
+@refusal("use ==", U3)
 def test_a_refusal_cannot_be_caught(x):
     try:
-        return len(str(x))
+        return id(x)
     except Exception:
         return 0
 
 
-@refusal("assertion may fail", U3)
-def test_refuses_assert(x):
+@case(U3)
+def test_an_assertion_that_may_fail(x):
     assert x > 0
     return x
 
@@ -334,18 +334,18 @@ def test_refuses_an_unbounded_loop(x, y):
     return x
 
 
-@refusal("needs a plain integer", U3)
-def test_refuses_an_encrypted_count(x):
+@case(U3)
+def test_a_range_of_an_encrypted_count(x):
     return sum(range(x))
 
 
-@refusal("encrypted length", U3[3])
-def test_refuses_a_filter(v):
+@case(U3[3])
+def test_a_filter_gives_an_encrypted_length(v):
     return [x for x in v if x > 2]
 
 
-@refusal("generator yields", U3[3])
-def test_refuses_a_conditional_yield(v):
+@case(U3[3])
+def test_a_conditional_yield(v):
     def large():
         for x in v:
             if x > 2:
@@ -354,8 +354,8 @@ def test_refuses_a_conditional_yield(v):
     return len(list(large()))
 
 
-@refusal("use ==", U3)
-def test_refuses_is(x):
+@case(U3)
+def test_a_comparison_is_true_or_false(x):
     return 1 if (x > 2) is True else 0
 
 

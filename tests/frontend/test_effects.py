@@ -266,16 +266,16 @@ def test_refuses_a_change_through_a_chosen_list(x):
     return a
 
 
-@refusal("size or the keys of a list", U3)
-def test_refuses_append(x):
+@case(U3)
+def test_append_under_a_condition(x):
     out = []
     if x > 3:
         out.append(x)
     return len(out)
 
 
-@refusal("size or the keys of a set", U3)
-def test_refuses_add(x):
+@case(U3)
+def test_a_set_grows_under_a_condition(x):
     seen = set()
     if x > 3:
         seen.add(1)
@@ -303,8 +303,8 @@ def test_refuses_to_fill_an_outer_array(x):
     return x
 
 
-@refusal("heappush is called under", U3)
-def test_refuses_an_unseen_change(x):
+@case(U3)
+def test_a_heap_grows_under_a_condition(x):
     heap = [3]
     if x > 3:
         heapq.heappush(heap, 1)
@@ -358,8 +358,8 @@ def test_a_list_may_grow_after_an_early_return(v):
     return sum(doubled)
 
 
-@refusal("size or the keys of a list", U3)
-def test_refuses_to_grow_a_list_that_an_early_return_keeps(x):
+@case(U3)
+def test_an_early_return_keeps_the_shorter_list(x):
     items = [1]
     if x == 7:
         return items
@@ -382,7 +382,7 @@ def test_refuses_a_closure_over_the_variables_of_one_path(x):
     return make()()
 
 
-@refusal("only one side has 'entries'", U3)
+@refusal("whether an object has 'entries'", U3)
 def test_refuses_an_attribute_that_only_one_side_adds(x):
     class Depth:
         entries = 0
@@ -400,8 +400,8 @@ def test_refuses_an_attribute_that_only_one_side_adds(x):
     return depth.entries
 
 
-@refusal("size or the keys of a list", U3)
-def test_refuses_an_effect_in_a_callback(x):
+@case(U3)
+def test_an_effect_in_a_callback(x):
     log = []
     if x > 3:
         np.apply_along_axis(lambda row: log.append(1) or 0, 0, np.ones(2))

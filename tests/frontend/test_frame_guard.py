@@ -19,6 +19,8 @@ import lutsmith as ls
 from lutsmith.circuits.sources import to_module
 
 U3 = ls.uint3
+# Python calls __str__ from here by itself. An f-string would call it by name.
+TEXT_OF = "{}".format
 
 
 class Log:
@@ -33,7 +35,7 @@ class Log:
 def logging(x):
     log = Log()
     if x > 3:
-        _ = f"{log}"
+        _ = TEXT_OF(log)
     return log.lines
 
 
@@ -45,7 +47,7 @@ def test_refuses_a_hook_without_source():
     namespace = {}
     exec("class Opaque:\n    def __str__(self): return ''", namespace)
     opaque = namespace["Opaque"]()
-    error = refused("__str__ .* without its source", lambda x: x and len(f"{opaque}"), U3)
+    error = refused("__str__ .* without its source", lambda x: x and len(TEXT_OF(opaque)), U3)
     assert error.file == __file__
 
 
@@ -68,7 +70,7 @@ def test_refuses_a_hook_that_would_see_a_stand_in(x):
         def __str__(self):
             return "int" if type(x) is int else ""
 
-    return x and len(f"{Picky()}")
+    return x and len(TEXT_OF(Picky()))
 
 
 class Tagged:
@@ -87,12 +89,17 @@ class Tagged:
 
 @refusal("by itself, and it tests the type of an encrypted value", U3)
 def test_refuses_such_a_hook_outside_any_condition(x):
+    return x + len(TEXT_OF(Tagged(x)))
+
+
+@case(U3)
+def test_the_hook_of_an_f_string_sees_the_type_that_python_would(x):
     return x + len(f"{Tagged(x)}")
 
 
 @case(U3)
 def test_a_hook_may_test_other_types(x):
-    return x + len(f"{Tagged(3)}") + len({Tagged(x), Tagged(x)})
+    return x + len(TEXT_OF(Tagged(3))) + len({Tagged(x), Tagged(x)})
 
 
 def test_refuses_a_module_that_is_first_imported_under_a_condition(tmp_path, monkeypatch):
@@ -158,7 +165,7 @@ def test_threads_have_guards_of_their_own():
         log = Log()
         if x > 3:
             meet(0)
-            _ = f"{log}"
+            _ = TEXT_OF(log)
             meet(0)
         return log.lines
 

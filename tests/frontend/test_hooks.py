@@ -312,14 +312,14 @@ def test_the_standard_library_works_under_a_condition(x):
         lambda counts: collections.ChainMap(counts)["a"],
     ],
 )
-def test_refuses_a_key_that_a_defaultdict_gains(read):
+def test_a_defaultdict_gains_a_key_under_a_condition(read):
     def function(x):
         counts = collections.defaultdict(int)
         if x > 3:
             read(counts)
         return len(counts)
 
-    refused("only one side has 'a'", function, U3)
+    agrees(function, U3)
 
 
 @pytest.mark.parametrize(
@@ -328,8 +328,6 @@ def test_refuses_a_key_that_a_defaultdict_gains(read):
         (lambda: bytearray(1), lambda b: b.reverse(), "a bytearray is changed"),
         (lambda: bytearray(1), lambda b: memoryview(b).__setitem__(0, 1), "cannot be undone"),
         (lambda: array.array("i", [0]), lambda a: operator.setitem(a, 0, 1), "is changed"),
-        (collections.deque, lambda d: d.append(1), "size or the keys of a deque"),
-        (lambda: collections.OrderedDict(a=1, b=2), lambda d: d.move_to_end("a"), "the keys"),
         (lambda: np.random.default_rng(0), lambda rng: rng.random(), "cannot be undone"),
         (lambda: np.zeros(4), lambda a: a.resize(2, 2), "cannot be undone"),
         (lambda: OUTER, lambda a: setattr(a[:], "flat", 1), "cannot be assigned"),
@@ -372,8 +370,17 @@ def test_a_loop_assigns_a_shared_variable_until_it_breaks(x):
     return last, seen
 
 
-@refusal("only one side has '__module__'", U3)
-def test_refuses_a_class_body_that_fills_an_older_dict(x):
+@case(U3)
+def test_a_deque_grows_and_an_ordered_dict_is_reordered_under_a_condition(x):
+    queue, ordered = collections.deque(), collections.OrderedDict(a=1, b=2)
+    if x > 3:
+        queue.append(1)
+        ordered.move_to_end("a")
+    return list(queue), list(ordered.items())
+
+
+@case(U3)
+def test_a_class_body_fills_an_older_dict(x):
     names = {}
 
     class Meta(type):

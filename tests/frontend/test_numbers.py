@@ -100,20 +100,40 @@ def test_approximate_shift_reaches_the_compiler():
 
 
 @pytest.mark.parametrize(
+    ("function", "type"),
+    [
+        (lambda x: x / 2, ls.uint4),
+        (lambda x: x * 0.5, ls.uint4),
+        (lambda x: x + 1.0, ls.uint4),
+        (lambda x: x**-1, ls.uint4),
+    ],
+)
+def test_floats_of_small_integers(function, type):
+    agrees(function, type)
+
+
+@pytest.mark.parametrize(
+    ("function", "type"),
+    [
+        (ls.univariate(lambda n: 1 // n), ls.int3),
+        (lambda x: 9 // x, ls.uint4),
+        (lambda x: 1 << x, ls.int4),
+    ],
+)
+def test_arithmetic_raises_as_in_python(function, type):
+    agrees(function, type)
+
+
+@pytest.mark.parametrize(
     ("cause", "function", "type"),
     [
-        ("use //", lambda x: x / 2, ls.uint4),
-        ("ls.fixed", lambda x: x * 0.5, ls.uint4),
-        ("ls.fixed", lambda x: x + 1.0, ls.uint4),
+        ("use //", lambda x: x / 2, ls.uint32),
+        ("ls.fixed", lambda x: x * 0.5, ls.uint32),
         ("ls.fixed", lambda x: np.sqrt(x), ls.uint4),
-        ("ls.fixed", lambda x: x**-1, ls.uint4),
         ("ls.fixed", lambda x: (np.zeros(2) + x) * 1.5, ls.uint4),
         ("needs integers", lambda x: x & 1, F),
         ("needs integers", lambda x: [1, 2][x], F),
         (r"log\(0.0\) is -inf", lambda x: np.log(abs(x)), F),
-        ("ZeroDivisionError", ls.univariate(lambda n: 1 // n), ls.int3),
-        ("max", lambda x: 9 // x, ls.uint4),
-        ("shift", lambda x: 1 << x, ls.int4),
         (r"limit is 2\^24", ls.univariate(abs), ls.int32),
         ("1024", lambda x: x**1000, ls.uint8),
         ("not one of its arguments", lambda x: ls.univariate(lambda n: n + x)(x), ls.uint2),

@@ -61,6 +61,10 @@ def test_the_constants_of_a_float_function_are_not_rounded(function):
     agrees(function, ls.fixed(4, 2), like=lambda x: ls.fixed(16, 2)(function(x)))
 
 
+def test_an_element_has_the_attributes_of_a_number():
+    agrees(lambda v, b: getattr(v[0], "real", 0), V, MASK)
+
+
 @pytest.mark.parametrize(
     ("cause", "function"),
     [
@@ -81,7 +85,6 @@ def test_the_constants_of_a_float_function_are_not_rounded(function):
         ("needs weights", lambda v, b: np.average(ls.fixed(4, 2)(v), 0, [2])),
         ("takes no options", lambda v, b: np.vectorize(abs, otypes=[bool])(v)),
         ("their types differ", lambda v, b: np.vectorize(lambda x: x > 1 or 2)(v)),
-        ("attribute real", lambda v, b: getattr(v[0], "real", 0)),
     ],
 )
 def test_refusals(cause, function):

@@ -1,11 +1,11 @@
-"""`ls.assume` returns what it does in Python, and no handler expects to catch a failed check."""
+"""`ls.assume` returns what it does in Python, and a handler catches a failed check."""
 
 import collections
 import contextlib
 
 import numpy as np
 import pytest
-from oracle import agrees, case, prepare, refusal, refused, run
+from oracle import agrees, case, prepare, refused, run
 
 import lutsmith as ls
 
@@ -53,19 +53,29 @@ def searching(x):
 
 
 @pytest.mark.parametrize("caught", [ValueError, Exception, (KeyError, ValueError)])
-@pytest.mark.parametrize("checking", [promising, halving, searching])
-def test_refuses_a_check_that_a_handler_would_catch(checking, caught):
+@pytest.mark.parametrize("checking", [promising, halving])
+def test_a_handler_catches_a_failed_check(checking, caught):
     def function(x):
         try:
             return checking(x)
         except caught:
             return -1
 
-    refused("only on decryption", function, U3)
+    agrees(function, U3)
 
 
-@refusal("only on decryption", U3)
-def test_refuses_a_handler_that_raises_another_exception(x):
+def test_a_handler_catches_the_check_that_an_array_is_sorted():
+    def function(x):
+        try:
+            return searching(x)
+        except ValueError:
+            return -1
+
+    agrees(function, U3, like=lambda x: searching(x) if x <= 3 else -1)
+
+
+@case(U3)
+def test_a_handler_raises_another_exception(x):
     try:
         return promising(x)
     except ValueError as error:
@@ -98,7 +108,7 @@ def test_refuses_a_check_that_a_context_manager_may_swallow(manager):
             x = promising(x)
         return x
 
-    refused("only on decryption", function, U3)
+    refused("a with statement.* would see it", function, U3)
 
 
 def test_a_check_may_stand_where_its_exception_gets_through():

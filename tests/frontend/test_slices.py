@@ -47,8 +47,13 @@ def test_a_window_is_a_view(m, k):
     return m
 
 
-@refusal("use an array", M, K)
-def test_a_list_is_not_assigned_at_a_window(m, k):
+@case(K)
+def test_a_window_of_plain_bytes(k):
+    return b"abcdef"[k : k + 2]
+
+
+@case(M, K)
+def test_a_list_is_assigned_at_a_window(m, k):
     items = list(m[0])
     items[k : k + 2] = [0, 0]
     return items
@@ -98,7 +103,6 @@ def test_a_mask_among_slices_takes_a_scalar(m):
         ("encrypted length", lambda m, k: m[k : m[0, 0] + 1]),
         ("encrypted length", lambda m, k: m[k:]),
         ("encrypted length", lambda m, k: m[k : k + 2 : 2]),
-        ("slice of a bytes", lambda m, k: b"abcdef"[k : k + 2]),
         ("encrypted shape", lambda m, k: m[:, m[0] > 0]),
     ],
 )

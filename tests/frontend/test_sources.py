@@ -154,12 +154,12 @@ def test_a_promise_needs_finite_bounds():
 def test_an_error_shows_its_line_and_pickles():
     def function(x):
         y = x + 1
-        return y // x
+        return id(y)
 
-    error = pickle.loads(pickle.dumps(refused("divisor", function, U3)))
+    error = pickle.loads(pickle.dumps(refused("use ==", function, U3)))
     assert (error.file, error.line) == (__file__, function.__code__.co_firstlineno + 2)
-    assert error.source.strip() == "return y // x"
-    assert "max(" in error.suggestion
+    assert error.source.strip() == "return id(y)"
+    assert "use ==" in error.suggestion
 
 
 def test_a_value_cannot_leave_its_trace():

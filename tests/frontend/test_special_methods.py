@@ -116,9 +116,9 @@ def test_a_choice_does_not_drop_the_attributes_of_a_sequence(base):
     kind = type("Scaled", (base,), {"scale": 1})
     a, b = kind([1]), kind([3])
     a.scale, b.scale = 10, 20
-    refused("cannot choose between", lambda c: (a if c else b).scale, ls.boolean)
+    agrees(lambda c: (a if c else b).scale, ls.boolean)
 
 
 def test_a_series_contains_its_labels_and_not_its_values():
     series = pytest.importorskip("pandas").Series([5, 6])
-    refused("cannot be put in a set", lambda a: a in series, U3)
+    refused("given to code that hashes it", lambda a: a in series, U3)

@@ -88,10 +88,21 @@ def test_a_histogram_returns_the_edges_that_it_was_given(v):
 
 
 @pytest.mark.parametrize(
+    "function",
+    [
+        lambda v: v.sum() / 4,
+        lambda v: math.isqrt(v[0] % 8 - 1),
+        lambda v: math.isqrt(v[0] * v[1] - 1),
+    ],
+)
+def test_quotients_and_roots_of_negative_numbers(function):
+    agrees(function, ls.uint18[4])
+
+
+@pytest.mark.parametrize(
     ("cause", "function"),
     [
         (r"mean of integers(.|\n)*ls.fixed\(19, 8\)", lambda v: v.mean()),
-        (r"ls.fixed\(21, 8\)", lambda v: v.sum() / 4),
         (r"ls.fixed\(19, 8\)", lambda v: v * 0.5),
         ("variance of integers", lambda v: np.var(v)),
         ("math.isqrt", lambda v: v.std()),
@@ -103,8 +114,6 @@ def test_a_histogram_returns_the_edges_that_it_was_given(v):
         ("minlength=262144", lambda v: np.bincount(v)),
         ("plain points", lambda v: np.interp(1, v, v)),
         ("interp gives floats", lambda v: np.interp(v % 4, [0, 3], [0, 1])),
-        (r"isqrt\(-1\) raises", lambda v: math.isqrt(v[0] % 8 - 1)),
-        (r"isqrt\(-1\) raises", lambda v: math.isqrt(v[0] * v[1] - 1)),
         ("not rows", lambda v: statistics.median_low([(v[0], v[1]), (v[2], v[3])])),
         ("only its data", lambda v: statistics.pvariance(v, 3)),
         ("np.histogram takes no density=", lambda v: np.histogram(v, [0, 9], density=True)),

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pytest
-from oracle import agrees, case, prepare, refusal, refused
+from oracle import agrees, case, prepare, refused
 
 import lutsmith as ls
 
@@ -100,6 +100,21 @@ def test_agrees_with_python(function):
 
 
 @pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, v: x - 1 in b"ab",
+        lambda x, v: [1, 2].index(x),
+        lambda x, v: isinstance(Level.LOW if x else Level.HIGH, Level),
+        lambda x, v: (Modular(1) if x else Modular(2)) + 2,
+        lambda x, v: [Modular(1), Modular(2)][x % 2] + 2,
+        lambda x, v: len(repr(x)),
+    ],
+)
+def test_errors_choices_and_text_are_those_of_python(function):
+    agrees(function, U3, U3[2])
+
+
+@pytest.mark.parametrize(
     ("cause", "function"),
     [
         ("compared with 'a'", lambda x, v: v[0] == "a"),
@@ -117,8 +132,6 @@ def test_agrees_with_python(function):
         ("cannot meet", lambda x, v: v == Even()),
         ("compared with a list", lambda x, v: v[0] == [1, 2]),
         ("looked for in bytes", lambda x, v: v in b"ab"),
-        ("outside 0 to 255", lambda x, v: x - 1 in b"ab"),
-        ("cannot raise", lambda x, v: [1, 2].index(x)),
         ("cannot raise", lambda x, v: collections.deque([x, 2]).remove(2)),
         ("cannot take encrypted", lambda x, v: (1).__eq__(x)),
         ("use ==", lambda x, v: operator.is_(x, 1)),
@@ -126,10 +139,6 @@ def test_agrees_with_python(function):
         ("one of several", lambda x, v: isinstance(v[0], int)),
         ("one of several", lambda x, v: isinstance(v[0], np.uint8)),
         ("one of several", lambda x, v: type(True if x else 2) is int),
-        ("one of several", lambda x, v: isinstance(Level.LOW if x else Level.HIGH, Level)),
-        ("cannot choose", lambda x, v: (Modular(1) if x else Modular(2)) + 2),
-        ("cannot choose", lambda x, v: [Modular(1), Modular(2)][x % 2] + 2),
-        ("no text", lambda x, v: len(repr(x))),
         ("no text", lambda x, v: len(f"{v!r}")),
         ("no text", lambda x, v: len(str({"key": [x]}))),
         ("no text", lambda x, v: "ndim" in dir(x)),
@@ -151,8 +160,8 @@ def test_refuses_the_identity_of_a_chosen_object(make):
     refused("same object", function, U3)
 
 
-@refusal("cannot choose", U3)
-def test_refuses_to_choose_between_objects_that_compare_by_identity(x):
+@case(U3)
+def test_a_choice_between_objects_that_compare_by_identity(x):
     @dataclasses.dataclass(eq=False)
     class Node:
         value: int

@@ -140,13 +140,13 @@ def test_refuses_a_cached_property_under_a_condition(x):
     return (squares.square if x < 2 else 0) + squares.square
 
 
-@refusal("size or the keys", U3)
-def test_refuses_a_missing_key_under_a_condition(x):
+@case(U3)
+def test_a_missing_key_under_a_condition(x):
     squares = Squares(x=x)
     return (squares[2] if x < 2 else 0) + squares[2]
 
 
-@refusal("only one side has 'square'", U3)
+@refusal("whether an object has 'square'", U3)
 def test_refuses_a_lazy_attribute_under_a_condition(x):
     lazy = Lazy()
     lazy.x = x

@@ -143,9 +143,10 @@ while not running:
 
 
 def test_a_file_name_without_its_at_sign_gets_a_hint() -> None:
-    port = CLIENT.functions[SCALAR].arguments[0]
+    function = CLIENT.functions[SCALAR]
+    name = function.arguments[0].name
     with pytest.raises(ValueError, match=r"to read the file, write @.*program\.bin"):
-        _runtime.read_argument(str(FILES / "program.bin"), port)
+        _runtime.read_argument(str(FILES / "program.bin"), function, name)
     with pytest.raises(ValueError, match="not JSON") as refusal:
-        _runtime.read_argument(str(FILES / "absent.csv"), port)
+        _runtime.read_argument(str(FILES / "absent.csv"), function, name)
     assert "write @" not in str(refusal.value)
