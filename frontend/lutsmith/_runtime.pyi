@@ -94,6 +94,9 @@ class Signature:
     @property
     def structure(self) -> str:
         """How the results nest, as JSON; see ``Function`` in program.fbs."""
+    @property
+    def is_damaged(self) -> bool:
+        """Whether the structure does not fit the ports."""
 
 @final
 class Value:

@@ -39,9 +39,12 @@ bool isInDigits(const format::Layout &layout) {
 /// One that holds them all. Results of different ranges share it if they have
 /// the same digits.
 format::Layout commonLayout(std::span<const Value *const> values) {
+  // Of those with the most digits, the highest has the widest top digit.
   const Value &longest =
-      **std::ranges::max_element(values, {}, [](const Value *value) {
-        return value->layout.limbs.size();
+      **std::ranges::max_element(values, [](const Value *a, const Value *b) {
+        size_t own = a->layout.limbs.size(), other = b->layout.limbs.size();
+        return own == other ? isLess(a->layout.high, b->layout.high)
+                            : own < other;
       });
   format::Layout common = longest.layout;
   for (size_t index = 0; const Value *value : values) {
@@ -57,7 +60,11 @@ format::Layout commonLayout(std::span<const Value *const> values) {
     if (!fits || value->isFresh != longest.isFresh)
       fail<std::invalid_argument>(
           "cannot stack value ", index,
-          " on the others: they are not of the same argument or result");
+          " on the others: they are not of the same argument or result",
+          value->isFresh || longest.isFresh
+              ? ""
+              : "; compile with composable=True, and annotate both results "
+                "with one type");
     common.low = isLess(own.low, common.low) ? own.low : common.low;
     common.high = isLess(common.high, own.high) ? own.high : common.high;
     common.kind = std::max(common.kind, own.kind, [](auto a, auto b) {

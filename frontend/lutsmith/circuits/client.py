@@ -57,7 +57,7 @@ class Client(FunctionChoice):
         try:
             yield
         except Exception as error:
-            if not (original := self._exceptions.get(Raisable.of(error))):
+            if (original := self._exceptions.get(Raisable.of(error))) is None:
                 raise
             own = public(original)
             vars(own)["__notes__"] = vars(error)["__notes__"]

@@ -128,6 +128,8 @@ class Signature:
     results: list[Type]
     structure: str
     advice_on_ranges: list[str]
+    is_damaged: bool = False
+    """Whether the runtime found that the structure does not fit the ports."""
 
     @staticmethod
     def all_of(program: _runtime.ClientProgram) -> list["Signature"]:
@@ -139,6 +141,7 @@ class Signature:
                 [type_of(port) for port in function.results],
                 function.structure,
                 [port.advice_on_range for port in function.arguments],
+                function.is_damaged,
             )
             for index, function in enumerate(program.functions)
         ]
@@ -154,6 +157,8 @@ class Signature:
 
     @functools.cached_property
     def _forms(self) -> tuple[list[Any], Form]:
+        if self.is_damaged:
+            raise ValueError
         forms = json.loads(self.structure)
         if isinstance(forms, dict) and "parameters" in forms:
             return forms["parameters"], forms["returns"]
@@ -188,16 +193,24 @@ class Signature:
         if isinstance(form, int):
             indices = max(0, len(self.arguments[form][1].shape) - rank(value))
             return {form: self.integers(form, value, indices)}, indices
-        is_item = (
-            "items" in form and "length" not in form and not isinstance(value, list | np.ndarray)
-        )
-        if not is_item:
+        try:
             return {p: self.integers(p, x) for p, x in self.numbers(parameter, value).items()}, 0
+        except ArgumentError as error:
+            if "items" not in form or "length" in form:
+                raise
+            as_whole = error
+        # An item may be a list or a tuple itself, so only trying both tells them apart.
+        try:
+            return self._item(parameter, value), 1
+        except ArgumentError as as_item:
+            raise ArgumentError(f"as one item, {as_item}; as the whole list, {as_whole}") from None
+
+    def _item(self, parameter: Parameter, value: Any) -> dict[int, Any]:
         ports = [replace(type, shape=type.shape[1:]) for _, type in self.arguments]
         with self._reading_forms():
-            encoder = plain.Encoder(form["items"], ports)
-            encoder.put(parameter.name, form["items"], value)
-        return {p: self.integers(p, encoder.numbers[p].tolist(), 1) for p in parameter.ports}, 1
+            encoder = plain.Encoder(parameter.form["items"], ports)
+            encoder.put(parameter.name, parameter.form["items"], value)
+        return {p: self.integers(p, encoder.numbers[p].tolist(), 1) for p in parameter.ports}
 
     def all_integers(self, arguments: Sequence[Any]) -> list[Any]:
         """For each port, given a value for each parameter."""

@@ -86,7 +86,7 @@ class Server(FunctionChoice):
         """Computes on encrypted arguments, and returns an encrypted `Value` or a tuple of them.
 
         `evaluation_keys` come from the client. Arguments marked `clear` are given by keyword. A
-        composable program also takes a plain value for an encrypted one, such as a first total of 0.
+        composable program also takes a plain value for an encrypted one, as to start a total.
         """
         return self._run_rows([values], evaluation_keys, self._clear_integers(clear))[0]
 

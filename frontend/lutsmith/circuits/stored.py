@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeAlias, TypeVar
 
@@ -90,6 +90,14 @@ class Value(Stored):
         if not places.size:
             raise ArgumentError(f"the index {key!r} picks no element")
         return Value(self._native.take(places.ravel().tolist(), list(places.shape)))
+
+    def __iter__(self) -> Iterator["Value"]:
+        if not self.type.shape:
+            raise TypeError(f"{self!r} is one number, so it cannot be iterated over")
+        return map(self.__getitem__, range(self.type.shape[0]))
+
+    def __contains__(self, item: object) -> NoReturn:
+        raise TypeError("an encrypted value cannot be searched: decrypt it first")
 
     def for_argument(self, name: str) -> "Value":
         """Lets a value that was encrypted for one argument be given for the one named."""

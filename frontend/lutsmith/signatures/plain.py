@@ -28,13 +28,9 @@ def constant_of(form: Form, classes: Classes) -> Any:
     if "member" not in form:
         return float(form["float"]) if "float" in form else form["constant"]
     kind: Any = classes.get(form["class"])
-    return (
-        form["member"]
-        if not kind
-        else kind(form["value"])
-        if "value" in form
-        else kind[form["member"]]
-    )
+    if kind is None:
+        return form["member"]
+    return kind(form["value"]) if "value" in form else kind[form["member"]]
 
 
 def new_record(form: Form, fields: dict[str, Any], classes: Classes) -> Any:
@@ -173,7 +169,8 @@ class Encoder:
         elif "choice" in form:
             index = next((at for at, x in enumerate(form["choice"]) if _is_option(x, value)), None)
             if index is None:
-                raise mismatch()
+                names = ", ".join(x["member"] for x in form["choice"])
+                raise mismatch(f"is {_shown(value)}; its members are {names}")
             self.numbers[form["index"]][at] = index
             self.put(name, form["choice"][index], value, at)
         elif "tuple" in form:
@@ -183,7 +180,9 @@ class Encoder:
                 self.put(f"{name}[{place}]", inner, item, at)
         elif fields := form.get("dict", form.get("record")):
             given = _fields_of(value, [key for key, _ in fields])
-            for key in given.keys() ^ dict(fields).keys():
+            if not given and not isinstance(value, Mapping):
+                raise mismatch()
+            for key in sorted(given.keys() ^ dict(fields).keys(), key=str):
                 raise mismatch(f"has {'a' if key in given else 'no'} field {key!r}")
             for key, inner in fields:
                 self.put(f"{name}.{key}", inner, given[key], at)
@@ -209,12 +208,9 @@ def _shown(value: Any) -> str:
 
 def _is_option(form: Form, value: Any) -> bool:
     if isinstance(form, dict) and "member" in form:
-        is_member = isinstance(value, enum.Enum) and type(value).__name__ == form["class"].rstrip(
-            "'"
-        )
-        return bool(
-            form["member"] == (value.name if is_member else value if type(value) is str else None)
-        )
+        is_own = type(value).__name__ == form["class"].rstrip("'")
+        name = value.name if is_own and isinstance(value, enum.Enum) else value
+        return type(name) in (str, np.str_) and bool(name == form["member"])
     return (form == {"constant": None}) == (value is None)
 
 

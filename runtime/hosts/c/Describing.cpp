@@ -57,7 +57,8 @@ lutsmith_status lutsmith_find_function(const lutsmith_client *client,
                                        const char *name,
                                        lutsmith_function *out) {
   return output(out, [&] {
-    return functionAt(*client, given(client).findFunction(name ? name : ""));
+    size_t index = given(client).findFunction(name ? name : "");
+    return functionAt(*client, index);
   });
 }
 

@@ -5,6 +5,8 @@
 #include <boost/algorithm/string.hpp>
 #include <nlohmann/json.hpp>
 
+#include <utility>
+
 namespace lutsmith::text {
 namespace {
 
@@ -75,28 +77,40 @@ struct CsvRow {
 };
 
 /// By RFC 4180. Boost's tokenizer would lose a doubled quote in a text.
-std::vector<CsvRow> splitRows(std::string_view csv, char separator) {
+/// `isPadded` drops the spaces around cells that have no quotes.
+std::vector<CsvRow> splitRows(std::string_view csv, char separator,
+                              bool isPadded = false) {
   std::vector<CsvRow> rows{{1}};
-  bool isQuoted = false;
+  bool isQuoted = false, wasQuoted = false;
   size_t line = 1;
+  auto endCell = [&] {
+    if (!std::exchange(wasQuoted, false) && isPadded)
+      boost::trim(rows.back().cells.back());
+  };
   for (size_t at = 0; at < csv.size(); ++at) {
     char letter = csv[at], next = at + 1 < csv.size() ? csv[at + 1] : 0;
     std::string &cell = rows.back().cells.back();
     bool endsLine = letter == '\n' || (letter == '\r' && next != '\n');
     line += endsLine;
-    if (isQuoted && letter == '"' && next == '"')
+    if (isQuoted && letter == '"' && next == '"') {
       cell += csv[at++];
-    else if (letter == '"' && (isQuoted || boost::trim_copy(cell).empty()))
-      cell.resize((isQuoted = !isQuoted) ? 0 : cell.size());
-    else if (isQuoted)
-      cell += letter;
-    else if (endsLine)
+    } else if (isQuoted) {
+      isQuoted = letter != '"';
+      cell.append(isQuoted, letter);
+    } else if (letter == '"' && boost::trim_copy(cell).empty()) {
+      isQuoted = wasQuoted = true;
+      cell.clear();
+    } else if (endsLine) {
+      endCell();
       rows.push_back({line});
-    else if (letter == separator)
+    } else if (letter == separator) {
+      endCell();
       rows.back().cells.emplace_back();
-    else if (letter != '\r')
+    } else if (letter != '\r' && !(wasQuoted && letter == ' ')) {
       cell += letter;
+    }
   }
+  endCell();
   // The separator may be the wrong one, so this is no error yet.
   if (isQuoted)
     rows.back().cells.clear();
@@ -161,6 +175,11 @@ HeaderRow findHeader(std::string_view csv,
   if (!best.named)
     fail<std::invalid_argument>("it needs a header that names the columns ",
                                 boost::join(columns, ", "));
+  // Spaces are part of a text, unless the header shows that they are layout.
+  if (std::ranges::any_of(best.rows[best.row].cells, [](const auto &cell) {
+        return cell != boost::trim_copy(cell);
+      }))
+    best.rows = splitRows(csv, best.separator, true);
   return best;
 }
 

@@ -49,7 +49,11 @@ private:
     Form form = stored.contains("length")
                     ? withPort(Form::Items, stored["length"], 0)
                     : Form{Form::Items};
-    form.capacity = stored.at("capacity").get<uint32_t>();
+    const nlohmann::json &capacity = stored.at("capacity");
+    require(capacity.is_number_unsigned() &&
+                capacity.get<uint64_t>() <= format::maxLanes,
+            damage);
+    form.capacity = capacity.get<uint32_t>();
     std::string container = stored.value("as", "list");
     axes.push_back(form.capacity);
     require(std::reduce(axes.begin(), axes.end(), 1.0, std::multiplies()) <=
@@ -67,7 +71,8 @@ private:
 
   Form readConstant(const nlohmann::json &stored) {
     if (stored.contains("member"))
-      return {.json = stored["member"].dump(),
+      return {.json =
+                  nlohmann::json(stored["member"].get<std::string>()).dump(),
               .name = stored.at("class").get<std::string>()};
     if (!stored.contains("float")) {
       require(stored.at("constant").is_primitive(), damage);
@@ -75,10 +80,13 @@ private:
     }
     // As Python's json writes them.
     std::string number = stored["float"].get<std::string>();
-    return {.json = number == "inf"    ? "Infinity"
-                    : number == "-inf" ? "-Infinity"
-                    : number == "nan"  ? "NaN"
-                                       : nlohmann::json::parse(number).dump()};
+    if (number == "inf" || number == "-inf" || number == "nan")
+      return {.json = number == "inf"    ? "Infinity"
+                      : number == "-inf" ? "-Infinity"
+                                         : "NaN"};
+    auto parsed = nlohmann::json::parse(number);
+    require(parsed.is_number(), damage);
+    return {.json = parsed.dump()};
   }
 
   Form readObject(const nlohmann::json &stored) {
@@ -139,10 +147,13 @@ Forms readForms(const format::Signature &signature) {
       forms.parameters.push_back(
           {signature.arguments[port].name, {Form::Tensor, port}, {}});
 
+  // An empty record holds nothing, so nobody gives it.
+  std::erase_if(forms.parameters, [](const Parameter &parameter) {
+    return parameter.form.ports().empty();
+  });
   size_t next = 0;
   for (Parameter &parameter : forms.parameters) {
     parameter.ports = parameter.form.ports();
-    require(!parameter.ports.empty(), damage);
     parameter.clear = signature.arguments[parameter.ports[0]].clear;
     for (size_t port : parameter.ports)
       require(port == next++ &&

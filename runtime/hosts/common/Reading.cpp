@@ -81,30 +81,45 @@ Part readTensor(const Source &source, const format::Port &port,
                               "header of numbers or a decimal comma");
 }
 
-/// A list of numbers whose length is encrypted, from a row, a column or a
-/// vector.
+/// A list of numbers or of arrays whose length is encrypted, from a CSV file or
+/// an array.
 Part readList(const Source &source, const Form &form,
               std::span<const format::Port> ports) {
-  const format::Port &port = ports[*form.parts[0].port];
+  size_t place = form.parts[0].ports()[0];
+  const format::Port &port = ports[place];
+  ShapeView item = ShapeView(port.layout.shape).subspan(1);
+  size_t each =
+      std::reduce(item.begin(), item.end(), size_t{1}, std::multiplies());
   Numbers numbers(port), length(ports[*form.port]);
-  bool isVector;
+  format::Layout found;
+  bool hasItems;
   if (source.isTable()) {
     Table table = readCsv(textOf(source.file), numbers,
                           port.layout.kind == schema::NumberKind::Fixed);
-    isVector = table.rows == 1 || table.columns == 1;
+    found.shape = {table.rows, table.columns};
+    hasItems = item.empty() ? table.rows == 1 || table.columns == 1
+                            : table.columns == item.back() &&
+                                  numbers.integers.size() % each == 0;
   } else {
-    isVector = readNpy(source.file, numbers).size() == 1;
+    found.shape = readNpy(source.file, numbers);
+    hasItems = !found.shape.empty() &&
+               std::ranges::equal(ShapeView(found.shape).subspan(1), item);
   }
-  size_t count = numbers.integers.size();
-  if (!isVector || count > form.capacity)
-    fail<std::invalid_argument>("it needs one row or column of up to ",
-                                form.capacity, " numbers, and has ", count,
-                                isVector ? "" : " in a table");
+  size_t count = numbers.integers.size() / each;
+  if (!hasItems || count > form.capacity) {
+    format::Layout wanted;
+    wanted.shape.assign(item.begin(), item.end());
+    fail<std::invalid_argument>("it has the shape ", found.shapeText(),
+                                ", and needs up to ", form.capacity,
+                                item.empty() ? " numbers, in one row or column"
+                                             : " items of the shape " +
+                                                   wanted.shapeText());
+  }
   length.addInteger(WideInteger{count});
-  for (; count < form.capacity; ++count)
+  while (numbers.integers.size() < port.layout.elementCount())
     numbers.addBlank();
   std::vector filled{numbers.integers, length.integers};
-  if (*form.port < *form.parts[0].port)
+  if (*form.port < place)
     std::ranges::reverse(filled);
   return {filled};
 }
@@ -137,26 +152,41 @@ Document documentOf(const Source &source, const Form &form,
              : Document{Document::String, std::string(text)};
 }
 
+Part fillFrom(const Source &source, const Form &form,
+              std::span<const format::Port> ports, size_t subscripts) {
+  CsvDialect dialect;
+  Document document = documentOf(source, form, dialect);
+  return {fillPorts(form, document, ports, dialect), subscripts};
+}
+
+/// An item may be a list or a row itself, so only trying both tells them apart.
+Part readWholeOrItem(const Source &source, const Form &form,
+                     std::span<const format::Port> ports) {
+  try {
+    return fillFrom(source, form, ports, 0);
+  } catch (const std::invalid_argument &asWhole) {
+    try {
+      return fillFrom(source, form.parts[0], ports, 1);
+    } catch (const std::invalid_argument &asItem) {
+      fail<std::invalid_argument>("as one item, ", asItem.what(),
+                                  "; as the whole list, ", asWhole.what());
+    }
+  }
+}
+
 Part read(const Source &source, const Form &form,
           std::span<const format::Port> ports, bool mayBePart) {
   if (form.isTensor())
     return readTensor(source, ports[form.ports()[0]], mayBePart);
-  bool isList = form.kind == Form::Items;
-  if (isList && form.parts[0].kind == Form::Tensor &&
-      ports[*form.parts[0].port].layout.shape.size() == 1 &&
-      (source.isTable() || source.extension == ".npy"))
+  bool isList = form.kind == Form::Items, isArray = source.extension == ".npy";
+  if (isList && form.parts[0].isTensor() && (source.isTable() || isArray))
     return readList(source, form, ports);
-  CsvDialect dialect;
-  if (mayBePart && isList && !form.port && !source.isTable()) {
-    std::string_view text = textOf(source.file);
-    if (size_t first = text.find_first_not_of(" \t\r\n");
-        first == text.npos || text[first] != '[')
-      return {fillPorts(form.parts[0],
-                        documentOf(source, form.parts[0], dialect), ports),
-              1};
-  }
-  Document document = documentOf(source, form, dialect);
-  return {fillPorts(form, document, ports, dialect)};
+  if (isArray)
+    fail<std::invalid_argument>(
+        "a .npy file holds only numbers; give this as JSON");
+  return mayBePart && isList && !form.port
+             ? readWholeOrItem(source, form, ports)
+             : fillFrom(source, form, ports, 0);
 }
 
 } // namespace

@@ -123,7 +123,15 @@ void bindDescriptions(nb::module_ &module) {
       .def_ro("name", &Signature::name)
       .def_ro("arguments", &Signature::arguments)
       .def_ro("results", &Signature::results)
-      .def_ro("structure", &Signature::structure);
+      .def_ro("structure", &Signature::structure)
+      .def_prop_ro("is_damaged", [](const Signature &self) {
+        try {
+          text::formsOf(self);
+          return false;
+        } catch (const FormatError &) {
+          return true;
+        }
+      });
 }
 
 EvaluationKeys makeEvaluationKeys(const SecretKey &key, nb::handle progress) {
