@@ -78,6 +78,7 @@ TARGETS = {
         "squares5": 8, "aes128": 35,
         "add64": 7, "mul64": 18, "div32": 18, "transfer": 10, "contains": 20, "sha256": 12,
         "kreyvium": 23, "store": 600, "query": 13,
+        "text_equal": 10, "text_find": 10, "text_lower": 10, "text_replace": 10,
     },
     "Parasol": {"chi2": 27, "cardio": 130, "auction": 25, "hamming": 85},
     "Concrete": {"lut12": 25, "lut16": 50},

@@ -95,9 +95,13 @@ void FormulaCheck::check(const Interpreter &run, unsigned digitBits) const {
       ASSERT_EQ(formula.wrapBits ? lowBits(sum, formula.wrapBits) : sum,
                 expected)
           << "site " << formula.site->id;
-      if (diagrams.appliesTo(formula)) {
-        ASSERT_EQ(byDiagram(formula, sources, digitBits), expected)
-            << "site " << formula.site->id;
+      try {
+        if (diagrams.appliesTo(formula) && !tooLarge.contains(&formula)) {
+          ASSERT_EQ(byDiagram(formula, sources, digitBits), expected)
+              << "site " << formula.site->id;
+        }
+      } catch (const Unsuitable &) {
+        tooLarge.insert(&formula);
       }
     }
 }

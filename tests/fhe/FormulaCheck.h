@@ -4,6 +4,8 @@
 #include "passes/lower/Lower.h"
 #include "tests/fhe/Interpreter.h"
 
+#include <set>
+
 namespace lutsmith::test {
 
 /// The formulas of a prepared module's one function, to hold against its runs.
@@ -15,6 +17,8 @@ public:
   void check(const Interpreter &run, unsigned digitBits) const;
 
   std::vector<plan::Formula> formulas;
+  /// For a decision diagram. The planner passes those over too.
+  mutable std::set<const plan::Formula *> tooLarge;
 
 private:
   plan::Source source;

@@ -134,6 +134,17 @@ def _is_long(function: Function) -> bool:
     return sum(bits) > _MOST_TRACED_BITS
 
 
+def _keeping_objects(attempt: Callable[[Settings], Function], settings: Settings) -> Function:
+    """Traces again wherever a copy was changed that stood for one of several objects."""
+    while True:
+        try:
+            return attempt(settings)
+        except RefusedTraceError as refused:
+            if refused.keeps_objects_at == settings.keeps_objects_at:
+                raise
+            settings = replace(settings, keeps_objects_at=refused.keeps_objects_at)
+
+
 def _with_tables(
     attempt: Callable[[Settings], Function], settings: Settings, location: Location
 ) -> Function:
@@ -200,7 +211,8 @@ def trace(
     bits = sum(math.log2(t.high - t.low + 1) * t.size for t in ports.types.values())
     if settings.tabulates and settings.prefers_tables and bits <= math.log2(_MOST_QUICK_ENTRIES):
         settings = replace(settings, patience=_PATIENCE)
-    traced = _with_tables(functools.partial(attempt, classes=classes), settings, location)
+    attempt = functools.partial(_keeping_objects, functools.partial(attempt, classes=classes))
+    traced = _with_tables(attempt, settings, location)
     names, structure = list(ports.types), traced.structure
     if not all(isinstance(form, int) for form in forms.values()):
         structure = {"returns": structure, "parameters": [*map(list, forms.items())]}

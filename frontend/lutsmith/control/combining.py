@@ -139,10 +139,13 @@ def _groups(options: Sequence[Any]) -> dict[int, Any]:
         float in map(type, option.options.values()) for option in options if type(option) is Choice
     )
     joins_floats = _are_floats_encrypted(values) and not has_float_choice
+    places = current().settings.keeps_objects_at
+    keeps_objects = bool(places) and current().locate() in places
 
     def key(value: Any) -> Any:
         kind = type(value)
         stays = (kind in (str, bytes) and not joins_text) or (kind is float and not joins_floats)
+        stays |= keeps_objects and (issubclass(kind, list | dict | set | deque) or _is_record(value))
         if not stays and (form := _form(value)):
             return form
         return key_of(value) if is_constant(value) else id(value)

@@ -4,6 +4,7 @@ Every change to an object that is older than the innermost open side must come a
 `will_change`, or be refused. An object counts as older unless `note_new` has said otherwise.
 """
 
+import gc
 import sys
 from types import CellType
 from typing import Any, TypeVar
@@ -94,6 +95,7 @@ def will_change(place: Any) -> None:
 def may_alias(copy: Any, sources: list[Any]) -> None:
     """Notes that in Python a merged container would be one of its sources."""
     aliases = current().aliases
+    current().copied_at[id(copy)] = current().locate()
     members = [copy, *sources]
     groups = [aliases.get(id(member)) or {id(member): member} for member in members]
     largest = max(groups, key=len)
@@ -104,22 +106,30 @@ def may_alias(copy: Any, sources: list[Any]) -> None:
     aliases.update(dict.fromkeys(map(id, members), largest))
 
 
-def _check_unaliased(place: Any) -> None:
-    """A change is safe if nothing else still refers to the containers that this one may be."""
+def _is_held_elsewhere(group: dict[int, Any], place: Any) -> bool:
     trace = current()
-    group = trace.aliases[id(place)]
     others = [member for member in group.values() if member is not place]
     unreferenced: list[Any] = []  # Shows the reference count of a container that only we hold.
     group[id(unreferenced)] = unreferenced
     others.append(unreferenced)
     del unreferenced
     ours = trace.created_at, trace.namespaces, trace.resized
-    *counts, baseline = (sys.getrefcount(x) - sum(id(x) in held for held in ours) for x in others)
-    if any(count > baseline for count in counts):
+    *counts, baseline = (sys.getrefcount(x) - sum(id(x) in own for own in ours) for x in others)
+    del group[id(others[-1])]
+    return any(count > baseline for count in counts)
+
+
+def _check_unaliased(place: Any) -> None:
+    """A change is safe if nothing else still refers to the containers that this one may be."""
+    trace = current()
+    group = trace.aliases[id(place)]
+    # A cycle of garbage may be all that holds one.
+    if _is_held_elsewhere(group, place) and (gc.collect(), _is_held_elsewhere(group, place))[1]:
+        trace.must_keep_objects_at.update(filter(None, map(trace.copied_at.get, group)))
         refuse(
             f"an encrypted condition or index decides whether this {type(place).__name__} is the"
             " same object as another, so it cannot be changed in place",
-            "copy it where it is chosen, as in list(a if c else b)",
+            "change it through its index or inside the branch, or copy it if that is meant",
         )
     for key in group:
         trace.aliases.pop(key, None)

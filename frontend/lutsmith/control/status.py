@@ -86,6 +86,10 @@ def deliberate(error: E) -> E:
 def is_pythons(error: BaseException) -> bool:
     if current().failure or not isinstance(error, Exception):
         return False
+    if isinstance(error, UnboundLocalError) and not (
+        current().unmerged_variables or current().trial
+    ):
+        return True
     step = error.__traceback__
     while step and step.tb_next:
         step = step.tb_next

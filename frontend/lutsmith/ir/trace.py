@@ -42,6 +42,8 @@ class Settings:
     """Whether someone other than the key holder may have encrypted the arguments."""
     checks: bool = False
     """Whether to check divisors and indices, and not leave it to the compiler to prove them."""
+    keeps_objects_at: frozenset[Location] = frozenset()
+    """Where a choice among lists, dicts or records is not a copy, since one of them is changed."""
     tabulates: bool = True
     """Whether a function that cannot be traced may become a table."""
     prefers_tables: bool = True
@@ -110,6 +112,9 @@ class Trace:
         self.plain_storages: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         self.aliases: dict[int, dict[int, Any]] = {}
         """For each container, the ones that a condition may have made the same object."""
+        self.copied_at: dict[int, Location] = {}
+        """Where each of those was made, if it is a merged copy."""
+        self.must_keep_objects_at: set[Location] = set()
         self.uncertain_iterators: dict[int, Any] = {}
         """Those whose position depends on encrypted values."""
         self.finalized: list[Callable[[], Any]] = []

@@ -216,8 +216,6 @@ class Results:
             for r, (t, _) in zip(runs, batch, strict=True)
             if t is not False
         )
-        if not any(run.slots for run in runs):
-            return {"items": {"constant": None}, "capacity": 0, "as": name}
         items = [
             (all_of(there, sequences.is_within(at, run)), run.slots[at])
             if at < len(run.slots)
@@ -225,6 +223,8 @@ class Results:
             for (there, _), run in zip(batch, runs, strict=True)
             for at in range(capacity)
         ]
+        if not _present(items):
+            return {"items": {"constant": None}, "capacity": 0, "as": name}
         inner = next(_declared_parts(annotation, 1)) if name == "list" else None
         form = {
             "items": self.form(items, (*shape, capacity), inner),

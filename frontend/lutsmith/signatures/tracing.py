@@ -39,6 +39,8 @@ def _explain(error: BaseException, trace: Trace) -> CompileError:
         cause = f"the function raises {kinds} for every argument of its types"
         return CompileError(cause, "give it types whose values it accepts", location)
     text = in_users_terms(traceback.format_exception_only(status.public(error))[-1].strip())
+    if not _callers(error) and trace.location.line and "encrypted" in text:
+        return CompileError(text, "define the function in a file or a notebook", location)
     if trace.sides and not status.is_pythons(error):
         return CompileError(
             f"the encrypted condition on line {trace.sides[-1].location.line} may lead to {text}",
@@ -57,8 +59,11 @@ def _callers(error: BaseException) -> frozenset[tuple[str, int]]:
 
 
 class RefusedTraceError(Exception):
-    def __init__(self, error: CompileError, callers: frozenset[tuple[str, int]]) -> None:
-        self.error, self.callers = error, callers
+    """With what another trace might do otherwise."""
+
+    def __init__(self, error: CompileError, raised: BaseException, trace: Trace) -> None:
+        self.error, self.callers = error, _callers(raised)
+        self.keeps_objects_at = trace.settings.keeps_objects_at | trace.must_keep_objects_at
 
 
 def _results_of(value: Any, returns: Any, classes: Classes) -> tuple[Any, Results]:
@@ -106,13 +111,13 @@ def attempt_trace(
         refusal = error if isinstance(error, CompileError) else None
         if not (refusal := trace.failure or refusal):
             (refusal := trace.run(lambda: _explain(error, trace))).__cause__ = error  # noqa: F821
-        raise RefusedTraceError(refusal, _callers(error)) from None
+        raise RefusedTraceError(refusal, error, trace) from None
     finally:
         # Some of them may be older than the function, and outlive it.
         for container, contents in trace.resized.values():
             fill(container, contents)
     if trace.failure:
-        raise RefusedTraceError(trace.failure, _callers(trace.failure))
+        raise RefusedTraceError(trace.failure, trace.failure, trace)
     return function
 
 

@@ -20,22 +20,28 @@ Step = Callable[[Any, Any], Hashable]
 """From a state and a character, to the next state."""
 
 
-def _explored(text: Text, first: Hashable, step: Step) -> tuple[list[Any], Array]:
-    """The states, and the next one for each state and symbol."""
-    symbols = members(text.alphabet & ~EMPTY)
-    characters = list(map(text.character, symbols))
+def _explored(
+    text: Text, first: Hashable, step: Step, classify: Callable[[Any], Hashable] | None = None
+) -> tuple[list[Any], Array]:
+    """The states, and the next one for each state and symbol.
+
+    Characters that `classify` puts together take the same steps, so one is tried for all.
+    """
+    classes: dict[Hashable, list[int]] = {}
+    for symbol in members(text.alphabet & ~EMPTY):
+        classes.setdefault(classify(text.character(symbol)) if classify else symbol, []).append(symbol)
+    moves = [(text.character(symbols[0]), symbols) for symbols in classes.values()]
     numbers, states, depths, rows = {first: 0}, [first], [0], []
-    width = max([*symbols, text.symbols.node().interval[1]]) + 1
+    width, most = max(text.alphabet.bit_length(), text.symbols.node().interval[1] + 1), text.most
     for number, state in enumerate(states):
         row = np.full(width, number)
         # No text is long enough to go on from the deepest states.
-        for symbol, character in zip(symbols, characters, strict=True):
-            if depths[number] < text.most:
-                if (following := step(state, character)) not in numbers:
-                    numbers[following] = len(states)
-                    states.append(following)
-                    depths.append(depths[number] + 1)
-                row[symbol] = numbers[following]
+        for character, symbols in moves if depths[number] < most else ():
+            if (following := step(state, character)) not in numbers:
+                numbers[following] = len(states)
+                states.append(following)
+                depths.append(depths[number] + 1)
+            row[symbols] = numbers[following]
         rows.append(row)
         if len(states) > limits.AUTOMATON_STATES:
             refuse(
@@ -68,11 +74,13 @@ def _run(text: Text, following: Array, weights: Array, low: int, high: int) -> T
     return Traced.of(graph.within("assume", node, low, high), ())
 
 
-def final_value(text: Text, first: Hashable, step: Step, value: Callable[[Any], int]) -> Any:
+def final_value(
+    text: Text, first: Hashable, step: Step, value: Callable[[Any], int], classify: Any = None
+) -> Any:
     """An integer that the last state decides. Each step weighs what it changes about that."""
     if not text.capacity:
         return int(value(first))
-    states, following = _explored(text, first, step)
+    states, following = _explored(text, first, step, classify)
     following, values = minimised(following, np.array([int(value(state)) for state in states]))
     start, low, high = int(values[0]), int(values.min()), int(values.max())
     if low == high:
@@ -81,8 +89,10 @@ def final_value(text: Text, first: Hashable, step: Step, value: Callable[[Any], 
     return slices.simplest(change + start if start else change)
 
 
-def accepts(text: Text, first: Hashable, step: Step, is_final: Callable[[Any], Any]) -> Any:
-    result = final_value(text, first, step, lambda state: bool(is_final(state)))
+def accepts(
+    text: Text, first: Hashable, step: Step, is_final: Callable[[Any], Any], classify: Any = None
+) -> Any:
+    result = final_value(text, first, step, lambda state: bool(is_final(state)), classify)
     return bool(result) if type(result) is int else as_flag(result)
 
 

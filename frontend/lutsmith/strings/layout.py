@@ -157,7 +157,7 @@ def _closed(parts: Sequence[Text], most: int) -> Text:
 @unguarded
 def dense(text: Text) -> Text:
     """As one run."""
-    if len(parts := runs(text)) == 1:
+    if len(parts := runs(text)) == 1 or not text.most:
         whole = slots(text, 0, text.most) if text.most < text.capacity else text
         return replace(whole, starts=(), longest=None)
     result = _closed([replace(part, starts=(), longest=None) for part in parts], text.most)

@@ -9,6 +9,7 @@ import functools
 import importlib
 import re
 import sys
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lutsmith.ir.trace import refuse, unguarded
@@ -156,6 +157,13 @@ class _Matcher:
         )
 
 
+def _tests_in(part: Any) -> Iterator[re.Pattern[Any]]:
+    if isinstance(part, re.Pattern):
+        yield part
+    for inner in part if isinstance(part, tuple) else ():
+        yield from _tests_in(inner)
+
+
 def _sort_of(character: Any) -> str:
     """A character that no anchor tells from it."""
     letter = character if type(character) is str else chr(character[0])
@@ -187,5 +195,8 @@ def matches(text: Text, pattern: re.Pattern[Any], how: str) -> Any:
     def step(state: Any, character: Any) -> Any:
         return matcher.advanced(*state, character), _sort_of(character)
 
-    first = frozenset({_Thread(steps)}), ""
-    return automata.accepts(text, first, step, lambda state: matcher.is_final(*state))
+    def classify(character: Any) -> Any:
+        return _sort_of(character), *(bool(test.match(character)) for test in tests)
+
+    first, tests = (frozenset({_Thread(steps)}), ""), set(_tests_in(steps))
+    return automata.accepts(text, first, step, lambda state: matcher.is_final(*state), classify)

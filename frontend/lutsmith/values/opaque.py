@@ -53,7 +53,7 @@ class Maybe(Opaque):
         super().__init__()
         self._condition, self._value = condition, value
         self.is_in_place = is_in_place
-        """Whether all items before it are there if it is."""
+        """Whether no gap is around it; see `Step`."""
         current().unclaimed.add(self)
         current().has_open_guards = True
 

@@ -108,6 +108,11 @@ class Text(StandIn):
     def __iter__(self) -> Any:
         return (self[place] for place in range(len(self)))
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(self.kind, name):
+            raise AttributeError(f"{self.kind.__name__!r} object has no attribute {name!r}")
+        return functools.partial(METHOD.call, name, self)
+
     def __copy__(self) -> "Text":
         return self
 
@@ -116,6 +121,8 @@ class Text(StandIn):
 
     __getitem__, __eq__, __ne__ = _method("__getitem__"), _method("__eq__"), _method("__ne__")
     __add__, __radd__ = _method("__add__"), _method("__radd__")
+    __lt__, __le__ = _method("__lt__"), _method("__le__")
+    __gt__, __ge__ = _method("__gt__"), _method("__ge__")
     __hash__ = __bytes__ = __int__ = __float__ = __array__ = __contains__ = refusing(
         "encrypted text is given to code that cannot take it",
         "use the operations in the language reference, or work on its codes, as in map(ord, s)",
@@ -141,8 +148,8 @@ class Unwritten(StandIn):
         return Unwritten(outline_of(other) + self.outline)
 
     __eq__ = __ne__ = __len__ = __iter__ = __getitem__ = __hash__ = refuse_unwritten = refusing(
-        "this text would hold an encrypted value that is not an integer, a truth value or text",
-        "write each integer by itself, as in ', '.join(map(str, items))",
+        "this text holds an encrypted value that cannot be written, such as a list or a repr",
+        "write only integers and text, as in ', '.join(map(str, items)) or str(int(x))",
     )
 
 

@@ -17,7 +17,10 @@ from lutsmith.values.stand_ins import StandIn
 
 T = TypeVar("T")
 
-_NO_SOURCE = "if this function has no source, or compiled code calls it, use {} instead"
+_NO_SOURCE = (
+    "use {}; the compiler cannot see into a library, a function without source, or one that leaves"
+    " a try whose finally clause branches"
+)
 
 
 _BUILTIN_KINDS = {bool: "boolean", int: "integer", float: "fixed"}
@@ -115,8 +118,7 @@ class Traced(ArrayLike, StandIn):
     )
     __index__ = refusing(
         "an encrypted value is used where Python needs a plain integer, such as a length",
-        "use a list, whose length may be encrypted; for a table, "
-        + _NO_SOURCE.format("ls.LookupTable(values)[x]"),
+        _NO_SOURCE.format("a loop over range(n) or, for a table, ls.LookupTable(values)[x]"),
     )
     __float__ = refusing(
         "an encrypted value is given to a function that needs a plain number",
@@ -128,7 +130,7 @@ class Traced(ArrayLike, StandIn):
     )
     __hash__ = refusing(
         "an encrypted value is given to code that hashes it",
-        "use a dict or a set of the function's",
+        "look it up in a dict or a set instead",
     )
 
     def _check_operand(self, other: Any, is_equality: bool) -> None:

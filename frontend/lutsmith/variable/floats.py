@@ -6,11 +6,12 @@ there is no table, but a quotient or a square root can still be rounded or compa
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
 from lutsmith.arrays.functions.roots import integer_root
+from lutsmith.base import limits
 from lutsmith.control import status
 from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.values import arithmetic, tables
@@ -23,7 +24,9 @@ from lutsmith.variable import choosing
 
 # Below this, rounding a quotient or a root to a float never carries it to an integer.
 _EXACT = 2**52
-_ORDERS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
+_MOST_STEPS = 256
+_LOGARITHMS = (math.log, math.log2, math.log10)
+_LINEAR = (operator.add, operator.sub, operator.mul)
 
 
 def _magnitude(number: Any) -> int:
@@ -106,6 +109,71 @@ class Root(WideFloat):
         return self.floor() ** 2 == self.operands[0]
 
 
+class Monotonic(WideFloat):
+    """A function of one integer that only rises or only falls, such as a logarithm.
+
+    Once it is rounded or compared it has few steps, and bisection finds where they are.
+    """
+
+    __slots__ = ("function",)
+
+    def __init__(self, operand: Any, function: Callable[[int], float]) -> None:
+        Opaque.__init__(self)
+        self.operands, self.function = (operand,), function
+
+    def advice(self) -> str:
+        return "round or compare it at once, or use integers, as in // or n.bit_length()"
+
+    def _stepped(self, outer: Callable[[float], int]) -> Any:
+        (operand,), steps = self.operands, []
+        (low, high), value = bounds_of(operand), lambda n: int(outer(self.function(n)))
+        pending = [(low, high)]
+        for start, stop in pending:
+            if len(steps) > _MOST_STEPS or len(pending) > _MOST_STEPS * limits.ARGUMENT_BITS:
+                self.refuse()
+            if (change := value(stop) - value(start)) and stop - start == 1:
+                steps.append(change * (operand >= stop))
+            elif change:
+                pending += [(start, middle := (start + stop) // 2), (middle, stop)]
+        ends = sorted((value(low), value(high)))
+        return builtin(arithmetic.within(sum(steps, value(low)), *ends)) if steps else ends[0]
+
+    @unguarded
+    def rounded(self, name: str) -> Any:
+        return self._stepped(int if name == "int" else getattr(math, name))
+
+    @unguarded
+    def relate(self, native: Callable[[Any, Any], Any], other: Any) -> Any:
+        if type(other) not in (int, float) or other != other:
+            self.refuse()
+        return builtin(native(self._stepped(lambda x: (x > other) - (x < other)), 0))
+
+
+@unguarded
+def _monotonic(native: Callable[..., Any], operands: Sequence[Any]) -> Any:
+    """None, unless one operand varies and the function only rises or only falls with it."""
+    varying = [at for at, x in enumerate(operands) if type(x) not in (int, float)]
+    if len(varying) != 1 or not all(math.isfinite(x) for x in operands if type(x) is float):
+        return None
+    (place,), value = varying, operands[varying[0]]
+    if native in _LOGARITHMS and not place and is_integer(value):
+        status.require(choosing.holds(value > 0), ValueError("math domain error"))
+    elif native not in _LINEAR and not (native is operator.truediv and not place):
+        return None
+    if not (is_integer(value) or type(value) is Monotonic):
+        return None
+    inner, operand = (value.function, value.operands[0]) if type(value) is Monotonic else (int, value)
+
+    def function(number: int) -> float:
+        return native(*operands[:place], inner(number), *operands[place + 1 :])  # type: ignore[no-any-return]
+
+    try:
+        function(bounds_of(operand)[0])
+    except (ArithmeticError, ValueError) as error:
+        raise status.deliberate(error) from None
+    return Monotonic(operand, function)
+
+
 def is_integer(value: Any) -> bool:
     if type(value) is Traced:
         return value.kind != "fixed" and not value.shape
@@ -133,7 +201,7 @@ def gives_float(native: Any, a: Any, b: Any) -> bool:
 def _too_wide(*operands: Any) -> Any:
     refuse(
         "this gives a float, and its integers have too many values for a table",
-        f"use // for integers, or {to_fixed(*operands)}",
+        f"use //, math.isqrt or n.bit_length(), or {to_fixed(*operands)}",
     )
 
 
@@ -147,6 +215,12 @@ def square_root(value: Any) -> Any:
 def operate(native: Callable[..., Any], *operands: Any) -> Any:
     if choosing.fits_table(operands):
         return choosing.tabled(native, operands)
+    is_quotient = native is operator.truediv and all(map(is_integer, operands))
+    if not is_quotient and (result := _monotonic(native, operands)) is not None:
+        return result
+    for value in operands:
+        if issubclass(type(value), WideFloat):
+            value.refuse()
     a, b = operands[0], operands[-1]
     if native is operator.truediv and is_integer(a) and is_integer(b):
         status.require(choosing.holds(b != 0), ZeroDivisionError("division by zero"))

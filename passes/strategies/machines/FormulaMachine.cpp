@@ -6,6 +6,9 @@
 
 namespace lutsmith::plan {
 
+/// With more, the CMuxes take seconds, and any other strategy is quicker.
+static constexpr size_t maxPartialSums = 1 << 17;
+
 SourceSelectors::SourceSelectors(const Formula &formula, Operands inputs) {
   for (const EncodedRef &source : sourcesOf(formula, inputs)) {
     for (const SelectorDigit &digit : binarySelectors(*source)) {
@@ -205,10 +208,14 @@ MachineWriter::Arc MachineWriter::addUp(const Heap &heap, size_t digitsAtOnce,
     return arc;
   };
   enter(layers[0], heap.constant);
-  for (auto [i, step] : llvm::enumerate(steps))
+  for (size_t states = 0; auto [i, step] : llvm::enumerate(steps)) {
+    // Terms of many unlike weights may double the states at each step.
+    if ((states += layers[i].states.size()) > maxPartialSums)
+      throw Unsuitable("a decision diagram has too many nodes");
     for (const Integer &sum : llvm::make_first_range(layers[i].states))
       for (const Integer &addend : step.addends)
         enter(layers[i + 1], sum + addend);
+  }
   for (size_t i = steps.size(); i-- > 0;)
     for (auto &[sum, arc] : layers[i].states)
       arc = follow(steps[i], [&](const Integer &addend) {

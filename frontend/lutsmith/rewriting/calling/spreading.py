@@ -22,7 +22,7 @@ from lutsmith.values.traced import Traced
 from lutsmith.variable import choosing, floats, sequences
 
 ITERATOR_OVER = ExtensionPoint()
-"""`iter(items)`; see language/collecting.py."""
+"""Takes items, and the container that they were computed from; see language/collecting.py."""
 
 # Beside an encrypted number, so few options are cheaper one by one than as a table.
 _FEW_OPTIONS = 8
@@ -52,7 +52,7 @@ def each_length(container: Any, compute: Function, in_place: bool = False) -> An
 
     low, high = bounds_of(length)
     result = choosing.each_value(length, range(max(low, 0), min(high, len(slots)) + 1), of_length)
-    return ITERATOR_OVER.call(result) if gives_iterator else result
+    return ITERATOR_OVER.call(result, container) if gives_iterator else result
 
 
 @unguarded

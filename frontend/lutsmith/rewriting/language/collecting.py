@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from lutsmith.control import journal, status
+from lutsmith.control import effects, journal, status
 from lutsmith.control.branching import Condition, as_value
-from lutsmith.ir.trace import current, setting, unguarded
+from lutsmith.ir.trace import current, refuse, setting, unguarded
 from lutsmith.rewriting.calling import spreading
 from lutsmith.rewriting.language import iteration
 from lutsmith.rewriting.language.iteration import Step, iterable
@@ -65,7 +65,9 @@ def tuple_of(value: Any = (), /) -> tuple[Any, ...]:
     return value if type(value) is tuple else tuple(contents_for(tuple, runs_in(value)))
 
 
-spreading.ITERATOR_OVER.implement(iteration.iterator_of)
+@spreading.ITERATOR_OVER.implement
+def _iterator_over(items: Any, source: Any) -> Iterator[Any]:
+    return iteration.as_iterator(iteration.while_unchanged(source, iteration.steps(items)))
 
 
 def listed(items: list[Any]) -> list[Any]:
@@ -120,27 +122,26 @@ def each_unpacked(shape: Shape, values: Any) -> Iterable[Any]:
     return (unpacked(shape, value) for value in iterable(values)) if shape else iterable(values)
 
 
-def _without_gaps(steps: Iterator[Step]) -> Iterator[Step]:
+def _without_gaps(steps: Iterator[Step], is_shared: bool) -> Iterator[Step]:
     for step in steps:
-        if step.is_there is True:
+        if step.is_there is True or step.is_in_place:
             yield step
             continue
-        rest = [step, *steps]
-        if not all(later.is_in_place for later in rest):
-            run = sequences.dense(sequences.made([], runs_of_steps(rest)))
-            rest = list(iteration.steps_of_runs([run]))
-        yield from rest
+        raises = current().raises
+        effects.make_position_uncertain(steps)
+        run = sequences.dense(sequences.made([], runs_of_steps([step, *steps])))
+        if is_shared or current().raises != raises:
+            refuse(
+                "an iterator that skips items under an encrypted condition would have to run ahead",
+                "make a list of it first",
+            )
+        yield from iteration.steps_of_runs([run])
 
 
-def steps_in_place(value: Any) -> Iterator[Step]:
-    """An iterator's items are gathered from the first that may be missing, to close the gaps."""
+def steps_in_place(value: Any, is_shared: bool = False) -> Iterator[Step]:
+    """An iterator's items are gathered from its first gap on, so it may have no other consumer."""
     if type(value) is Text:
         return iteration.steps(layout.dense(value))
-    if type(value) in (list, tuple):
-        has_gaps = len(runs_of(value)) > 1
-        return (
-            iteration.steps_of_runs([sequences.dense(value)])
-            if has_gaps
-            else iteration.steps(value)
-        )
-    return _without_gaps(iteration.steps(value))
+    if type(value) is list:
+        return iteration.steps_of_list(value, closes_gaps=True)
+    return _without_gaps(iteration.steps(value), is_shared and effects.is_iterator(value))

@@ -110,9 +110,11 @@ class Fork:
         frame, (is_inside, variables) = self._frame, self._first
         frame.forks.pop()
         frame.is_alive = True
+        # The function keeps this object, and a list that it still held would count as shared.
+        private, self._first, self._before, self._private = self._private, ([], []), ([], []), []
         others = frame.is_inside[: len(is_inside)]
         if others[0] is False:
-            merge = self._branch.close(self._private, seen_if=True)
+            merge = self._branch.close(private, seen_if=True)
         else:
             unmerged = frame.private_containers() if is_inside[0] is False else []
             merge = self._branch.close(unmerged, seen_if=False)

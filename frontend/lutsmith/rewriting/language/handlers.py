@@ -103,6 +103,7 @@ class Attempt:
                 yield status.deliberate(escapes[0].error)
             fork.second()
             fork.join()
+        handler.escapes = []
         if frame.is_inside[-1] is False and self._exit_count() == self._before[1]:
             raise PathEndedError
         if not self._jumps:

@@ -13,7 +13,7 @@ import itertools
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from types import GeneratorType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -158,7 +158,7 @@ class Step(NamedTuple):
     is_there: Condition
     item: Any
     is_in_place: bool = True
-    """Whether all items before it are there if it is."""
+    """Whether no gap is around it: all earlier items are there if it is, and else no later one."""
 
 
 class Stepped(Opaque):
@@ -193,10 +193,23 @@ def may_vary(value: Any) -> bool:
 def steps_of_runs(runs: Sequence[Run]) -> Iterator[Step]:
     for number, run in enumerate(runs):
         for is_there, item in sequences.entries_of([run]):
-            yield Step(is_there, item, number == 0)
+            yield Step(is_there, item, len(runs) == 1 or (not number and is_there is True))
 
 
-def _steps_of_list(items: list[Any]) -> Iterator[Step]:
+def _refuse_change() -> NoReturn:
+    refuse("this loop changes the list that it is over", "loop over a copy of it, or over indices")
+
+
+def while_unchanged(container: Any, source: Iterable[Any]) -> Iterator[Any]:
+    """For what was taken from the container beforehand, where Python would read it as it goes."""
+    contents = items_in(container)
+    for item in source:
+        if items_in(container) is not contents:
+            _refuse_change()
+        yield item
+
+
+def steps_of_list(items: list[Any], closes_gaps: bool = False) -> Iterator[Step]:
     """As Python does, it reads the list as that is at each step."""
     place = 0
     while True:
@@ -205,7 +218,7 @@ def _steps_of_list(items: list[Any]) -> Iterator[Step]:
                 return
             yield Step(True, list.__getitem__(items, place))
             place += 1
-        runs = (sequences.dense(items),) if place else contents.runs
+        runs = (sequences.dense(items),) if place or closes_gaps else contents.runs
         for step in itertools.islice(steps_of_runs(runs), place, None):
             yield step
             place += 1
@@ -213,15 +226,13 @@ def _steps_of_list(items: list[Any]) -> Iterator[Step]:
                 break
         else:
             return
-        if not step.is_in_place or place > limits.UNBOUNDED_ITERATIONS:
-            refuse("this loop changes the list that it is over", "loop over a copy of it")
+        if (len(runs) > 1 and not step.is_in_place) or place > limits.UNBOUNDED_ITERATIONS:
+            _refuse_change()
 
 
 def _steps_of_text(text: Text) -> Iterator[Step]:
-    first_run = layout.runs(text)[0].capacity
-    for place, (is_there, item) in enumerate(layout.entries_of(text)):
-        if is_there is not False:
-            yield Step(is_there, item, place < first_run)
+    is_dense = len(layout.runs(text)) == 1
+    return (Step(there, x, is_dense) for there, x in layout.entries_of(text) if there is not False)
 
 
 def _steps_of_container(container: Any, in_any_order: bool) -> Iterator[Step]:
@@ -256,6 +267,8 @@ def steps_of_items(items: Iterable[Any]) -> Iterator[Step]:
         if type(item) is Items:
             item.refuse()
         step = Step(*item.claim(), item.is_in_place) if type(item) is Maybe else Step(True, item)
+        if step.is_there is False:
+            continue
         are_in_place &= are_certain if step.is_there is True else step.is_in_place
         are_certain &= step.is_there is True
         yield step if are_certain else step._replace(is_in_place=are_in_place)
@@ -283,7 +296,7 @@ def steps(value: Any, in_any_order: bool = False) -> Iterator[Step]:
         return value.steps()  # type: ignore[no-any-return]
     if not calls.own_method(value, "__iter__"):
         if issubclass(kind, list):
-            return _steps_of_list(value)
+            return steps_of_list(value)
         if is_variable(value):
             return _steps_of_container(value, in_any_order)
     return steps_of_iterator(iterator_of(value))

@@ -249,15 +249,13 @@ class View(Stepped):
         """A loop may give the dict other values, and later turns see them."""
         contents, runs = items_in(self._mapping), self.runs()
         slots = [slot for run in runs for slot in run.slots]
-        places = (
-            (number, run, at) for number, run in enumerate(runs) for at in range(len(run.slots))
-        )
-        for place, (number, run, at) in enumerate(places):
+        places = ((run, at) for run in runs for at in range(len(run.slots)))
+        for place, (run, at) in enumerate(places):
             if items_in(self._mapping) is not contents:
                 contents = items_in(self._mapping)
                 slots = [slot for later in self.runs() for slot in later.slots]
             if (is_there := sequences.is_within(at, run)) is not False:
-                yield Step(is_there, slots[place], number == 0)
+                yield Step(is_there, slots[place], len(runs) == 1)
 
     def length(self) -> Any:
         return builtin(sequences.length_of(self._mapping))

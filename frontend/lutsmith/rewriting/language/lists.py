@@ -5,8 +5,10 @@ from typing import Any
 
 from lutsmith.base.contents import base_of, contents_of
 from lutsmith.control import journal, status
+from lutsmith.control.branching import all_of, as_value
 from lutsmith.ir.trace import refuse, unguarded
 from lutsmith.rewriting.language import collecting
+from lutsmith.values.choices import Choice
 from lutsmith.values.items import Run, bounds_of, contents_for, is_variable, runs_of
 from lutsmith.variable import sequences, slices
 from lutsmith.variable.choosing import holds
@@ -38,7 +40,25 @@ def pop(items: Any, index: Any = -1, /) -> Any:
     return item
 
 
-def change_row(items: Any, index: Any, value: Any) -> None:
+@unguarded
+def object_at(items: Any, index: Any) -> Any:
+    """The item itself, and no copy, so that it can be changed."""
+    runs = runs_of(items)
+    place = sequences.place_in(sequences.length_of(items), index, "index out of range")
+    if len(runs) == 1 and type(place) is int:
+        return runs[0].slots[place]
+    if len(runs) == 1:
+        return Choice(place, dict(enumerate(runs[0].slots)))
+    entries, hits, count = list(sequences.entries_of(runs)), [], 0
+    for number, (is_there, _) in enumerate(entries):
+        hits.append((all_of(is_there, holds(place == count)), number))
+        count = count + as_value(is_there)
+    number = sequences.at_end([hit for hit in hits if hit[0] is not False] or hits)
+    slots = dict(enumerate(item for _, item in entries))
+    return slots[number] if type(number) is int else Choice(number, slots)
+
+
+def _write_item(items: Any, index: Any, value: Any) -> None:
     place = sequences.place_in(sequences.length_of(items), index, "assignment index out of range")
     first, *others = runs_of(items)
     if type(place) is int and place < (bounds_of(first.length)[0] if others else len(first.slots)):
@@ -50,9 +70,9 @@ def change_row(items: Any, index: Any, value: Any) -> None:
 
 def write(items: Any, key: Any, value: Any) -> None:
     if type(key) is not slice:
-        return change_row(items, key, value)
+        return _write_item(items, key, value)
     if key.step is not None:
-        refuse("a slice with a step cannot be assigned here", "assign its items in a loop")
+        refuse("a slice with a step cannot be assigned or deleted here", "build a new list instead")
     length, middle = sequences.length_of(items), collecting.runs_in(value)
     start = 0 if key.start is None else slices.clamped(key.start, length)
     before, after = sequences.sliced(items, slice(start)), []

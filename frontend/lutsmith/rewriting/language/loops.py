@@ -40,10 +40,11 @@ class Loop:
             step = self._absorbing(lambda: next(steps, None))
             if goes_on := bool(step):
                 turn = frame.fork_on(level, step.is_there)
-                frame.open()
-                yield step.item
-                frame.close(level + 1)
-                self._count += 1
+                if turn.first:
+                    frame.open()
+                    yield step.item
+                    frame.close(level + 1)
+                    self._count += 1
                 turn.second()
                 self._absorbing(turn.join)
             rest.second()

@@ -105,6 +105,8 @@ def _binary(native: Function, stem: str, a: Any, b: Any) -> Any:
             return calls.callee(getattr(text_kind(a), name))(a, b)
     if text_kind(b) and stem == "mul" and floats.is_integer(a) and not data.is_plain(a, b):
         return methods.call(name, b, a)
+    if floats.Monotonic in (type(a), type(b)):
+        return floats.operate(native, a, b)
     if Choice in (type(a), type(b)):
         return spreading.spread(functools.partial(_of_options, native, stem), (a, b), {}, native)
     if _is_of_containers(a, b):

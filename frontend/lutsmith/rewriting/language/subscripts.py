@@ -2,7 +2,6 @@
 
 import array
 import collections
-import copy
 import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +16,7 @@ from lutsmith.base.locations import is_users
 from lutsmith.control import branching, journal
 from lutsmith.ir.trace import current, unguarded
 from lutsmith.rewriting.calling import data, native_code
-from lutsmith.rewriting.calling.calls import callee, own_method, special_method
+from lutsmith.rewriting.calling.calls import own_method, special_method
 from lutsmith.rewriting.language import (
     collecting,
     comparisons,
@@ -138,7 +137,9 @@ def item_to_change(container: Any, key: Any) -> Any:
     if issubclass(type(container), _COLLECTIONS) and not own_getter(container):
         if isinstance(container, dict) and (keyed.is_secret(key) or is_variable(container)):
             return keyed.object_at(container, key)
-        if type(key) is Traced and not (key.ndim or is_variable(container)):
+        if is_variable(container) and type(key) is not slice:
+            return lists.object_at(container, _as_index(key))
+        if type(key) is Traced and not key.ndim:
             items = contents_of(container)
             index = unguarded(tables.position)(indexing.sequence_index(key), len(items))
             return Choice(index, dict(enumerate(items)))
@@ -161,13 +162,8 @@ def _for_each(container: Any, keys: list[Any], change: Callable[[list[Any]], Non
 def _write_variable(container: Any, keys: list[Any], value: Any) -> None:
     """Where the container's size is encrypted, or may become so."""
     key, *rest = keys
-    if rest and isinstance(container, dict):
-        write(keyed.object_at(container, key), rest, value)
-    elif rest:
-        # The rows of a list that has been made dense are copies, so one is replaced as a whole.
-        row = callee(copy.copy)(read(container, [key]))
-        write(row, rest, value)
-        lists.change_row(container, key, row)
+    if rest:
+        write(item_to_change(container, key), rest, value)
     elif isinstance(container, dict):
         keyed.write(container, key, value)
     else:

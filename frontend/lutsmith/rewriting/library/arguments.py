@@ -69,7 +69,7 @@ def _spread(function: Function, role: Role, args: Any, place: int, kwargs: Any) 
 
     value = args[place]
     if role in (iterable, checked_items):
-        value = list_of(value)
+        value = value if type(value) is list else list_of(value)
         return spreading.each_length(value, call) if is_variable(value) else call(value)
     if type(value) is Choice:
         return each_option(value, call)

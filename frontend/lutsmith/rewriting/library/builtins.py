@@ -46,7 +46,7 @@ def _fold(name: str, total: Any, steps: Iterable[Step], neutral: int) -> Any:
         else:
             total = branching.choose(
                 is_there, functools.partial(combine, total, item), lambda: total
-            )  # noqa: B023
+            )
     return total
 
 

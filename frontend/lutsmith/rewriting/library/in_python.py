@@ -17,12 +17,12 @@ def reduce(function: Callable[[Any, Any], Any], items: Any, *initial: Any) -> An
 
 
 def accumulate(items: Any, function: Callable[[Any, Any], Any], initial: Any) -> Iterator[Any]:
-    totals = [] if initial is None else [initial]
     total = None if initial is None else (initial,)
+    if total is not None:
+        yield initial
     for item in items:
         total = (item,) if total is None else (function(total[0], item),)
-        totals.append(total[0])
-    return iter(totals)
+        yield total[0]
 
 
 def chain(*iterables: Any) -> Iterator[Any]:
@@ -43,6 +43,21 @@ def groupby(items: Any, key: Callable[[Any], Any] | None = None) -> Iterator[Any
         for at, is_start in enumerate(starts)
         if is_start
     )
+
+
+def takewhile(test: Callable[[Any], Any], items: Any) -> Iterator[Any]:
+    for item in items:
+        if not test(item):
+            return
+        yield item
+
+
+def dropwhile(test: Callable[[Any], Any], items: Any) -> Iterator[Any]:
+    is_dropping = True
+    for item in items:
+        is_dropping = is_dropping and bool(test(item))
+        if not is_dropping:
+            yield item
 
 
 def index(items: Any, wanted: Any, start: Any = 0, stop: Any = None) -> Any:

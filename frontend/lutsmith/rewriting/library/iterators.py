@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from lutsmith.base.extension import Function
@@ -11,7 +11,7 @@ from lutsmith.control.branching import all_of, any_of, as_value, choose, negated
 from lutsmith.ir.trace import current, unguarded
 from lutsmith.rewriting.calling import calls, data
 from lutsmith.rewriting.calling.native_code import check_outermost, run, run_checked
-from lutsmith.rewriting.language import collecting, iteration, logic, operators
+from lutsmith.rewriting.language import collecting, iteration, logic, operators, subscripts
 from lutsmith.rewriting.language.iteration import Step, as_iterator, may_vary, steps
 from lutsmith.rewriting.library import arguments, in_python
 from lutsmith.rewriting.library.arguments import callback
@@ -21,6 +21,7 @@ from lutsmith.values.items import is_variable, runs_of
 from lutsmith.values.text import Text
 from lutsmith.variable import sequences
 
+_END = Step(False, None)
 _add = functools.partial(operators.operate, "Add")
 
 
@@ -47,32 +48,48 @@ def _enumerate(iterable: Any, start: Any = 0) -> Iterator[Any]:
     return as_iterator(numbered())
 
 
-def _zipped(sources: list[Iterator[Step]], strict: bool) -> Iterator[Step]:
-    while sources:
-        row = []
+def _zipped(iterables: Sequence[Any], strict: bool) -> Iterator[Step]:
+    """Python advances an iterator only if all before it had an item, and so must this."""
+    is_shared = len(set(map(id, iterables))) < len(iterables)
+    sources = [collecting.steps_in_place(items, is_shared) for items in iterables]
+    have_effects = [effects.is_iterator(items) or not data.is_data(items) for items in iterables]
+
+    def advance(place: int, goes_on: branching.Condition) -> Step:
+        if goes_on is True or not have_effects[place]:
+            return next(sources[place], _END)
         for source in sources:
-            row.append(next(source, Step(False, None)))
-            if row[-1].is_there is False and not strict:
-                return
-        is_there = all_of(*(step.is_there for step in row))
-        if strict:
-            is_any = any_of(*(step.is_there for step in row))
-            error = ValueError("zip() arguments have different lengths")
-            status.require(any_of(is_there, negated(is_any)), error)
-        if is_there is False:
-            return
-        yield Step(is_there, tuple(step.item for step in row))
+            effects.make_position_uncertain(source)
+        holds, step = only_if(goes_on, lambda: next(sources[place], _END))
+        return step._replace(is_there=all_of(holds, step.is_there)) if step else _END
+
+    def rows() -> Iterator[Step]:
+        goes_on: branching.Condition = bool(sources)
+        while goes_on is not False:
+            row: list[Step] = []
+            for place in range(len(sources)):
+                earlier = [] if strict else [step.is_there for step in row]
+                row.append(advance(place, all_of(goes_on, *earlier) if have_effects[place] else True))
+                if row[-1].is_there is False and not strict:
+                    return
+            goes_on = all_of(*(step.is_there for step in row))
+            if strict:
+                is_any = any_of(*(step.is_there for step in row))
+                error = ValueError("zip() arguments have different lengths")
+                status.require(any_of(goes_on, negated(is_any)), error)
+            yield Step(goes_on, tuple(step.item for step in row))
+
+    return rows()
 
 
 def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
-    return as_iterator(_zipped(list(map(collecting.steps_in_place, iterables)), strict))
+    return as_iterator(_zipped(iterables, strict))
 
 
 def _map(function: Any, *iterables: Any) -> Iterator[Any]:
     if len(iterables) == 1:
         source: Any = (step._replace(item=(step.item,)) for step in steps(iterables[0]))
     else:
-        source = _zipped(list(map(collecting.steps_in_place, iterables)), strict=False)
+        source = _zipped(iterables, strict=False)
 
     def applied(step: Step) -> Step:
         result = only_if(step.is_there, lambda: calls.callee(function)(*step.item))
@@ -118,7 +135,21 @@ def _next(iterator: Any, /, *default: Any) -> Any:
 def _iter(value: Any, /, *sentinel: Any) -> Any:
     if sentinel:
         return run(iter, callback(value), *sentinel)
+    if iteration.has_own_steps(value) or (type(value) is list and current().has_opaque):
+        return as_iterator(collecting.steps_in_place(value))
     return iteration.iterator_of(value)
+
+
+def _cycle(iterable: Any, /) -> Iterator[Any]:
+    items = collecting.list_of(iterable)
+    length = sequences.length_of(items)
+    is_any = logic.truth(length)
+
+    def step(turn: int) -> Step:
+        place = functools.partial(operators.operate, "Mod", turn, length)
+        return Step(*only_if(is_any, lambda: subscripts.read(items, [place()])))
+
+    return as_iterator(map(step, itertools.count() if is_any is not False else ()))
 
 
 def _reversed(value: Any, /) -> Any:
@@ -135,7 +166,8 @@ def _reversed(value: Any, /) -> Any:
         if is_variable(value) and isinstance(value, list | tuple)
         else collecting.list_of(value)
     )
-    return as_iterator(iteration.steps_of_runs(sequences.reversed_runs(runs_of(items))))
+    source = iteration.steps_of_runs(sequences.reversed_runs(runs_of(items)))
+    return as_iterator(iteration.while_unchanged(value, source))
 
 
 def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
@@ -159,6 +191,11 @@ def _groupby(iterable: Any, key: Any = None) -> Any:
     return arguments.SUBSTITUTES[itertools.groupby](iterable, key)
 
 
+def _by_test(native: Any, own: Function, test: Any, items: Any, /) -> Any:
+    is_encrypted = iteration.has_own_steps(items) or data.holds_encrypted(items)
+    return (calls.callee(own) if is_encrypted else arguments.SUBSTITUTES[native])(test, items)
+
+
 def _in_python(function: Callable[..., Any]) -> Function:
     return lambda *args, **kwargs: calls.callee(function)(*args, **kwargs)
 
@@ -172,6 +209,11 @@ SUBSTITUTES: dict[Any, Function] = {
     filter: _filter,
     functools.reduce: _varying(functools.reduce, _in_python(in_python.reduce), 1, 2),
     itertools.chain: _varying(itertools.chain, _in_python(in_python.chain)),
+    itertools.cycle: lambda items, /: (
+        _cycle if iteration.has_own_steps(items) else arguments.SUBSTITUTES[itertools.cycle]
+    )(items),
+    itertools.takewhile: functools.partial(_by_test, itertools.takewhile, in_python.takewhile),
+    itertools.dropwhile: functools.partial(_by_test, itertools.dropwhile, in_python.dropwhile),
     itertools.accumulate: _accumulate,
     itertools.groupby: _groupby,
     vars(itertools.chain)["from_iterable"]: _chained,

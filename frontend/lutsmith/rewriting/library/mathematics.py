@@ -43,8 +43,6 @@ _OF_INTEGERS = (math.comb, math.factorial, math.gcd, math.isqrt, math.lcm, math.
 
 
 def _of_number(native: Function, traced: Function, /, *args: Any, **kwargs: Any) -> Any:
-    if len(args) == 1 and issubclass(type(args[0]), floats.WideFloat):
-        args[0].refuse()
     if native in _OF_EUCLID and all(map(floats.is_integer, args)) and Traced in map(type, args):
         if not choosing.fits_table(args):
             return functools.reduce(_OF_EUCLID[native], args)

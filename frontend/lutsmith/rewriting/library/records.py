@@ -1,6 +1,7 @@
 """Stands in for the methods that `dataclass` and `namedtuple` generate, which have no source."""
 
 import dataclasses
+import enum
 import functools
 import inspect
 from dataclasses import MISSING
@@ -8,12 +9,14 @@ from types import FunctionType
 from typing import Any
 
 from lutsmith.base.contents import attributes_of
-from lutsmith.control import journal
-from lutsmith.ir.trace import unguarded
-from lutsmith.rewriting.calling import native_code, purity
+from lutsmith.control import journal, status
+from lutsmith.ir.trace import refuse, unguarded
+from lutsmith.rewriting.calling import calls, data, native_code, purity
 from lutsmith.rewriting.calling.calls import callee
+from lutsmith.rewriting.language import keyed
 from lutsmith.rewriting.language.attributes import get_attribute, set_attribute, store_attribute
 from lutsmith.rewriting.language.comparisons import REFLECTED, relate
+from lutsmith.variable import choosing
 
 _signature = functools.lru_cache(maxsize=256)(inspect.signature)
 
@@ -70,7 +73,23 @@ def _dataclass(kind: Any = None, /, **options: Any) -> Any:
     return journal.note_new(native_code.run_checked(dataclasses.dataclass, kind, **options))
 
 
+def _call_enum(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """`Colour(value)`."""
+    if len(args) != 1 or kwargs or not data.holds_encrypted(*args):
+        return calls.call_native(_CALL_ENUM, kind, *args, **kwargs)
+    if choosing.fits_table(args):
+        return choosing.tabled(kind, args)
+    if issubclass(kind, enum.Flag) or "_missing_" in vars(kind):
+        refuse(f"{kind.__name__} is looked up by too wide a value", "give that a narrower type")
+    members = {member.value: member for member in kind}
+    status.require(keyed.has_key(members, args[0]), ValueError(f"not a valid {kind.__name__}"))
+    return keyed.read(members, args[0])
+
+
+_CALL_ENUM = vars(enum.EnumMeta)["__call__"]
+
 SUBSTITUTES: dict[Any, Any] = {
+    _CALL_ENUM: _call_enum,
     dataclasses.dataclass: _dataclass,
     "__new__": native_code.run_checked,
     "__init__": _initialize,

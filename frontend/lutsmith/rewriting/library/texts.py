@@ -181,6 +181,19 @@ def _substituted(pattern: Any, repl: Any, string: Any, count: Any = 0, flags: An
     return methods.map_characters(string, lambda character: pattern.sub(repl, character))
 
 
+def _found(pattern: Any, string: Any, flags: Any = 0) -> Any:
+    """`re.findall`."""
+    pattern = _compiled(pattern, flags)
+    if type(string) not in _STAND_INS:
+        return native_code.run(re.Pattern.findall, pattern, string)
+    if pattern.groups or not patterns.is_of_characters(pattern, may_repeat=False):
+        refuse(
+            "re.findall takes only a pattern of one character on encrypted text",
+            "test with search, match or fullmatch, and take the parts with split or find",
+        )
+    return collecting.list_of(methods.map_characters(string, lambda c: c * bool(pattern.match(c))))
+
+
 def _methods() -> Iterator[tuple[Any, Function]]:
     for kind in (str, bytes):
         for name, native in purity.methods_of(kind).items():
@@ -202,6 +215,8 @@ SUBSTITUTES: dict[Any, Function] = {
         for f, letter in {bin: "b", oct: "o", hex: "x"}.items()
     },
     re.compile: _compiled,
+    re.findall: _found,
+    re.Pattern.findall: _found,
     re.sub: _substituted,
     re.Pattern.sub: _substituted,
     str.format: _format,

@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from lutsmith.base.contents import base_of
 from lutsmith.base.extension import Function
-from lutsmith.control import journal, status
+from lutsmith.control import effects, journal, status
 from lutsmith.control.branching import Condition, all_of, as_value, only_if
 from lutsmith.ir.trace import current, unguarded
 from lutsmith.rewriting.calling import calls, data
@@ -67,6 +68,11 @@ def _rewritten(function: Function) -> Function:
 
 
 def _extend(items: Any, more: Any, /) -> None:
+    if effects.is_iterator(more):  # It may read the list as that grows.
+        append = functools.partial(calls.callee(base_of(items).append), items)
+        for is_there, item, _ in iteration.steps(more):
+            only_if(is_there, functools.partial(append, item))
+        return None
     added = collecting.runs_in(more)
     if getattr(items, "maxlen", None) is not None and all(run.is_full for run in added):
         return _GENERAL[_deque.extend](items, [x for run in added for x in run.slots])  # type: ignore[no-any-return]
