@@ -1,6 +1,5 @@
 """Runs both sides of an encrypted condition, and merges what they did."""
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -81,11 +80,17 @@ def negated(condition: Condition) -> Condition:
 
 
 def all_of(*conditions: Condition) -> Condition:
-    return functools.reduce(lambda a, b: either(a, b, False), conditions, True)
+    result: Condition = True
+    for condition in conditions:
+        result = either(result, condition, False)
+    return result
 
 
 def any_of(*conditions: Condition) -> Condition:
-    return functools.reduce(lambda a, b: either(a, True, b), conditions, False)
+    result: Condition = False
+    for condition in conditions:
+        result = either(result, True, condition)
+    return result
 
 
 class PathEndedError(BaseException):

@@ -145,7 +145,9 @@ def _groups(options: Sequence[Any]) -> dict[int, Any]:
     def key(value: Any) -> Any:
         kind = type(value)
         stays = (kind in (str, bytes) and not joins_text) or (kind is float and not joins_floats)
-        stays |= keeps_objects and (issubclass(kind, list | dict | set | deque) or _is_record(value))
+        stays |= keeps_objects and (
+            issubclass(kind, list | dict | set | deque) or _is_record(value)
+        )
         if not stays and (form := _form(value)):
             return form
         return key_of(value) if is_constant(value) else id(value)
@@ -255,9 +257,9 @@ def combine_contents(kind: type, containers: Sequence[Any], choose: Choose) -> A
         if not is_dict and all(set(other) == set(keys[0]) for other in keys):
             return keys[0]
     runs = (has_keys and _aligned(runs, is_dict)) or runs
-    columns = itertools.zip_longest(*runs, fillvalue=Run((), 0))
+    by_place = itertools.zip_longest(*runs, fillvalue=Run((), 0))
     size = max(len(_keys_of(container)) for container in containers)
-    return contents_for(kind, [_combine_runs(column, choose) for column in columns], size)
+    return contents_for(kind, [_combine_runs(column, choose) for column in by_place], size)
 
 
 def _keys_of(container: Any) -> Any:
@@ -270,7 +272,7 @@ def _are_same_keys(a: list[Any], b: list[Any]) -> bool:
 
 def new_container(like: Any, contents: Any) -> Any:
     """Is made without its class's methods, since Python would run none here."""
-    kind = type(like)
+    kind: Any = type(like)
     for immutable in (tuple, frozenset):
         if issubclass(kind, immutable):
             return immutable.__new__(kind, contents)

@@ -252,8 +252,8 @@ def settled(node: Node) -> Node:
         return node
     if is_set:
         nearest = min(max(0, node.interval[0]), node.interval[1])
-        spread = [
-            graph.gather(x, np.zeros(node.size, int)) for x in (is_set, graph.scalar(nearest))
-        ]
-        node = graph.select(*spread, node)
+        firsts = np.zeros(node.size, int)
+        node = graph.select(
+            graph.gather(is_set, firsts), graph.gather(graph.scalar(nearest), firsts), node
+        )
     return graph.identity("settle", node, node.interval)

@@ -59,7 +59,7 @@ def type_of_samples(name: str, samples: list[Any]) -> Any:
     if kind is dict and all(list(x) == list(samples[0]) for x in samples):
         columns = {key: [x[key] for x in samples] for key in samples[0]}
     elif is_named_tuple(kind) or (dataclasses.is_dataclass(kind) and not issubclass(kind, NUMBERS)):
-        names = getattr(kind, "_fields", None) or [f.name for f in dataclasses.fields(kind)]
+        names = getattr(kind, "_fields", None) or [f.name for f in dataclasses.fields(samples[0])]
         columns = {field: [getattr(x, field) for x in samples] for field in names}
     else:
         return _tensor_type(name, samples)

@@ -179,13 +179,13 @@ class Encoder:
             for place, (inner, item) in enumerate(zip(form["tuple"], value, strict=True)):
                 self.put(f"{name}[{place}]", inner, item, at)
         elif fields := form.get("dict", form.get("record")):
-            given = _fields_of(value, [key for key, _ in fields])
-            if not given and not isinstance(value, Mapping):
+            held = _fields_of(value, [key for key, _ in fields])
+            if not held and not isinstance(value, Mapping):
                 raise mismatch()
-            for key in sorted(given.keys() ^ dict(fields).keys(), key=str):
-                raise mismatch(f"has {'a' if key in given else 'no'} field {key!r}")
+            for key in sorted(held.keys() ^ dict(fields).keys(), key=str):
+                raise mismatch(f"has {'a' if key in held else 'no'} field {key!r}")
             for key, inner in fields:
-                self.put(f"{name}.{key}", inner, given[key], at)
+                self.put(f"{name}.{key}", inner, held[key], at)
 
     def _put_text(self, form: Form, value: Any, at: tuple[int, ...], mismatch: Any) -> None:
         port = form.get("text", form.get("bytes"))
@@ -211,7 +211,7 @@ def _is_option(form: Form, value: Any) -> bool:
         is_own = type(value).__name__ == form["class"].rstrip("'")
         name = value.name if is_own and isinstance(value, enum.Enum) else value
         return type(name) in (str, np.str_) and bool(name == form["member"])
-    return (form == {"constant": None}) == (value is None)
+    return bool(form == {"constant": None}) == (value is None)
 
 
 def _fields_of(value: Any, names: list[Any]) -> Mapping[Any, Any]:

@@ -71,7 +71,7 @@ def conform(value: Any, declared: Type, what: str) -> Traced:
 
 def _unreturnable(value: Any) -> typing.NoReturn:
     if issubclass(type(value), Opaque):
-        refuse(f"the function returns {value.describe()}", value.advice())
+        value.refuse_as_result()
     if type(value) is Unwritten:
         value.refuse_unwritten()
     refuse(
@@ -175,9 +175,10 @@ class Results:
         blank = Traced.of(
             current().graph.scalar(min(max(0, low), high)), (), like.kind, like.fraction_bits
         )
-        blanks, given = np.broadcast_to(blank, like.shape), iter(values)
+        blanks: Any = np.broadcast_to(blank, like.shape)
+        given = iter(values)
         rows = [blanks if there is False else next(given) for there, _ in batch]
-        whole = np.stack(rows)
+        whole: Any = np.stack(rows)
         if uncertain := [at for at, (there, _) in enumerate(batch) if not isinstance(there, bool)]:
             flags = np.stack([branching.as_value(batch[at][0]) for at in uncertain])
             flags = flags.reshape(-1, *[1] * like.ndim)
@@ -269,7 +270,7 @@ class Results:
             forms = parts(names, map(known.get, names), getattr)
             return record_form(detail, [*map(list, zip(names, forms, strict=True))], self._classes)
         if sort == "dict":
-            known = _annotations(annotation) if typing.is_typeddict(annotation) else None
+            known = _annotations(annotation) if typing.is_typeddict(annotation) else {}
             declared = map(known.get, detail) if known else _declared_parts(annotation, len(detail))
             return {"dict": [*map(list, zip(detail, parts(detail, declared, item), strict=True))]}
         is_plain_list = detail == "list" and not (

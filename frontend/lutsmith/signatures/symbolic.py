@@ -25,6 +25,16 @@ def _padded_text(kind: type, symbols: Any) -> Text:
     return Text(kind, symbols, (alphabet,) * len(symbols))
 
 
+def _choice(index: Any, options: list[Any]) -> Any:
+    if len(options) == 1:
+        return options[0]
+    *others, last = options
+    if type(last) is Choice:  # An optional enum.
+        index = np.where(index == len(others), last.index + len(others), index)
+        options = [*others, *last.options.values()]
+    return Choice(index, dict(enumerate(options)))
+
+
 def value_of(
     form: Form, ports: Sequence[Traced], classes: Classes, at: tuple[int, ...] = ()
 ) -> Any:
@@ -48,12 +58,7 @@ def value_of(
             list, [Run(slots, part(form["length"]) if "length" in form else len(slots))]
         )
     if "choice" in form:
-        options = dict(enumerate(map(part, form["choice"])))
-        return (
-            Choice(part(form["index"]).retyped("integer"), options)
-            if len(options) > 1
-            else options[0]
-        )
+        return _choice(part(form["index"]).retyped("integer"), [*map(part, form["choice"])])
     if "tuple" in form:
         return tuple(map(part, form["tuple"]))
     if "dict" in form:

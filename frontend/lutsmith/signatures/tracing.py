@@ -1,5 +1,6 @@
 """Traces one function, from the ports of its arguments to those of its results."""
 
+import functools
 import re
 import traceback
 from collections.abc import Callable
@@ -102,15 +103,22 @@ def attempt_trace(
         check_closed(None)
         structure, results = _results_of(value, returns, classes)
         parts = precision.without_reals(), results.ports, structure, trace.status
-        flags = {"varies": trace.has_open_guards, "needs_proof": trace.needs_proof}
-        return Function(name, location, arguments, *parts, **flags)
+        return Function(
+            name,
+            location,
+            arguments,
+            *parts,
+            varies=trace.has_open_guards,
+            needs_proof=trace.needs_proof,
+        )
 
     try:
         function: Function = trace.run(run)
     except (Exception, PathEndedError) as error:
         refusal = error if isinstance(error, CompileError) else None
         if not (refusal := trace.failure or refusal):
-            (refusal := trace.run(lambda: _explain(error, trace))).__cause__ = error  # noqa: F821
+            refusal = trace.run(functools.partial(_explain, error, trace))
+            refusal.__cause__ = error
         raise RefusedTraceError(refusal, error, trace) from None
     finally:
         # Some of them may be older than the function, and outlive it.

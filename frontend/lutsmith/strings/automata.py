@@ -29,7 +29,9 @@ def _explored(
     """
     classes: dict[Hashable, list[int]] = {}
     for symbol in members(text.alphabet & ~EMPTY):
-        classes.setdefault(classify(text.character(symbol)) if classify else symbol, []).append(symbol)
+        classes.setdefault(classify(text.character(symbol)) if classify else symbol, []).append(
+            symbol
+        )
     moves = [(text.character(symbols[0]), symbols) for symbols in classes.values()]
     numbers, states, depths, rows = {first: 0}, [first], [0], []
     width, most = max(text.alphabet.bit_length(), text.symbols.node().interval[1] + 1), text.most
@@ -112,7 +114,9 @@ def slots_before(text: Text, first: Hashable, step: Step, is_final: Callable[[An
 def position_among(text: Text, keys: Iterable[Any]) -> Any:
     """Which of the plain texts it is, or their number if it is none. Other keys are passed over."""
     listed = list(keys)
-    places = {key: at for at, key in reversed(list(enumerate(listed))) if type(key) is text.kind}
+    places: dict[Any, int] = {
+        key: at for at, key in reversed(list(enumerate(listed))) if type(key) is text.kind
+    }
     prefixes = {key[:size] for key in places for size in range(min(len(key), text.most) + 1)}
 
     def step(prefix: Any, character: Any) -> Any:

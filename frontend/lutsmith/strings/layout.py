@@ -201,9 +201,13 @@ def sliced(text: Text, key: slice) -> Text:
     is_reversed, start, stop, step = slices.forwards(key)
     text = reversed_text(text) if is_reversed else text
     is_plain_start = start is None or (type(start) is int and start >= 0)
-    if is_plain_start and stop is None and step == 1:
-        if not any(alphabet & EMPTY for alphabet in text.alphabets[: start or 0]):
-            return slots(text, start or 0)
+    if (
+        is_plain_start
+        and stop is None
+        and step == 1
+        and not any(alphabet & EMPTY for alphabet in text.alphabets[: start or 0])
+    ):
+        return slots(text, start or 0)
     text = dense(text)
     if is_plain_start and (stop is None or (type(stop) is int and stop >= 0)):
         text = slots(text, start or 0, stop)

@@ -82,7 +82,7 @@ def titled(text: Text) -> Text:
 def _summary(seen: Any, character: Any, method: str) -> Any:
     """A short text that the test cannot tell from `seen + character`, whatever follows."""
     text = seen + character
-    as_kind = str if type(text) is str else str.encode
+    as_kind: Any = str if type(text) is str else str.encode
     if method in _OF_EVERY_CHARACTER or method == "isidentifier":
         good = next(c for c in map(as_kind, "a0 ") if getattr(c, method)())
         return good if getattr(text, method)() else None

@@ -13,6 +13,7 @@ from lutsmith.strings import layout, letters, searching, splitting
 from lutsmith.strings.searching import is_plain, negation
 from lutsmith.values import arithmetic
 from lutsmith.values.items import bounds_of
+from lutsmith.values.operands import traced
 from lutsmith.values.text import METHOD, Text, alphabet_of, text_kind, text_of
 from lutsmith.values.traced import Traced, builtin
 from lutsmith.variable import choosing, slices
@@ -48,7 +49,7 @@ def of_codes(kind: type, codes: list[Any]) -> Any:
         return kind(codes)
     alphabets = tuple(alphabet_of(*bounds_of(code)) for code in codes)
     scalars = [Traced.of(code.node(), ()) if type(code) is Traced else code for code in codes]
-    return Text(kind, np.stack(scalars), alphabets, holds_codes=True)
+    return Text(kind, traced(np.stack(scalars)), alphabets, holds_codes=True)
 
 
 def _in_window(search: Function, missing: Any, is_place: bool = False) -> Function:

@@ -36,7 +36,7 @@ def _digits(number: Any, base: int, count: int) -> list[Any]:
 
 def _written(magnitude: Any, base: int, letters: str, grouping: str) -> Text:
     least, most = (len(np.base_repr(end, base)) for end in bounds_of(magnitude))
-    digits = np.stack([traced(digit) for digit in _digits(magnitude, base, most)])
+    digits: Any = np.stack([traced(digit) for digit in _digits(magnitude, base, most)])
     symbols = traced(np.array([ord(letter) + 1 for letter in letters[:base]]))
     written = digits + ord("0") + 1 if base <= 10 else symbols[digits]
     alphabet = sum(1 << ord(letter) + 1 for letter in letters[:base])

@@ -35,9 +35,8 @@ def _side_by_side(a: Any, b: Any) -> tuple[Text, Text]:
 
 
 def _comparable(a: Text, b: Text) -> tuple[Any, Any]:
-    if a.holds_codes or b.holds_codes:
-        if a.least == a.capacity and b.least == b.capacity:
-            return layout.codes(a), layout.codes(b)
+    if (a.holds_codes or b.holds_codes) and a.least == a.capacity and b.least == b.capacity:
+        return layout.codes(a), layout.codes(b)
     return a.symbols, b.symbols
 
 

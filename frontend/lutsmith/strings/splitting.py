@@ -51,7 +51,7 @@ def _parts(text: Text, part: Callable[[int], tuple[Any, Any]], count: Any, least
 def _split_words(text: Text, most: Any) -> Any:
     is_filled = layout.filled(text)
     in_word = is_filled & ~_is_among(text, None)
-    numbers = np.cumsum(in_word & ~np.concatenate([[False], in_word[:-1]]))
+    numbers: Any = np.cumsum(in_word & ~np.concatenate([[False], in_word[:-1]]))
     numbers = arithmetic.within(numbers, 0, (text.capacity + 1) // 2)
     if bounds_of(most)[1] >= 0:
         is_rest = (numbers > most) & (most >= 0)

@@ -32,6 +32,9 @@ class Opaque(StandIn):
     def refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         refuse(f"{self.describe()} is given to code that cannot take it", self.advice())
 
+    def refuse_as_result(self) -> NoReturn:
+        refuse(f"the function returns {self.describe()}", self.advice())
+
     def advice(self) -> str:
         return "use the operations in the language reference, in a function that has source"
 

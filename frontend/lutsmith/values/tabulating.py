@@ -190,8 +190,8 @@ def _fill(function: Callable[..., Any], operands: Sequence[Operand], axes: list[
         # Report the failure next to the defined entries: log(0) says more than log(-128).
         entry = undefined[-1] if undefined[0] == 0 else undefined[0]
         indices = np.unravel_index(entry, sizes)
-        at = (domain[int(i)] for domain, i in zip(domains, indices, strict=True))
-        reason = f"{name}({', '.join(map(str, at))}) {results[entry]}"
+        point = (domain[int(i)] for domain, i in zip(domains, indices, strict=True))
+        reason = f"{name}({', '.join(map(str, point))}) {results[entry]}"
         attributes = {"undefined": np.array(undefined), "reason": reason}
         filler = next((result for result in results if type(result) is not str), 0)
         results = [filler if type(result) is str else result for result in results]

@@ -198,7 +198,7 @@ def _chosen_text(choice: Choice) -> Text:
         return Text(kind, index.reshape(1), alphabets)
     filler = next(iter(rows.values()))
     table = np.array([rows.get(at, filler) for at in range(low, high + 1)]).T
-    place = np.broadcast_to(index - low if low else index, (capacity,))
+    place: Any = np.broadcast_to(index - low if low else index, (capacity,))
     return Text(kind, tables.read_public(table, np.arange(capacity), [place]), alphabets)
 
 

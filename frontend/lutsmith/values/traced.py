@@ -130,7 +130,7 @@ class Traced(ArrayLike, StandIn):
     )
     __hash__ = refusing(
         "an encrypted value is given to code that hashes it",
-        "look it up in a dict or a set instead",
+        "test it against a plain dict or set, as in x in set(values)",
     )
 
     def _check_operand(self, other: Any, is_equality: bool) -> None:

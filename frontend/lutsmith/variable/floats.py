@@ -8,7 +8,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn
 
 from lutsmith.arrays.functions.roots import integer_root
 from lutsmith.base import limits
@@ -34,11 +34,11 @@ def _magnitude(number: Any) -> int:
 
 
 class WideFloat(Opaque):
-    __slots__ = ("operands",)
+    __slots__ = ("_location", "operands")
 
     def __init__(self, *operands: Any) -> None:
         super().__init__()
-        self.operands = operands
+        self.operands, self._location = operands, current().locate()
         if max(map(_magnitude, operands)) >= _EXACT:
             self.refuse()
 
@@ -50,6 +50,9 @@ class WideFloat(Opaque):
 
     def advice(self) -> str:
         return f"round it at once, as in int(a / b), or {to_fixed(*self.operands)}"
+
+    def refuse_as_result(self) -> NoReturn:
+        refuse(f"the function returns {self.describe()}", self.advice(), self._location)
 
     def floor(self) -> Any:
         raise NotImplementedError
@@ -125,8 +128,12 @@ class Monotonic(WideFloat):
         return "round or compare it at once, or use integers, as in // or n.bit_length()"
 
     def _stepped(self, outer: Callable[[float], int]) -> Any:
-        (operand,), steps = self.operands, []
-        (low, high), value = bounds_of(operand), lambda n: int(outer(self.function(n)))
+        def value(number: int) -> int:
+            return int(outer(self.function(number)))
+
+        (operand,) = self.operands
+        low, high = bounds_of(operand)
+        steps: list[Any] = []
         pending = [(low, high)]
         for start, stop in pending:
             if len(steps) > _MOST_STEPS or len(pending) > _MOST_STEPS * limits.ARGUMENT_BITS:
@@ -135,8 +142,9 @@ class Monotonic(WideFloat):
                 steps.append(change * (operand >= stop))
             elif change:
                 pending += [(start, middle := (start + stop) // 2), (middle, stop)]
-        ends = sorted((value(low), value(high)))
-        return builtin(arithmetic.within(sum(steps, value(low)), *ends)) if steps else ends[0]
+        least, most = sorted((value(low), value(high)))
+        total: Any = sum(steps, value(low))
+        return builtin(arithmetic.within(total, least, most)) if steps else least
 
     @unguarded
     def rounded(self, name: str) -> Any:
@@ -162,7 +170,9 @@ def _monotonic(native: Callable[..., Any], operands: Sequence[Any]) -> Any:
         return None
     if not (is_integer(value) or type(value) is Monotonic):
         return None
-    inner, operand = (value.function, value.operands[0]) if type(value) is Monotonic else (int, value)
+    inner, operand = (
+        (value.function, value.operands[0]) if type(value) is Monotonic else (int, value)
+    )
 
     def function(number: int) -> float:
         return native(*operands[:place], inner(number), *operands[place + 1 :])  # type: ignore[no-any-return]

@@ -114,8 +114,8 @@ def place_in(length: Any, index: Any, message: str) -> Any:
     """The index, counted from the start. Raises IndexError where it is out of range."""
     place = slices.from_start(slices.whole(index), length)
     with status.checking():
-        for is_inside in (lambda: place >= 0, lambda: place < length):
-            status.require(holds(is_inside()), IndexError(message))
+        status.require(holds(place >= 0), IndexError(message))
+        status.require(holds(place < length), IndexError(message))
     return place
 
 

@@ -97,8 +97,12 @@ class _Arguments:
         if kind is Traced and value.ndim:
             elements = [self._number(element) for element in value.ravel()]
             return lambda point: np.array([each(point) for each in elements]).reshape(value.shape)
-        if kind in (Traced, Text, Choice):
-            return {Traced: self._number, Text: self._text, Choice: self._choice}[kind](value)  # type: ignore[no-any-return,operator]
+        if kind is Traced:
+            return self._number(value)
+        if kind is Text:
+            return self._text(value)
+        if kind is Choice:
+            return self._choice(value)
         if kind in SIZED and kind not in (set, frozenset):
             return self._container(value)
         if issubclass(kind, tuple) and hasattr(kind, "_fields"):
@@ -123,7 +127,8 @@ class _OutOfTimeError(BaseException):
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
     """Interrupts this thread, since the function may never end for some argument."""
-    thread, lock, is_over = ctypes.c_ulong(threading.get_ident()), threading.Lock(), []
+    thread, lock = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+    is_over: list[bool] = []
     interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
 
     def expire() -> None:

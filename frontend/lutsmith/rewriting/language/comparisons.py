@@ -190,9 +190,12 @@ def contains(container: Any, item: Any) -> Any:
         return each_option(container, lambda option: contains(option, item))
     if issubclass(type(container), Stepped) or is_variable(container):
         return logic.search(container, lambda option: matches(option, item), item)
-    if type(item) in (Choice, Text) or (type(item) is Traced and isinstance(container, dict)):
-        if isinstance(container, (*SIZED, range)) and all(map(is_constant, keys := [*container])):
-            return relate("__lt__", positions.position_among(keys, item, matches), len(keys))
+    if (
+        (type(item) in (Choice, Text) or (type(item) is Traced and isinstance(container, dict)))
+        and isinstance(container, (*SIZED, range))
+        and all(map(is_constant, keys := [*container]))
+    ):
+        return relate("__lt__", positions.position_among(keys, item, matches), len(keys))
     if not _must_be_searched(container, item):
         checked = native_code.check_outermost(container), native_code.check(item)
         return native_code.run_checked(operator.contains, *checked)

@@ -4,6 +4,7 @@ import re
 import string
 from typing import Any
 
+from lutsmith.base.contents import lookup
 from lutsmith.control import status
 from lutsmith.ir.trace import refuse, unguarded
 from lutsmith.rewriting.calling import calls, data, native_code
@@ -27,9 +28,10 @@ def _of_encrypted(native: Any, value: Any, specification: str = "") -> Any:
     if is_number and native is not format and native is not str and not value.is_builtin:
         return Unwritten()  # NumPy's integers show their class.
     is_float = type(value) is Choice and value.is_among(float, int)
-    if is_number or type(value) is Choice:
-        if methods.is_cheap_table([value]) or (is_float and choosing.fits_table([value])):
-            return choosing.tabled(plain, [value])
+    if (is_number or type(value) is Choice) and (
+        methods.is_cheap_table([value]) or (is_float and choosing.fits_table([value]))
+    ):
+        return choosing.tabled(plain, [value])
     if is_number:
         return numerals.format_integer(value, specification)
     if text_kind(value) is str and native in (str, format):
@@ -43,7 +45,7 @@ def converted(native: Any, value: Any, specification: str = "") -> Any:
     """`native(value)`, for `str`, `repr`, `ascii` or `format`."""
     if native is format and (method := calls.own_method(value, "__format__")):
         return method(value, specification)
-    is_default = native is format and type(value).__format__ is object.__format__
+    is_default = native is format and lookup(type(value), "__format__") is object.__format__
     for name in _METHODS[str] if is_default and not specification else _METHODS.get(native, ()):
         if method := calls.own_method(value, name):
             return method(value)

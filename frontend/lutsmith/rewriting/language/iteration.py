@@ -181,7 +181,7 @@ def has_own_steps(value: Any) -> bool:
     """Whether Python itself could not iterate over it."""
     kind = type(value)
     if kind is Text:
-        return value.kind is str or value.least < value.capacity  # type: ignore[no-any-return]
+        return value.kind is str or value.least < value.capacity
     return kind is Choice or issubclass(kind, Stepped) or is_variable(value)
 
 

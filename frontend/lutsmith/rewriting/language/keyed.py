@@ -97,9 +97,12 @@ def _missing_key() -> KeyError:
 
 def read(mapping: Any, key: Any) -> Any:
     is_there, value = _find(mapping, key)
-    if isinstance(mapping, collections.defaultdict) and mapping.default_factory:
-        if lookup(type(mapping), "__missing__") is collections.defaultdict.__missing__:
-            return choose(is_there, value, lambda: _add_default(mapping, key))
+    if (
+        isinstance(mapping, collections.defaultdict)
+        and mapping.default_factory
+        and lookup(type(mapping), "__missing__") is collections.defaultdict.__missing__
+    ):
+        return choose(is_there, value, lambda: _add_default(mapping, key))
     if isinstance(mapping, dict) and (missing := calls.special_method(mapping, "__missing__")):
         return choose(is_there, value, lambda: missing(key))
     parts = key if type(key) is tuple else (key,)

@@ -25,7 +25,7 @@ def refill(container: Any, runs: Sequence[Run]) -> None:
 
 
 def sliced(items: Any, key: slice) -> Any:
-    kind = () if isinstance(items, tuple) else []
+    kind: Any = () if isinstance(items, tuple) else []
     return sequences.made(
         kind, sequences.sliced(list(items) if type(items) is range else items, key)
     )

@@ -100,9 +100,14 @@ def _arithmetic(native: Function, a: Any, b: Any) -> Any:
 
 def _binary(native: Function, stem: str, a: Any, b: Any) -> Any:
     name, reflected = f"__{stem}__", f"__r{stem}__"
-    if text_kind(a) and type(b) is not Unwritten and stem in ("add", "mul", "mod"):
-        if not data.is_plain(a, b) and not calls.own_method(b, reflected):
-            return calls.callee(getattr(text_kind(a), name))(a, b)
+    if (
+        text_kind(a)
+        and type(b) is not Unwritten
+        and stem in ("add", "mul", "mod")
+        and not data.is_plain(a, b)
+        and not calls.own_method(b, reflected)
+    ):
+        return calls.callee(getattr(text_kind(a), name))(a, b)
     if text_kind(b) and stem == "mul" and floats.is_integer(a) and not data.is_plain(a, b):
         return methods.call(name, b, a)
     if floats.Monotonic in (type(a), type(b)):

@@ -239,7 +239,9 @@ class _Rolling:
 
 def turns(frame: Frame, number: int, level: int, items: Any, reads_item: bool) -> Iterable[Any]:
     """What the frame's loop of this number iterates over, in place of `items`."""
-    is_sequence = type(items) in _SEQUENCES and getattr(items, "ndim", 1) and not is_variable(items)
+    is_sequence = (
+        type(items) in _SEQUENCES and getattr(items, "ndim", None) != 0 and not is_variable(items)
+    )
     if not is_sequence or current().sides or len(items) < _LEAST_TURNS:
         return frame.turns(level, items)
     return _Rolling(frame, number, items, reads_item)

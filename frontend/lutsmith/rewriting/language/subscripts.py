@@ -116,7 +116,7 @@ def _step(container: Any, keys: list[Any]) -> tuple[Any, list[Any]]:
         if any(type(part) is Choice for part in keys[1:]):
             return _step(container, keys[:1])[0], keys[1:]
         read_table = unguarded(indexing.read_sequence) if current().has_opaque else _read_checked
-        return read_table(container, keys)  # type: ignore[no-any-return]
+        return read_table(container, keys)
     if isinstance(container, dict) and (missing := special_method(container, "__missing__")):
         absent = object()
         item = native_code.run_checked(dict.get, container, native_code.check(key), absent)

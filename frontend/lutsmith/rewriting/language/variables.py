@@ -19,7 +19,7 @@ def _cannot_change(value: Any) -> bool:
 
 @unguarded
 def _resolved(variable: PartlyBound) -> tuple[Condition, Any]:
-    """Whether it has a value, and that value. A loop makes a long chain, so this is no recursion."""
+    """Whether it has a value, and that value. A loop's chain is too long to recurse on."""
     known: dict[int, tuple[Condition, Any]] = {}
     pending = [variable]
     while pending:

@@ -86,9 +86,12 @@ def with_roles(native: Any, roles: Sequence[Role]) -> Function:
     def function(*args: Any, **kwargs: Any) -> Any:
         for at, value in enumerate(args if current().has_opaque or Text in map(type, args) else ()):
             role = roles[min(at, len(roles) - 1)]
-            if role not in (stored, callback) and has_own_steps(value):
-                if type(value) is not Text or role in (iterable, checked_items):
-                    return _spread(function, role, args, at, kwargs)
+            if (
+                role not in (stored, callback)
+                and has_own_steps(value)
+                and (type(value) is not Text or role in (iterable, checked_items))
+            ):
+                return _spread(function, role, args, at, kwargs)
         values = [roles[min(at, len(roles) - 1)](value) for at, value in enumerate(args)]
         options = {name: keywords.get(name, other)(value) for name, value in kwargs.items()}
         return calls.refusing_type_errors(native_code.run_checked, native, values, options, args)

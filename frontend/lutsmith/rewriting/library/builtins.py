@@ -44,10 +44,12 @@ def _fold(name: str, total: Any, steps: Iterable[Step], neutral: int) -> Any:
         elif floats.is_integer(item) and floats.is_integer(total):
             total = combine(total, branching.select(is_there, item, neutral))
         else:
-            total = branching.choose(
-                is_there, functools.partial(combine, total, item), lambda: total
-            )
+            total = _combine_if(is_there, combine, total, item)
     return total
+
+
+def _combine_if(condition: branching.Condition, combine: Function, total: Any, item: Any) -> Any:
+    return branching.choose(condition, lambda: combine(total, item), lambda: total)
 
 
 def _sum(values: Iterable[Any], /, start: Any = 0) -> Any:

@@ -68,7 +68,9 @@ def _zipped(iterables: Sequence[Any], strict: bool) -> Iterator[Step]:
             row: list[Step] = []
             for place in range(len(sources)):
                 earlier = [] if strict else [step.is_there for step in row]
-                row.append(advance(place, all_of(goes_on, *earlier) if have_effects[place] else True))
+                row.append(
+                    advance(place, all_of(goes_on, *earlier) if have_effects[place] else True)
+                )
                 if row[-1].is_there is False and not strict:
                     return
             goes_on = all_of(*(step.is_there for step in row))

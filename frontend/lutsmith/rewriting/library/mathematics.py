@@ -43,9 +43,13 @@ _OF_INTEGERS = (math.comb, math.factorial, math.gcd, math.isqrt, math.lcm, math.
 
 
 def _of_number(native: Function, traced: Function, /, *args: Any, **kwargs: Any) -> Any:
-    if native in _OF_EUCLID and all(map(floats.is_integer, args)) and Traced in map(type, args):
-        if not choosing.fits_table(args):
-            return functools.reduce(_OF_EUCLID[native], args)
+    if (
+        native in _OF_EUCLID
+        and all(map(floats.is_integer, args))
+        and Traced in map(type, args)
+        and not choosing.fits_table(args)
+    ):
+        return functools.reduce(_OF_EUCLID[native], args)
     if native not in _OF_INTEGERS and not kwargs and floats.are_pythons(*args):
         return floats.operate(native, *args)
     if is_encrypted((*args, *kwargs.values())) and Choice not in map(type, args):

@@ -133,13 +133,13 @@ def _sort_by_network(keys: list[Any], items: list[Any]) -> list[Any]:
 
 @unguarded
 def _sort_scalars(items: list[Any]) -> list[Any]:
-    ordered = np.sort(np.stack(terms(*items)))
+    ordered: Any = np.sort(np.stack(terms(*items)))
     return [builtin_choice(item, items) for item in ordered]
 
 
 @unguarded
 def _sort_integers(steps: list[Step], reverse: bool) -> list[Any]:
-    """A missing item counts as the last value, which puts it past the length or beside its equal."""
+    """A missing item counts as the last value, so it lands past the length or by its equal."""
     items = [step.item for step in steps]
     last = (min if reverse else max)(end for item in items for end in bounds_of(item))
     return _sort_scalars([branching.select(there, x, last) for there, x, _ in steps])[

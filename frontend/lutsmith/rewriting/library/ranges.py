@@ -71,9 +71,13 @@ class Range(Stepped):
         """If the start varies little, the loop is over plain numbers, which index for free."""
         most, sign = self._most_turns(), self._sign()
         first, last = bounds_of(self.start)[sign < 0], bounds_of(self.stop)[sign > 0]
-        if type(self.start) is Traced and type(self.step) is int and self.step == sign:
-            if len(numbers := range(first, last, sign)) <= most + most // 4:
-                return (self._at_number(number, sign) for number in numbers)
+        if (
+            type(self.start) is Traced
+            and type(self.step) is int
+            and self.step == sign
+            and len(numbers := range(first, last, sign)) <= most + most // 4
+        ):
+            return (self._at_number(number, sign) for number in numbers)
         least = bounds_of(self.length())[0]
         return (self._at_turn(turn, sign, least) for turn in range(most))
 

@@ -32,9 +32,10 @@ def _method(native: Any, subject: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _join(native: Any, separator: Any, items: Any, /) -> Any:
-    if not (iteration.may_vary(items) or data.holds_encrypted(separator, items)):
-        if type(items) in iteration.COLLECTIONS or not current().has_opaque:
-            return arguments.SUBSTITUTES[native](separator, items)
+    if not (iteration.may_vary(items) or data.holds_encrypted(separator, items)) and (
+        type(items) in iteration.COLLECTIONS or not current().has_opaque
+    ):
+        return arguments.SUBSTITUTES[native](separator, items)
     entries = [step[:2] for step in iteration.steps(items)]
     parts = [item for _, item in entries]
     if all(is_there is True for is_there, _ in entries) and data.is_plain(separator, parts):

@@ -97,7 +97,8 @@ def _concatenated(a: Any, b: Any, /) -> Any:
 def _repeated(items: Any, count: Any, /) -> Any:
     if not floats.is_integer(count):
         return NotImplemented
-    like, runs = () if isinstance(items, tuple) else [], runs_of(items)
+    like: Any = () if isinstance(items, tuple) else []
+    runs = runs_of(items)
     count = slices.larger(slices.whole(count), 0)
     check_capacity(bounds_of(count)[1] * sum(len(run.slots) for run in runs))
     if not is_variable(items):
@@ -161,7 +162,7 @@ _OF_SEQUENCES: dict[str, tuple[_Test, Function]] = {
 
 
 def _new_deque(iterable: Any = (), maxlen: Any = None) -> Any:
-    items = journal.note_new(_deque((), maxlen))
+    items: Any = journal.note_new(_deque((), maxlen))
     _extend(items, iterable)
     return items
 
@@ -221,7 +222,7 @@ _ALGEBRA = {
     "difference": "sub",
     "symmetric_difference": "xor",
 }
-_SETS = set | frozenset
+_SETS = (set, frozenset)
 _OF_SETS: dict[str, Function] = {
     **{name: _making_set(getattr(in_python, name), False) for name in _ALGEBRA},
     **{f"__{op}__": _making_set(getattr(in_python, n), True) for n, op in _ALGEBRA.items()},
@@ -316,7 +317,7 @@ def _comparable_numbers(items: list[Any]) -> Any:
 
 @unguarded
 def _tallied(steps: list[iteration.Step], numbers: Any) -> list[Run]:
-    """All pairs are compared at once. An item counts its equals, and is there if it is the first."""
+    """All pairs are compared at once. An item counts its equals, and the first of them stays."""
     is_there = traced(np.stack([as_value(step.is_there) for step in steps]))
     first, second = np.triu_indices(len(steps), 1)
     equal = traced(np.zeros((len(steps),) * 2, bool))
@@ -366,7 +367,9 @@ def _all() -> Iterator[tuple[Any, Function]]:
     ]
     for kinds, methods in tables:
         for kind in kinds:
-            yield from (_where(*methods[n], vars(kind)[n]) for n in methods.keys() & vars(kind))
+            for name in methods.keys() & vars(kind):
+                applies, method = methods[name]
+                yield _where(applies, method, vars(kind)[name])
     yield _where(_any_is_secret, keyed.set_of, set)
     yield _where(_any_is_secret, lambda items, /: _frozen(keyed.set_of(items)), frozenset)
     yield _where(lambda *args, **_: any(map(may_vary, args[:1])), _new_deque, _deque)

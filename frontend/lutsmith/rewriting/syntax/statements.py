@@ -105,8 +105,9 @@ class _Rewriter:
 
     def guarded(self, body: _Block) -> _Block:
         result: _Block = []
-        for is_guarded, run in itertools.groupby(body, _is_guarded):
-            result += run if is_guarded else [self.if_alive([self.catching(list(run))])]
+        for is_guarded, group in itertools.groupby(body, _is_guarded):
+            run = list(group)
+            result += run if is_guarded else [self.if_alive([self.catching(run)])]
         return result
 
     def fork(self, fork: ast.expr, body: _Block, orelse: _Block) -> _Block:
