@@ -167,6 +167,9 @@ private:
   Wire sum(Sum sum, Interval range, uint32_t lanes);
   Wire applyMap(Map map, Interval range, uint32_t lanes);
   NodeId pack(Packing packing, uint32_t lanes);
+  /// Takes the entries from before any gather or concatenation, which would
+  /// copy them all.
+  void readThroughMoves(Packing &packing) const;
   NodeId packTable(llvm::ArrayRef<Wire> entries, unsigned countLog,
                    uint32_t lanes);
   Wire rotate(const Wire &index, NodeId table, const MatrixRef &view,

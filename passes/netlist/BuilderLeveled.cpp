@@ -13,13 +13,54 @@ NodeId Builder::pack(Packing packing, uint32_t lanes) {
   return intern<Packing>(hash, std::move(node));
 }
 
+/// The columns, once `gather` has given way to its operand at lane `start`.
+static MatrixRef readThrough(const Matrix &columns, const MatrixRef &gather,
+                             uint32_t start, uint32_t lanesOfOperand) {
+  int64_t key = llvm::hash_combine(gather.get(), start, lanesOfOperand);
+  return columns.derived(key, [&] {
+    MatrixRef result = Matrix::gather(columns.rows(), [&](uint32_t row) {
+      uint32_t lane = columns.columns[row];
+      if (lane < start)
+        return lane;
+      return lane - start < gather->rows()
+                 ? start + gather->columns[lane - start]
+                 : lane - gather->rows() + lanesOfOperand;
+    });
+    // It keeps the gather alive, so that no other takes the key's address.
+    return MatrixRef(
+        std::make_shared<std::pair<MatrixRef, MatrixRef>>(result, gather),
+        result.get());
+  });
+}
+
+void Builder::readThroughMoves(Packing &packing) const {
+  std::vector<NodeId> &operands = packing.operands;
+  uint32_t start = 0;
+  for (size_t at = 0; at < operands.size();) {
+    const Node &node = (*this)[operands[at]];
+    const Map *map = node.as<Map>();
+    if (map && !map->matrix) {
+      operands.insert(operands.erase(operands.begin() + at),
+                      map->operands.begin(), map->operands.end());
+    } else if (map && map->matrix->isGather() && map->operands.size() == 1) {
+      operands[at] = map->operands[0];
+      packing.columns = readThrough(*packing.columns, map->matrix, start,
+                                    (*this)[operands[at]].lanes);
+    } else {
+      start += node.lanes;
+      ++at;
+    }
+  }
+}
+
 NodeId Builder::pack(const Wire &entries, uint32_t lanesOfEntries,
                      unsigned countLog, const MatrixRef &columns, bool fills) {
   // With a padding bit, what is read from the table can be refreshed.
   Wire padded = widen(entries, entries.range.bits() + 1);
-  NodeId id =
-      pack({{materialise(padded, lanesOfEntries)}, countLog, columns, fills},
-           columns->rows() >> countLog);
+  Packing packing{
+      {materialise(padded, lanesOfEntries)}, countLog, columns, fills};
+  readThroughMoves(packing);
+  NodeId id = pack(std::move(packing), columns->rows() >> countLog);
   Interval &range = netlist.nodes[id].range;
   range = range.within(entries.range);
   return id;

@@ -12,6 +12,7 @@ SHA256, STORE = (runpy.run_path(EXAMPLES / name) for name in ("sha256.py", "key_
 P, Q = 0xB5AD4ECEDA1CE2A9, 0x278DDE6E5FD29F05
 NONCE = [Q * Q >> i & 1 for i in range(128)]
 TEXT = np.array(list(b"a compiler from ordinary Python to circuits on encrypted numbers"))
+SENTENCE, LINE = "A Ring is in the other Ring", ls.text(32)
 
 
 def add64(a, b):
@@ -112,4 +113,12 @@ APPLICATIONS = {
     "cardio": lambda: (cardio, [ls.uint8] * 7, [0b0101, 57, 38, 95, 178, 45, 3]),
     "auction": lambda: (auction, [ls.uint16[32]], [np.arange(32) ** 2 * 997 % 60_000]),
     "hamming": lambda: (hamming, [ls.uint64] * 2, [P, Q]),
+    "text_equal": lambda: (lambda a, b: a == b, [LINE] * 2, [SENTENCE] * 2),
+    "text_find": lambda: (
+        lambda text, word: text.find(word),
+        [LINE, ls.text(4)],
+        [SENTENCE, "the"],
+    ),
+    "text_lower": lambda: (lambda text: text.lower(), [LINE], [SENTENCE]),
+    "text_replace": lambda: (lambda text: text.replace("Ring", "Chain"), [LINE], [SENTENCE]),
 }
