@@ -51,6 +51,7 @@ nav:
   - Guide:
       - guide/tutorial.md
       - guide/functions.md
+      - guide/collections.md
       - guide/running.md
       - guide/exploration.md
       - guide/public-keys.md

@@ -1,8 +1,8 @@
 """Lutsmith compiles Python functions to circuits that run on encrypted values.
 
-Annotate a function's arguments with types such as `uint8`, and give it to `compile`. The `Circuit`
-that comes back has a `Client`, which encrypts and decrypts, and a `Server`, which computes on
-values that it cannot read. `lutsmith.ml` does the same for trained models.
+Annotate a function's arguments with types such as `uint8` or `text(16)`, and give it to `compile`.
+The `Circuit` that comes back has a `Client`, which encrypts and decrypts, and a `Server`, which
+computes on values that it cannot read. `lutsmith.ml` does the same for trained models.
 """
 
 import builtins as _builtins

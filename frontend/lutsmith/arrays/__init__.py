@@ -5,7 +5,6 @@ elements: `v[::-1]` reverses the ids and emits nothing. Arithmetic and encrypted
 
 indexing, assignment  read and write at plain or encrypted indices
 windows               slices with an encrypted start
-byte_strings          encrypted `bytes`
 functions/            the traced forms of NumPy's functions
 dispatch, methods     find the traced form of a function, and of a method
 layers, automata      `ls.conv` and pooling; `ls.automaton`

@@ -7,13 +7,14 @@ on the client's side.
 Compiling:
     compiler, tool           `compile`, and the child process that it runs
     sources                  a function or a file becomes a module in the fhe dialect
-    arguments, annotations   the types of a function's arguments, and their containers
+    arguments                finds the types of a function's arguments, and traces it
+    plan_cache               keeps the programs that were slow to plan
     parameters, calibration  pinned parameters; a machine's speed
 Running:
     circuit, client, server  the objects that users hold
     functions                the choice of one function among several
     stored, public           keys and encrypted values, and their files
-    ports                    users' numbers to and from a program's integers
+    ports                    users' values to and from a program's integers
     cluster, executable      rows on Dask; the native runner
 Showing:
     stats, noise, origin     predicted costs; measured noise; the source lines that they refer to

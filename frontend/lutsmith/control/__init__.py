@@ -12,5 +12,6 @@ branching   runs, undoes and merges the sides
 effects     refuses changes that cannot be undone
 finalizers  refuses cleanup that only some paths would run
 status      turns exceptions into one more result, or hands them to a `try`
+loop_state  what the turns of a rolled loop change
 progress    foresees the end of a loop
 """

@@ -9,6 +9,10 @@ array_like    Python's operators and NumPy's protocols
 memory        what the views of one array share
 traced        an encrypted scalar or array
 plain_arrays  a plain array that may later take encrypted elements
+opaque        the stand-ins that only rewritten code can use
+items, text   a container whose size is encrypted; encrypted `str` and `bytes`
+choices       one of several values with no common form, such as None and a number
+checks        raises for a divisor of zero, an index out of range, and their like
 operands      converts Python's values to traced ones
 arithmetic    elementwise operations; `/`, `//` and `%` are in division
 casts         rounding, and conversion between types

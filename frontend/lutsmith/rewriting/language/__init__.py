@@ -8,5 +8,13 @@ operators, comparisons  arithmetic; `<`, `==` and `in`
 introspection           `type`, `isinstance` and `is`
 attributes, subscripts  `a.b` and `a[b]`, read, assigned or deleted
 instances               making objects and classes
-frames, handlers        branches, loops and jumps; `try` and `with`
+collecting, lists       gathering items into a list; changing one whose length is encrypted
+keyed, positions        dicts and sets of encrypted keys; an encrypted key among plain ones
+formatting              `str`, `repr`, `format` and f-strings
+frames, handlers        branches and jumps; `try` and `with`
+variables               a variable that only some paths have assigned
+loops, recursion        loops and calls that an encrypted condition may end
+rolling                 traces a long `for` loop once, for the runtime to repeat
+comprehensions          clauses whose filters or iterables are encrypted
+generators              items that are yielded under an encrypted condition
 """
