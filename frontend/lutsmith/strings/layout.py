@@ -140,18 +140,53 @@ def _rearranged(text: Text, number: Any, source: Callable[[int], Any], capacity:
     return Text(text.kind, Traced.new(result), alphabets, holds_codes=as_codes)
 
 
+def _joined(a: Text, b: Text, number: Any, length: Callable[[int], int], most: int) -> Text:
+    """The first `length(number)` slots of one text, and then the other."""
+    places = np.arange(min(a.capacity + b.capacity, most))
+
+    def source(value: int) -> Any:
+        return np.where(places < length(value), places, places - length(value) + a.capacity)
+
+    return _rearranged(concatenated(a.kind, [a, b]), number, source, len(places))
+
+
 def _closed(parts: Sequence[Text], most: int) -> Text:
     """Joins halves, so that one length decides where a whole half goes."""
     if len(parts) == 1:
         return slots(parts[0], 0, most)
     a, b = _closed(parts[: len(parts) // 2], most), _closed(parts[len(parts) // 2 :], most)
-    places = np.arange(min(a.capacity + b.capacity, most))
+    return _joined(a, b, length_of(a), int, most)
 
-    def source(length: int) -> Any:
-        return np.where(places < length, places, places - length + a.capacity)
 
-    both = concatenated(a.kind, [a, b])
-    return _rearranged(both, length_of(a), source, len(places))
+def spliced(text: Text, marks: Any, spacing: int, extra: Text) -> Text:
+    """A dense text, with a full one after each marked character. Marks are `spacing` apart or more.
+
+    So a block of that many slots has one at most, and where a block goes depends only on how many
+    came before it.
+    """
+    more = extra.capacity
+
+    def block(start: int, size: int) -> tuple[Text, Any]:
+        def source(place: int) -> Any:
+            inserted = [*range(place), *range(size, size + more), *range(place, size)]
+            return inserted if place else [*range(size), *[-1] * more]
+
+        own = traced(marks[start : start + size])
+        place = arithmetic.within(np.sum(own * np.arange(1, size + 1)), 0, size)
+        both = concatenated(text.kind, [slots(text, start, start + size), extra])
+        return _rearranged(both, place, source, size + more), arithmetic.within(np.sum(own), 0, 1)
+
+    def blocks(start: int, size: int) -> tuple[Text, Any]:
+        if size <= spacing:
+            return block(start, size)
+        half = -(-size // spacing) // 2 * spacing
+        (a, before), (b, after) = blocks(start, half), blocks(start + half, size - half)
+        most = a.capacity + b.capacity
+        return _joined(a, b, before, lambda count: half + more * count, most), before + after
+
+    if not more or text.capacity < spacing:
+        return text
+    return slots(blocks(0, text.capacity)[0], 0, text.capacity + text.capacity // spacing * more)
 
 
 @unguarded

@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lutsmith.control import status
 from lutsmith.control.branching import Condition, all_of, any_of
 from lutsmith.strings import layout, letters, searching
 from lutsmith.strings.searching import is_plain
-from lutsmith.values import arithmetic
+from lutsmith.values import arithmetic, tables
 from lutsmith.values.items import Run, bounds_of
+from lutsmith.values.operands import traced
 from lutsmith.values.text import EMPTY, Text, padded, text_of
 from lutsmith.values.traced import Traced
 from lutsmith.variable import choosing, sequences, slices
@@ -120,9 +122,11 @@ def replaced(text: Text, old: Any, new: Any, count: Any = -1) -> Text:
         return letters.mapped(text, lambda character: new if character == old else character)
     text, before, after = layout.dense(text), text_of(old), layout.dense(text_of(new))
     found, covered = searching.separate_matches(text, old, count)
+    if 0 < (size := before.least) == before.capacity <= after.least == after.capacity:
+        text = _overwritten(text, found, layout.slots(after, 0, size))
+        ends = np.concatenate([np.zeros(size - 1, bool), found])
+        return layout.spliced(text, ends, size, layout.slots(after, size))
     rest = layout.masked(text, ~covered)
-    if 0 < before.least == before.capacity == after.least == after.capacity:
-        return _overwritten(text, rest, found, after)
     # Each slot becomes a run for the new text, and a run for its own character.
     inserts = arithmetic.where(found[:, None], after.symbols, 0)
     kept = padded(rest, 0, 1)
@@ -137,14 +141,19 @@ def replaced(text: Text, old: Any, new: Any, count: Any = -1) -> Text:
     return Text(text.kind, Traced.new(ids), alphabets, tuple(starts), longest=longest)
 
 
-def _overwritten(text: Text, rest: Text, found: Any, new: Text) -> Text:
+def _overwritten(text: Text, found: Any, new: Text) -> Text:
     """The new text is as long as the old one, so nothing moves."""
-    symbols = text.symbols
-    for offset in range(min(new.capacity, text.capacity)):
-        is_here = np.concatenate([np.zeros(offset, bool), found[: text.capacity - offset]])
-        symbols = np.where(is_here, new.symbols[offset], symbols)
+    if not text.capacity:
+        return text
+    starts = np.concatenate([np.zeros(new.capacity - 1, bool), found[:-1]])
+    offsets = sliding_window_view(starts, new.capacity)[:, ::-1]
+    # The matches do not overlap, so each slot has one offset at most.
+    numbers = np.arange(1, new.capacity + 1)
+    which = arithmetic.within(traced(np.sum(offsets * numbers, axis=1)), 0, new.capacity)
+    options = np.column_stack([text.symbols, np.broadcast_to(new.symbols, offsets.shape)])
+    symbols = tables.read_private(traced(options), np.arange(text.capacity), [which])
     alphabets = tuple(alphabet | new.alphabet for alphabet in text.alphabets)
-    return replace(rest, values=symbols, alphabets=alphabets, starts=())
+    return Text(text.kind, symbols, alphabets)
 
 
 def justified(text: Text, width: Any, fill: Any, alignment: str) -> Text:
