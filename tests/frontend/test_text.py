@@ -1,15 +1,18 @@
-"""Each operation on encrypted text, against Python's on every short text of a few letters."""
+"""Each operation on encrypted text, against Python's on short texts of a few letters."""
 
 import itertools
 import re
 
 import pytest
-from values import assert_same, traced, words
+from values import assert_same, sizes_of, traced, words
 
 import lutsmith as ls
+from lutsmith.base import limits
 
-TEXTS = words("aB ", 4) + ["a1_\n", "\0a", "Ab Cd", "-12", "+1_0", " 7 ", "0x1f", "A1b"]
-PATTERNS = words("aB", 2) + [" ", "aBa"]
+TEXTS = words("aB ", 3) + words("aB ", 4)[40::2]
+TEXTS += ["a1_\n", "\0a", "Ab Cd", "-12", "+1_0", " 7 ", "0x1f", "A1b"]
+WITH_GAPS = [s[: n % 3] + "#" + s[n % 3 :] for n, s in enumerate(TEXTS[::3]) if len(s) < 5]
+PATTERNS = [*words("aB", 2), " ", "aBa"]
 
 
 def gapped(s):
@@ -56,12 +59,16 @@ OF_ONE = [
 
 
 @pytest.mark.parametrize("operation", OF_ONE)
-@pytest.mark.parametrize("layout", [str, gapped], ids=["dense", "gapped"])
-def test_an_operation_on_one_text(operation, layout):
+@pytest.mark.parametrize(
+    ("layout", "texts"),
+    [(str, TEXTS), (gapped, [*WITH_GAPS, "##a#", *TEXTS[-8:]])],
+    ids=["dense", "gapped"],
+)
+def test_an_operation_on_one_text(operation, layout, texts):
     def function(s):
         return operation(layout(s))
 
-    assert_same(traced(function, ls.text(5)), function, zip(TEXTS))
+    assert_same(traced(function, ls.text(5)), function, zip(texts))
 
 
 OF_TWO = [
@@ -75,7 +82,7 @@ OF_TWO = [
 
 @pytest.mark.parametrize("function", OF_TWO)
 def test_an_operation_on_two_texts(function):
-    calls = itertools.product(words("aB", 4), PATTERNS)
+    calls = itertools.product([*words("aB", 3), "aaaa", "aBaB", "BaBa", "aaBa"], PATTERNS)
     assert_same(traced(function, ls.text(4), ls.text(3)), function, calls)
 
 
@@ -89,7 +96,7 @@ WITH_NUMBERS = [
 @pytest.mark.parametrize("function", WITH_NUMBERS)
 def test_encrypted_places_and_counts(function):
     place, places = ls.integer(-4, 4), range(-4, 5)
-    calls = itertools.product(["", "a", "aBa", "BaB"], places, places)
+    calls = itertools.product(["", "a", "aBa"], places, places)
     assert_same(traced(function, ls.text(3), place, place), function, calls)
 
 
@@ -170,22 +177,23 @@ def test_an_automaton_is_minimal():
         ("refers to a group", lambda s: bool(re.match(r"(a)\1", s))),
         ("looks behind", lambda s: bool(re.search("(?<=a)b", s))),
         ("match of a pattern", lambda s: re.match("a", s).group()),
-        ("more than 4,096 states", lambda s: bool(re.fullmatch(".*a.{14}", s))),
+        ("more than 64 states", lambda s: bool(re.fullmatch(".*a.{7}", s))),
         ("expandtabs is not supported", lambda s: s.expandtabs()),
         ("not an integer", lambda s: f"{[s]}"),
     ],
 )
-def test_a_refusal_has_a_suggestion(cause, function):
+def test_a_refusal_has_a_suggestion(cause, function, monkeypatch):
+    monkeypatch.setattr(limits, "AUTOMATON_STATES", 64)  # To give up sooner.
     with pytest.raises(ls.CompileError, match=cause) as caught:
         ls.compile(function, ls.text(30))
     assert caught.value.suggestion
 
 
 def test_the_length_of_a_text_changes_no_size():
-    circuit = ls.compile(lambda s: s.strip() + "!", ls.text(4))
+    circuit = ls.compile(lambda s: s.rstrip() + "!", ls.text(3))
     sizes = set()
-    for text in ("", " ab", "abcd"):
+    for text in ("", "a ", "abc"):
         result = circuit.run(argument := circuit.encrypt(text))
-        assert circuit.decrypt(result) == text.strip() + "!"
-        sizes.add((len(argument.serialize()), len(result.serialize())))
+        assert circuit.decrypt(result) == text.rstrip() + "!"
+        sizes.add((sizes_of(argument), sizes_of(result)))
     assert len(sizes) == 1

@@ -50,5 +50,12 @@ def on_all(*domains, **settings):
     return decorate
 
 
+def sizes_of(encrypted):
+    """The bytes of each part of an argument or a result."""
+    if isinstance(encrypted, tuple):
+        return tuple(map(sizes_of, encrypted))
+    return len(encrypted.serialize())
+
+
 def numbers(low, high):
     return ls.integer(low, high), range(low, high + 1)
