@@ -352,6 +352,7 @@ def Tfhe_CarriedOp : Tfhe_Op<"carried", "$initial"> {
     ```mlir
     %0 = tfhe.carried %a {loop = 0 : i32, turns = 1000 : i32}
         : (!tfhe.lwe<1>) -> !tfhe.lwe<1>
+    %1 = tfhe.next_turn %0, %b : (!tfhe.lwe<1>, !tfhe.lwe<1>) -> !tfhe.lwe<1>
     ```
   }];
   let arguments = (ins Tfhe_Phases:$initial, I32Attr:$loop, I32Attr:$turns);
@@ -365,11 +366,7 @@ def Tfhe_NextTurnOp
   let summary = "Hands a value to the next turn, and gives that of the last";
   let description = [{
     The noise of `value` must not depend on that of any carried value, so there
-    is a rotation between them.
-
-    ```mlir
-    %2 = tfhe.next_turn %0, %1 : (!tfhe.lwe<1>, !tfhe.lwe<1>) -> !tfhe.lwe<1>
-    ```
+    is a rotation between them. `tfhe.carried` has an example.
   }];
   let arguments = (ins Tfhe_Phases:$carried, Tfhe_Phases:$value);
   let results = (outs Tfhe_Phases:$result);

@@ -120,7 +120,9 @@ def assume(x: Any, low: Any, high: Any, check: bool = True) -> Any:
     If it does not, decryption raises ValueError. Without `check`, any result may then be wrong.
     """
     if is_encrypted([low, high]):
-        refuse("the bounds of ls.assume must be plain numbers")
+        refuse(
+            "the bounds of ls.assume must be plain numbers", "for an encrypted bound, use assert"
+        )
     if not low <= high:
         raise ArgumentError(f"ls.assume was given the empty range [{low}, {high}]")
     broken = ArgumentError(f"a value is outside the range [{low}, {high}] that ls.assume promised")
@@ -143,7 +145,10 @@ def assume(x: Any, low: Any, high: Any, check: bool = True) -> Any:
     if value.size:
         # Under a condition, the promise may be that this path is not taken.
         if low > high or not (trace.is_conditional or overlap(value.node().interval, (low, high))):
-            refuse("the value can never be in the range that ls.assume promises")
+            refuse(
+                "the value can never be in the range that ls.assume promises",
+                "widen the range, or remove the promise",
+            )
         if check:
             held = _checked(value, low, high, broken).retyped(value.kind, value.fraction_bits)
     result = ops.within(held, low, high, "narrow" if trace.is_conditional else "assume")

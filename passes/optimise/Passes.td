@@ -32,9 +32,10 @@ def Simplify : Pass<"simplify", "::mlir::func::FuncOp"> {
   let description = [{
     Folds constants and whatever ranges decide, removes duplicate and dead ops
     and unread elements, turns shifts and masks into `fhe.unpack` and
-    `fhe.pack`, cancels the terms of sums, trims and composes tables, and balances
-    long reductions. Ranges already in the types are taken as facts, and every
-    value leaves with a range.
+    `fhe.pack`, cancels the terms of sums, trims and composes tables, balances
+    long reductions, and batches the turns of a loop that do not depend on each
+    other. Ranges already in the types are taken as facts, and every value
+    leaves with a range.
   }];
 }
 

@@ -81,7 +81,8 @@ def as_module(example):
     arguments = {}
     for text, types in re.findall(r"%\S+ = (.*?): \((!.*?)\)\s+->", example, re.DOTALL):
         arguments.update(zip(re.findall(r"%\w+", text), types.split(", "), strict=True))
-    listed = ", ".join(f"{name}: {kind}" for name, kind in arguments.items())
+    defined = re.findall(r"(%\w+) = ", example)
+    listed = ", ".join(f"{name}: {kind}" for name, kind in arguments.items() if name not in defined)
     return f"tfhe.small_key @key0\nfunc.func @example({listed}) {{\n{example}return\n}}"
 
 

@@ -55,7 +55,10 @@ def writable(target: Any, *incoming: Any) -> Any:
         memory.write()
         if encrypted or not journal.is_fresh(memory):
             if trace.trial and memory.created_at < trace.sides[0].opened:
-                refuse("a loop that changes a plain array cannot be rolled")
+                refuse(
+                    "a loop that changes a plain array cannot be rolled",
+                    "make the array inside the loop",
+                )
             if memory.is_iterated or not isinstance(target, PlainArray):
                 refuse(
                     "an iterator or a library holds this plain array, so it cannot take values"
@@ -144,7 +147,10 @@ def _chosen(target: Any, key: Any, value: Any) -> Traced:
     place, mask = next((place, part) for place, part in enumerate(parts) if is_mask(part))
     axis = axes_of(parts, target.ndim)[place]
     if mask.shape != target.shape[axis : axis + mask.ndim]:
-        refuse(f"a mask of shape {mask.shape} does not fit an array of shape {target.shape}")
+        refuse(
+            f"a mask of shape {mask.shape} does not fit an array of shape {target.shape}",
+            "give the mask the shape of the array's first axes",
+        )
     if operands.operand(value).ndim > (target.ndim - mask.ndim if len(parts) == 1 else 0):
         refuse(
             "under an encrypted mask, every chosen place must take the same value",
@@ -164,7 +170,7 @@ def write_array(array: Any, key: Any, value: Any) -> None:
         target[key] = value
         return
     if not target.ndim:
-        refuse("an encrypted scalar has no elements to assign to")
+        refuse("an encrypted scalar has no elements to assign to", "assign to the variable itself")
     journal.will_change(target.storage)
     value = _fitted(target, operands.operand(value))
     if not is_encrypted(key):

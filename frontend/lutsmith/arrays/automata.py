@@ -28,7 +28,10 @@ def _integers(what: str, values: Any) -> Array:
 
 def _table(name: str, values: Any) -> Array:
     if is_encrypted(values):
-        refuse(f"the table {name} of an automaton cannot be encrypted")
+        refuse(
+            f"the table {name} of an automaton cannot be encrypted",
+            "index the table in a loop instead",
+        )
     table = _integers(name, values)
     if table.ndim != 2 or not table.size:
         raise ArgumentError(f"{name} needs the shape (states, symbols), but has {table.shape}")
@@ -54,7 +57,7 @@ def _run_plain(next_states: Array, weights: Array, word: Array) -> Any:
 
 def _run_traced(next_states: Array, weights: Array, word: Traced) -> Traced:
     if not word.ndim or word.kind == "fixed":
-        refuse(_NOT_A_WORD)
+        refuse(_NOT_A_WORD, "pass an array, such as one of the type ls.uint8[16]")
     shape, length = word.shape[:-1], word.shape[-1]
     if not word.size:
         return constant(np.zeros(shape, int))

@@ -95,7 +95,10 @@ def call_traced(name: str, function: Callable[..., Any], args: Any, kwargs: Any)
         if isinstance(error, TypeError):
             _check_arguments(name, inspect.signature(function), args, kwargs)
         # On plain values NumPy might not raise, so the program must not be able to catch this.
-        refuse(f"{name} on encrypted values raises {type(error).__name__}: {error}")
+        refuse(
+            f"{name} on encrypted values raises {type(error).__name__}: {error}",
+            "check that the call works on plain arrays of these shapes",
+        )
 
 
 def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:

@@ -38,7 +38,10 @@ def axes_of(parts: Sequence[Any], ndim: int) -> list[int]:
     """The first axis that each part of an index stands for."""
     taken = [_axes_taken(operand(part) if is_encrypted(part) else part) for part in parts]
     if (left := ndim - sum(taken)) < 0:
-        refuse(f"too many indices for an array of {ndim} dimensions")
+        refuse(
+            f"too many indices for an array of {ndim} dimensions",
+            "give one index for each dimension",
+        )
     spans = (left if part is Ellipsis else n for part, n in zip(parts, taken, strict=True))
     return list(itertools.accumulate(spans, initial=0))[:-1]
 
@@ -70,7 +73,7 @@ def _read_array(array: Operand, key: Any) -> Traced:
     axes = [axis for axis, _ in encrypted.values()]
     others = [1 if axis in axes else size for axis, size in enumerate(array.shape)]
     if not array.size:
-        refuse("an encrypted index reads an empty table")
+        refuse("an encrypted index reads an empty table", "give the table an entry")
     encrypted = {
         place: (axis, checks.index_into(index, array.shape[axis]))
         for place, (axis, index) in encrypted.items()

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import typing
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -83,8 +84,10 @@ def _location(function: Any) -> Location:
     return Location(code.co_filename, code.co_firstlineno) if code else Location("<function>", 0)
 
 
-def _inferred(name: str, samples: list[Any], location: Location) -> Any:
+def _inferred(name: str, samples: list[Any], annotation: Any, location: Location) -> Any:
     try:
+        if np.ndarray in (annotation, typing.get_origin(annotation)):
+            return inference.tensor_type(name, samples)
         return inference.type_of_samples(name, samples)
     except CompileError as error:
         raise CompileError(error.cause, error.suggestion, location) from None
@@ -108,7 +111,7 @@ def _argument_types(
         if is_given or (is_declared(type) and not is_switch):
             found[name] = type
         elif name in samples:
-            found[name] = _inferred(name, samples[name], location)
+            found[name] = _inferred(name, samples[name], type, location)
             inferred.add(name)
         elif parameter.default is _P.empty:
             if not is_structured(type):

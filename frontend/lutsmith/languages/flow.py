@@ -164,9 +164,14 @@ def _apply(
 def _call(program: Program, outer: _Scope, circuit: Circuit, /, *args: Any, **keywords: Any) -> Any:
     """A call puts the circuit's definitions in place."""
     if keywords:
-        refuse(f"{circuit.name} takes its arguments by position, not by name")
+        refuse(
+            f"{circuit.name} takes its arguments by position, not by name", "leave out the names"
+        )
     if len(args) != len(circuit.inputs):
-        refuse(f"{circuit.name} takes {len(circuit.inputs)} arguments, not {len(args)}")
+        refuse(
+            f"{circuit.name} takes {len(circuit.inputs)} arguments, not {len(args)}",
+            "give one for each of its inputs",
+        )
     results = _apply(program, outer, circuit, args)
     for place, (name, type) in enumerate(circuit.outputs):
         if type:

@@ -28,7 +28,10 @@ def _growing(function: Any, bits: Callable[[int, int], float]) -> Callable[[Any,
 
     def checked(a: Any, b: Any) -> Any:
         if not is_encrypted((a, b)) and bits(np.max(abs(a)), np.max(b)) > limits.VALUE_BITS:
-            refuse(f"this constant has more than {limits.VALUE_BITS} bits")
+            refuse(
+                f"this constant has more than {limits.VALUE_BITS} bits",
+                "split it into narrower parts",
+            )
         return function(a, b)
 
     return checked

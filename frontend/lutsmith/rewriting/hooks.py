@@ -42,6 +42,7 @@ from lutsmith.rewriting.language.rolling import ends_trial, turns
 from lutsmith.rewriting.language.subscripts import Subscripted, item_to_change
 from lutsmith.rewriting.language.variables import bound
 from lutsmith.values.array_like import ArrayLike
+from lutsmith.values.items import is_variable
 from lutsmith.values.plain_arrays import is_encrypted
 from lutsmith.values.text import Text
 
@@ -107,7 +108,7 @@ def unless_false(test: Any) -> list[Any]:
 
 
 def matched(subject: Any) -> Any:
-    if is_encrypted(subject) or type(subject) is Text:
+    if is_encrypted(subject) or type(subject) is Text or is_variable(subject):
         refuse("an encrypted value can be matched only against values and _", "use if and elif")
     return check(subject)
 

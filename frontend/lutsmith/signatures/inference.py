@@ -13,7 +13,7 @@ from lutsmith.errors import CompileError
 from lutsmith.signatures.declared import RecordType, is_named_tuple
 
 
-def _tensor_type(name: str, samples: list[Any]) -> types.Type:
+def tensor_type(name: str, samples: list[Any]) -> types.Type:
     try:
         values = exact_array([list(x) if isinstance(x, bytes) else x for x in samples])
     except (TypeError, ValueError) as error:
@@ -62,7 +62,7 @@ def type_of_samples(name: str, samples: list[Any]) -> Any:
         names = getattr(kind, "_fields", None) or [f.name for f in dataclasses.fields(samples[0])]
         columns = {field: [getattr(x, field) for x in samples] for field in names}
     else:
-        return _tensor_type(name, samples)
+        return tensor_type(name, samples)
     if not all(isinstance(key, str | int) for key in columns):
         raise CompileError(f"the keys of {name} must be strings or integers", "use a list of pairs")
     return RecordType(kind, {k: type_of_samples(f"{name}.{k}", v) for k, v in columns.items()})

@@ -80,6 +80,10 @@ def _unreturnable(value: Any) -> typing.NoReturn:
     )
 
 
+def _refuse_empty_array() -> typing.NoReturn:
+    refuse("the function returns an empty array", "return a list, which may be empty")
+
+
 def _is_number(value: Any) -> bool:
     kind = type(value)
     if kind is float:
@@ -159,7 +163,7 @@ class Results:
     def add_port(self, value: Any, declared: Type | None = None) -> int:
         value = conform(value, declared, "the result") if declared else traced(value)
         if not value.size:
-            refuse("the function returns an empty array", "return a list, which may be empty")
+            _refuse_empty_array()
         kind = declared.kind if declared else value.kind
         node = floors.result(value.node(), declared)
         self.ports.append(Result(node, value.shape, kind, value.fraction_bits, declared))
@@ -169,6 +173,8 @@ class Results:
         declared = annotation if isinstance(annotation, Type) else None
         if not shape and batch[0][0] is True:
             return self.add_port(batch[0][1], declared)
+        if any(getattr(value, "size", 1) == 0 for value in _present(batch)):
+            _refuse_empty_array()
         values = unify(_present(batch))
         like, nodes = values[0], [value.node() for value in values]
         low, high = min(n.interval[0] for n in nodes), max(n.interval[1] for n in nodes)

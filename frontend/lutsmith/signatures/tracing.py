@@ -7,6 +7,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 from lutsmith.base.contents import fill
 from lutsmith.control import status
 from lutsmith.control.branching import PathEndedError, check_closed
@@ -49,7 +51,14 @@ def _explain(error: BaseException, trace: Trace) -> CompileError:
             location,
         )
     advice = "check that the function runs on plain values of its arguments' types"
+    if _takes_list_for_array(error):
+        advice = "make it an array: call np.array, or give the inputset arrays for samples"
     return CompileError(text, advice, location)
+
+
+def _takes_list_for_array(error: BaseException) -> bool:
+    is_attribute = isinstance(error, AttributeError) and hasattr(np.ndarray, error.name or "")
+    return is_attribute and str(error).startswith(("'list'", "'tuple'"))
 
 
 def _callers(error: BaseException) -> frozenset[tuple[str, int]]:

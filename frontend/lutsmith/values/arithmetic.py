@@ -222,7 +222,9 @@ def _threshold(floats: Array, value: Traced, rounding: Callable[[Fraction], int]
 
     def one(number: float) -> int:
         if math.isnan(number):
-            refuse("an encrypted value cannot be compared with NaN")
+            refuse(
+                "an encrypted value cannot be compared with NaN", "compare it with a finite number"
+            )
         if math.isinf(number):
             low, high = value.node().interval
             return high + 1 if number > 0 else low - 1

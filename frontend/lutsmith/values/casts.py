@@ -125,7 +125,10 @@ def astype(array: Any, dtype: Any) -> Traced:
     if wanted.kind == "O":
         return value.retyped(value.kind, value.fraction_bits)
     if wanted.kind not in "biu":
-        refuse(f"an encrypted value cannot have the dtype {wanted}")
+        refuse(
+            f"an encrypted value cannot have the dtype {wanted}",
+            "use an integer, boolean or float dtype",
+        )
     sized = (types.uint if wanted.kind == "u" else types.sint)(8 * wanted.itemsize)
     result: Traced = cast(value, types.boolean if wanted.kind == "b" else sized)
     return result

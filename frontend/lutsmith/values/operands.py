@@ -36,7 +36,10 @@ def operand(value: Any) -> Operand:
     try:
         return exact_array(value)
     except (TypeError, ValueError) as error:
-        refuse(f"a {type(value).__name__} cannot meet an encrypted value: {error}")
+        refuse(
+            f"a {type(value).__name__} cannot meet an encrypted value: {error}",
+            "give it a number, or an array of numbers",
+        )
 
 
 def kind_of(value: Operand) -> Kind:
@@ -58,7 +61,10 @@ def use_fixed(*values: Any) -> str:
 
 def check_size(shape: Sequence[int]) -> None:
     if (size := np.prod(shape, dtype=object)) > limits.TENSOR_ELEMENTS:
-        refuse(f"this needs a tensor of {size:,} elements; the limit is {limits.TENSOR_ELEMENTS:,}")
+        refuse(
+            f"this needs a tensor of {size:,} elements; the limit is {limits.TENSOR_ELEMENTS:,}",
+            "split the data over several calls",
+        )
 
 
 def is_whole(values: Array) -> bool:

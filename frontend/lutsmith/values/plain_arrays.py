@@ -49,7 +49,10 @@ class PlainArray(ArrayLike, StandIn):
                 self.memory.read()
             return plain
         if plain.dtype != root.dtype:
-            refuse("an array that holds encrypted values cannot be viewed as another dtype")
+            refuse(
+                "an array that holds encrypted values cannot be viewed as another dtype",
+                "convert it with astype",
+            )
         scale = storage.ids.itemsize
         offset = (plain.ctypes.data - root.ctypes.data) // root.itemsize * scale
         strides = [stride // root.itemsize * scale for stride in plain.strides]

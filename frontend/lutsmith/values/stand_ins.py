@@ -24,7 +24,9 @@ _TERMS = {
 def in_users_terms(message: str) -> str:
     """One of Python's messages, without the names of the stand-ins' classes."""
     return re.sub(
-        rf"'?\b(?:[\w.]+\.)?({'|'.join(_TERMS)})\b'?", lambda found: _TERMS[found[1]], message
+        rf"(?:Object of type )?'?\b(?:[\w.]+\.)?({'|'.join(_TERMS)})\b'?",
+        lambda found: _TERMS[found[1]],
+        message,
     )
 
 

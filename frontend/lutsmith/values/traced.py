@@ -153,7 +153,10 @@ class Traced(ArrayLike, StandIn):
         unequal = (NoneType, dict, set, frozenset, *(list, tuple, range) * self.is_builtin)
         by_identity = lookup(kind, "__eq__") is object.__eq__ and not hasattr(kind, "__len__")
         if not (kind in unequal or by_identity):
-            refuse(f"an encrypted number cannot be compared with a {kind.__name__}")
+            refuse(
+                f"an encrypted number cannot be compared with a {kind.__name__}",
+                "compare it with a number or a NumPy array",
+            )
 
 
 def builtin(value: T) -> T:

@@ -60,12 +60,13 @@ class WideFloat(Opaque):
     def is_whole(self) -> Any:
         raise NotImplementedError
 
-    def is_below(self, bound: Any) -> Any:
-        """For a bound that is an integer."""
-        return self.floor() < bound
+    def nearest(self) -> Any:
+        raise NotImplementedError
 
     @unguarded
     def rounded(self, name: str) -> Any:
+        if name == "round":
+            return builtin(self.nearest())
         floor = self.floor()
         if name == "floor":
             return builtin(floor)
@@ -90,6 +91,11 @@ class Quotient(WideFloat):
     def is_whole(self) -> Any:
         return self.operands[0] % self.operands[1] == 0
 
+    def nearest(self) -> Any:
+        a, b = self.operands
+        above, rest = divmod(2 * a + b, 2 * b)
+        return above - ((rest == 0) & (above % 2 == 1))
+
     def relate(self, native: Callable[[Any, Any], Any], other: Any) -> Any:
         a, b = self.operands
         if type(other) is not float or other.is_integer() or not math.isfinite(other):
@@ -110,6 +116,13 @@ class Root(WideFloat):
 
     def is_whole(self) -> Any:
         return self.floor() ** 2 == self.operands[0]
+
+    def nearest(self) -> Any:
+        # Beyond this, the root of r * r + r may round to a float that ends in .5.
+        if _magnitude(self.operands[0]) > _EXACT // 8:
+            self.refuse()
+        root = self.floor()
+        return root + (self.operands[0] > root * root + root)
 
 
 class Monotonic(WideFloat):
@@ -148,7 +161,7 @@ class Monotonic(WideFloat):
 
     @unguarded
     def rounded(self, name: str) -> Any:
-        return self._stepped(int if name == "int" else getattr(math, name))
+        return self._stepped({"int": int, "round": round}.get(name) or getattr(math, name))
 
     @unguarded
     def relate(self, native: Callable[[Any, Any], Any], other: Any) -> Any:

@@ -61,7 +61,10 @@ def power(base: Any, exponent: Any) -> Traced:
             refuse("a negative or a float exponent gives a float", use_fixed(x))
         return tabulating.tabulate(lambda value: value**count, [x])
     if count * x.fraction_bits > limits.VALUE_BITS and not is_real(x):
-        refuse(f"this power has more than {limits.VALUE_BITS} fraction bits")
+        refuse(
+            f"this power has more than {limits.VALUE_BITS} fraction bits",
+            "multiply in steps, and round each, as in ls.fixed(8, 8)(x * x)",
+        )
     result = _by_squaring(x, int(count), ops.multiply)
     return result.retyped(ops.counting_kind(x), result.fraction_bits)
 

@@ -17,7 +17,10 @@ from lutsmith.values.traced import Traced
 
 def _check_lengths(a: Any, b: Any, x: Any, y: Any) -> None:
     if x != y:
-        refuse(f"the shapes {a.shape} and {b.shape} do not fit together in a product: {x} != {y}")
+        refuse(
+            f"the shapes {a.shape} and {b.shape} do not fit together in a product: {x} != {y}",
+            "transpose or reshape one of them",
+        )
 
 
 def _matmul(a: Any, b: Any) -> Any:
@@ -82,7 +85,10 @@ def _spread(value: Traced, term: str, order: str) -> Traced:
 
 def _einsum(subscripts: Any, *operands: Any, optimize: Any = False) -> Any:
     if not isinstance(subscripts, str):
-        refuse("np.einsum needs its subscripts as a string on encrypted values")
+        refuse(
+            "np.einsum needs its subscripts as a string on encrypted values",
+            "write them as in 'ij,j->i'",
+        )
     values = factors(*operands)
     np.einsum_path(subscripts, *(value.ids for value in values), optimize=False)  # Checks shapes.
     terms, output = _labels(subscripts, [value.ndim for value in values])

@@ -86,7 +86,10 @@ def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> C
         if where is not True:
             neutral = initial if ufunc.identity is None else _typed(ufunc.identity, cast)
             if neutral is None:
-                refuse(f"the {ufunc.__name__} needs initial= beside where=")
+                refuse(
+                    f"the {ufunc.__name__} needs initial= beside where=",
+                    "give the value for when nothing is selected",
+                )
             a = ops.where(np.broadcast_to(operand(where), a.shape), a, neutral)
         result = along(a, axis, keepdims, rows)
         return _typed(result if initial is None else function(result, initial), dtype)
@@ -130,7 +133,7 @@ def _position_of_extreme(beats: _Binary, best: _Binary) -> Callable[..., Any]:
 
     def rows(values: Any) -> Any:
         if not values.shape[-1]:
-            refuse("an empty array has no largest or smallest element")
+            refuse("an empty array has no largest or smallest element", "give initial=")
         places: Any = traced(np.broadcast_to(np.arange(values.shape[-1]), values.shape))
         while (count := values.shape[-1]) > 1:
             end = count - count % 2

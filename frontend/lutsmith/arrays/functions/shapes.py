@@ -38,7 +38,10 @@ def _move(function: Function, array: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _join(function: Function, arrays: Any, /, *args: Any, dtype: Any = None, **kwargs: Any) -> Any:
     if len(args) > 1:
-        refuse(f"np.{function.__name__} takes out= only by keyword on encrypted values")
+        refuse(
+            f"np.{function.__name__} takes out= only by keyword on encrypted values",
+            "write out=array, or assign the result",
+        )
     parts = unify(list(arrays))
     joined = _rewrap(parts[0], function([part.ids for part in parts], *args, **kwargs))
     return joined if dtype is None else casts.astype(joined, dtype)
@@ -78,7 +81,10 @@ def _insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
 def _pad(array: Any, pad_width: Any, mode: Any = "constant", constant_values: Any = 0) -> Any:
     _check_plain(np.pad, pad_width)
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
-        refuse(f"np.pad cannot use the mode {mode!r} on encrypted values")
+        refuse(
+            f"np.pad cannot use the mode {mode!r} on encrypted values",
+            "compute the border, and join it with np.concatenate",
+        )
     a, fill = _with_filling(array, constant_values)
     extra: Any = {"constant_values": fill.ids} if mode == "constant" else {}
     return _rewrap(a, np.pad(a.ids, pad_width, mode, **extra))
@@ -104,7 +110,10 @@ def _take(a: Any, indices: Any, axis: int | None = None, *, mode: str = "raise")
 def _take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
     arr = np.ravel(operand(arr)) if axis is None else operand(arr)
     if np.ndim(indices) != arr.ndim:
-        refuse("np.take_along_axis needs indices with as many dimensions as the array")
+        refuse(
+            "np.take_along_axis needs indices with as many dimensions as the array",
+            "add axes to the indices, as in indices[:, None]",
+        )
     key = list(np.indices(arr.shape, sparse=True))
     key[axis or 0] = indices
     return read_array(arr, tuple(key))

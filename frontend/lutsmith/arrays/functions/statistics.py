@@ -39,7 +39,10 @@ def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     a, weights = operand(a), operand(weights)
     if weights.shape != a.shape:
         if axis is None or np.ndim(axis) or weights.shape != (a.shape[axis],):
-            refuse("np.average needs weights in the shape of the values, or along one axis")
+            refuse(
+                "np.average needs weights in the shape of the values, or along one axis",
+                "give axis=, or broadcast the weights",
+            )
         a, axis = np.moveaxis(a, axis, -1), -1
     if isinstance(weights, Traced):
         return np.sum(a * weights, axis) / np.sum(weights, axis)

@@ -229,7 +229,7 @@ def callee(function: Any) -> Any:
         return lambda *a, **k: each_option(function, lambda option: callee(option)(*a, **k))
     if kind is MethodType:
         return functools.partial(callee(function.__func__), function.__self__)
-    if kind in _BOUND:
+    if issubclass(kind, _BOUND):
         return _compiled_method(function)
     method = contents.lookup(kind, "__call__")
     if type(method) is FunctionType or is_known(method):

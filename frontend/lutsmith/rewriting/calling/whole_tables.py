@@ -22,6 +22,7 @@ from lutsmith.base.extension import Function
 from lutsmith.ir.intervals import LARGEST
 from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import data, purity, reachable
+from lutsmith.values import operands
 from lutsmith.values.choices import Choice, is_constant
 from lutsmith.values.items import SIZED, bounds_of, runs_of
 from lutsmith.values.text import Text
@@ -201,8 +202,15 @@ def _tabulated(function: Function, args: Any, kwargs: Any) -> Any:
             f"{function.__name__} cannot be traced, and it changes something outside itself",
             "make it pure, so that it can become a table",
         )
+    if not _have_one_type([result for result in results if type(result) is np.ndarray]):
+        raise _NoTableError
     results = [result if is_constant(result) else _own_copy(result) for result in results]
     return choosing.from_table(arguments.axes, results)
+
+
+def _have_one_type(arrays: list[Any]) -> bool:
+    are_numbers = current().fraction_bits or all(map(operands.is_whole, arrays))
+    return bool(are_numbers) and len({array.shape for array in arrays}) <= 1
 
 
 def _own_copy(result: Any) -> Any:

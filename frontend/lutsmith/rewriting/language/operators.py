@@ -40,7 +40,7 @@ OPERATORS: dict[str, tuple[str, np.ufunc]] = {
     "BitXor": ("xor", np.bitwise_xor),
 }
 _NATIVE = {name: getattr(operator, f"__{stem}__") for name, (stem, _) in OPERATORS.items()}
-_ROUNDINGS = ("__floor__", "__ceil__", "__trunc__", "__int__")
+_ROUNDINGS = ("__floor__", "__ceil__", "__trunc__", "__int__", "__round__")
 _UNARY = {"USub": "neg", "UAdd": "pos", "Invert": "invert"}
 
 NUMBER_TYPES = frozenset({Traced, int, bool, float})
