@@ -51,14 +51,16 @@ EXPRESSIONS = {
         """({L} + {L}); {L}[{I}:]; {L}[:{I}]; {L}[::-1]; {L}[{I}:{I}]; {L}[::2]; sorted({L})
         [x + 1 for x in {L} if x < {I}]; list(range({I} % 3)); list(reversed({L})); list(d)
         [a - b for a, b in zip({L}, {L})]; [i * x for i, x in enumerate({L})]; ([{I}] * ({I} % 3))
-        list({L} if {B} else {L}); sorted(e); [*{L}, {I}]; list(above({L}, {I})); list(filter(None, {L}))
-        sorted({L}, key=lambda x: x % 2, reverse=True); list(range({I} % 3, -1, -1)); [len(p) for p in {T}.split()]""",
+        list({L} if {B} else {L}); sorted(e); [*{L}, {I}]; list(above({L}, {I}))
+        list(filter(None, {L})); [len(p) for p in {T}.split()]
+        sorted({L}, key=lambda x: x % 2, reverse=True); list(range({I} % 3, -1, -1))""",
     ),
     "T": (
         ["s", "t", "'a'", "'ab'", "''"],
         """({T} + {T}); {T}[{I}:]; {T}[:{I}]; {T}[::-1]; {T}.upper(); {T}.strip(); {C}; str({I})
-        {T}.replace({C}, {T}); ({T} if {B} else {T}); ''.join(c for c in {T} if c != {C}); {T}.title()
-        '-'.join({T}.split()); f'{{{I}:2}}'; ({C} * ({I} % 3)); {T}.lstrip('a'); ''.join(sorted({T}))""",
+        {T}.replace({C}, {T}); ({T} if {B} else {T}); ''.join(c for c in {T} if c != {C})
+        {T}.title(); '-'.join({T}.split()); f'{{{I}:2}}'; ({C} * ({I} % 3)); {T}.lstrip('a')
+        ''.join(sorted({T}))""",
     ),
     "C": (["'a'", "' '"], "{T}[{I}]; {T}[0]; chr(97 + {I} % 2); 'ab '[{I}]"),
 }

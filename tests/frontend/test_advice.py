@@ -62,6 +62,7 @@ CASES = {
     "repeats": (lambda v: [*set(v)], LIST, "dict.fromkeys", lambda v: list(dict.fromkeys(v))),
     "unbounded loop": (unbounded, NUMBER, "ls.bounded(8)", bounded),
     "capacity": (lambda n: [0] * n, NUMBER, "raise an exception first", validated),
+    "long text": (lambda n: "ab" * n, NUMBER, "narrow", lambda n: "ab" * min(n, 3)),
     "iterator": (
         lambda v: (next(rest := (x for x in v if x), 0), next(rest, 0)),
         LIST,

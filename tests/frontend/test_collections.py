@@ -1,10 +1,12 @@
 """Lists, dicts, sets, iterators and loops whose sizes or keys are encrypted, against Python's."""
 
+import enum
 import itertools
 import operator
 import random
 from collections import Counter, defaultdict, deque
 
+import numpy as np
 import pytest
 from oracle import refused
 from values import assert_same, lists, numbers, on_all, sizes_of, traced, words
@@ -393,3 +395,17 @@ def test_the_length_of_a_list_changes_no_size():
         assert circuit.decrypt(result) == without_ones(items)
         sizes.add((sizes_of(argument), sizes_of(result)))
     assert len(sizes) == 1
+
+
+def test_an_optional_enum_is_returned():
+    colour = enum.Enum("Colour", "RED GREEN BLUE")
+    circuit = ls.compile(lambda c: (c, c is colour.GREEN, c is None), colour | None)
+    for value in (None, *colour):
+        assert circuit.simulate(value) == (value, value is colour.GREEN, value is None)
+
+
+def test_an_array_annotation_makes_arrays_of_the_samples():
+    def doubled(v: np.ndarray):
+        return v + v
+
+    assert ls.compile(doubled, inputset=[[1, 2], [3, 3]]).simulate([1, 2]).tolist() == [2, 4]

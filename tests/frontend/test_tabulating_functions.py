@@ -1,5 +1,6 @@
 """What cannot be traced becomes a table of Python's answers, if it is pure and has few of them."""
 
+import colorsys
 import itertools
 import math
 import operator
@@ -194,3 +195,18 @@ def test_refuses_a_wide_float_that_integers_cannot_reproduce(function, type):
     with pytest.raises(ls.CompileError, match="float") as caught:
         ls.compile(function, type, type)
     assert caught.value.suggestion
+
+
+def test_a_wide_quotient_or_root_rounds_as_pythons_does():
+    def rounded(a, b):
+        return round(a / b), round(math.sqrt(abs(a)))
+
+    calls = itertools.product([*range(-13, 14), 2**30, -(2**31)], [-4, -3, -2, 0, 1, 2, 6])
+    assert_same(traced(rounded, ls.int32, ls.int8), rounded, calls)
+
+
+def test_a_function_that_calls_a_pure_library():
+    def red(hue):
+        return int(255 * colorsys.hsv_to_rgb(hue / 16, 1, 1)[0])
+
+    assert_same(traced(red, ls.uint4, tabulates=True), red, zip(range(16)))

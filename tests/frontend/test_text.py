@@ -197,3 +197,20 @@ def test_the_length_of_a_text_changes_no_size():
         assert circuit.decrypt(result) == text.rstrip() + "!"
         sizes.add((sizes_of(argument), sizes_of(result)))
     assert len(sizes) == 1
+
+
+@pytest.mark.parametrize("old, new", [("ab", "xyz"), ("aa", "bbbb"), ("aba", "abab"), ("ab", "ba")])
+def test_a_longer_replacement_moves_what_follows(old, new):
+    def replaced(s):
+        return s.replace(old, new), ("b" + s + "ab").replace(old, new, 2)
+
+    assert_same(traced(replaced, ls.text(7)), replaced, zip(words("ab", 7)[::3]))
+
+
+def test_a_compiled_pattern_has_its_methods():
+    pattern = re.compile("a+B")
+
+    def searched(s):
+        return bool(pattern.search(s)), bool(pattern.match(s)), pattern.fullmatch(s) is None
+
+    assert_same(traced(searched, ls.text(4)), searched, zip(words("aB", 4)))

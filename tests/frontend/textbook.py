@@ -438,7 +438,7 @@ def run_length(text):
     if not text:
         return ""
     encoded, count = "", 1
-    for previous, current in zip(text, text[1:], strict=False):
+    for previous, current in zip(text, text[1:], strict=False):  # noqa: RUF007
         if current == previous:
             count += 1
         else:

@@ -14,7 +14,7 @@ from lutsmith.ir.graph import ZERO
 from lutsmith.ir.trace import current, unguarded
 from lutsmith.values import arithmetic, tables
 from lutsmith.values.choices import Choice
-from lutsmith.values.items import bounds_of
+from lutsmith.values.items import bounds_of, check_capacity
 from lutsmith.values.operands import traced
 from lutsmith.values.text import EMPTY, UNKNOWN, Text, members, text_of
 from lutsmith.values.traced import Traced, builtin
@@ -292,6 +292,8 @@ def entries_of(text: Text) -> Iterator[tuple[Condition, Any]]:
 
 
 def repeated(text: Text, count: Any) -> Text:
+    if type(count) is Traced:
+        check_capacity(bounds_of(count)[1] * text.capacity)
     copies = (choosing.holds(copy < count) for copy in range(bounds_of(count)[1]))
     result = concatenated(text.kind, [only_if(text, is_there) for is_there in copies])
     return replace(result, starts=()) if text.least == text.capacity else result

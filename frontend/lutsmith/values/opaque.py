@@ -36,7 +36,7 @@ class Opaque(StandIn):
         refuse(f"the function returns {self.describe()}", self.advice())
 
     def advice(self) -> str:
-        return "use the operations in the language reference, in a function that has source"
+        return "write it in a file of your own, with the operations in the language reference"
 
 
 def _refusing(self: Opaque, *args: Any, **kwargs: Any) -> NoReturn:

@@ -41,18 +41,10 @@ _IMPURE_BUILTINS = {
     *("globals", "id", "hash"),
 }
 _PURE_MODULES = {
-    *(
-        "bisect",
-        "cmath",
-        "collections",
-        "collections.abc",
-        "copy",
-        "dataclasses",
-        "decimal",
-        "enum",
-    ),
-    *("fractions", "functools", "heapq", "itertools", "math", "numbers", "operator", "re"),
-    *("statistics", "string", "typing", "_bisect", "_functools", "_heapq", "_operator"),
+    *("base64", "binascii", "bisect", "cmath", "collections", "collections.abc", "colorsys"),
+    *("copy", "dataclasses", "decimal", "enum", "fractions", "functools", "heapq", "itertools"),
+    *("math", "numbers", "operator", "re", "statistics", "string", "struct", "typing"),
+    *("unicodedata", "_bisect", "_functools", "_heapq", "_operator", "_struct"),
 }
 _REPEATED_CALLS = 64  # A random bit repeats itself this often with a chance of 2^-64.
 _CHECK_SPACING = 3  # Checks thin out by this factor, so n entries take only log n of them.

@@ -39,9 +39,9 @@ class Output:
     def _check_unchanged(self) -> None:
         if self._state.has_changed() or any(state.has_changed() for state in self._items):
             refuse(
-                "this generator yields under an encrypted condition, and it or its consumer"
+                "this iterator yields under an encrypted condition, and it or its consumer"
                 " changes something that the other reads",
-                "build a list with append, and return that",
+                "make a list of its items first, with list() or with append",
             )
 
     def flush(self) -> _Items:
