@@ -12,3 +12,5 @@ CAPACITY = 2**16
 TABULATED_ENTRIES = 2**20
 TABULATING_SECONDS = 30
 AUTOMATON_STATES = 4096
+# A table of so many entries takes about as long as some dozens of rotations.
+QUICK_ENTRIES = 2**16

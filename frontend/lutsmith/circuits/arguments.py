@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lutsmith.base import limits
 from lutsmith.control.branching import LongTraceError
 from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.ir.function import Function
@@ -24,9 +25,9 @@ from lutsmith.signatures.tracing import RefusedTraceError, attempt_trace
 from lutsmith.types import Declared, Type, width
 
 _P = inspect.Parameter
-# A table of so many entries takes about as long as some dozens of rotations. That beats a trace
-# whose costly ops have more bits than this, and surely one that has run out of patience.
-_MOST_QUICK_ENTRIES, _MOST_TRACED_BITS, _PATIENCE = 2**16, 500, 6000
+# A quick table beats a trace whose costly ops have more bits than this, and surely one that has run
+# out of patience.
+_MOST_TRACED_BITS, _PATIENCE = 500, 6000
 _COSTLY = ("mul", "floordiv", "mod", "select", "less", "equal", "lookup", "pick")
 
 
@@ -212,7 +213,7 @@ def trace(
     returns = _evaluated(signature.return_annotation, function, location)
     attempt = functools.partial(attempt_trace, name, body, ports.types, returns, location)
     bits = sum(math.log2(t.high - t.low + 1) * t.size for t in ports.types.values())
-    if settings.tabulates and settings.prefers_tables and bits <= math.log2(_MOST_QUICK_ENTRIES):
+    if settings.tabulates and settings.prefers_tables and bits <= math.log2(limits.QUICK_ENTRIES):
         settings = replace(settings, patience=_PATIENCE)
     attempt = functools.partial(_keeping_objects, functools.partial(attempt, classes=classes))
     traced = _with_tables(attempt, settings, location)

@@ -137,6 +137,8 @@ def _meaning(value: Any) -> Callable[[int], Any]:
 def tabled(function: Callable[..., Any], values: Sequence[Any]) -> Any:
     """`function(*values)`, for a pure function and values that fit a table."""
     axes, places = _axes(values)
+    if current().settings.patience and math.prod(map(_span, axes)) > limits.QUICK_ENTRIES:
+        raise branching.LongTraceError  # A table of the whole function is smaller.
     meanings = [None if at is None else _meaning(v) for v, at in zip(values, places, strict=True)]
     given = list(zip(values, places, meanings, strict=True))
 
