@@ -210,3 +210,9 @@ def test_a_function_that_calls_a_pure_library():
         return int(255 * colorsys.hsv_to_rgb(hue / 16, 1, 1)[0])
 
     assert_same(traced(red, ls.uint4, tabulates=True), red, zip(range(16)))
+
+
+@pytest.mark.parametrize("function", [lambda v: v[0] == "a", lambda v: v == b"ab"])
+def test_no_table_hides_a_comparison_of_numbers_with_text(function):
+    with pytest.raises(ls.CompileError, match=r"no number equals|meets text"):
+        ls.compile(function, ls.uint2[2])

@@ -90,6 +90,8 @@ class Trace:
         """How many steps may have raised."""
         self.needs_proof = False
         """Whether a step may raise as far as the tracer can tell, and was not checked."""
+        self.has_mistake = False
+        """Whether it was refused for something that a table would only hide."""
         self.has_open_guards = False
         """Whether a value may be out of its range, because Python would not have computed it."""
         self.has_opaque = False
@@ -228,6 +230,12 @@ def refuse(cause: str, suggestion: str = "", at: Location | None = None) -> NoRe
     if trace and not trace.failure:
         trace.failure = error
     raise error
+
+
+def refuse_mistake(cause: str, suggestion: str) -> NoReturn:
+    """Refuses what Python would run, but nobody means."""
+    current().has_mistake = True
+    refuse(cause, suggestion)
 
 
 def refusing(cause: str, suggestion: str = "") -> Callable[..., NoReturn]:

@@ -72,7 +72,8 @@ class RefusedTraceError(Exception):
     """With what another trace might do otherwise."""
 
     def __init__(self, error: CompileError, raised: BaseException, trace: Trace) -> None:
-        self.error, self.callers = error, _callers(raised)
+        self.error = error
+        self.callers = frozenset() if trace.has_mistake else _callers(raised)
         self.keeps_objects_at = trace.settings.keeps_objects_at | trace.must_keep_objects_at
 
 

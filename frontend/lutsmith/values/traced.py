@@ -9,7 +9,7 @@ import numpy as np
 from lutsmith.base.contents import lookup
 from lutsmith.base.numeric import Array
 from lutsmith.ir.graph import Node
-from lutsmith.ir.trace import current, refuse, refusing
+from lutsmith.ir.trace import current, refuse, refuse_mistake, refusing
 from lutsmith.types import Kind
 from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.memory import Storage
@@ -137,14 +137,14 @@ class Traced(ArrayLike, StandIn):
         """Python answers an unsupported `==` with False. Refuses where that might be wrong."""
         is_text = isinstance(other, str | bytes)
         if is_text and self.shape:
-            refuse(
+            refuse_mistake(
                 "an encrypted array meets text or bytes",
                 "annotate its parameter as bytes, or use an array of codes, as in list(b'text')",
             )
         if self.shape or not is_equality:
             return
         if is_text:
-            refuse(
+            refuse_mistake(
                 f"an encrypted number is compared with {other!r}, which no number equals",
                 "compare with a code, as in ord('a')",
             )
