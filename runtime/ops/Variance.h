@@ -64,9 +64,12 @@ struct Variance : std::array<double, SourceCount> {
 
   /// Of a sum of taps from the accumulator of a rotation by this small key.
   static Variance ofRotation(unsigned key, model::Gain gain = {1, 1}) {
-    Variance variance = of(RotationWhite + key, gain.white);
-    variance[RotationColoured + key] = gain.coloured;
-    return variance;
+    return Variance().addRotation(key, gain);
+  }
+  Variance &addRotation(unsigned key, model::Gain gain) {
+    (*this)[RotationWhite + key] += gain.white;
+    (*this)[RotationColoured + key] += gain.coloured;
+    return *this;
   }
 
   Variance &add(const Variance &other, double factor = 1) {

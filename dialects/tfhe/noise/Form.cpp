@@ -6,6 +6,14 @@
 
 namespace lutsmith::noise {
 
+/// Most forms are the sum of two, each in order already.
+static void sortRuns(auto &entries, auto key) {
+  auto rest = std::ranges::is_sorted_until(entries, {}, key);
+  if (!std::ranges::is_sorted(rest, entries.end(), {}, key))
+    std::ranges::sort(rest, entries.end(), {}, key);
+  std::ranges::inplace_merge(entries, rest, {}, key);
+}
+
 Form Form::ofTaps(uint32_t origin, llvm::ArrayRef<model::Tap> taps) {
   Form form;
   for (const model::Tap &tap : taps)
@@ -50,7 +58,7 @@ void Form::add(const Form &other, double weight, uint32_t laneOffset) {
 }
 
 void Form::normalise() {
-  std::ranges::sort(entries, {}, &Entry::key);
+  sortRuns(entries, [](const Entry &entry) { return entry.key(); });
   size_t kept = 0;
   for (const Entry &entry : entries)
     if (kept && entries[kept - 1].key() == entry.key())
@@ -72,6 +80,9 @@ template <class Visit> void Form::forEachLane(Visit visit) const {
 }
 
 model::Gain Form::gainOf(llvm::ArrayRef<Entry> entries, const Origin &origin) {
+  if (entries.size() == 1 && (entries[0].box == loose || !origin.boxes))
+    return {entries[0].weight * entries[0].weight,
+            entries[0].weight * entries[0].weight};
   constexpr double maxExactWeight = 0x1p52; // As an integer in a double.
   double unknown = 0;
   llvm::SmallVector<model::Tap> taps;
@@ -114,10 +125,11 @@ void Form::either(const Form &other, uint32_t laneOffset,
   next.loosen(origins);
 
   llvm::append_range(entries, next.entries);
-  std::ranges::sort(entries, {}, [](const Entry &entry) {
+  sortRuns(entries, [](const Entry &entry) {
     return std::tuple(entry.origin, entry.lane, -entry.weight);
   });
-  auto repeats = std::ranges::unique(entries, {}, &Entry::key);
+  auto repeats = std::ranges::unique(
+      entries, {}, [](const Entry &entry) { return entry.key(); });
   entries.erase(repeats.begin(), repeats.end());
   boundary = std::max(boundary, next.boundary);
   if (next.deviations) {
@@ -137,7 +149,7 @@ Variance Form::variance(llvm::ArrayRef<Origin> origins) const {
     const Origin &origin = origins[group[0].origin];
     model::Gain gain = gainOf(group, origin);
     if (origin.boxes)
-      noise.add(Variance::ofRotation(origin.key, gain));
+      noise.addRotation(origin.key, gain);
     else
       noise.add(origin.unit, gain.white);
   });
