@@ -43,7 +43,7 @@ def plot(rows):
 
     names, ratios, targets = zip(*reversed(rows), strict=True)
     pyplot.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "lutsmith"}
-    figure, axes = pyplot.subplots(figsize=(7, 8), layout="constrained")
+    figure, axes = pyplot.subplots(figsize=(7, 12), layout="constrained")
     axes.barh(names, [float(ratio) - 1 for ratio in ratios], left=1, label="measured")
     axes.plot([float(target) for target in targets], names, "k|", markersize=12, label="target")
     axes.set(xscale="log", xlabel="times faster than the faster peer, on one core")

@@ -26,7 +26,9 @@ from lutsmith.rewriting.library import (
     records,
     tabulated,
     texts,
-    variable_containers,
+    variable_dicts,
+    variable_sequences,
+    variable_sets,
 )
 from lutsmith.rewriting.syntax.functions import HOOKS_CELL
 
@@ -36,7 +38,7 @@ HOOKS_CELL.cell_contents = hooks
 for module in (
     *(arguments, containers, attributes, builtins, caches, comparisons, instances, introspection),
     *(operators, ordering, subscripts, records, mathematics, tabulated),
-    *(iterators, ranges, texts, variable_containers),
+    *(iterators, ranges, texts, variable_dicts, variable_sequences, variable_sets),
 ):
     calls.substitute(module.SUBSTITUTES)
 

@@ -4,6 +4,7 @@ Of small integers, such a float is a choice among all that it can be; see choosi
 there is no table, but a quotient or a square root can still be rounded or compared, in integers.
 """
 
+import builtins
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -161,7 +162,7 @@ class Monotonic(WideFloat):
 
     @unguarded
     def rounded(self, name: str) -> Any:
-        return self._stepped({"int": int, "round": round}.get(name) or getattr(math, name))
+        return self._stepped(getattr(math if hasattr(math, name) else builtins, name))
 
     @unguarded
     def relate(self, native: Callable[[Any, Any], Any], other: Any) -> Any:
