@@ -259,8 +259,8 @@ def test_refuses_a_change_behind_an_encrypted_row(m, i):
     return row
 
 
-@refusal("same object as another", U3)
-def test_refuses_a_change_through_a_chosen_list(x):
+@case(U3)
+def test_a_change_through_a_chosen_list(x):
     a, b = [1], [2]
     (a if x else b)[0] = 5
     return a

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from oracle import agrees, case, close, prepare, refused
+from oracle import agrees, case, close, prepare, refused, run
 
 import lutsmith as ls
 
@@ -359,12 +359,22 @@ def test_flow_files_keep_constants_across_calls(tmp_path):
     [
         ("divisor may be zero", lambda x: x / 0.0),
         ("divisor may be zero", lambda x: x / np.array([0, 0.3])),
-        ("divisor may be zero", lambda x: x % np.array([0, 0.3])),
         ("divisor may be zero", lambda x: [1 / (x * 0.3), x][1]),
-        ("undefined", lambda x: np.sqrt(x * math.pi)),
         ("NaN", lambda x: x * 0.3 < math.nan),
         ("more than 1024 bits", lambda x: (x * math.pi) ** 1000),
     ],
 )
 def test_refusals(cause, function):
     refused(cause, function, MONEY)
+
+
+@pytest.mark.parametrize(
+    ("error", "function"),
+    [
+        (ZeroDivisionError, lambda x: x % np.array([0, 0.3])),
+        (ValueError, lambda x: np.sqrt(x * math.pi)),
+    ],
+)
+def test_an_undefined_result_raises(error, function):
+    with pytest.raises(error):
+        run(prepare(function, MONEY).functions[0], [[-256]])

@@ -88,23 +88,24 @@ def test_refuses_to_fill_an_array_under_an_iterator_of_numpy(x):
     return sums
 
 
-@pytest.mark.parametrize(
-    ("make", "change"),
-    [
-        (np.array, lambda a: a.partition(0)),
-        (np.array, lambda a: np.putmask(a, a > 1, 0)),
-        (list, heapq.heapify),
-        (list, random.Random(0).shuffle),
-    ],
-)
-def test_refuses_a_change_to_what_a_condition_may_have_chosen(make, change):
-    def choose_then_change(x):
+def choose_then_change(make, change):
+    def function(x):
         first = make([3, 1, 2])
         chosen = first if x > 2 else make([3, 1, 2])
         change(first)
         return chosen
 
-    refused("changed in place", choose_then_change, U3)
+    return function
+
+
+@pytest.mark.parametrize("change", [heapq.heapify, lambda a: random.Random(0).shuffle(a)])
+def test_a_change_reaches_the_list_that_a_condition_chose(change):
+    agrees(choose_then_change(list, change), U3)
+
+
+@pytest.mark.parametrize("change", [lambda a: a.partition(0), lambda a: np.putmask(a, a > 1, 0)])
+def test_refuses_a_change_to_an_array_that_a_condition_may_have_chosen(change):
+    refused("changed in place", choose_then_change(np.array, change), U3)
 
 
 def test_a_cache_filled_under_a_condition_holds_outside_it():
