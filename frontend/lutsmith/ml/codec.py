@@ -52,16 +52,12 @@ class Codec:
         return f"row_{hashlib.sha256(repr(self.as_data()).encode()).hexdigest()[:12]}"
 
     def as_data(self) -> dict[str, Any]:
-        classes = self.head.classes
-        labels = None if classes is None else [classes.tolist(), classes.dtype.str]
-        return {**vars(self), "head": {**vars(self.head), "classes": labels}}
+        return {**vars(self), "head": self.head.as_data()}
 
     @staticmethod
     def from_data(data: dict[str, Any], version: int) -> "Codec":
         fields = migration.codec_fields({**data, "format": version})
-        head, labels = fields["head"], fields["head"]["classes"]
-        classes = None if labels is None else np.array(*labels)
-        return Codec(**{**fields, "head": Head(head["link"], classes, tuple(head["shape"]))})
+        return Codec(**{**fields, "head": Head.from_data(fields["head"])})
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "format": migration.FORMAT}

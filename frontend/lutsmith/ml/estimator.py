@@ -135,14 +135,13 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
             raise CompileError("output='label' needs a classifier", "leave output at 'scores'")
         original = Original(imported, as_label)
         quantised = quantise(imported, original, settings)
-        levels = quantised.levels(imported.client_features)
-        scores = quantised.model.evaluate(levels) * quantised.scales
+        scores = quantised.scores(imported.client_features)
         if warns and settings.bits:
             original.warn_if_coarse(scores)
         encoding = [*imported.preprocessing, *quantised.encoding]
         scales = None if as_label else quantised.scales.tolist()
         codec = Codec(imported.shape, imported.names, encoding, scales, imported.head)
-        row = types.uint(quantised.level_bits)[levels.shape[1]]
+        row = types.uint(quantised.level_bits)[quantised.levels(imported.features[:1]).size]
         circuit = _circuit(quantised.model, row, codec, self.options)
         self.decision_factor_ = getattr(imported.model, "decision_factor", 1)
         self.agreement_: float | None = original.agreement(scores)

@@ -27,7 +27,7 @@ def import_model(model: Any, calibration_rows: Any) -> Imported:
             from lutsmith.ml.importers.onnx_models import import_network
 
         return import_network(model, calibration_rows)
-    if isinstance(model, BaseEstimator) or library_of(model) in ("lightgbm", "xgboost"):
+    if isinstance(model, BaseEstimator) or library_of(model) in ("catboost", "lightgbm", "xgboost"):
         return import_estimator(model, calibration_rows)
     raise CompileError(
         f"a {type(model).__name__} is not a model that can be compiled",

@@ -145,11 +145,11 @@ def read(model: Any, given: Any, features: Array) -> Forest:
     return reader(model, given, features)
 
 
-def reading(model: Any) -> Step:
+def reading(model: Any, given: Any) -> list[Step]:
     """How the library rounds a row, and what it takes for a missing value besides NaN."""
     if library_of(model) == "xgboost":
         marker = getattr(model, "missing", None)
-        return step("read_as_xgboost", marker=np.nan if marker is None else float(marker))
+        return [step("read_as_xgboost", marker=np.nan if marker is None else float(marker))]
     nodes = (node for tree in _lightgbm_dump(model)["tree_info"] for node in _lightgbm_nodes(tree))
     rules = {node.get("missing_type") for node in nodes}
     if {"NaN", "Zero"} <= rules:
@@ -159,4 +159,6 @@ def reading(model: Any) -> Step:
         )
     # The scikit-learn classes convert objects before the booster sees them.
     is_wrapped = hasattr(model, "booster_")
-    return step("read_as_lightgbm", objects_are_doubles=is_wrapped, zero_is_missing="Zero" in rules)
+    return [
+        step("read_as_lightgbm", objects_are_doubles=is_wrapped, zero_is_missing="Zero" in rules)
+    ]

@@ -46,7 +46,8 @@ def library_of(model: Any) -> str | None:
     """Found without importing any of them."""
     packages = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
     return next(
-        (name for name in packages if name in ("lightgbm", "onnx", "torch", "xgboost")), None
+        (name for name in packages if name in ("catboost", "lightgbm", "onnx", "torch", "xgboost")),
+        None,
     )
 
 

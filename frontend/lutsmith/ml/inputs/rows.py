@@ -85,3 +85,8 @@ def as_table(rows: Any, shape: Sequence[int], names: Sequence[str] | None = None
     if sparse.issparse(rows):
         return replace(table, form="csc" if rows.format == "csc" else "csr", stored=_stored(rows))
     return replace(table, form="list") if isinstance(rows, list | tuple) else table
+
+
+def whole_table(rows: Any) -> Table:
+    """With whatever columns the rows have."""
+    return as_table(rows, np.shape(rows)[1:])

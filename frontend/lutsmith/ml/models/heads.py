@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -71,3 +72,12 @@ class Head:
         if self.classes is None or self.link is None:
             raise Error("this model's probabilities are absent, or of a kind that is not supported")
         return LINKS[self.link](scores)
+
+    def as_data(self) -> dict[str, Any]:
+        labels = None if self.classes is None else [self.classes.tolist(), self.classes.dtype.str]
+        return {**vars(self), "classes": labels}
+
+    @staticmethod
+    def from_data(data: dict[str, Any]) -> "Head":
+        classes = None if data["classes"] is None else np.array(*data["classes"])
+        return Head(data["link"], classes, tuple(data["shape"]))
