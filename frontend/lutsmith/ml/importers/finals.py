@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
@@ -57,11 +57,19 @@ def _classifier_head(final: Any, given: Any, scores: Array, labels: Array) -> He
     return Head(_link(links, scores, final.predict_proba(given)), classes)
 
 
+def _has_classes(final: Any) -> bool:
+    """CatBoost's classifiers are no `BaseEstimator`, and its regressors have empty `classes_`."""
+    classes = getattr(final, "classes_", None)
+    return classes is not None and len(classes) > 0
+
+
 def answers_of(final: Any, given: Any) -> Array:
     is_native = library_of(final) == "xgboost" and not isinstance(final, BaseEstimator)
     if is_native:
         return np.asarray(final.inplace_predict(given))
-    return np.asarray(final.predict(given))
+    answers = np.asarray(final.predict(given))
+    is_column_of_labels = _has_classes(final) and answers.shape[1:] == (1,)
+    return answers[:, 0] if is_column_of_labels else answers
 
 
 def _centre(answers: Array) -> Any:
@@ -72,7 +80,7 @@ def _centre(answers: Array) -> Any:
 def read_final(final: Any, given: Any, answers: Array) -> Final:
     """`given` is what the estimator takes, and `answers` is what it makes of that."""
     name = type(final).__name__
-    has_classes = isinstance(final, BaseEstimator) and is_classifier(final)
+    has_classes = _has_classes(final)
     if has_classes and answers.ndim > 1:
         raise CompileError(f"this {name} gives a row several labels", "fit one for each label")
     is_tree = isinstance(final, scikit_trees.KINDS)
