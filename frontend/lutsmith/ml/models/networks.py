@@ -25,8 +25,10 @@ class Affine:
         padded = np.pad(np.asarray(weights, float), [(0, 0), (first_unit, 0)])
         return Affine(sparse.csr_array(padded), np.zeros(len(weights)) + bias)
 
-    def __call__(self, units: Array) -> Array:
-        sums: Array = (self.weights @ units[:, : self.weights.shape[1]].T).T + self.bias
+    def __call__(self, units: Any) -> Array:
+        """The units, [rows, units], may be sparse. The sums are dense."""
+        products = self.weights @ units[:, : self.weights.shape[1]].T
+        sums: Array = (products.toarray() if sparse.issparse(products) else products).T + self.bias
         return sums
 
 
@@ -65,5 +67,6 @@ class Network:
     layers: Sequence[Neurons | Maxima]
     output: Affine
 
-    def scores(self, features: Array) -> Array:
+    def scores(self, features: Any) -> Array:
+        """The features of a linear model may be sparse."""
         return self.output(all_units(self.layers, features))
