@@ -34,7 +34,7 @@ def alias_moved_modules() -> None:
 
 
 def rows_1(table: Table, is_sparse: bool | None) -> Table:
-    if is_sparse not in (None, table.stored is not None):
+    if is_sparse not in (None, table.is_sparse):
         raise ArgumentError(
             f"the rows must be {'sparse' if is_sparse else 'dense'}, as the calibration rows were;"
             " compile this model again, and it will take both"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError, CompileError, Error
 from lutsmith.ml import steps
-from lutsmith.ml.inputs.rows import as_array, as_table
+from lutsmith.ml.inputs.rows import as_table, shape_of, whole_table
 from lutsmith.ml.models.forests import Forest
 from lutsmith.ml.models.heads import Head
 from lutsmith.ml.models.networks import Network
@@ -27,9 +28,9 @@ class Imported:
     """Of one raw row."""
     names: Sequence[str] | None
     preprocessing: Sequence[steps.Step]
-    features: Array
-    """The calibration rows, as the library preprocesses and rounds them."""
-    client_features: Array
+    features: Any
+    """The calibration rows, as the library preprocesses and rounds them. See `Table.features`."""
+    client_features: Any
     """The same, by the steps of `preprocessing`."""
     model: Forest | Network
     head: Head
@@ -39,7 +40,8 @@ class Imported:
 
     def scores(self, rows: Any) -> Array:
         table = steps.apply(self.preprocessing, as_table(rows, self.shape, self.names))
-        return self.model.scores(table.doubles())
+        is_sparse = sparse.issparse(self.features)
+        return self.model.scores(table.features() if is_sparse else table.doubles())
 
 
 def library_of(model: Any) -> str | None:
@@ -51,16 +53,21 @@ def library_of(model: Any) -> str | None:
     )
 
 
-def calibration_shape(rows: Any) -> tuple[int, ...]:
-    """Of one row."""
-    array = as_array(rows)
-    if array.ndim < 2 or len(array) < 2 or not array.size:
+def calibration_shape(rows: Any, of_documents: bool = False) -> tuple[int, ...]:
+    """Of one row. A model `of_documents` may take each row as one text or one dictionary."""
+    shape = shape_of(rows)
+    is_table = len(shape) > 1 or (of_documents and len(shape) == 1)
+    if not is_table or shape[0] < 2 or not all(shape):
         raise ArgumentError(
-            f"calibration needs at least two rows of equal length, but has the shape {array.shape}"
+            f"calibration needs at least two rows of equal length, but has the shape {shape}"
         )
-    if np.all(array == array[0]):
+    if not any(map(_varies, whole_table(rows).parts)):
         raise ArgumentError("the calibration rows are all the same, so they show no range")
-    return array.shape[1:]
+    return shape[1:]
+
+
+def _varies(part: Any) -> bool:
+    return bool((part[1:] != part[:-1]).sum())
 
 
 def difference(ours: Array, theirs: Array) -> float:

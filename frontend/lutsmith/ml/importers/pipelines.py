@@ -4,6 +4,7 @@ import copy
 import warnings
 from typing import Any
 
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
@@ -31,6 +32,12 @@ def _split(model: Any) -> tuple[list[Any], Any]:
 
 
 def _fitted_names(model: Any) -> list[str]:
+    if library_of(model) == "catboost":
+        names = list(model.feature_names_ or ())
+        # It numbers the columns if they had no names.
+        return [] if names == list(map(str, range(len(names)))) else names
+    if isinstance(model, Pipeline) and len(model) == 1:
+        return _fitted_names(model[0])
     if isinstance(model, BaseEstimator):
         return [str(name) for name in getattr(model, "feature_names_in_", ())]
     names = model.feature_name() if library_of(model) == "lightgbm" else model.feature_names
@@ -59,7 +66,8 @@ def _import(model: Any, rows: Any) -> Imported:
         answers = answers_of(final, given)
     read = read_final(final, given, answers)
     preprocessing += read.reading
-    ours = steps.apply(preprocessing, as_table(rows, shape, names)).doubles()
+    table = steps.apply(preprocessing, as_table(rows, shape, names))
+    ours = table.features() if sparse.issparse(read.features) else table.doubles()
     return Imported(
         shape,
         names,

@@ -5,6 +5,7 @@ branches. Each step therefore does the transformer's own operations, in its orde
 """
 
 import functools
+import reprlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
@@ -14,7 +15,7 @@ from scipy import sparse
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError
-from lutsmith.ml.inputs.tables import Form, Table, as_numbers
+from lutsmith.ml.inputs.tables import Form, Table, as_numbers, entry_rows, with_entries
 
 _Numbers: TypeAlias = Sequence[float]
 _LEAST_NORM = 10
@@ -30,7 +31,7 @@ FUNCTIONS: dict[str, np.ufunc] = {
 
 def to_array(table: Table, dtype: str | None = None) -> Table:
     """Gives all columns this type, or their common one."""
-    return table.holding(np.asarray(table.cells, dtype))
+    return table.holding(np.asarray(table.entries, dtype))
 
 
 def to_floats(table: Table) -> Table:
@@ -50,8 +51,8 @@ def select(table: Table, columns: Sequence[int]) -> Table:
     names, columns = [table.names[column] for column in columns], list(columns)
     if table.form == "frame" and columns:
         return Table([table.blocks[column] for column in columns], names, "frame")
-    if table.stored is not None:
-        return Table([table.cells[:, columns]], names, table.form, table.stored[:, columns])
+    if table.is_sparse:
+        return Table([table.matrix()[:, columns]], names, table.form)
     # A ColumnTransformer reads a list as objects, which are doubles from then on.
     cells = table.cells.astype(object) if table.form == "list" else table.cells
     return Table([cells[:, columns]], names)
@@ -62,10 +63,8 @@ def side_by_side(parts: Sequence[Table], form: Form | None) -> Table:
     names = [name for part in parts for name in part.names]
     if form == "frame":
         return _frame([block for part in parts for block in part.blocks], names)
-    if form == "csr" or (form is None and any(part.stored is not None for part in parts)):
-        numbers = [part.floats() if part.cells.dtype == object else part.cells for part in parts]
-        stored = [part.cells != 0 if part.stored is None else part.stored for part in parts]
-        return Table([np.hstack(numbers)], names, "csr", np.hstack(stored))
+    if form == "csr" or (form is None and any(part.is_sparse for part in parts)):
+        return Table([sparse.hstack([part.matrix() for part in parts], "csr")], names, "csr")
     return Table([np.hstack([part.cells for part in parts])], names)
 
 
@@ -74,7 +73,8 @@ def side_by_side(parts: Sequence[Table], form: Form | None) -> Table:
 
 def _in_place(operation: np.ufunc, table: Table, operands: _Numbers, rounded: bool) -> Table:
     floats = table.floats()
-    results = operation(floats, np.array(operands, floats.dtype if rounded else float, ndmin=1))
+    typed = np.array(operands, floats.dtype if rounded else float, ndmin=1)
+    results = operation(floats, table.for_entries(typed))
     return table.holding(results.astype(floats.dtype))
 
 
@@ -88,7 +88,7 @@ def multiply(table: Table, factors: _Numbers, rounded: bool = False) -> Table:
 
 def divide(table: Table, divisors: _Numbers, inverses: _Numbers, rounded: bool = False) -> Table:
     """A sparse matrix is multiplied by the inverses instead."""
-    if table.stored is not None:
+    if table.is_sparse:
         return multiply(table, inverses)
     return _in_place(np.divide, table, divisors, rounded)
 
@@ -98,47 +98,65 @@ def clip(table: Table, low: float, high: float) -> Table:
 
 
 def function(table: Table, function: str) -> Table:
-    blocks = [as_numbers(block) if block.dtype == object else block for block in table.blocks]
-    return replace(table, blocks=list(map(FUNCTIONS[function], blocks)))
+    if table.form != "frame":
+        numbers = table.floats() if table.entries.dtype == object else table.entries
+        return replace(table.holding(FUNCTIONS[function](numbers)), form=table.form)
+    columns = [
+        as_numbers(part, float, [name]) if part.dtype == object else part
+        for part, name in zip(table.parts, table.names, strict=True)
+    ]
+    return replace(table, parts=list(map(FUNCTIONS[function], columns)))
 
 
 def project(
     table: Table, matrix: Sequence[_Numbers], dtype: str, order: Literal["C", "F"]
 ) -> Table:
     floats, weights = table.floats(), np.array(matrix, dtype, order=order)
-    products = (floats if table.stored is None else sparse.csr_array(floats)) @ weights
+    products = (with_entries(table.matrix(), floats) if table.is_sparse else floats) @ weights
     return Table([products], [f"'component {place}'" for place in range(weights.shape[1])])
 
 
 def products(table: Table, powers: Sequence[Sequence[int]]) -> Table:
-    floats = table.floats()
+    floats, stored = table.dense().floats(), table.stored
     terms = [np.repeat(np.arange(len(row)), row).tolist() for row in powers]
     names = [" * ".join(table.names[factor] for factor in term) or "1" for term in terms]
     # Dense rows are multiplied from the last factor on, and sparse ones from the first.
-    way, ones = -1 if table.stored is None else 1, np.ones(len(floats), floats.dtype)
+    way, ones = -1 if stored is None else 1, np.ones(len(floats), floats.dtype)
     columns = [functools.reduce(np.multiply, floats.T[term[::way]], ones) for term in terms]
-    if table.stored is not None:
-        stored = [table.stored[:, term].all(axis=1) for term in terms]
-        table = replace(table, stored=np.stack(stored, axis=1))
-    return table.holding(np.stack(columns, axis=1), names)
+    cells = np.stack(columns, axis=1)
+    if stored is None:
+        return Table([cells], names)
+    kept = np.stack([stored[:, term].all(axis=1) for term in terms], axis=1)
+    return Table([with_entries(sparse.csr_array(kept), cells[kept])], names, table.form)
 
 
-def _norms(floats: Array, order: float, is_sparse: bool) -> Any:
+def _sparse_norms(floats: Array, rows: Array, order: float) -> Array:
+    """For each entry, that of its row. The entries are summed in their order, in doubles."""
+    norms = np.zeros(rows.max(initial=0) + 1)
+    if order == np.inf:
+        np.maximum.at(norms, rows, np.abs(floats))
+        return norms[rows].astype(floats.dtype)
+    np.add.at(norms, rows, (np.abs(floats) ** order).astype(float))
+    return (norms if order == 1 else np.sqrt(norms))[rows]
+
+
+def _dense_norms(floats: Array, order: float) -> Any:
     if order == np.inf:
         return np.abs(floats).max(axis=1)
-    if is_sparse:  # From left to right, in doubles.
-        sums = np.cumsum(np.abs(floats) ** order, axis=1, dtype=float)[:, -1]
-    else:
-        sums = np.abs(floats).sum(axis=1) if order == 1 else np.einsum("ij,ij->i", floats, floats)
-    return sums if order == 1 else np.sqrt(sums)
+    if order == 1:
+        return np.abs(floats).sum(axis=1)
+    return np.sqrt(np.einsum("ij,ij->i", floats, floats))
 
 
 def normalise(table: Table, order: float) -> Table:
-    floats, is_sparse = table.floats(), table.stored is not None
-    norms = _norms(floats, order, is_sparse)
-    least = 0 if is_sparse else _LEAST_NORM * np.finfo(floats.dtype).eps
+    floats = table.floats()
+    if table.is_sparse:
+        norms, least = _sparse_norms(floats, entry_rows(table.matrix()), order), 0.0
+    else:
+        norms = _dense_norms(floats, order)[:, None]
+        least = _LEAST_NORM * np.finfo(floats.dtype).eps
     norms[(norms == 0) | (norms < least)] = 1
-    return table.holding((floats / norms[:, None]).astype(floats.dtype))
+    return table.holding((floats / norms).astype(floats.dtype))
 
 
 # Missing values and categories.
@@ -151,18 +169,17 @@ def _equal(cells: Array, value: Any) -> Array:
 
 
 def fill(table: Table, marker: Any, values: Sequence[Any]) -> Table:
-    cells = table.cells
+    cells = table.entries
     dtype = object if any(isinstance(value, str) for value in values) else cells.dtype
     filled = cells.astype(dtype)
-    np.copyto(filled, np.array(values, object).astype(dtype), where=_equal(cells, marker))
+    fillers = table.for_entries(np.array(values, object).astype(dtype))
+    np.copyto(filled, fillers, where=_equal(cells, marker))
     return table.holding(filled)
 
 
 def flag(table: Table, marker: Any) -> Table:
-    flags = _equal(table.cells, marker)
-    if table.stored is None:
-        return table.holding(flags)
-    return replace(table, blocks=[flags], stored=flags)
+    flags = table.holding(_equal(table.entries, marker))
+    return replace(flags, parts=[flags.matrix() != 0]) if table.is_sparse else flags
 
 
 def categories(
@@ -175,8 +192,8 @@ def categories(
         places[_equal(cells, category)] = place
     if other is None and (strays := np.flatnonzero(places < 0)).size:
         raise ArgumentError(
-            f"row {strays[0]} has the category {cells[strays[0]]!r},"
-            f" but the model knows only {known}"
+            f"row {strays[0]} has the category {cells[strays[0]]!r} in the feature"
+            f" {table.names[0]}, but the model knows only {reprlib.repr(known)}"
         )
     found = np.array([*codes, codes[0] if other is None else other], float).take(places, axis=0)
     return Table([found], [*table.names] * found.shape[1])
