@@ -130,7 +130,9 @@ public:
   /// A network on it gives its outputs modulo 2.
   View selectorSum(std::vector<View> terms, uint32_t lanes);
   NodeId network(Network network, uint32_t lanes);
-  Wire readout(NodeId network, unsigned output, Interval range);
+  /// It needs no refresh to be read at `precision`, whatever the profile says.
+  Wire readout(NodeId network, unsigned output, Interval range,
+               unsigned precision = 0);
 
   /// A node whose value is `x`.
   NodeId materialise(const Wire &x, uint32_t lanes);

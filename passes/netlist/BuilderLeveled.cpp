@@ -243,7 +243,8 @@ NodeId Builder::network(Network network, uint32_t lanes) {
   return append(std::move(node));
 }
 
-Wire Builder::readout(NodeId network, unsigned output, Interval range) {
+Wire Builder::readout(NodeId network, unsigned output, Interval range,
+                      unsigned precision) {
   if (range.size() == 1)
     return range.low;
 
@@ -252,7 +253,8 @@ Wire Builder::readout(NodeId network, unsigned output, Interval range) {
   unsigned refreshable = range.size() == 2 ? 1 : range.bits() + 1;
   node.limit = range.size() > capacity()
                    ? maxNetworkPrecision
-                   : std::max(refreshable, profile[Setting::ReadoutPrecision]);
+                   : std::max({refreshable, precision,
+                               profile[Setting::ReadoutPrecision]});
   node.inherit((*this)[network]);
   return {append(std::move(node)), range};
 }

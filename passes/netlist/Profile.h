@@ -30,6 +30,8 @@ enum class Setting {
   ComparisonBits,
   /// Of the index of a table of products.
   ProductBits,
+  /// The leaves of 2^this trees are summed bit by bit; with 0, all by digits.
+  SummedTreesLog,
   /// A wire is refreshed when its noise passes 2^this times its size.
   GainLog,
   /// What a network gives at a finer precision than this is refreshed.

@@ -51,6 +51,8 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return {0, 2, 3, 4};
   case Setting::ProductBits:
     return {12, 14, 16};
+  case Setting::SummedTreesLog:
+    return {0, 4, 5, 6, 7, 9};
   case Setting::GainLog:
     return {0, 3, 8, 14};
   case Setting::ReadoutPrecision:
@@ -128,6 +130,8 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::ComparisonBits,
           start.factorLog && start.headroom == 3 ? 4 : 0},
          {Setting::ProductBits, 14},
+         // The client adds up the digits of a result that is not sanitised.
+         {Setting::SummedTreesLog, sanitizes && start.factorLog ? 6 : 0},
          {Setting::GainLog,
           !start.factorLog                                      ? 0
           : start.carry == Carry::Signs && start.digitBits == 2 ? 14

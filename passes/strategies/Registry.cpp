@@ -35,6 +35,7 @@ namespace lutsmith::plan {
   X(selectTree)                                                                \
   X(wopbs)                                                                     \
   X(automaton)                                                                 \
+  X(rankedForest)                                                              \
   X(cmuxSelect)                                                                \
   X(cmuxDivision)                                                              \
   X(fusedAutomaton)                                                            \

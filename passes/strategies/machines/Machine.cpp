@@ -242,6 +242,19 @@ EncodedRef runMachine(Builder &builder, MachineRef machine,
                      std::move(selectors), range, lanes);
 }
 
+MachineReader::MachineReader(Builder &builder, MachineRef machine,
+                             std::vector<View> selectors)
+    : builder(builder), source(std::make_shared<SideBySide>(machine)),
+      network(builder.network({std::move(selectors), {}, source}, 1)) {
+  chargeForBuilding(builder, *machine);
+}
+
+Wire MachineReader::read(Field field, unsigned precision) const {
+  source->fields.push_back(field);
+  return builder.readout(network, source->fields.size() - 1,
+                         Interval::ofBits(field.width), precision);
+}
+
 EncodedRef runMachineInExponent(Builder &builder, MachineRef machine,
                                 std::vector<View> selectors, const Range &range,
                                 uint32_t lanes, const Integer &start) {

@@ -67,6 +67,20 @@ EncodedRef runMachine(Builder &builder, MachineRef machine,
                       std::vector<View> selectors, const Range &range,
                       uint32_t lanes);
 
+/// Runs such a machine on one lane, for a reader that may want a field several
+/// times: each reading is a coefficient with a precision of its own.
+class MachineReader {
+public:
+  MachineReader(Builder &builder, MachineRef machine,
+                std::vector<View> selectors);
+  Wire read(Field field, unsigned precision) const;
+
+private:
+  Builder &builder;
+  std::shared_ptr<FieldSource> source;
+  NodeId network;
+};
+
 /// For arcs that emit any integers, with a sum that takes few values. It adds
 /// up from `start` in the exponent of X, at no noise, and turns a table of its
 /// fields.

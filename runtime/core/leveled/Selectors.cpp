@@ -78,11 +78,13 @@ void liftSelector(Ggsw out, std::span<const uint64_t> levels,
 }
 
 void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,
-          const EvaluationKeys &keys, Workspace &workspace) {
+          const EvaluationKeys &keys, Workspace &workspace,
+          ConstGgsw upcoming) {
   simd::Shape shape = selectorShape(keys.parameters);
   assert(selector.size() == keys.transform.matrixSize(shape));
   workspace.multiply({shape, selector.data(), out.data(), ifFalse.data(),
-                      ifTrue.data(), ifFalse.data()},
+                      ifTrue.data(), ifFalse.data(), 0, upcoming.data(),
+                      upcoming.size()},
                      keys);
 }
 

@@ -23,8 +23,10 @@ void liftSelector(Ggsw out, std::span<const uint64_t> levels,
                   const EvaluationKeys &keys, Workspace &workspace);
 
 /// `out` may be either operand. Noise: model::cmuxVariance.
+/// `upcoming` is fetched into the cache meanwhile.
 void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,
-          const EvaluationKeys &keys, Workspace &workspace);
+          const EvaluationKeys &keys, Workspace &workspace,
+          ConstGgsw upcoming = {});
 
 /// The XOR of selectors, for messages at half a turn: the first term, less the
 /// second, plus the third, and so on. Noise: model::summedSelectorGain.

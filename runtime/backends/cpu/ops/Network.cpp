@@ -124,15 +124,22 @@ private:
     return scratch;
   }
 
+  crypto::ConstGgsw selectorOf(const schema::Cmux &cmux) const {
+    return asGgsw(lane[*network.selectors()->Get(cmux.selector())]);
+  }
+
   void select(uint32_t index) {
     thread_local crypto::Scratch<uint64_t> scratch;
     const schema::Cmux &cmux = cmuxes[index];
     crypto::Glwe result = nodes[index];
-    const schema::View &selector = *network.selectors()->Get(cmux.selector());
-    crypto::cmux(result, asGgsw(lane[selector]),
-                 follow(cmux.if_false(), result),
+    // A network's selectors seldom fit in the cache together.
+    crypto::ConstGgsw upcoming;
+    if (index + 1 < cmuxes.size() &&
+        cmuxes[index + 1].selector() != cmux.selector())
+      upcoming = selectorOf(cmuxes[index + 1]);
+    crypto::cmux(result, selectorOf(cmux), follow(cmux.if_false(), result),
                  follow(cmux.if_true(), scratch.take(result.size())), keys,
-                 threadWorkspace());
+                 threadWorkspace(), upcoming);
   }
 
   void read(const schema::Readout &readout) const {
