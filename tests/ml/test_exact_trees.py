@@ -96,6 +96,14 @@ def test_integers_that_float32_rounds(kind, bits, quantise):
         assert ours.predict(rows) == pytest.approx(model.predict(rows), abs=6e-4)
 
 
+@pytest.mark.parametrize("first", [0, 20310301, 2**40])
+def test_lightgbm_fitted_and_calibrated_on_integers(first, quantise):
+    x = first + np.arange(60)[:, None] * max(1, first >> 25)
+    model = clone(MODELS["lightgbm"]).fit(x, np.arange(60) % 7)
+    for form in (model, model.booster_):
+        assert_same_outputs(quantise(form, x), form, x, x)
+
+
 def test_a_bare_lightgbm_booster_rounds_objects(quantise):
     x = DAYS.astype(float)
     booster = clone(MODELS["lightgbm"]).fit(x, x[:, 0] % 7).booster_
@@ -192,6 +200,17 @@ def test_a_calibration_row_whose_scores_nearly_tie_keeps_its_label(quantise):
     model = ensemble.RandomForestClassifier(2, bootstrap=False)
     model.fit(x, [0, 1, 0, 1], sample_weight=[1, 1 + 1e-5, 1, 1])
     assert quantise(model, x).predict(x[:1]) == model.predict(x[:1]) == 1
+
+
+def test_leaves_get_no_bits_for_a_label_that_none_would_save(quantise):
+    x = np.array([[0.0], [0], [1], [2]])
+
+    def largest_leaf(lead):
+        model = ensemble.RandomForestClassifier(2, bootstrap=False)
+        model.fit(x, [0, 1, 0, 1], sample_weight=[1, 1 + lead, 1, 1])
+        return quantise(model, x).compiled_.model.leaves.max()
+
+    assert largest_leaf(1e-12) == largest_leaf(0) < largest_leaf(1e-5)
 
 
 def test_gradient_boosting_gives_a_tie_to_the_second_class(quantise):

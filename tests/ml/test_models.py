@@ -6,7 +6,7 @@ import lightgbm
 import numpy as np
 import pytest
 import xgboost
-from sklearn import ensemble, linear_model, neighbors, neural_network, svm, tree
+from sklearn import ensemble, linear_model, neural_network, svm, tree
 from sklearn.base import clone
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GridSearchCV
@@ -181,6 +181,11 @@ def test_early_stopping_and_native_boosters(cancer, quantise):
     assert quantise(booster, cancer.x, 14).predict(cancer.x) == pytest.approx(expected, abs=0.01)
 
 
+def test_xgboost_with_a_vector_in_each_leaf(wine, quantise):
+    model = xgboost.XGBClassifier(**FEW, multi_strategy="multi_output_tree").fit(wine.x, wine.y)
+    assert_own_answers(quantise(model, wine.x), model, wine.x, wine.held_x)
+
+
 def test_bins_follow_the_quantiles(quantise):
     """Equal bins would put all but a few of these rows in the first."""
     x = np.exp(np.linspace(0, 30, 600))[:, None]
@@ -212,12 +217,9 @@ def test_with_bits_rows_beyond_the_calibration_range_are_clipped(diabetes, quant
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (neighbors.KNeighborsClassifier(), "KNeighborsClassifier is not supported"),
-        (svm.SVC(), "SVC with the kernel 'rbf' is not supported"),
-        (svm.SVC(kernel="linear"), "votes on each pair"),
+        (ensemble.AdaBoostClassifier(n_estimators=2), "AdaBoostClassifier is not supported"),
         (xgboost.XGBRegressor(**FEW, booster="gblinear"), "gblinear is not supported"),
-        (lightgbm.LGBMRegressor(**LIGHT, linear_tree=True), "would answer differently"),
-        (ensemble.HistGradientBoostingRegressor(categorical_features=[3]), "sets of categories"),
+        (lightgbm.LGBMRegressor(**LIGHT, linear_tree=True), "linear leaves are not supported"),
         (
             ensemble.GradientBoostingRegressor(**FEW, init=linear_model.Ridge()),
             "would answer differently",
@@ -255,7 +257,7 @@ def test_mistakes(iris, quantise):
     ours = quantise(model, iris.x)
     for call, message in [
         (lambda: ours.predict(iris.x[0]), r"shape \(n, 4\), not \(4,\); a single row"),
-        (lambda: ours.predict([[1, 2, 3, "four"]]), "needs numbers.*four"),
+        (lambda: ours.predict([[1, 2, 3, "four"]]), "feature 3 of row 0 is 'four'"),
         (lambda: ours.predict(iris.x, fhe=True), "'disable', 'simulate' or 'execute'"),
         (lambda: ours.predict(iris.x, executor=object()), "needs fhe='execute'"),
     ]:

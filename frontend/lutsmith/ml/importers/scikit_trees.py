@@ -10,7 +10,7 @@ from sklearn.tree import BaseDecisionTree
 from sklearn.utils import get_tags
 
 from lutsmith.base.numeric import Array
-from lutsmith.ml.importers.boosters import categorical_splits, in_column, scaled, with_bias
+from lutsmith.ml.importers.ensembles import category_steps, in_bitset, in_column, scaled, with_bias
 from lutsmith.ml.models.forests import Forest, Tree
 from lutsmith.ml.steps import Step, step
 
@@ -59,29 +59,47 @@ def _boosted(model: Any, given: Any, features: Array) -> Forest:
     return with_bias(forest, features, margins, type(model).__name__)
 
 
+def _categories(model: Any) -> dict[int, list[Any]]:
+    """Of each categorical column of histogram boosting, whose encoder lists NaN last."""
+    if model.is_categorical_ is None:
+        return {}
+    lists = model._preprocessor.named_transformers_["encoder"].categories_
+    columns = np.flatnonzero(model.is_categorical_).tolist()
+    return {c: [x for x in k.tolist() if x == x] for c, k in zip(columns, lists, strict=True)}
+
+
 def _histogram(model: Any) -> Forest:
-    if model.is_categorical_ is not None:
-        raise categorical_splits(type(model).__name__)
     outputs = model.n_trees_per_iteration_
-    stages = ((c, member.nodes) for stage in model._predictors for c, member in enumerate(stage))
-    trees = [
-        Tree(
-            feature=nodes["feature_idx"],
+    counts = {column: max(len(known), 1) for column, known in _categories(model).items()}
+    # Its trees see the categorical columns first.
+    columns = np.array([*counts, *(c for c in range(model.n_features_in_) if c not in counts)])
+
+    def tree(member: Any, output: int) -> Tree:
+        nodes, bitsets = member.nodes, member.raw_left_cat_bitsets
+        features = columns[nodes["feature_idx"]]
+        return Tree(
+            feature=features,
             threshold=nodes["num_threshold"],
             left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)),
             right=nodes["right"].astype(int),
             missing_goes_left=nodes["missing_go_to_left"],
-            values=in_column(nodes["value"], column, outputs),
+            values=in_column(nodes["value"], output, outputs),
+            left_codes={
+                node: in_bitset(bitsets[nodes["bitset_idx"][node]], range(counts[features[node]]))
+                for node in np.flatnonzero(nodes["is_categorical"]).tolist()
+            },
         )
-        for column, nodes in stages
-    ]
-    return Forest(trees, model._baseline_prediction.ravel(), dtype="float64")
+
+    trees = [tree(member, c) for stage in model._predictors for c, member in enumerate(stage)]
+    return Forest(trees, model._baseline_prediction.ravel(), dtype="float64", code_counts=counts)
 
 
 def reading(model: Any, given: Any) -> list[Step]:
     """Trees round a row to float32, except for those of histogram boosting."""
-    is_single = isinstance(model, _AVERAGED + _BOOSTED)
-    return [step("round_to", dtype="float32" if is_single else "float64")]
+    if isinstance(model, _AVERAGED + _BOOSTED):
+        return [step("round_to", dtype="float32")]
+    coding = category_steps("label_codes", _categories(model))
+    return [*coding, step("round_to", dtype="float64")]
 
 
 def read(model: Any, given: Any, features: Array) -> Forest:

@@ -1,8 +1,10 @@
 """Trees with a given number of bits: features become bins, and leaves small integers.
 
-The client's file has the bins, so they come from the calibration rows alone.
+The client's file has the bins, so they come from the calibration rows alone. Each category
+has a bin to itself, even if that takes more bits than were asked for.
 """
 
+import bisect
 import math
 from collections import defaultdict
 
@@ -34,12 +36,19 @@ def _cuts(ordered: Array, bins: int) -> Array:
 
 
 class _Binning:
-    def __init__(self, features: Array, bits: int, takes_missing: bool) -> None:
-        # Missing values have the last bin.
-        self._missing_bin = 2**bits - 1 if takes_missing else None
-        self.missing = None if self._missing_bin is None else 2 * self._missing_bin - 1
+    def __init__(self, forest: Forest, features: Array, bits: int) -> None:
         self._columns = [np.sort(column[np.isfinite(column)]) for column in features.T]
-        self._cuts = [_cuts(column, 2**bits - takes_missing) for column in self._columns]
+        self._cuts = [_cuts(column, 2**bits - forest.takes_missing) for column in self._columns]
+        for feature, count in forest.code_counts.items():
+            self._columns[feature], self._cuts[feature] = np.arange(count), np.arange(1, count)
+        self._starts = [
+            [0, *cuts.tolist(), len(column)]
+            for column, cuts in zip(self._columns, self._cuts, strict=True)
+        ]
+        self.bits = max(bits, max(forest.code_counts.values(), default=0).bit_length())
+        # Missing values have the last bin.
+        self._missing_bin = 2**self.bits - 1 if forest.takes_missing else None
+        self.missing = None if self._missing_bin is None else 2 * self._missing_bin - 1
         self._carried_error: dict[tuple[int, int], float] = defaultdict(float)
 
     def step(self) -> steps.Step:
@@ -47,7 +56,10 @@ class _Binning:
         edges = [column[cuts - 1] / 2 + column[cuts] / 2 for column, cuts in pairs]
         return steps.step("bins", edges=edges, missing=self._missing_bin)
 
-    def threshold(self, feature: int, value: float) -> float:
+    def thresholds(self, features: Array, values: Array) -> list[float]:
+        return list(map(self._threshold, features.tolist(), values.tolist()))
+
+    def _threshold(self, feature: int, value: float) -> float:
         bins = self._place(feature, value)
         if bins == 0:
             return -math.inf
@@ -59,10 +71,9 @@ class _Binning:
         Boosted trees repeat their thresholds, and rounding all alike would add up their errors. So
         the splits within a bin hand the error on, and send it left as often as its rows go left.
         """
-        column = self._columns[feature]
-        starts = np.concatenate([[0], self._cuts[feature], [len(column)]])
-        rank = column.searchsorted(threshold, "right")
-        whole = int(starts.searchsorted(rank, "right")) - 1
+        starts = self._starts[feature]
+        rank = int(self._columns[feature].searchsorted(threshold, "right"))
+        whole = bisect.bisect_right(starts, rank) - 1
         if rank == starts[whole]:
             return whole
         self._carried_error[feature, whole] += (rank - starts[whole]) / (
@@ -74,10 +85,10 @@ class _Binning:
 
 
 def binned_forest(forest: Forest, features: Array, bits: Bits, classifies: bool) -> Quantised:
-    binning = _Binning(features, bits.inputs, forest.takes_missing)
+    binning = _Binning(forest, features, bits.inputs)
     largest = np.max([np.abs(tree.leaves - tree.centre()).max(axis=0) for tree in forest.trees], 0)
     bias = sum((tree.centre() for tree in forest.trees), forest.bias)
     scales = output_scales(largest, bias, bits.weights, classifies)
     values = [np.rint((t.values - t.centre()) / scales).astype(np.int64) for t in forest.trees]
     model = build_forest(forest, binning, values, np.rint(bias / scales).astype(np.int64))
-    return Quantised([binning.step()], bits.inputs + 1, model, scales)
+    return Quantised([binning.step()], binning.bits + 1, model, scales)

@@ -2,10 +2,14 @@
 
 Levels are even and thresholds odd, so that every test reads every bit of its feature. Otherwise the
 bits that the client is asked for, and its keys' parameters, could tell where a threshold lies.
+
+A split on a set of categories becomes a binary search among the places where neighbouring codes
+part. If codes 0, 1 and 4 go left, that is `left if x < 1.5 else right if x < 3.5 else left`.
+Both children are shared, so the split adds one node for each such place.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,6 +19,7 @@ from lutsmith.base.numeric import Array, compact
 from lutsmith.errors import CompileError
 from lutsmith.ir.trace import current
 from lutsmith.ml.models.forests import Forest, Tree
+from lutsmith.ml.models.walks import reached_leaves, sum_of_leaves
 from lutsmith.values.traced import Traced
 
 
@@ -25,8 +30,8 @@ class Levels(Protocol):
     def missing(self) -> int | None:
         """A threshold that only the level of a missing value reaches, if there is one."""
 
-    def threshold(self, feature: int, value: float) -> float:
-        """The levels under it stand for at most `value`. It is infinite if all or none do."""
+    def thresholds(self, features: Array, values: Array) -> Sequence[float]:
+        """The levels under each stand for at most its value. It is infinite if all or none do."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,34 @@ class IntegerForest:
     leaves: Array
     bias: Array
 
+    def _ranked(self, levels: Array) -> tuple[Array, Array]:
+        """Small integers that compare as the levels and thresholds do, which may take 66 bits."""
+        features, thresholds = self.nodes[:, 0].astype(np.intp), self.nodes[:, 1]
+        ranks, bounds = np.zeros(levels.shape, np.int32), np.empty(len(features), np.int32)
+        order = np.argsort(features)
+        for nodes in np.split(order, np.flatnonzero(np.diff(features[order])) + 1):
+            feature = features[nodes[0]]
+            distinct, bounds[nodes] = np.unique(thresholds[nodes], return_inverse=True)
+            ranks[:, feature] = distinct.searchsorted(levels[:, feature], "right")
+        return ranks, bounds
+
     def evaluate(self, levels: Array) -> Array:
-        thresholds, links = self.nodes[:, 1], self.nodes[:, [0, 2, 3]].astype(np.int64)
-        total = np.tile(self.bias, (len(levels), 1))
-        for root in self.roots:
-            at = np.full(len(levels), root)
-            while (rows := np.flatnonzero(at >= 0)).size:
-                feature, below, other = links[at[rows]].T
-                at[rows] = np.where(levels[rows, feature] < thresholds[at[rows]], below, other)
-            total += self.leaves[~at]
-        return total
+        # The leaves come first, as nodes that lead to themselves.
+        count = len(self.leaves)
+
+        def numbered(children: Array) -> Array:
+            return np.where(children < 0, ~children, children + count)
+
+        links = self.nodes[:, [0, 2, 3]].astype(np.intp)
+        children = np.vstack([np.arange(count).repeat(2).reshape(-1, 2), numbered(links[:, 1:])])
+        ranks, bounds = self._ranked(levels)
+        features, bounds = np.pad(links[:, 0], (count, 0)), np.pad(bounds, (count, 0))
+
+        def goes_right(nodes: Array, starts: Array) -> Array:
+            return ranks.take(starts + features.take(nodes)) > bounds.take(nodes)
+
+        reached = reached_leaves(children, numbered(self.roots), ranks, goes_right)
+        return sum_of_leaves(self.leaves, reached, self.bias)
 
     def trace(self, row: Traced) -> Any:
         count = len(self.roots)
@@ -57,11 +80,30 @@ class IntegerForest:
         return np.add(Traced.of(node, self.bias.shape), self.bias)
 
 
+def _splits_from_below(tree: Tree) -> list[int]:
+    """Those that the root leads to, each once and after its children."""
+    left, right = tree.left.tolist(), tree.right.tolist()
+    done: dict[int, None] = {}
+    path = [0] if left[0] >= 0 else []
+    while path:
+        for child in left[path[-1]], right[path[-1]]:
+            if left[child] >= 0 and child not in done:
+                path.append(child)
+                break
+        else:
+            done[path.pop()] = None
+    return list(done)
+
+
 class _Builder:
     """Makes children before their parents, and each distinct subtree once."""
 
-    def __init__(self, levels: Levels) -> None:
+    def __init__(self, levels: Levels, code_counts: Mapping[int, int]) -> None:
         self._levels = levels
+        self._above_code = {
+            feature: levels.thresholds(np.full(count - 1, feature), np.arange(count - 1) + 0.5)
+            for feature, count in code_counts.items()
+        }
         self._nodes: dict[tuple[int, int, int, int], int] = {}
         self._leaves: dict[tuple[int, ...], int] = {}
         self._roots: list[int] = []
@@ -71,25 +113,42 @@ class _Builder:
             return below if threshold > 0 else other
         return self._nodes.setdefault((feature, int(threshold), below, other), len(self._nodes))
 
-    def _split(self, tree: Tree, node: int, left: int, right: int) -> int:
-        levels, feature = self._levels, int(tree.feature[node])
-        threshold = levels.threshold(feature, float(tree.threshold[node]))
-        present = self._test(feature, threshold, left, right)
-        if levels.missing is None:
-            return present
-        # Even where they go right anyway: which side missing values take hints at the threshold.
-        absent = left if tree.missing_goes_left[node] else right
-        return self._test(feature, levels.missing, present, absent)
+    def _search(self, feature: int, thresholds: Sequence[float], first: int, second: int) -> int:
+        """Leads to `first` under the thresholds, and to the two in turn as each one is passed."""
+        if not thresholds:
+            return first
+        middle = len(thresholds) // 2
+        below = self._search(feature, thresholds[:middle], first, second)
+        above = (first, second) if middle % 2 else (second, first)
+        other = self._search(feature, thresholds[middle + 1 :], *above)
+        return self._test(feature, thresholds[middle], below, other)
+
+    def _set_split(self, feature: int, goes_left: Array, left: int, right: int) -> int:
+        partings = np.flatnonzero(goes_left[1:] != goes_left[:-1]).tolist()
+        thresholds = [self._above_code[feature][code] for code in partings]
+        return self._search(
+            feature, thresholds, *((left, right) if goes_left[0] else (right, left))
+        )
 
     def add(self, tree: Tree, values: Array) -> None:
-        order, made = [0], {}
+        leaves, order = np.flatnonzero(tree.left < 0), _splits_from_below(tree)
+        made = {
+            node: ~self._leaves.setdefault(tuple(value), len(self._leaves))
+            for node, value in zip(leaves.tolist(), values[leaves].tolist(), strict=True)
+        }
+        compared = [node for node in order if node not in tree.left_codes]
+        thresholds = iter(self._levels.thresholds(tree.feature[compared], tree.threshold[compared]))
         for node in order:
-            order += [tree.left[node], tree.right[node]] if tree.left[node] >= 0 else []
-        for node in reversed(order):
-            if tree.left[node] < 0:
-                made[node] = ~self._leaves.setdefault(tuple(values[node]), len(self._leaves))
+            feature = int(tree.feature[node])
+            left, right = made[tree.left[node]], made[tree.right[node]]
+            if node in tree.left_codes:
+                made[node] = self._set_split(feature, tree.left_codes[node], left, right)
             else:
-                made[node] = self._split(tree, node, made[tree.left[node]], made[tree.right[node]])
+                made[node] = self._test(feature, next(thresholds), left, right)
+            if self._levels.missing is not None:
+                # Even where they go right anyway: the side that they take hints at the threshold.
+                absent = left if tree.missing_goes_left[node] else right
+                made[node] = self._test(feature, self._levels.missing, made[node], absent)
         self._roots.append(made[0])
 
     def finish(self, bias: Array) -> IntegerForest:
@@ -112,7 +171,7 @@ def build_forest(
     forest: Forest, levels: Levels, values: Sequence[Array], bias: Array
 ) -> IntegerForest:
     """`values` has the integers of each tree's nodes, in place of its floats."""
-    builder = _Builder(levels)
+    builder = _Builder(levels, forest.code_counts)
     for tree, integers in zip(forest.trees, values, strict=True):
         # The planner makes room for the range of all leaves, so each tree's should start at zero.
         least = integers[tree.left < 0].min(axis=0)
