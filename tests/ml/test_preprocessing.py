@@ -72,6 +72,10 @@ DENSE_TRANSFORMERS = [
     StandardScaler(with_std=False),
     preprocessing.MinMaxScaler((-1, 2), clip=True),
     preprocessing.RobustScaler(),
+    preprocessing.KBinsDiscretizer(3, strategy="uniform"),
+    preprocessing.KBinsDiscretizer(3, strategy="uniform", encode="ordinal", dtype=np.float32),
+    preprocessing.PowerTransformer(),
+    preprocessing.PowerTransformer("box-cox", standardize=False),
     decomposition.PCA(3, whiten=True),
     make_union(StandardScaler(), make_pipeline("passthrough", decomposition.PCA(2))),
     make_pipeline(
@@ -83,6 +87,8 @@ DENSE_TRANSFORMERS = [
 TRANSFORMERS = [
     StandardScaler(with_mean=False),
     preprocessing.MaxAbsScaler(),
+    preprocessing.Binarizer(threshold=2.3),
+    preprocessing.QuantileTransformer(n_quantiles=20, output_distribution="normal"),
     *map(preprocessing.Normalizer, ["l1", "l2", "max"]),
     preprocessing.PolynomialFeatures(3),
     preprocessing.FunctionTransformer(np.log1p),
@@ -116,6 +122,7 @@ def test_numeric_transformers(transformer, forms, wine):
         OneHotEncoder(handle_unknown="ignore"),
         OneHotEncoder(handle_unknown="ignore", drop="first"),
         OneHotEncoder(handle_unknown="infrequent_if_exist", min_frequency=10),
+        preprocessing.TargetEncoder(),
         OrdinalEncoder(
             handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2
         ),
@@ -165,6 +172,17 @@ def test_frames_and_text_labels(churn, quantise):
         ours.predict(frame.drop(columns="plan"))
     with pytest.raises(ls.ArgumentError, match="row 0 has the category 'Atlantis'"):
         ours.predict(frame.assign(city="Atlantis"))
+
+
+@pytest.mark.parametrize("transformer", ["passthrough", StandardScaler()], ids=str)
+def test_text_among_numbers_names_its_cell(transformer, quantise):
+    frame = pd.DataFrame({"age": [20, 30, 40], "income": [1.0, 5.0, 2.0]})
+    model = make_pipeline(transformer, Ridge()).fit(frame, range(3))
+    wrong, message = frame.assign(income=[1, "n/a", 2]), "feature 'income' of row 1 is 'n/a'"
+    with pytest.raises(ls.ArgumentError, match=message):
+        quantise(model, frame).predict(wrong)
+    with pytest.raises(ls.ArgumentError, match=message):
+        quantise(model, wrong)
 
 
 def test_xgboost_takes_the_zeros_of_a_sparse_matrix_as_missing(quantise):

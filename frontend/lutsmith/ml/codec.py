@@ -12,6 +12,7 @@ from lutsmith.errors import Error
 from lutsmith.ml import migration, steps
 from lutsmith.ml.inputs.rows import as_table
 from lutsmith.ml.models.heads import Head
+from lutsmith.ml.steps.sparse_encoding import levels_of
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,9 @@ class Codec:
     """What one unit of each result is worth; None if the result is the index of a class."""
     head: Head
 
-    def encode(self, rows: Any) -> Array:
-        return steps.apply(self.encoding, as_table(rows, self.shape, self.names)).cells
+    def encode(self, rows: Any) -> Any:
+        """A sequence of the circuit's arguments, one for each row."""
+        return levels_of(steps.apply(self.encoding, as_table(rows, self.shape, self.names)))
 
     def scores(self, results: Any) -> Array:
         if self.scales is None:

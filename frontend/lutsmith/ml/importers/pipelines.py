@@ -2,11 +2,15 @@
 
 import copy
 import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from lutsmith.ml import steps
 from lutsmith.ml.importers.finals import answers_of, read_final
@@ -16,8 +20,9 @@ from lutsmith.ml.importers.imported import (
     library_errors,
     library_of,
 )
-from lutsmith.ml.importers.transformers import steps_of
-from lutsmith.ml.inputs.rows import as_table, is_frame, whole_table, with_columns
+from lutsmith.ml.importers.transformers import check_steps, steps_of
+from lutsmith.ml.inputs.frames import for_boosters, is_polars, with_missing_text_as
+from lutsmith.ml.inputs.rows import as_table, holds_documents, is_frame, whole_table, with_columns
 
 
 def _split(model: Any) -> tuple[list[Any], Any]:
@@ -53,17 +58,57 @@ def _names(model: Any, rows: Any) -> list[str] | None:
     return given if given and all(isinstance(name, str) for name in given) else None
 
 
+@contextmanager
+def _naming_text(repeat: Callable[[], object]) -> Iterator[None]:
+    """A library does not say where it found text among numbers, but our own steps do."""
+    try:
+        yield
+    except ValueError as error:
+        if "could not convert" in str(error):
+            repeat()
+        raise
+
+
+def _knows_none(found: Sequence[steps.Step]) -> bool:
+    """Whether an encoder among these steps was fitted with None for a missing text."""
+    return any(
+        None in settings.get("known", ()) or any(map(_knows_none, settings.get("branches", ())))
+        for _, settings in found
+    )
+
+
+def _fitted_steps(transformer: Any) -> list[steps.Step]:
+    if isinstance(transformer, BaseEstimator):
+        check_is_fitted(transformer)
+    return steps_of(transformer)
+
+
+def _transformed(transformer: Any, own: list[steps.Step], given: Any) -> Any:
+    """What it makes of the rows, which its `own` steps must make of them too."""
+    before = whole_table(given)
+    with _naming_text(lambda: steps.apply(own, before)):
+        # A transformer with copy=False would write to the caller's rows.
+        after = transformer.transform(copy.deepcopy(given))
+    check_steps(transformer, steps.apply(own, before), whole_table(after))
+    return after
+
+
 def _import(model: Any, rows: Any) -> Imported:
     names = _names(model, rows)
     given = with_columns(rows, names) if names and is_frame(rows) else rows
-    shape, (transformers, final) = calibration_shape(given), _split(model)
-    preprocessing: list[steps.Step] = []
+    transformers, final = _split(model)
+    shape = calibration_shape(given, of_documents=bool(transformers) and holds_documents(given))
     with library_errors(f"the {type(model).__name__} cannot predict the calibration rows"):
-        for transformer in transformers:
-            # A transformer with copy=False would write to the caller's rows.
-            before, given = whole_table(given), transformer.transform(copy.deepcopy(given))
-            preprocessing += steps_of(transformer, before, whole_table(given))
-        answers = answers_of(final, given)
+        stages = list(map(_fitted_steps, transformers))
+        preprocessing = [one for stage in stages for one in stage]
+        if transformers and is_frame(given) and is_polars(given) != _knows_none(preprocessing):
+            given = with_missing_text_as(given, np.nan if is_polars(given) else None)
+        for transformer, own in zip(transformers, stages, strict=True):
+            given = _transformed(transformer, own, given)
+        if library_of(final) in ("lightgbm", "xgboost"):
+            given = for_boosters(given)
+        with _naming_text(lambda: whole_table(given).doubles()):
+            answers = answers_of(final, given)
     read = read_final(final, given, answers)
     preprocessing += read.reading
     table = steps.apply(preprocessing, as_table(rows, shape, names))

@@ -1,7 +1,6 @@
 """Turns fitted transformers of scikit-learn into the steps that a client applies."""
 
 import functools
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ from sklearn.utils._set_output import _get_output_config
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
-from lutsmith.ml import steps
+from lutsmith.ml.importers import vectorisers
+from lutsmith.ml.importers.encoders import steps_of_discretiser, steps_of_encoder
 from lutsmith.ml.importers.imported import TOLERANCE, difference, unsupported_setting
-from lutsmith.ml.inputs.rows import as_array
 from lutsmith.ml.inputs.tables import Table, as_numbers
 from lutsmith.ml.steps import Step, step
 from lutsmith.ml.steps.preprocessing import FUNCTIONS
@@ -24,7 +23,6 @@ _SCALERS = (
     preprocessing.RobustScaler,
     preprocessing.StandardScaler,
 )
-_NORMS = {"l1": 1, "l2": 2, "max": np.inf}
 
 
 @functools.cache
@@ -85,33 +83,21 @@ def _imputer(imputer: Any) -> list[Step]:
     return [typed, *filled]
 
 
-def _codes(encoder: Any, column: int, cells: list[Any]) -> Array:
-    """What the encoder makes of these cells in one column, with the other columns held still."""
-    probe = np.tile(np.array([known[0] for known in encoder.categories_], object), (len(cells), 1))
-    probe[:, column] = cells
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # About the unknown category.
-        codes = as_numbers(as_array(encoder.transform(probe)))
-    is_one_hot = isinstance(encoder, preprocessing.OneHotEncoder)
-    widths = encoder._n_features_outs if is_one_hot else [1] * encoder.n_features_in_
-    return codes[:, sum(widths[:column]) : sum(widths[: column + 1])]
+def _ranking(ranks: Any) -> Step:
+    return step(
+        "rank",
+        quantiles=ranks.quantiles_,
+        dtype=ranks.quantiles_.dtype.name,
+        references=ranks.references_,
+        distribution=ranks.output_distribution,
+        takes_negative_entries=ranks.ignore_implicit_zeros,
+    )
 
 
-def _encoder(encoder: Any) -> list[Step]:
-    branches = []
-    for column, categories in enumerate(encoder.categories_):
-        known, other = categories.tolist(), None
-        if not all(isinstance(value, str | int | float | None) for value in known):
-            raise CompileError(f"the categories {known} are neither text nor numbers")
-        if encoder.handle_unknown != "error":
-            present = [value for value in known if value is not None and value == value] or [0]
-            stranger = max(present) + ("?" if isinstance(present[0], str) else 1)
-            other = _codes(encoder, column, [stranger])[0]
-        coding = step("categories", known=known, codes=_codes(encoder, column, known), other=other)
-        branches.append([step("select", columns=[column]), coding])
-    form = "csr" if getattr(encoder, "sparse_output", False) else "array"
-    dtype = np.dtype(encoder.dtype).name
-    return [step("join", branches=branches, form=form), step("to_array", dtype=dtype)]
+def _power(power: Any) -> list[Step]:
+    exponents = {"exponents": power.lambdas_, "dtype": power.lambdas_.dtype.name}
+    scaling = _scaler(power._scaler) if power.standardize else []
+    return [step("to_floats"), step("power", method=power.method, **exponents), *scaling]
 
 
 def _gives_frames(transformer: Any) -> bool:
@@ -130,7 +116,7 @@ def _branches(union: Any) -> list[Step]:
         weighted = (
             [step("multiply", factors=weights[name], rounded=True)] if name in weights else []
         )
-        branches.append([*chosen, *_steps(part), *weighted])
+        branches.append([*chosen, *steps_of(part), *weighted])
     if getattr(union, "sparse_output_", False):
         return [step("join", branches=branches, form="csr")]
     form = "frame" if _gives_frames(union) else "array" if is_columns else None
@@ -144,17 +130,31 @@ def _own_steps(transformer: Any) -> list[Step]:
         case preprocessing.FunctionTransformer(func=func) if func in FUNCTIONS.values():
             return [step("function", function=func.__name__)]
         case pipeline.Pipeline():
-            return [one for _, part in transformer.steps for one in _steps(part)]
+            return [one for _, part in transformer.steps for one in steps_of(part)]
         case compose.ColumnTransformer() | pipeline.FeatureUnion():
             return _branches(transformer)
         case _ if isinstance(transformer, _SCALERS):
             return _scaler(transformer)
         case preprocessing.Normalizer():
-            return [step("normalise", order=_NORMS[transformer.norm])]
+            return [step("normalise", order=vectorisers.NORMS[transformer.norm])]
         case preprocessing.PolynomialFeatures():
             return [step("to_floats"), step("products", powers=transformer.powers_)]
-        case preprocessing.OneHotEncoder() | preprocessing.OrdinalEncoder():
-            return _encoder(transformer)
+        case (
+            preprocessing.OneHotEncoder()
+            | preprocessing.OrdinalEncoder()
+            | preprocessing.TargetEncoder()
+        ):
+            return steps_of_encoder(transformer)
+        case preprocessing.KBinsDiscretizer():
+            return steps_of_discretiser(transformer)
+        case preprocessing.Binarizer():
+            return [step("exceeds", threshold=transformer.threshold)]
+        case preprocessing.QuantileTransformer():
+            return [step("to_floats"), _ranking(transformer)]
+        case preprocessing.PowerTransformer():
+            return _power(transformer)
+        case _ if isinstance(transformer, vectorisers.KINDS):
+            return vectorisers.steps_of_vectoriser(transformer)
         case impute.SimpleImputer():
             return _imputer(transformer)
         case decomposition.PCA() | decomposition.TruncatedSVD():
@@ -168,22 +168,31 @@ def _own_steps(transformer: Any) -> list[Step]:
     )
 
 
-def _steps(transformer: Any) -> list[Step]:
+def steps_of(transformer: Any) -> list[Step]:
     return _own_steps(transformer) + [step("to_frame")] * _gives_frames(transformer)
 
 
 def _agree(ours: Array, theirs: Array) -> bool:
-    if ours.shape != theirs.shape:
-        return False
     is_text = np.vectorize(lambda cell: not isinstance(cell, int | float | np.number), [bool])
     text = is_text(theirs) | is_text(ours) if object in (ours.dtype, theirs.dtype) else False
     numbers = (as_numbers(np.where(text, 0, table)) for table in (ours, theirs))
     return bool(np.all(ours[text] == theirs[text])) and difference(*numbers) <= TOLERANCE
 
 
-def steps_of(transformer: Any, before: Table, after: Table) -> list[Step]:
-    """They are checked to turn `before` into `after`, as the transformer did."""
-    found = _steps(transformer)
-    if not _agree(steps.apply(found, before).cells, after.cells):
+def _sparse_agree(ours: Table, theirs: Table) -> bool:
+    first, second = (
+        t.holding(np.nan_to_num(t.floats().astype(float))).matrix() for t in (ours, theirs)
+    )
+    return bool(abs(first - second).max() <= TOLERANCE * abs(second).max())
+
+
+def check_steps(transformer: Any, ours: Table, theirs: Table) -> None:
+    """Its steps must have made of the calibration rows what the transformer did."""
+    if ours.shape != theirs.shape:
+        agree = False
+    elif ours.is_sparse and theirs.is_sparse:
+        agree = _sparse_agree(ours, theirs)
+    else:
+        agree = _agree(ours.cells, theirs.cells)
+    if not agree:
         raise unsupported_setting(type(transformer).__name__)
-    return found

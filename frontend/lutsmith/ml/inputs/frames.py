@@ -1,6 +1,7 @@
-"""The DataFrames of pandas and of polars. Neither library is imported."""
+"""The DataFrames of pandas and of polars. Reading one imports neither library."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -60,8 +61,41 @@ def _polars_column(column: Any) -> Array:
     return as_objects(np.fromiter(column.to_list(), object, len(column)))
 
 
+def with_missing_text_as(frame: Any, marker: float | None) -> Any:
+    """scikit-learn tells None, which polars gives it, from the NaN that pandas does."""
+    changed = frame.clone() if is_polars(frame) else frame.copy(deep=False)
+    for place, column in enumerate(columns_of(frame)):
+        cells = column[:, 0]
+        is_missing = cells != cells
+        if cells.dtype == object and is_missing.any() and any(isinstance(c, str) for c in cells):
+            cells, name = np.where(is_missing, marker, cells), frame.columns[place]
+            if not is_polars(frame):
+                changed.isetitem(place, type(frame[name])(cells, frame.index, object))
+            else:
+                changed.replace_column(place, type(frame[name])(name, list(cells), object))
+    return changed
+
+
 def columns_of(frame: Any) -> list[Array]:
     """Each as [rows, 1]: numbers in their own type, and text and categories as objects."""
     if is_polars(frame):
         return [_polars_column(column)[:, None] for column in frame.get_columns()]
     return [_pandas_column(column)[:, None] for _, column in frame.items()]
+
+
+def for_boosters(rows: Any) -> Any:
+    """They read a polars frame through pyarrow, which a model fitted on pandas has not needed."""
+    if not (is_polars(rows) and is_frame(rows)) or find_spec("pyarrow") or not find_spec("pandas"):
+        return rows
+    import pandas
+
+    columns = {}
+    for series, column in zip(rows.get_columns(), columns_of(rows), strict=True):
+        is_text = column.dtype == object and any(isinstance(cell, str) for cell in column[:, 0])
+        # An Enum's order gives its categories their codes.
+        known = list(series.dtype.categories) if type(series.dtype).__name__ == "Enum" else None
+        cells = (
+            column[:, 0].astype(float) if column.dtype == object and not is_text else column[:, 0]
+        )
+        columns[series.name] = pandas.Categorical(cells, known) if is_text else cells
+    return pandas.DataFrame(columns)

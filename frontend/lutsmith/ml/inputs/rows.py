@@ -42,6 +42,13 @@ def shape_of(rows: Any) -> tuple[int, ...]:
     return tuple((rows if is_ready else as_array(rows)).shape)
 
 
+def holds_documents(rows: Any) -> bool:
+    """Whether each row is one text, or one dictionary of features."""
+    if len(shape_of(rows)) != 1 or sparse.issparse(rows):
+        return False
+    return any(isinstance(row, str | bytes | Mapping) for row in as_array(rows))
+
+
 def _csr(matrix: Any) -> Any:
     """It keeps the order of a row's entries, in which scikit-learn sums them."""
     csr = sparse.csr_array(matrix)

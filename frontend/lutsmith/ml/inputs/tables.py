@@ -157,6 +157,5 @@ class Table:
         if rows.size:
             row, column = rows[0], columns[0]
             value = (self.parts[0] if self.is_sparse else self.cells)[row, column]
-            raise ArgumentError(
-                f"feature {self.names[column]} of row {row} {complaint(value, column)}"
-            )
+            text = complaint(value.item() if isinstance(value, np.generic) else value, column)
+            raise ArgumentError(f"feature {self.names[column]} of row {row} {text}")

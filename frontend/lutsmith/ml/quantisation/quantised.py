@@ -1,6 +1,6 @@
 """What quantising any kind of model gives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,15 +9,26 @@ import numpy as np
 from lutsmith.base.numeric import Array
 from lutsmith.ml import steps
 from lutsmith.ml.inputs.tables import Table
+from lutsmith.ml.steps.sparse_encoding import levels_of
 
 _BIAS_BITS = 48
 """A bias that dwarfs the weights gets no more, so that a double still holds the score."""
 LARGEST_INTEGER = 2.0**60
 """Scales are coarse enough to keep scores under this, so that int64 holds every partial sum."""
+_BATCH_ENTRIES = 2**20
+"""Of the rows that are worked on at once. Their digits then take about 100 MB."""
+
+
+def in_batches(compute: Callable[[Any], Array], rows: Any) -> Array:
+    """Of an array or a CSR matrix, whose `size` counts only what it stores."""
+    count = rows.shape[0]
+    length = max(1, _BATCH_ENTRIES * count // max(rows.size, 1))
+    starts = range(0, max(count, 1), length)
+    return np.concatenate([compute(rows[start : start + length]) for start in starts])
 
 
 class IntegerModel(Protocol):
-    def evaluate(self, levels: Array) -> Array:
+    def evaluate(self, levels: Any) -> Array:
         """The scores of many rows, in the clear."""
 
     def trace(self, row: Any) -> Any:
@@ -33,12 +44,18 @@ class Quantised:
     scales: Array
     """What one unit of each score is worth."""
 
-    def levels(self, features: Array) -> Array:
-        return steps.apply(self.encoding, Table.of(features)).cells
+    def _encoded(self, features: Any) -> Table:
+        return steps.apply(self.encoding, Table.of(features))
 
-    def scores(self, features: Array) -> Array:
-        scores: Array = self.model.evaluate(self.levels(features)) * self.scales
-        return scores
+    def levels(self, features: Any) -> Array:
+        return self._encoded(features).cells
+
+    def scores(self, features: Any) -> Array:
+        """The features may be a CSR matrix."""
+        sums = in_batches(
+            lambda rows: self.model.evaluate(levels_of(self._encoded(rows))), features
+        )
+        return np.asarray(sums * self.scales)
 
 
 def output_scales(largest: Array, bias: Array, bits: int, classifies: bool) -> Array:

@@ -4,17 +4,30 @@ The client's file has these ranges, so they come from the calibration rows alone
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError
 from lutsmith.ml import steps
+from lutsmith.ml.inputs.tables import Table
 
-_RARELY_VARYING = 0.1
+RARELY_VARYING = 0.1
 """A feature that leaves its median in fewer of the rows than this has not shown its range."""
-_MOST_STRETCH = 16
+MOST_STRETCH = 16
 """How many times its own span such a feature is given, if other features span as much."""
+
+
+def require_finite(features: Any) -> None:
+    """They are an array or a CSR matrix."""
+    table = Table.of(features)
+    rows, columns = table.holding(~np.isfinite(table.entries)).parts[0].nonzero()
+    if rows.size:
+        row, feature = rows[0], columns[0]
+        raise ArgumentError(
+            f"feature {feature} of calibration row {row} is {features[row, feature]}"
+        )
 
 
 def extremes(values: Array, channels: Array) -> tuple[Array, Array]:
@@ -51,22 +64,19 @@ class Grid:
 class FeatureRanges:
     """What the calibration rows show of each feature."""
 
-    def __init__(self, features: Array, channels: Array) -> None:
-        if (strays := np.argwhere(~np.isfinite(features))).size:
-            row, feature = strays[0]
-            raise ArgumentError(
-                f"feature {feature} of calibration row {row} is {features[row, feature]}"
-            )
+    def __init__(self, features: Any, channels: Array) -> None:
+        features = Table.of(features).cells
+        require_finite(features)
         self._low, self._high = extremes(features, channels)
         varying = np.mean(features != np.median(features, axis=0), axis=0)
-        self.spans = self._likely_spans(extremes(varying[None], channels)[1] < _RARELY_VARYING)
+        self.spans = self._likely_spans(extremes(varying[None], channels)[1] < RARELY_VARYING)
 
     def _likely_spans(self, is_rarely_varying: Array) -> Array:
         """A pixel that was dark in nearly every row may yet be as bright as the others."""
         spans = self._high - self._low
         own = np.where(spans > 0, spans, np.maximum(np.abs(self._low), 1))
         typical = np.median(own if is_rarely_varying.all() else own[~is_rarely_varying])
-        return np.where(is_rarely_varying, np.clip(typical, own, _MOST_STRETCH * own), own)
+        return np.where(is_rarely_varying, np.clip(typical, own, MOST_STRETCH * own), own)
 
     def tight_grid(self, bits: int) -> Grid:
         return Grid(self._low, self._high, bits)

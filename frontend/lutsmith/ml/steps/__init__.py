@@ -3,9 +3,10 @@
 A step is `[name, {parameters}]` and holds only what JSON can, so a client's file runs no code. The
 name is that of a function from a table to a table. A row passes through three kinds, in order:
 
-- `preprocessing` does what the pipeline's transformers do;
+- `preprocessing`, `distributions` and `text` do what the pipeline's transformers do;
+  `graphs` runs the first layers of a hybrid model;
 - `reading` rounds the features, and marks the missing ones, as the model's library does;
-- `encoding` turns them into the integers that the circuit takes.
+- `encoding` and `sparse_encoding` turn them into the integers that the circuit takes.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +16,15 @@ import numpy as np
 
 from lutsmith.ml import migration
 from lutsmith.ml.inputs.tables import Form, Table
-from lutsmith.ml.steps import encoding, preprocessing, reading
+from lutsmith.ml.steps import (
+    distributions,
+    encoding,
+    graphs,
+    preprocessing,
+    reading,
+    sparse_encoding,
+    text,
+)
 
 Step: TypeAlias = Sequence[Any]
 
@@ -27,6 +36,8 @@ def step(name: str, **parameters: Any) -> Step:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
@@ -46,7 +57,7 @@ def join(table: Table, branches: Sequence[Sequence[Step]], form: Form | None = N
     return preprocessing.side_by_side([apply(branch, table) for branch in branches], form)
 
 
-_STEPS: dict[str, Callable[..., Table]] = {
-    function.__name__: function
-    for function in (join, *preprocessing.STEPS, *reading.STEPS, *encoding.STEPS, *migration.STEPS)
+_MODULES = reading, preprocessing, distributions, text, graphs, encoding, sparse_encoding, migration
+_STEPS: dict[str, Callable[..., Table]] = {"join": join} | {
+    function.__name__: function for module in _MODULES for function in module.STEPS
 }

@@ -6,7 +6,7 @@ branches. Each step therefore does the transformer's own operations, in its orde
 
 import functools
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
@@ -37,6 +37,10 @@ def to_array(table: Table, dtype: str | None = None) -> Table:
 def to_floats(table: Table) -> Table:
     """A list has no type to keep, so it becomes doubles."""
     return table.holding(table.doubles() if table.form == "list" else table.floats())
+
+
+def round_to(table: Table, dtype: str) -> Table:
+    return table.rounded(dtype)
 
 
 def to_frame(table: Table) -> Table:
@@ -182,25 +186,44 @@ def flag(table: Table, marker: Any) -> Table:
     return replace(flags, parts=[flags.matrix() != 0]) if table.is_sparse else flags
 
 
-def categories(
-    table: Table, known: Sequence[Any], codes: Sequence[_Numbers], other: _Numbers | None
-) -> Table:
-    """Each cell of one column becomes the code of its category; `other` is for unknown ones."""
+def _places(table: Table, known: Sequence[Any], takes_others: bool) -> Array:
+    """Of each cell of one column among the known categories; -1 for any other."""
+    lookup = {None if value != value else value: place for place, value in enumerate(known)}
     cells = table.cells[:, 0].astype(object)
-    places = np.full(len(cells), -1)
-    for place, category in enumerate(known):
-        places[_equal(cells, category)] = place
-    if other is None and (strays := np.flatnonzero(places < 0)).size:
+    keys = (None if cell != cell else cell for cell in cells)
+    places = np.array(
+        [lookup.get(key, -1) if isinstance(key, Hashable) else -1 for key in keys], int
+    )
+    if not takes_others and (strays := np.flatnonzero(places < 0)).size:
         raise ArgumentError(
             f"row {strays[0]} has the category {cells[strays[0]]!r} in the feature"
             f" {table.names[0]}, but the model knows only {reprlib.repr(known)}"
         )
+    return places
+
+
+def categories(
+    table: Table, known: Sequence[Any], codes: Sequence[_Numbers], other: _Numbers | None
+) -> Table:
+    """Each cell of one column becomes the code of its category; `other` is for unknown ones."""
+    places = _places(table, known, other is not None)
     found = np.array([*codes, codes[0] if other is None else other], float).take(places, axis=0)
     return Table([found], [*table.names] * found.shape[1])
 
 
+def indicators(
+    table: Table, known: Sequence[Any], columns: Sequence[int], other: int | None
+) -> Table:
+    """Each cell of one column sets the column of its category, or none if that is -1."""
+    hot = np.array([*columns, -1 if other is None else other])
+    width, hot = hot.max() + 1, hot[_places(table, known, other is not None)]
+    rows = np.flatnonzero(hot >= 0)
+    ones = sparse.csr_array((np.ones(len(rows)), (rows, hot[rows])), (len(hot), width))
+    return Table([ones], [*table.names] * width, "csr")
+
+
 STEPS = (
-    *(to_array, to_floats, to_frame, select),
+    *(to_array, to_floats, round_to, to_frame, select),
     *(add, multiply, divide, clip, function, project, products, normalise),
-    *(fill, flag, categories),
+    *(fill, flag, categories, indicators),
 )
