@@ -1,24 +1,26 @@
-"""ONNX models, against ONNX's own evaluator."""
+"""ONNX models, against onnxruntime."""
+
+import itertools
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
-from onnx.reference import ReferenceEvaluator
 
 import lutsmith as ls
 from lutsmith import ml
-from lutsmith.ml.importers import import_model
+from lutsmith.ml.importers import import_model, onnx_operators
 
 WEIGHTS = {
     "dense": (72, 5), "dense_t": (5, 72), "five": (5,), "square": (5, 5), "last": (6, 3),
     "front": (4, 6), "six": (6,), "filters": (4, 2, 3, 3), "grouped": (4, 1, 2, 3), "four": (4,),
-    "same": (2, 2, 3, 3), "two": (2,), "slopes": (2, 1, 1), "extra": (1, 1, 6, 6),
+    "same": (2, 2, 3, 3), "two": (2,), "slopes": (2, 1, 1), "extra": (1, 1, 6, 6), "wide": (72,),
 }  # fmt: skip
 
 
-def network(body, signature="(float[N, 2, 6, 6] x) => (float[] y)"):
+def network(body, signature="(float[N, 2, 6, 6] x) => (float[] y)", opset=20):
     model = onnx.parser.parse_model(
-        f'<ir_version: 9, opset_import: ["": 20]> g {signature} {{ {body} }}'
+        f'<ir_version: 10, opset_import: ["": {opset}]> g {signature} {{ {body} }}'
     )
     draw = np.random.default_rng(0).normal
     used = {name for node in model.graph.node for name in node.input}
@@ -29,8 +31,23 @@ def network(body, signature="(float[N, 2, 6, 6] x) => (float[] y)"):
 
 
 def expected(model, rows):
-    evaluator = ReferenceEvaluator(model)
-    return np.concatenate([evaluator.run(None, {"x": row[None]})[0] for row in rows])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return np.concatenate([session.run(None, {"x": row[None]})[0] for row in rows])
+
+
+def outputs(imported, rows):
+    return imported.head.predict(imported.scores(rows))
+
+
+def assert_imports(model, original=None, tolerance=1e-4):
+    imported = import_model(model, ROWS)
+    assert outputs(imported, ROWS) == pytest.approx(
+        expected(original or model, ROWS), abs=tolerance
+    )
+    return imported
 
 
 def ints(name, *values):
@@ -79,11 +96,69 @@ BODIES = [
 def test_operators(body, quantise):
     model = network(body)
     wanted = expected(model, ROWS)
-    imported = import_model(model, ROWS)
-    assert imported.head.predict(imported.scores(ROWS)) == pytest.approx(wanted, abs=1e-4)
+    assert_imports(model)
     found = quantise(model, ROWS, bits=10).predict(ROWS)
     assert found.shape == wanted.shape
     assert np.abs(found - wanted).mean() < 0.003 * np.ptp(wanted)
+
+
+PADS = "pads = [0, 0, 0, 0]", "pads = [1, 0, 1, 1]", 'auto_pad = "SAME_LOWER"', 'auto_pad = "VALID"'
+
+
+@pytest.mark.parametrize(
+    "pool", ["MaxPool <", "AveragePool <", "AveragePool <count_include_pad = 1,"]
+)
+def test_pools(pool):
+    for pads, dilation, stride, ceil in itertools.product(PADS, (1, 2), (1, 2), (0, 1)):
+        steps = f"dilations = [{dilation}, 1], strides = [{stride}, 2], ceil_mode = {ceil}"
+        assert_imports(network(f"y = {pool} kernel_shape = [3, 2], {pads}, {steps}> (x)"))
+
+
+def test_a_dilated_convolution_may_find_its_own_pads():
+    body = "y = Conv <dilations = [2, 2], {}> (x, filters)"
+    settings = 'auto_pad = "SAME_UPPER"', "pads = [2, 2, 2, 2]"
+    assert_imports(*(network(body.format(pads)) for pads in settings))
+
+
+@pytest.mark.parametrize("opset", [7, 9, 11, 13, 14, 15])
+def test_batch_normalisation_uses_the_stored_statistics(opset):
+    body = "v = Abs(two) y = BatchNormalization <momentum = 0.9> (x, two, two, two, v)"
+    assert_imports(network(body, opset=opset))
+
+
+@pytest.mark.parametrize("link", ["Softmax", "LogSoftmax"])
+def test_softmax_took_all_later_axes_before_opset_13(link):
+    assert_imports(network(f"y = {link}(x)", opset=12))
+    with pytest.raises(ls.CompileError, match=f"{link}, in node 0, .* a row's scores"):
+        import_model(network(f"y = {link}(x)", opset=13), ROWS)
+
+
+def test_versions_and_types_that_onnxruntime_lacks():
+    body = "c = Conv(x, filters) e = Elu(c) y = Mul(e, c)"
+    newest = network(body, opset=onnx.defs.onnx_opset_version() + 1)
+    newest.ir_version = onnx.IR_VERSION + 1
+    assert_imports(newest, network(body))
+    assert_imports(network(body, opset=6), network(body))
+    for name, dtype, tolerance in ("double", "d", 1e-4), ("float16", "e", 0.05):
+        model = network(body, f"({name}[N, 2, 6, 6] x) => ({name}[] y)")
+        (filters,) = model.graph.initializer
+        weights = onnx.numpy_helper.to_array(filters).astype(dtype)
+        filters.CopyFrom(onnx.numpy_helper.from_array(weights, filters.name))
+        assert_imports(model, network(body), tolerance)
+
+
+def test_a_difference_from_onnxruntime_is_traced_to_its_node(monkeypatch):
+    monkeypatch.setitem(onnx_operators._OPERATORS, "Tanh", lambda node: node.operands[0])
+    with pytest.raises(ls.CompileError, match="Tanh, in node 'odd', has a setting"):
+        import_model(network(DENSE + "[odd] t = Tanh(h) y = MatMul(t, square)"), ROWS)
+
+
+@pytest.mark.parametrize(
+    ("curve", "layers"), [("a = Tanh(f)", 0), ("t = Mul(f, wide) a = Tanh(t)", 1)]
+)
+def test_the_client_applies_a_first_curve_unless_it_has_weights(curve, layers):
+    imported = assert_imports(network(f"f = Flatten(x) {curve} y = MatMul(a, dense)"))
+    assert len(imported.model.layers) == layers
 
 
 def test_an_activation_made_of_several_operators_is_one_table():
@@ -113,8 +188,11 @@ def test_a_file_with_convolution_pooling_and_a_shortcut_compiles(tmp_path):
         ("f = Flatten(x) y = MatMul(f, square)", r"node 1 \(MatMul\) of the ONNX model fails"),
         ("[own] y = my.Relu(x)", "Relu, in node 'own', is not supported from the domain 'my'"),
         ("c = my.Neg(six) y = Add(x, c)", "Neg, in node 0, is not supported from the domain 'my'"),
-        ("y = Relu(x, x)", "cannot be run on the calibration rows"),
+        ("y = Relu(x, x)", r"node 0 \(Relu\) of the ONNX model fails"),
         (ints("a", -3) + "y = ReduceMax(x, a)", "ReduceMax, in node 1, .* within each channel"),
+        ("i = Cast <to = 7> (x) y = Gather(dense, i)", r"(?s)node 1, .* embedding.*ml\.Hybrid"),
+        ("y, i = MaxPool <kernel_shape = [2, 2]> (x)", "MaxPool, in node 0, .* indices"),
+        ("y, s, z = DynamicQuantizeLinear(x)", "(?s)in node 0, .* QDQ format"),
         ("y = Identity(five)", "does not depend on the input"),
     ],
 )
@@ -136,7 +214,7 @@ def test_the_standard_domain_may_go_by_its_long_name(quantise):
 )
 def test_a_row_is_rounded_to_the_type_that_the_model_reads(signature, rounding, quantise):
     body = f"r = {rounding} (x) d = Constant <value_float = 20310300.0> () k = CastLike(d, r) "
-    model = network(body + "y = Sub(r, k)", f"({signature}[N, 1] x) => (float[] y)")
+    model = network(body + "y = Sub(r, k)", f"({signature}[N, 1] x) => (y)")
     days = np.arange(20310301.0, 20310331)[:, None]
     wanted = expected(model, days.astype("f" if signature == "float" else "d"))
     assert np.abs(quantise(model, days).predict(days) - wanted).max() <= 1e-4 * np.ptp(wanted)
@@ -157,7 +235,7 @@ def test_mistakes(tmp_path):
 
 
 def test_a_layer_past_the_limit_is_refused():
-    model = network("y = Conv(x, wide)", "(float[N, 1, 128, 128] x) => (float[] y)")
-    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((512, 1, 3, 3)), "wide"))
+    model = network("y = Conv(x, many)", "(float[N, 1, 128, 128] x) => (float[] y)")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((512, 1, 3, 3)), "many"))
     with pytest.raises(ls.CompileError, match="73,156,608 products; the limit"):
         ml.compile(model, np.eye(2, 128 * 128))

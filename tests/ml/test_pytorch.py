@@ -21,13 +21,18 @@ def test_a_module_keeps_its_answers():
 def check():
     import torch
     from torch import nn
+    from torch.ao import quantization
 
     # isort: split
+    import base64
+    import pickle
     from unittest import mock
 
     import numpy as np
+    import pytest
 
-    from lutsmith import ml
+    from lutsmith import ArgumentError, CompileError, ml
+    from lutsmith.ml.importers import import_model
 
     torch.manual_seed(0)
     module = nn.Sequential(
@@ -41,6 +46,27 @@ def check():
     assert module.training
     wanted = module.eval()(rows).detach().numpy()
     assert np.abs(found - wanted).max() < 0.02 * np.ptp(wanted, axis=0).max()
+
+    text = nn.Sequential(nn.Embedding(9, 4), nn.LayerNorm(4), nn.Flatten(), nn.Linear(12, 3))
+    tokens = torch.randint(9, (40, 3))
+    with pytest.raises(CompileError, match=r"(?s)embedding.*ml\.Hybrid"):
+        ml.compile(text, tokens)
+    hybrid = ml.compile(ml.Hybrid(text[:2], text[2:]), tokens, sanitize=False)
+    found = pickle.loads(pickle.dumps(hybrid)).predict(tokens)
+    assert found == pytest.approx(text(tokens).detach().numpy(), abs=1e-3)
+    graph = base64.b64decode(hybrid.client._codec.encoding[0][1]["graph"])
+    assert b".py" not in graph
+    assert text[3].bias.detach().numpy().tobytes() not in graph
+    with pytest.raises(ArgumentError, match="no token is negative"):
+        hybrid.predict([[0, -1, 2]])
+
+    trained = nn.Sequential(quantization.QuantStub(), nn.Flatten(), nn.Linear(72, 4), nn.ReLU())
+    trained.qconfig = quantization.get_default_qat_qconfig()
+    trained = quantization.prepare_qat(trained)
+    trained(rows)
+    found = import_model(trained, rows).scores(rows)
+    wanted = trained.apply(quantization.disable_observer)(rows).detach().numpy()
+    assert found == pytest.approx(wanted, abs=1e-5)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ needs no secret, such as scaling the features or a last softmax, is left to the 
     migration          files that earlier releases stored
     steps/             what the client does to a row, as plain data
     models/            trees and networks in floats
+    hybrid             a model whose first layers run on the client
     importers/         from each library's models to those
     quantisation/      from those to integers
     codec, client      rows into a circuit's arguments, and its results into answers
@@ -21,8 +22,9 @@ with _requires_extra("ml"):
     from lutsmith.ml import migration as _migration
     from lutsmith.ml.client import Client
     from lutsmith.ml.estimator import Estimator, compile
+    from lutsmith.ml.hybrid import Hybrid
     from lutsmith.ml.reports import Report, report
 
 _migration.alias_moved_modules()
 
-__all__ = ["Client", "Estimator", "Report", "compile", "report"]
+__all__ = ["Client", "Estimator", "Hybrid", "Report", "compile", "report"]

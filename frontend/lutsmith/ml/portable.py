@@ -8,19 +8,18 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from lutsmith.circuits.calibration import Calibration
+from lutsmith.ml.hybrid import Hybrid
 from lutsmith.ml.importers.imported import library_of
+from lutsmith.ml.steps.graphs import parts_of
 
-_NOTES = "doc_string", "metadata_props"
+_NOTES = {"doc_string", "metadata_props"}
 """Fields of ONNX, in which PyTorch's exporter leaves stack traces."""
 
 
-def _clear_notes(message: Any) -> None:
-    for field, value in message.ListFields():
-        if field.name in _NOTES:
-            message.ClearField(field.name)
-        elif field.message_type:
-            for part in [value] if hasattr(value, "ListFields") else value:
-                _clear_notes(part)
+def clear_notes(model: Any) -> None:
+    for part in parts_of(model):
+        for name in _NOTES.intersection(part.DESCRIPTOR.fields_by_name):
+            part.ClearField(name)
 
 
 def _without_caches(model: Any) -> Any:
@@ -35,14 +34,16 @@ def _without_caches(model: Any) -> Any:
 
 def portable_model(model: Any) -> Any:
     """A file stands for its contents. One that is gone leaves only its name."""
+    if isinstance(model, Hybrid):
+        return Hybrid(portable_model(model.client), portable_model(model.server))
     if isinstance(model, str | os.PathLike):
         if not os.path.isfile(model):
             return os.path.basename(model)
-        from lutsmith.ml.importers.onnx_models import read_file  # ONNX is slow to import.
+        from lutsmith.ml.importers.onnx_loading import read_file  # ONNX is slow to import.
 
         model = read_file(model)
     if library_of(model) == "onnx":
-        _clear_notes(model := copy.deepcopy(model))
+        clear_notes(model := copy.deepcopy(model))
     return _without_caches(model) if isinstance(model, BaseEstimator) else model
 
 

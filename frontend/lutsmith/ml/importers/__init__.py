@@ -7,22 +7,47 @@ calibration rows, and refused if it answers otherwise than the original.
     pipelines, transformers       scikit-learn's pipelines, and their preprocessing
     scikit, boosters              its estimators; XGBoost's and LightGBM's
     onnx_models, tensors          ONNX and PyTorch; a network built from tensor operations
+    onnx_loading, pytorch, qonnx  from files, modules and Brevitas's operators to standard ONNX
+    onnx_rewrites, onnx_checks    graphs that need fewer neurons; the comparison with onnxruntime
     onnx_operators, onnx_windows  each operator; the windows of convolutions and pools
+    onnx_quantisers               QuantizeLinear and DequantizeLinear
+    client_graphs                 the layers that the client runs
 """
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from sklearn.base import BaseEstimator
 
 from lutsmith.circuits.extras import requires_extra
 from lutsmith.errors import CompileError
-from lutsmith.ml.importers.imported import Imported, library_of
+from lutsmith.ml.hybrid import Hybrid
+from lutsmith.ml.importers.imported import Imported, calibration_shape, library_of
 from lutsmith.ml.importers.pipelines import import_estimator
 
 
+def _is_network(model: Any) -> bool:
+    return isinstance(model, str | os.PathLike) or library_of(model) in ("onnx", "torch")
+
+
+def _import_hybrid(model: Hybrid, rows: Any) -> Imported:
+    with requires_extra("ml"):
+        from lutsmith.ml.importers.client_graphs import column_names, import_client
+
+    calibration_shape(rows)
+    step, shape, outputs = import_client(model.client, rows)
+    is_shaped = outputs.ndim > 2 and (_is_network(model.server) or isinstance(model.server, Hybrid))
+    back = import_model(model.server, outputs if is_shaped else outputs.reshape(len(outputs), -1))
+    return replace(
+        back, shape=shape, names=column_names(rows), preprocessing=[step, *back.preprocessing]
+    )
+
+
 def import_model(model: Any, calibration_rows: Any) -> Imported:
-    if isinstance(model, str | os.PathLike) or library_of(model) in ("onnx", "torch"):
+    if isinstance(model, Hybrid):
+        return _import_hybrid(model, calibration_rows)
+    if _is_network(model):
         with requires_extra("ml"):
             from lutsmith.ml.importers.onnx_models import import_network
 

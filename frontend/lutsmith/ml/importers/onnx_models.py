@@ -1,93 +1,50 @@
 """Imports ONNX models, and PyTorch modules by way of ONNX."""
 
-import copy
-import os
-import tempfile
-from pathlib import Path
-from typing import Any
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-from onnx.reference import ReferenceEvaluator
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError, CompileError
 from lutsmith.ml import steps
-from lutsmith.ml.importers.imported import (
-    TOLERANCE,
-    Imported,
-    calibration_shape,
-    library_errors,
-    library_of,
-    unsupported_setting,
-)
-from lutsmith.ml.importers.onnx_operators import Node, apply, widened
+from lutsmith.ml.importers import onnx_loading, onnx_rewrites, qonnx
+from lutsmith.ml.importers.client_graphs import client_graph, column_names
+from lutsmith.ml.importers.imported import Imported, calibration_shape, library_errors, library_of
+from lutsmith.ml.importers.onnx_checks import check, with_pads
+from lutsmith.ml.importers.onnx_loading import input_of, label_of, output_of
+from lutsmith.ml.importers.onnx_operators import LINKS, Node, apply
 from lutsmith.ml.importers.tensors import NetworkBuilder, Tensor, channels_of
-from lutsmith.ml.inputs.rows import as_array, as_table, is_frame
-from lutsmith.ml.inputs.tables import as_numbers
-from lutsmith.ml.models.heads import Head
+from lutsmith.ml.inputs.rows import as_array, as_table
+from lutsmith.ml.inputs.tables import Table, as_numbers
+from lutsmith.ml.models.heads import Head, winners
 from lutsmith.ml.models.networks import Network
 
-_LINKS = {"LogSoftmax": "log_softmax", "Sigmoid": "sigmoid", "Softmax": "softmax"}
 _ROUNDED_TYPES = {onnx.TensorProto.FLOAT16: "float16", onnx.TensorProto.FLOAT: "float32"}
-_ROWS_CHECKED = 4
-"""ONNX's reference evaluator is written in Python, and slow."""
+_KEEP_ORDER = "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"
+_UNROUNDED_AGREEMENT, _UNROUNDED_ERROR = 0.9975, 0.005
+"""Dropping the last rounding may use half the rows and half the error that a network may lose."""
+_ROWS_AT_ONCE = 256
+"""Scoring holds every unit of every row."""
 
 
-def _export(module: Any, row: Array) -> Any:
-    import torch
-
-    with (
-        library_errors("PyTorch cannot export the module"),
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        path = os.path.join(folder, "model.onnx")
-        frozen = copy.deepcopy(module).float().cpu().eval()
-        example = torch.tensor(row[None], dtype=torch.float32)
-        torch.onnx.export(frozen, (example,), path, verbose=False)
-        return onnx.load(path)
+class _Read(NamedTuple):
+    model: Any
+    """As it was rewritten."""
+    client_value: str | None
+    """What the network takes, if that is not the input."""
+    network: Network
+    head: Head
+    tensors: dict[str, Tensor]
+    pads: dict[str, list[int]]
+    """Of each dilated convolution that left them to `auto_pad`."""
 
 
-def read_file(path: str | os.PathLike[str]) -> Any:
-    with library_errors(f"cannot read {os.fspath(path)} as an ONNX model"):
-        return onnx.load(Path(path))
-
-
-def _load(model: Any, row: Array) -> Any:
-    if library_of(model) == "torch":
-        return _export(model, row)
-    if library_of(model) == "onnx":
-        return copy.deepcopy(model)
-    return read_file(model)
-
-
-def _shorten_domains(model: Any) -> None:
-    """The standard domain has two names, and ONNX's evaluator knows only the empty one."""
-    for part in (*model.opset_import, *model.graph.node):
-        if part.domain == "ai.onnx":
-            part.domain = ""
-
-
-def _only(ports: list[Any], what: str) -> Any:
-    if len(ports) != 1:
-        names = [port.name for port in ports]
-        raise CompileError(f"the ONNX model must have one {what}, but has {names}")
-    return ports[0]
-
-
-def _row_shape(port: Any, given: tuple[int, ...]) -> tuple[int, ...]:
-    """The first axis is the batch. The calibration rows settle any other that is left open."""
-    sizes = [axis.dim_value for axis in port.type.tensor_type.shape.dim]
-    if sizes and sizes[0] > 1:
-        raise CompileError(
-            f"the ONNX input {port.name!r} has the shape {sizes}, whose first axis is not a batch",
-            "export the model with a batch of one row",
-        )
-    return tuple(sizes[1:]) if len(sizes) > 1 and all(size > 0 for size in sizes[1:]) else given
-
-
-def _reading(source: Any, model: Any, port: Any) -> steps.Step:
+def _reading(source: Any, model: Any) -> steps.Step:
     """The original takes a row in the type of its input, or in the one that it casts that to."""
+    port = input_of(model)
     kinds = {port.type.tensor_type.elem_type}
     readers = [node for node in model.graph.node if port.name in node.input]
     if library_of(source) == "torch":
@@ -102,63 +59,111 @@ def _reading(source: Any, model: Any, port: Any) -> steps.Step:
 
 def _client_link(node: Node) -> str | None:
     """A last squashing is cheaper and more precise after decryption."""
-    if node.operator not in _LINKS or not node.tensors:
+    if node.operator not in LINKS or not node.tensors:
         return None
     shape = node.tensors[0].shape
-    is_whole_row = shape[node.attributes.get("axis", -1)] == node.tensors[0].size
-    return _LINKS[node.operator] if node.operator == "Sigmoid" or is_whole_row else None
+    if node.operator == "Sigmoid":
+        return LINKS[node.operator]
+    if node.opset < 13:  # It took all the axes from this one on as one.
+        count = math.prod(shape[node.attributes.get("axis", 1) :])
+    else:
+        count = shape[node.attributes.get("axis", -1)]
+    return LINKS[node.operator] if count == node.tensors[0].size else None
 
 
-def _read(model: Any, source: str, target: str, shape: tuple[int, ...]) -> tuple[Network, Head]:
+def _read(model: Any, shape: tuple[int, ...]) -> _Read:
+    model = onnx_rewrites.hoist_curves(onnx_rewrites.without_repeated_quantisers(model))
+    client_value = onnx_rewrites.client_value(model, shape)
+    model = qonnx.expanded(model)
     opsets = {opset.domain: opset.version for opset in model.opset_import}
     net, link = NetworkBuilder((1, *shape)), None
-    values: dict[str, Any] = {"": None, source: net.input}
-    values |= {t.name: widened(onnx.numpy_helper.to_array(t)) for t in model.graph.initializer}
-    nodes = list(model.graph.node)
-    last = target
-    for proto in reversed(nodes):
-        last = proto.input[0] if proto.op_type == "Identity" and last in proto.output else last
-    for place, proto in enumerate(nodes):
-        with library_errors(
-            f"node {proto.name or place!r} ({proto.op_type}) of the ONNX model fails"
-        ):
-            node = Node(proto, place, opsets, net, [values[name] for name in proto.input])
-            is_link = last in proto.output and (link := _client_link(node))
+    values: dict[str, Any] = {"": None, input_of(model).name: net.input}
+    values |= {t.name: onnx.numpy_helper.to_array(t) for t in model.graph.initializer}
+    tensors: dict[str, Tensor] = {}
+    pads: dict[str, list[int]] = {}
+    last = target = output_of(model).name
+    for proto in reversed(model.graph.node):
+        last = proto.input[0] if proto.op_type in _KEEP_ORDER and last in proto.output else last
+    for proto in model.graph.node:
+        with library_errors(f"node {label_of(proto)} ({proto.op_type}) of the ONNX model fails"):
+            node = Node(proto, opsets, net, [values[name] for name in proto.input])
+            is_link = last in proto.output and last != client_value and (link := _client_link(node))
             values |= zip(proto.output, node.tensors if is_link else apply(node), strict=False)
+        if node.operator == "Conv" and node.attributes.keys() >= {"auto_pad", "dilations", "pads"}:
+            pads[proto.name] = node.attributes["pads"]
+        if client_value and client_value in proto.output:
+            net, tensors = NetworkBuilder(values[client_value].shape), {}
+            values[client_value] = net.input
+        if isinstance(values[proto.output[0]], Tensor) and not link:
+            tensors[proto.output[0]] = values[proto.output[0]]
     if not isinstance(result := values.get(target), Tensor):
         raise CompileError(f"the ONNX output {target!r} does not depend on the input")
     output = net.affine(result)
     head = Head(link or "identity", None, result.shape[result.shape[:1] == (1,) :])
-    return Network(channels_of((1, *shape)), net.layers, output), head
+    network = Network(channels_of(net.input.shape), net.layers, output)
+    return _Read(model, client_value, network, head, tensors, pads)
 
 
-def _check(model: Any, port: Any, rows: Array, ours: Array) -> None:
-    kind = onnx.helper.tensor_dtype_to_np_dtype(port.type.tensor_type.elem_type)
-    evaluator: Any = ReferenceEvaluator(model)
-    theirs = [evaluator.run(None, {port.name: row[None].astype(kind)})[0] for row in rows]
-    if not np.allclose(ours.ravel(), np.ravel(theirs), 0, TOLERANCE * np.abs(theirs).max()):
-        raise unsupported_setting("ONNX model")
+def _check(model: Any, read: _Read, rows: Array, features: Array) -> None:
+    """Against the model as it was before the rewriting."""
+    model = with_pads(qonnx.expanded(model), read.pads)
+    # A value that the rewriting moved keeps its name, but not its meaning.
+    makers = {(node.name, node.output[0]) for node in model.graph.node}
+    moved = {n.output[0] for n in read.model.graph.node if (n.name, n.output[0]) not in makers}
+    tensors = {name: tensor for name, tensor in read.tensors.items() if name not in moved}
+    check(model, rows, features, read.network, read.head, tensors)
+
+
+def _scores(network: Network, features: Array) -> Array:
+    starts = range(0, len(features), _ROWS_AT_ONCE)
+    return np.vstack([network.scores(features[i : i + _ROWS_AT_ONCE]) for i in starts])
+
+
+def _keeps_answers(rounded: Array, unrounded: Array, link: str | None) -> bool:
+    if link == "sigmoid":
+        is_kept = np.all((rounded > 0) == (unrounded > 0), axis=1)
+    else:
+        is_kept = rounded.argmax(axis=1) == unrounded.argmax(axis=1)
+    if link == "identity":
+        allowed = _UNROUNDED_ERROR * np.ptp(rounded, axis=0)
+        is_kept &= np.all(np.abs(rounded - unrounded) <= allowed, axis=1)
+    return bool(is_kept.mean() >= _UNROUNDED_AGREEMENT)
+
+
+def _without_last_rounding(imported: Imported, read: _Read, model: Any) -> Imported:
+    """Rounding the outputs takes a layer of neurons, and seldom changes an answer."""
+    unrounded = onnx_rewrites.without_last_quantisers(model, only_after_link=False)
+    if unrounded is model:
+        return imported
+    other = _read(unrounded, imported.shape)
+    is_shorter = len(other.network.layers) < len(read.network.layers)
+    if not is_shorter or (other.client_value, other.head) != (read.client_value, read.head):
+        return imported
+    scores = [_scores(each.network, imported.features) for each in (read, other)]
+    if not _keeps_answers(scores[0], scores[1], read.head.link):
+        return imported
+    return replace(imported, model=other.network, labels=winners(scores[0]))
 
 
 def import_network(source: Any, rows: Any) -> Imported:
-    given_shape, given = calibration_shape(rows), as_numbers(as_array(rows))
-    if not np.all(np.isfinite(given)):
+    given_shape = calibration_shape(rows)
+    if not np.all(np.isfinite(as_numbers(as_array(rows)))):
         raise ArgumentError("a network's calibration rows cannot have missing or infinite values")
-    model = _load(source, given[0])
-    _shorten_domains(model)
-    constants = {tensor.name for tensor in model.graph.initializer}
-    port = _only([port for port in model.graph.input if port.name not in constants], "input")
-    shape = _row_shape(port, given_shape)
-    reading = [_reading(source, model, port)]
-    features = steps.apply(reading, as_table(rows, shape)).doubles()
-    network, head = _read(model, port.name, _only(model.graph.output, "output").name, shape)
-    sample = features[:: -(-len(features) // _ROWS_CHECKED)]
-    with (
-        np.errstate(all="ignore"),
-        library_errors("the ONNX model cannot be run on the calibration rows"),
-    ):
-        _check(model, port, sample.reshape(-1, *shape), head.predict(network.scores(sample)))
-    is_named = is_frame(rows) and all(isinstance(name, str) for name in rows.columns)
-    can_classify = len(network.output.bias) > 1 or head.link == "sigmoid"
-    names = list(rows.columns) if is_named else None
-    return Imported(shape, names, reading, features, features, network, head, can_classify)
+    model = onnx_loading.load(source, rows)
+    shape, reading = onnx_loading.row_shape(model, given_shape), [_reading(source, model)]
+    given = features = steps.apply(reading, as_table(rows, shape)).doubles()
+    with np.errstate(all="ignore"), library_errors("the ONNX model is malformed"):
+        model = onnx_loading.in_float32(model, onnx_loading.HALVES)
+        model = onnx_rewrites.without_last_quantisers(model, only_after_link=True)
+        read = _read(model, shape)
+        if read.client_value:
+            front = onnx_rewrites.up_to(read.model, read.client_value)
+            graph = client_graph(front, Table.of(given), shape)
+            reading.append(graph.step)
+            features = graph.outputs.reshape(len(given), -1).astype(float)
+        _check(model, read, given.reshape(-1, *shape), features)
+        network, head = read.network, read.head
+        can_classify = len(network.output.bias) > 1 or head.link == "sigmoid"
+        names = column_names(rows)
+        imported = Imported(shape, names, reading, features, features, network, head, can_classify)
+        return _without_last_rounding(imported, read, model)

@@ -1,9 +1,10 @@
 """What each ONNX operator does to the tensors of one row.
 
-ONNX's own reference evaluator gives the meaning of constants, reshapes and elementwise operators.
+ONNX's reference evaluator gives the meaning of constants, reshapes and elementwise operators, which
+it computes in doubles. It errs on pools and normalisation, and the final check is onnxruntime's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -12,21 +13,27 @@ from onnx.reference import ReferenceEvaluator
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
-from lutsmith.ml.importers.onnx_windows import BEYOND, windows
+from lutsmith.ml.importers.onnx_loading import label_of
+from lutsmith.ml.importers.onnx_quantisers import dequantiser, level_range, quantiser
+from lutsmith.ml.importers.onnx_windows import BEYOND, explicit_pads, windows
 from lutsmith.ml.importers.tensors import NetworkBuilder, Tensor
 
-_CURVES = """
+CURVES = """
     Abs Acos Acosh And Asin Asinh Atan Atanh Cast CastLike Ceil Celu Clip Cos Cosh Div Elu Equal Erf
     Exp Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish LeakyRelu Less LessOrEqual Log Max
     Min Mish Mul Not Or Pow PRelu Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus
     Softsign Sqrt Swish Tan Tanh ThresholdedRelu Where
 """.split()  # noqa: SIM905
-_SUMS = "Add", "Mean", "Neg", "Sub", "Sum"
+SUMS = "Add", "Mean", "Neg", "Sub", "Sum"
 _MOVES = "Expand Flatten Gather Reshape Slice Split Squeeze Tile Transpose Unsqueeze".split()  # noqa: SIM905
+LINEAR_QUANTISERS = "DequantizeLinear", "QuantizeLinear"
+LINKS = {"LogSoftmax": "log_softmax", "Sigmoid": "sigmoid", "Softmax": "softmax"}
 _FLOATS = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
+_INTEGER_KERNELS = "QLinear", "QGemm", "DynamicQuantize", "MatMulInteger", "ConvInteger"
+_HYBRID = "run the layers up to it on the client, with ml.Hybrid(client=front, server=back)"
 
 
-def widened(value: Any) -> Array:
+def _widened(value: Any) -> Array:
     """All floats are doubles, as the evaluator mixes no types."""
     array = np.asarray(value)
     return array.astype(float) if array.dtype.kind == "f" else array
@@ -38,21 +45,31 @@ class Node:
     def __init__(
         self,
         proto: Any,
-        place: int,
         opsets: dict[str, int],
         net: NetworkBuilder,
         operands: list[Any],
     ) -> None:
-        self.operator, self.net, self.operands = str(proto.op_type), net, operands
-        self.title = f"the ONNX operator {self.operator}, in node {proto.name or place!r},"
+        self.operator, self.net = str(proto.op_type), net
+        self.title = f"the ONNX operator {self.operator}, in node {label_of(proto)},"
         self.attributes = {a.name: onnx.helper.get_attribute_value(a) for a in proto.attribute}
         self.tensors = [operand for operand in operands if isinstance(operand, Tensor)]
-        self._proto, self._opsets = proto, opsets
-        if proto.domain:
+        self.opset, self._proto, self._opsets = opsets[""], proto, opsets
+        # Constants are folded in their own type, since a last bit can move a weight by a level.
+        floats = {x.dtype for x in operands if isinstance(x, np.ndarray) and x.dtype.kind == "f"}
+        self._widens = bool(self.tensors) or len(floats) > 1
+        self.operands: list[Any] = [
+            _widened(x) if self._widens and isinstance(x, np.ndarray) else x for x in operands
+        ]
+        if self.operator.startswith(_INTEGER_KERNELS):
+            self.refuse("", "quantise statically, in the QDQ format")
+        is_alias = proto.domain == "com.microsoft" and self.operator in LINEAR_QUANTISERS
+        if proto.domain and not is_alias:
             self.refuse(f"from the domain {proto.domain!r}")
+        if self.tensors and self.operator == "MaxPool" and any(proto.output[1:]):
+            self.refuse("with indices as a second output")
 
-    def refuse(self, why: str = "") -> NoReturn:
-        raise CompileError(f"{self.title} is not supported {why}".rstrip())
+    def refuse(self, why: str = "", advice: str = "") -> NoReturn:
+        raise CompileError(f"{self.title} is not supported {why}".rstrip(), advice)
 
     def evaluate(self, operands: Sequence[Any]) -> list[Array]:
         proto = onnx.NodeProto()
@@ -65,11 +82,17 @@ class Node:
         outputs = list(map(onnx.helper.make_empty_tensor_value_info, proto.output))
         graph = onnx.helper.make_graph([proto], "node", inputs, outputs)
         results: Any = ReferenceEvaluator(graph, opsets=self._opsets).run(None, feeds)
-        return list(map(widened, results))
+        return list(map(_widened if self._widens else np.asarray, results))
+
+    def settle_pads(self, kernel: Sequence[int], attributes: Mapping[str, Any]) -> None:
+        if attributes.get("auto_pad", b"NOTSET") != b"NOTSET":
+            self.attributes["pads"] = explicit_pads(self.tensors[0].shape, kernel, attributes)
 
     def split(self, count: int) -> list[Any]:
         """The one tensor, then `count` constants."""
         if len(self.tensors) > 1 or self.tensors[0] is not self.operands[0]:
+            if self.operator == "Gather":
+                self.refuse("where the input chooses the entries, as in an embedding", _HYBRID)
             self.refuse("where its parameters depend on the input")
         return [*self.operands, *[None] * count][: count + 1]
 
@@ -77,7 +100,7 @@ class Node:
 def _is_linear(node: Node) -> bool:
     if node.operator in ("Mul", "Div") and len(node.tensors) == 1:
         return node.operator == "Mul" or node.operands[0] is node.tensors[0]
-    return node.operator in _SUMS
+    return node.operator in SUMS
 
 
 def _sum(node: Node, shape: tuple[int, ...]) -> Tensor:
@@ -111,8 +134,26 @@ def _elementwise(node: Node) -> Tensor:
     def function(values: Array) -> Array:
         return node.evaluate([part(values) if callable(part) else part for part in parts])[0]
 
+    # A malformed node fails now, while it can be named.
+    node.evaluate([np.ones(shape) if isinstance(x, Tensor) else x for x in node.operands])
     inherited = next((tensor.curve for tensor in node.tensors if tensor.curve), None)
     return Tensor(first.base, shape, function, inherited if is_linear else node.title)
+
+
+def _quantiser(node: Node) -> Tensor | Array:
+    """QuantizeLinear and DequantizeLinear. Levels are held as doubles, like all else."""
+    operands: list[Any] = node.split(2) if node.tensors else [*node.operands, None]
+    x, scale, zero = operands[:3]
+    if node.operator == "DequantizeLinear":
+        function, curve = dequantiser(x.shape, scale, zero, node.attributes), None
+    elif ends := level_range(zero, node.attributes):
+        function, curve = quantiser(x.shape, scale, zero, ends, node.attributes), node.title
+    else:
+        node.refuse("to floats", "quantise to integers")
+    if not isinstance(x, Tensor):
+        return np.asarray(function(x))
+    inner = x.function
+    return Tensor(x.base, x.shape, lambda values: function(inner(values)), x.curve or curve)
 
 
 def _positions(tensors: Sequence[Tensor]) -> list[Array]:
@@ -167,6 +208,7 @@ def _product(node: Node) -> Tensor:
 def _conv(node: Node) -> Tensor:
     tensor, weights, bias = node.split(2)
     groups, (outputs, channels, *kernel) = node.attributes.get("group", 1), weights.shape
+    node.settle_pads(kernel, node.attributes)
     found = windows(tensor.shape, kernel, node.attributes)
     batch, _, *places, size = found.shape
     columns = np.moveaxis(found.reshape(batch, groups, channels, -1, size), 2, 3)
@@ -179,6 +221,8 @@ def _conv(node: Node) -> Tensor:
 def _pool(node: Node) -> Tensor:
     (tensor,) = node.split(0)
     kernel = node.attributes.get("kernel_shape", tensor.shape[2:])
+    # onnxruntime pads a pool as if it were not dilated.
+    node.settle_pads(kernel, {**node.attributes, "dilations": [1] * len(kernel)})
     positions = windows(tensor.shape, kernel, node.attributes)
     if "Max" in node.operator:
         return node.net.maxima(tensor, positions)
@@ -206,8 +250,9 @@ def _batch_normalization(node: Node) -> Tensor:
     tensor, *parameters = node.split(4)
     if node.attributes.get("training_mode"):
         node.refuse("in training mode")
+    # With spatial=0, before opset 9, there are parameters for each element and not each channel.
     scale, bias, mean, variance = (
-        p.reshape(-1, *[1] * (len(tensor.shape) - 2)) for p in parameters
+        p.reshape(*p.shape, *[1] * (len(tensor.shape) - 1 - p.ndim)) for p in parameters
     )
     gain = scale / np.sqrt(variance + node.attributes.get("epsilon", 1e-5))
     inner = tensor.function
@@ -217,7 +262,7 @@ def _batch_normalization(node: Node) -> Tensor:
 
 
 _OPERATORS: dict[str, Callable[[Node], Any]] = {
-    **dict.fromkeys([*_CURVES, *_SUMS], _elementwise),
+    **dict.fromkeys([*CURVES, *SUMS], _elementwise),
     **dict.fromkeys(_MOVES, _move),
     **dict.fromkeys(["AveragePool", "GlobalAveragePool", "GlobalMaxPool", "MaxPool"], _pool),
     **dict.fromkeys(["Dropout", "Identity"], lambda node: node.operands[0]),
@@ -235,11 +280,16 @@ def apply(node: Node) -> list[Any]:
     """The node's outputs."""
     if node.operator == "CastLike" and not isinstance(node.operands[0], Tensor) and node.tensors:
         return [node.operands[0].astype(float)]
+    if node.operator in LINEAR_QUANTISERS:
+        return [_quantiser(node)]
+    if node.operator == "Clip":  # A quantiser's levels are doubles here, so their ends must be too.
+        dtype = float if node.tensors else node.operands[0].dtype
+        node.operands = [x.astype(dtype) if isinstance(x, np.ndarray) else x for x in node.operands]
     if not node.tensors:
         return node.evaluate(node.operands)
     if node.operator in ("Softmax", "LogSoftmax"):
         node.refuse("except as the last step, over a row's scores")
     if node.operator not in _OPERATORS:
-        node.refuse()
+        node.refuse("", _HYBRID)
     results = _OPERATORS[node.operator](node)
     return results if isinstance(results, list) else [results]

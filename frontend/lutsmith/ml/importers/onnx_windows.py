@@ -17,14 +17,28 @@ def _pads(size: int, span: int, stride: int, mode: bytes) -> tuple[int, int]:
     return before, total - before
 
 
+def explicit_pads(
+    shape: Sequence[int], kernel: Sequence[int], attributes: Mapping[str, Any]
+) -> list[int]:
+    """The `pads` that mean the same as `auto_pad`."""
+    ones, mode = [1] * len(kernel), attributes["auto_pad"]
+    strides, dilations = (attributes.get(name, ones) for name in ("strides", "dilations"))
+    ends = [
+        _pads(size, (length - 1) * dilation + 1, stride, mode)
+        for size, length, stride, dilation in zip(
+            shape[2:], kernel, strides, dilations, strict=True
+        )
+    ]
+    return [before for before, _ in ends] + [after for _, after in ends]
+
+
 def _along(size: int, length: int, axis: int, count: int, attributes: Mapping[str, Any]) -> Array:
     """[windows, length] coordinates on one of `count` axes."""
     stride, dilation = (
         attributes.get(name, [1] * count)[axis] for name in ("strides", "dilations")
     )
-    span, mode = (length - 1) * dilation + 1, attributes.get("auto_pad", b"NOTSET")
-    given = attributes.get("pads", [0] * 2 * count)[axis::count]
-    before, after = given if mode == b"NOTSET" else _pads(size, span, stride, mode)
+    span = (length - 1) * dilation + 1
+    before, after = attributes.get("pads", [0] * 2 * count)[axis::count]
     slack = stride - 1 if attributes.get("ceil_mode") else 0
     starts = np.arange(-before, size + after - span + slack + 1, stride)
     if slack:
