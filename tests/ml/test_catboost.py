@@ -67,6 +67,11 @@ def test_a_bare_model_gives_raw_scores(loss, iris, quantise):
     assert_same(quantise(model, iris.x), model, iris.held_x)
 
 
+def test_a_ranker(iris, quantise):
+    model = catboost.CatBoostRanker(**FEW).fit(iris.x, iris.y / 2, group_id=np.arange(112) // 8)
+    assert_same(quantise(model, iris.x), model, iris.held_x)
+
+
 @pytest.mark.parametrize("gap", [np.nan, 4], ids=["trained on", "never trained on"])
 @pytest.mark.parametrize("nan_mode", ["Min", "Max"])
 def test_rows_at_the_borders_and_missing_values(nan_mode, gap, quantise):

@@ -131,6 +131,16 @@ def test_lightgbm_compares_the_codes_of_ordered_categories(quantise):
         quantise(model, as_codes(frame))
 
 
+def test_histogram_boosting_takes_none_for_a_category(quantise):
+    x = np.array(["a", "b", None, np.nan] * 30, object)[:, None]
+    model = clone(MODELS["histogram"]).set_params(categorical_features=[0])
+    y, has_no_nan = np.arange(120) % 4, np.arange(120) % 4 < 3
+    model.fit(x[has_no_nan], y[has_no_nan])
+    assert_same(quantise(model, x[:3]), model, x[:3])
+    with pytest.raises(ls.CompileError, match="column 0 had both None and NaN"):
+        quantise(model.fit(x, y), x)
+
+
 def test_xgboost_with_accents_and_early_stopping(quantise):
     frame = make_frame(towns=["Århus", "Köln", "Zürich", "Łódź", "Bath"])
     model = clone(MODELS["xgboost"]).set_params(early_stopping_rounds=1)

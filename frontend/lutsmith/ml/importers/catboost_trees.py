@@ -171,10 +171,13 @@ def reading(model: Any, given: Any) -> list[Step]:
 
 
 def read(model: Any, given: Any, features: Array) -> Forest:
+    from catboost import CatBoost
+
     categories = _categories(model, given)
     document, splits = _exported(model, categories)
     scale, bias = document["scale_and_bias"]
-    margins = model.predict(given, prediction_type="RawFormulaVal").reshape(len(features), -1)
+    # A ranker's own `predict` takes no such option.
+    margins = CatBoost.predict(model, given, "RawFormulaVal").reshape(len(features), -1)
     outputs = margins.shape[1]
     trees = list(_trees(document, splits, scale, outputs))
     counts = {column: len(known) + 1 for column, known in categories.items()}

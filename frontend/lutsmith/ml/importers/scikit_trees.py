@@ -10,6 +10,7 @@ from sklearn.tree import BaseDecisionTree
 from sklearn.utils import get_tags
 
 from lutsmith.base.numeric import Array
+from lutsmith.errors import CompileError
 from lutsmith.ml.importers.ensembles import category_steps, in_bitset, in_column, scaled, with_bias
 from lutsmith.ml.models.forests import Forest, Tree
 from lutsmith.ml.steps import Step, step
@@ -65,6 +66,14 @@ def _categories(model: Any) -> dict[int, list[Any]]:
         return {}
     lists = model._preprocessor.named_transformers_["encoder"].categories_
     columns = np.flatnonzero(model.is_categorical_).tolist()
+    for column, known in zip(columns, lists, strict=True):
+        if None in known.tolist() and known[-1] is not None:
+            name = getattr(model, "feature_names_in_", range(model.n_features_in_))[column]
+            raise CompileError(
+                f"column {name!r} had both None and NaN in training, which the model tells apart"
+                " and a client does not",
+                "mark its missing values in one way, and fit again",
+            )
     return {c: [x for x in k.tolist() if x == x] for c, k in zip(columns, lists, strict=True)}
 
 
