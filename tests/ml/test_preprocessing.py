@@ -185,6 +185,15 @@ def test_text_among_numbers_names_its_cell(transformer, quantise):
         quantise(model, wrong)
 
 
+@pytest.mark.parametrize("wrong", [np.nan, np.inf])
+@pytest.mark.parametrize("transformer", ["passthrough", StandardScaler()], ids=str)
+def test_a_calibration_value_that_the_library_refuses_is_named(transformer, wrong, quantise):
+    frame = pd.DataFrame({"age": [20, 30, 40], "income": [1.0, 5.0, 2.0]})
+    model = make_pipeline(transformer, Ridge()).fit(frame, range(3))
+    with pytest.raises(ls.CompileError, match=f"feature 'income' of row 1 is {wrong}"):
+        quantise(model, frame.assign(income=[1, wrong, 2]))
+
+
 def test_xgboost_takes_the_zeros_of_a_sparse_matrix_as_missing(quantise):
     frame, labels = people(300, 0)
     columns = make_column_transformer(

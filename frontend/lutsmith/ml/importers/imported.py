@@ -12,9 +12,8 @@ from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError, CompileError, Error
 from lutsmith.ml import steps
 from lutsmith.ml.inputs.rows import as_table, shape_of, whole_table
-from lutsmith.ml.models.forests import Forest
+from lutsmith.ml.models import Model
 from lutsmith.ml.models.heads import Head
-from lutsmith.ml.models.networks import Network
 
 TOLERANCE = 1e-3
 """Relative to the largest value. The libraries compute in single precision."""
@@ -32,7 +31,7 @@ class Imported:
     """The calibration rows, as the library preprocesses and rounds them. See `Table.features`."""
     client_features: Any
     """The same, by the steps of `preprocessing`."""
-    model: Forest | Network
+    model: Model
     head: Head
     can_classify: bool
     labels: Array | None = None

@@ -4,16 +4,18 @@ import copy
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from lutsmith.ml import steps
-from lutsmith.ml.importers.finals import answers_of, read_final
+from lutsmith.ml.importers.finals import answers_of, check_supported, read_final
 from lutsmith.ml.importers.imported import (
     Imported,
     calibration_shape,
@@ -23,12 +25,15 @@ from lutsmith.ml.importers.imported import (
 from lutsmith.ml.importers.transformers import check_steps, steps_of
 from lutsmith.ml.inputs.frames import for_boosters, is_polars, with_missing_text_as
 from lutsmith.ml.inputs.rows import as_table, holds_documents, is_frame, whole_table, with_columns
+from lutsmith.ml.inputs.tables import Table
 
 
 def _split(model: Any) -> tuple[list[Any], Any]:
     """The transformers and the final estimator, out of any pipelines and searches."""
     if hasattr(model, "best_estimator_"):
         return _split(model.best_estimator_)
+    if isinstance(model, FrozenEstimator):
+        return _split(model.estimator)
     if not isinstance(model, Pipeline):
         return [], model
     *front, (_, last) = model.steps
@@ -58,14 +63,31 @@ def _names(model: Any, rows: Any) -> list[str] | None:
     return given if given and all(isinstance(name, str) for name in given) else None
 
 
+def _first_cell(table: Table, test: Callable[[Any], Any]) -> str | None:
+    """Of the numbers that pass the test."""
+    numbers = table.holding(table.entries)
+    if table.entries.dtype == object:
+        is_float = np.vectorize(lambda cell: isinstance(cell, float), [bool])
+        numbers = table.holding(np.where(is_float(table.cells), table.cells, 0).astype(float))
+    rows, columns = numbers.holding(test(numbers.entries)).parts[0].nonzero()
+    if not rows.size:
+        return None
+    value = numbers.parts[0][rows[0], columns[0]]
+    return f"feature {table.names[columns[0]]} of row {rows[0]} is {value}"
+
+
 @contextmanager
-def _naming_text(repeat: Callable[[], object]) -> Iterator[None]:
-    """A library does not say where it found text among numbers, but our own steps do."""
+def _naming_the_cell(table: Table, own: Sequence[steps.Step]) -> Iterator[None]:
+    """A library does not say where it found what it refuses. `own` steps do what it does."""
     try:
         yield
     except ValueError as error:
-        if "could not convert" in str(error):
-            repeat()
+        complaint = str(error).partition("\n")[0]
+        if "could not convert" in complaint or "unknown categories" in complaint:
+            steps.apply(own, table)
+        for words, test in [("contains NaN", np.isnan), ("contains infinity", np.isinf)]:
+            if words in complaint and (cell := _first_cell(table, test)):
+                raise ValueError(f"{complaint.rstrip('.')}: {cell}") from error
         raise
 
 
@@ -83,14 +105,16 @@ def _fitted_steps(transformer: Any) -> list[steps.Step]:
     return steps_of(transformer)
 
 
-def _transformed(transformer: Any, own: list[steps.Step], given: Any) -> Any:
-    """What it makes of the rows, which its `own` steps must make of them too."""
-    before = whole_table(given)
-    with _naming_text(lambda: steps.apply(own, before)):
+def _transformed(
+    transformer: Any, own: list[steps.Step], given: Any, before: Table
+) -> tuple[Any, Table]:
+    """What it makes of the rows, and the same as a table whose columns keep their names."""
+    with _naming_the_cell(before, own):
         # A transformer with copy=False would write to the caller's rows.
         after = transformer.transform(copy.deepcopy(given))
-    check_steps(transformer, steps.apply(own, before), whole_table(after))
-    return after
+    ours, theirs = steps.apply(own, before), whole_table(after)
+    check_steps(transformer, ours, theirs)
+    return after, replace(theirs, names=ours.names)
 
 
 def _import(model: Any, rows: Any) -> Imported:
@@ -99,15 +123,17 @@ def _import(model: Any, rows: Any) -> Imported:
     transformers, final = _split(model)
     shape = calibration_shape(given, of_documents=bool(transformers) and holds_documents(given))
     with library_errors(f"the {type(model).__name__} cannot predict the calibration rows"):
+        check_supported(final)
         stages = list(map(_fitted_steps, transformers))
         preprocessing = [one for stage in stages for one in stage]
         if transformers and is_frame(given) and is_polars(given) != _knows_none(preprocessing):
             given = with_missing_text_as(given, np.nan if is_polars(given) else None)
+        table = whole_table(given)
         for transformer, own in zip(transformers, stages, strict=True):
-            given = _transformed(transformer, own, given)
+            given, table = _transformed(transformer, own, given, table)
         if library_of(final) in ("lightgbm", "xgboost"):
             given = for_boosters(given)
-        with _naming_text(lambda: whole_table(given).doubles()):
+        with _naming_the_cell(table, [steps.step("to_floats")]):
             answers = answers_of(final, given)
     read = read_final(final, given, answers)
     preprocessing += read.reading

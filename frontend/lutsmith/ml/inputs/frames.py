@@ -1,6 +1,7 @@
 """The DataFrames of pandas and of polars. Reading one imports neither library."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -61,7 +62,7 @@ def _polars_column(column: Any) -> Array:
     return as_objects(np.fromiter(column.to_list(), object, len(column)))
 
 
-def with_missing_text_as(frame: Any, marker: float | None) -> Any:
+def with_missing_text_as(frame: Any, marker: Any) -> Any:
     """scikit-learn tells None, which polars gives it, from the NaN that pandas does."""
     changed = frame.clone() if is_polars(frame) else frame.copy(deep=False)
     for place, column in enumerate(columns_of(frame)):
@@ -87,7 +88,7 @@ def for_boosters(rows: Any) -> Any:
     """They read a polars frame through pyarrow, which a model fitted on pandas has not needed."""
     if not (is_polars(rows) and is_frame(rows)) or find_spec("pyarrow") or not find_spec("pandas"):
         return rows
-    import pandas
+    pandas = import_module("pandas")
 
     columns = {}
     for series, column in zip(rows.get_columns(), columns_of(rows), strict=True):
