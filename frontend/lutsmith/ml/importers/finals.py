@@ -1,14 +1,26 @@
 """Imports the last estimator of a pipeline, and finds how its scores become its answers."""
 
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
 from lutsmith.ml import steps
-from lutsmith.ml.importers import boosters, scikit, scikit_trees
+from lutsmith.ml.importers import (
+    boosters,
+    calibrated,
+    densities,
+    neighbours,
+    scikit,
+    scikit_trees,
+    svms,
+)
 from lutsmith.ml.importers.imported import (
     TOLERANCE,
     difference,
@@ -16,18 +28,23 @@ from lutsmith.ml.importers.imported import (
     unsupported_setting,
 )
 from lutsmith.ml.inputs.rows import whole_table
-from lutsmith.ml.models.forests import Forest
+from lutsmith.ml.models import Model
 from lutsmith.ml.models.heads import LINKS, Head, with_rival
+from lutsmith.ml.models.neighbours import Neighbours, batches
 from lutsmith.ml.models.networks import Network
 
 _SPREAD_FLOOR = 1e-6
 """A share of the mean, so that constant answers have something to measure errors against."""
+_MOST_TIES = 0.05
+"""The share of the rows whose label may differ because the library's rounding settles a tie."""
+_WITH_HEADS = densities, neighbours, svms
+"""These importers know how scores become answers. For the others, the answers tell."""
 
 
 class Final(NamedTuple):
     reading: list[steps.Step]
-    features: Array
-    model: Forest | Network
+    features: Any
+    model: Model
     head: Head
     can_classify: bool
     labels: Array | None
@@ -63,7 +80,33 @@ def _has_classes(final: Any) -> bool:
     return classes is not None and len(classes) > 0
 
 
+def _importer(final: Any) -> ModuleType:
+    if library_of(final):
+        return boosters
+    known = *_WITH_HEADS, calibrated, scikit_trees
+    return next((importer for importer in known if isinstance(final, importer.KINDS)), scikit)
+
+
+def check_supported(model: Any) -> None:
+    """Refuses a model by its last estimator's kind and settings, without running it."""
+    if isinstance(model, FrozenEstimator):
+        return check_supported(model.estimator)
+    if isinstance(model, Pipeline):
+        return check_supported(model[-1])
+    if hasattr(model, "best_estimator_"):
+        return check_supported(model.best_estimator_)
+    importer = _importer(model)
+    if importer in (*_WITH_HEADS, calibrated):
+        check_is_fitted(model)
+    if importer is calibrated:
+        check_supported(calibrated.classifiers(model)[0])
+    elif importer in (*_WITH_HEADS, scikit):
+        importer.check(model)
+    return None
+
+
 def answers_of(final: Any, given: Any) -> Array:
+    check_supported(final)
     is_native = library_of(final) == "xgboost" and not isinstance(final, BaseEstimator)
     if is_native:
         return np.asarray(final.inplace_predict(given))
@@ -77,26 +120,64 @@ def _centre(answers: Array) -> Any:
     return answers.mean(axis=0) * (1 - _SPREAD_FLOOR) if answers.dtype == float else 0
 
 
+def _inferred_head(final: Any, given: Any, scores: Array, answers: Array) -> Head:
+    if _has_classes(final):
+        return _classifier_head(final, given, scores, answers)
+    if link := _link(["identity", "exp", "sigmoid", "softmax"], scores, answers, _centre(answers)):
+        return Head(link, None, answers.shape[1:])
+    raise unsupported_setting(type(final).__name__)
+
+
+def _check_head(final: Any, given: Any, read: Final, answers: Array) -> None:
+    model, head = read.model, read.head
+    scores, counts = model.scores(read.features), np.ones(len(answers), bool)
+    if isinstance(model, Neighbours):
+        counts = np.hstack([model.is_decided(model.distances(b)) for b in batches(read.features)])
+    if not counts.any():
+        return
+    if head.classes is None:
+        agrees = difference(scores[counts], answers[counts]) <= TOLERANCE
+    else:
+        agrees = bool(np.mean((head.predict(scores) != answers)[counts]) <= _MOST_TIES)
+    if hasattr(final, "predict_proba"):
+        # On average, since an isotonic curve's steps magnify the library's rounding in a few rows.
+        errors = np.abs(head.probabilities(scores) - final.predict_proba(given))
+        agrees &= errors[counts].mean() <= TOLERANCE
+    if not agrees:
+        raise unsupported_setting(type(final).__name__)
+
+
+def _read_calibrated(final: Any, given: Any) -> tuple[list[steps.Step], Any, Model, Head]:
+    # What is calibrated may be a whole pipeline, whose importer comes back to this module.
+    from lutsmith.ml.importers.pipelines import import_estimator
+
+    return calibrated.read(final, lambda member: import_estimator(member, given))
+
+
+def _read(final: Any, given: Any, answers: Array) -> tuple[list[steps.Step], Any, Model, Head]:
+    importer = _importer(final)
+    if importer is calibrated:
+        return _read_calibrated(final, given)
+    reading = importer.reading(final, given)
+    table = steps.apply(reading, whole_table(given))
+    features = table.features() if importer in (scikit, densities, svms) else table.doubles()
+    model = importer.read(final, given, features)
+    if isinstance(model, Network) and model.layers:
+        features = table.doubles()
+    if importer in _WITH_HEADS:
+        return reading, features, model, importer.head(final)
+    return reading, features, model, _inferred_head(final, given, model.scores(features), answers)
+
+
 def read_final(final: Any, given: Any, answers: Array) -> Final:
     """`given` is what the estimator takes, and `answers` is what it makes of that."""
-    name = type(final).__name__
-    has_classes = _has_classes(final)
-    if has_classes and answers.ndim > 1:
+    if _has_classes(final) and answers.ndim > 1:
+        name = type(final).__name__
         raise CompileError(f"this {name} gives a row several labels", "fit one for each label")
-    is_tree = isinstance(final, scikit_trees.KINDS)
-    library = boosters if library_of(final) else scikit_trees if is_tree else scikit
-    reading = library.reading(final, given)
-    features = steps.apply(reading, whole_table(given)).doubles()
-    imported = library.read(final, given, features)
-    scores, labels = imported.scores(features), None
-    if has_classes:
-        head = _classifier_head(final, given, scores, answers)
-        labels = np.argmax(answers[:, None] == head.classes, axis=1)
-    elif link := _link(
-        ["identity", "exp", "sigmoid", "softmax"], scores, answers, _centre(answers)
-    ):
-        head = Head(link, None, answers.shape[1:])
-    else:
-        raise unsupported_setting(name)
-    can_classify = has_classes or head.link in ("sigmoid", "softmax")
-    return Final(reading, features, imported, head, can_classify, labels)
+    reading, features, model, head = _read(final, given, answers)
+    labels = None if head.classes is None else np.argmax(answers[:, None] == head.classes, axis=1)
+    can_classify = labels is not None or head.link in ("sigmoid", "softmax")
+    read = Final(reading, features, model, head, can_classify, labels)
+    if _importer(final) in (*_WITH_HEADS, calibrated):
+        _check_head(final, given, read, answers)
+    return read

@@ -1,11 +1,12 @@
-"""The final estimators of scikit-learn that are not trees."""
+"""The linear models and the MLPs of scikit-learn."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import special
-from sklearn import neural_network
+from sklearn import multiclass, neural_network
+from sklearn.utils.validation import check_is_fitted
 
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
@@ -22,11 +23,15 @@ _ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
 _PERCEPTRONS = neural_network.MLPClassifier, neural_network.MLPRegressor
 
 
+def _linear_parts(model: Any) -> list[Any]:
+    return list(model.estimators_) if isinstance(model, multiclass.OneVsRestClassifier) else [model]
+
+
 def _linear(model: Any, count: int) -> Network:
-    if hasattr(model, "support_") and len(getattr(model, "classes_", ())) > 2:
-        raise CompileError("an SVC of several classes votes on each pair", "fit a LinearSVC")
-    weights = as_array(model.coef_).reshape(-1, count)
-    return Network(np.arange(count), [], Affine.dense(weights, model.intercept_))
+    parts = _linear_parts(model)
+    weights = np.vstack([as_array(part.coef_).reshape(-1, count) for part in parts])
+    bias = np.concatenate([np.ravel(part.intercept_) for part in parts])
+    return Network(np.arange(count), [], Affine.dense(weights, bias))
 
 
 def _perceptron(model: Any, count: int) -> Network:
@@ -37,18 +42,26 @@ def _perceptron(model: Any, count: int) -> Network:
     return Network(np.arange(count), layers, output)
 
 
+def check(model: Any) -> None:
+    """Every estimator that no other importer knows comes here."""
+    if isinstance(model, _PERCEPTRONS):
+        return
+    for part in _linear_parts(model):
+        if hasattr(part, "coef_") and hasattr(part, "intercept_"):
+            continue
+        check_is_fitted(model)
+        inner = "" if part is model else f" of {type(part).__name__}"
+        raise CompileError(
+            f"{type(model).__name__}{inner} is not supported",
+            "use a linear model, a decision tree, a random forest, gradient boosting or an MLP",
+        )
+
+
 def reading(model: Any, given: Any) -> list[Step]:
     return [step("round_to", dtype="float64")]
 
 
-def read(model: Any, given: Any, features: Array) -> Network:
-    """`given` is what the library takes, and `features` the same as an array."""
-    if isinstance(model, _PERCEPTRONS):
-        return _perceptron(model, features.shape[1])
-    if hasattr(model, "coef_") and hasattr(model, "intercept_"):
-        return _linear(model, features.shape[1])
-    kernel = f" with the kernel {model.kernel!r}" if hasattr(model, "kernel") else ""
-    raise CompileError(
-        f"{type(model).__name__}{kernel} is not supported",
-        "use a linear model, a decision tree, a random forest, gradient boosting or an MLP",
-    )
+def read(model: Any, given: Any, features: Any) -> Network:
+    """`given` is what the library takes, and `features` the same as a matrix of doubles."""
+    importer = _perceptron if isinstance(model, _PERCEPTRONS) else _linear
+    return importer(model, features.shape[1])

@@ -5,8 +5,11 @@ Each feature becomes a *level*, a small unsigned integer, and each score a multi
     methods                           chooses among the rest
     bits, ranges                      the precision asked for; the range of each feature
     quantised, fidelity               the outcome; how well it follows the original
+    probabilities                     the same, where the probabilities must be kept too
     integer_forests                   trees on levels
     exact_forests, binned_forests     their levels, without and with `bits`
     integer_linear                    linear models without `bits`
     integer_networks, network_search  networks at a given precision; the search for one
+    integer_neighbours                the nearest training rows
+    integer_elections                 the votes of pairs of classes
 """

@@ -1,19 +1,27 @@
 """Chooses how a model becomes integers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lutsmith.errors import CompileError
 from lutsmith.ml.importers.imported import Imported
+from lutsmith.ml.inputs.rows import as_array
 from lutsmith.ml.models.forests import Forest
+from lutsmith.ml.models.heads import CalibratedHead, PairsHead
+from lutsmith.ml.models.neighbours import Neighbours
+from lutsmith.ml.models.networks import Network
+from lutsmith.ml.models.pairs import Election
 from lutsmith.ml.quantisation.binned_forests import binned_forest
 from lutsmith.ml.quantisation.bits import Bits
 from lutsmith.ml.quantisation.exact_forests import exact_forest
 from lutsmith.ml.quantisation.fidelity import Original
+from lutsmith.ml.quantisation.integer_elections import IntegerElection
 from lutsmith.ml.quantisation.integer_linear import precise_linear
+from lutsmith.ml.quantisation.integer_neighbours import cheapest_neighbours, rounded_neighbours
 from lutsmith.ml.quantisation.integer_networks import quantise_network
 from lutsmith.ml.quantisation.network_search import cheapest_network
+from lutsmith.ml.quantisation.probabilities import OriginalProbabilities
 from lutsmith.ml.quantisation.quantised import Quantised
 
 
@@ -29,6 +37,14 @@ class Settings:
 
 def quantise(imported: Imported, original: Original, settings: Settings) -> Quantised:
     model, bits, clips = imported.model, settings.bits, settings.clips
+    if isinstance(model, Election):
+        return _election(model, imported, settings)
+    if isinstance(model, Neighbours):
+        if bits:
+            return rounded_neighbours(model, original, bits, clips)
+        return cheapest_neighbours(model, original, clips)
+    if _keeps_probabilities(imported):
+        original = OriginalProbabilities(imported, as_label=False)
     if isinstance(model, Forest):
         if bits:
             return binned_forest(model, original.features, bits, original.classifies)
@@ -36,11 +52,31 @@ def quantise(imported: Imported, original: Original, settings: Settings) -> Quan
         return exact_forest(model, original, clips)
     if bits:
         return quantise_network(
-            model, original.features, bits, original.classifies, clips, settings.approximate
+            model,
+            as_array(original.features),
+            bits,
+            original.classifies,
+            clips,
+            settings.approximate,
         )
     if model.layers:
-        return cheapest_network(model, original, clips, settings.approximate)
+        return cheapest_network(model, original, clips, settings.approximate, settings.narrows)
     return precise_linear(model, original, clips, settings.narrows)
+
+
+def _keeps_probabilities(imported: Imported) -> bool:
+    model, head = imported.model, imported.head
+    is_linear = isinstance(model, Network) and not model.layers
+    has_probabilities = head.classes is not None and head.link is not None
+    return isinstance(head, CalibratedHead) or (is_linear and has_probabilities)
+
+
+def _election(model: Election, imported: Imported, settings: Settings) -> Quantised:
+    head = PairsHead(None, imported.head.classes, breaks_ties=model.breaks_ties)
+    imported = replace(imported, model=model.pairs, head=head)
+    pairs = quantise(imported, Original(imported, as_label=True), settings)
+    election = IntegerElection(pairs.model, model.classes, model.breaks_ties)
+    return replace(pairs, model=election, scales=np.ones(model.classes))
 
 
 def _check_branches(imported: Imported, original: Original) -> None:

@@ -1,5 +1,10 @@
-"""The steps that turn features into the integers that a circuit takes."""
+"""The steps that turn features into the integers that a circuit takes.
 
+Some models are linear only in more features than they are given, which the last steps here add.
+"""
+
+import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -92,4 +97,56 @@ def ordinals(table: Table, dtype: str, missing: int | None) -> Table:
     return Table([found], table.names)
 
 
-STEPS = confine, require_finite, levels, digits, bins, ordinals
+def binarise(table: Table, threshold: float) -> Table:
+    """Only a negative threshold makes sparse rows dense."""
+    table = table.dense() if threshold < 0 else table
+    floats = table.floats()
+    return table.holding(np.where(np.isnan(floats), np.nan, floats > threshold))
+
+
+def one_hot(table: Table, counts: Sequence[int]) -> Table:
+    """Each column holds the number of a category, whose fraction is dropped."""
+    numbers = np.trunc(_complete(table))
+    table.refuse_if(
+        (numbers < 0) | (numbers >= counts),
+        lambda value, column: (
+            f"is the category {value}, but the model knows only 0 to {counts[column] - 1}"
+        ),
+    )
+    columns = np.repeat(np.arange(len(counts)), counts)
+    flags = numbers[:, columns] == np.concatenate(list(map(np.arange, counts)))
+    return Table([flags.astype(float)], [table.names[column] for column in columns])
+
+
+def with_squares(table: Table) -> Table:
+    numbers, names = table.doubles(), [f"{name} * {name}" for name in table.names]
+    return Table([np.hstack([numbers, numbers**2])], [*table.names, *names])
+
+
+def with_norm(table: Table) -> Table:
+    numbers = table.doubles()
+    norms = np.sum(numbers**2, axis=1, keepdims=True)
+    return Table([np.hstack([numbers, norms])], [*table.names, "'sum of squares'"])
+
+
+def monomial_factors(features: int, degree: int) -> Array:
+    """The factors of each product of up to `degree` features, from 1 on. 0 stands for none.
+
+    >>> monomial_factors(2, 2).tolist()
+    [[0, 0], [0, 1], [0, 2], [1, 1], [1, 2], [2, 2]]
+    """
+    return np.array(list(itertools.combinations_with_replacement(range(1 + features), degree)))
+
+
+def monomials(table: Table, degree: int) -> Table:
+    """All but the constant one."""
+    factors = monomial_factors(len(table.names), degree)[1:]
+    numbers = np.pad(table.doubles(), [(0, 0), (1, 0)], constant_values=1)
+    names = [" * ".join(table.names[one - 1] for one in term if one) for term in factors]
+    return Table([functools.reduce(np.multiply, (numbers[:, own] for own in factors.T))], names)
+
+
+STEPS = (
+    *(confine, require_finite, levels, digits, bins, ordinals),
+    *(binarise, one_hot, with_squares, with_norm, monomials),
+)
