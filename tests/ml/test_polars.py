@@ -50,11 +50,20 @@ def test_a_pipeline_with_text_and_nulls(unknown, fitted_on, quantise):
     assert_reads_both(model, FRAMES, model.predict(FRAMES[fitted_on]), quantise)
 
 
-def test_text_that_is_imputed(quantise):
+@pytest.mark.parametrize(("fitted_on", "marker"), [("pandas", np.nan), ("polars", None)])
+def test_text_that_is_imputed(fitted_on, marker, quantise):
+    imputer = SimpleImputer(missing_values=marker, strategy="constant", fill_value="none")
+    columns = make_column_transformer((make_pipeline(imputer, OneHotEncoder()), ["city"]))
+    model = make_pipeline(columns, Ridge()).fit(FRAMES[fitted_on], TARGETS)
+    assert_reads_both(model, FRAMES, model.predict(FRAMES[fitted_on]), quantise)
+
+
+def test_a_pandas_frame_with_both_none_and_nan(quantise):
+    frame = FRAMES["pandas"].assign(plan=pd.Series(COLUMNS["city"][::-1], dtype=object))
     filling = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder())
-    model = make_pipeline(make_column_transformer((filling, ["city"])), Ridge())
-    model.fit(FRAMES["pandas"], TARGETS)
-    assert_reads_both(model, FRAMES, model.predict(FRAMES["pandas"]), quantise)
+    columns = make_column_transformer((filling, ["city"]), (OneHotEncoder(), ["plan"]))
+    model = make_pipeline(columns, Ridge()).fit(frame, TARGETS)
+    assert_reads_both(model, {"pandas": frame}, model.predict(frame), quantise)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from lutsmith.errors import CompileError
 from lutsmith.ml import steps
 from lutsmith.ml.importers.finals import answers_of, check_supported, read_final
 from lutsmith.ml.importers.imported import (
@@ -92,9 +93,10 @@ def _naming_the_cell(table: Table, own: Sequence[steps.Step]) -> Iterator[None]:
 
 
 def _knows_none(found: Sequence[steps.Step]) -> bool:
-    """Whether an encoder among these steps was fitted with None for a missing text."""
+    """Whether an encoder or an imputer among these steps takes None for a missing text."""
     return any(
-        None in settings.get("known", ()) or any(map(_knows_none, settings.get("branches", ())))
+        None in settings.get("known", [settings.get("marker", np.nan)])
+        or any(map(_knows_none, settings.get("branches", ())))
         for _, settings in found
     )
 
@@ -105,16 +107,31 @@ def _fitted_steps(transformer: Any) -> list[steps.Step]:
     return steps_of(transformer)
 
 
-def _transformed(
-    transformer: Any, own: list[steps.Step], given: Any, before: Table
-) -> tuple[Any, Table]:
-    """What it makes of the rows, and the same as a table whose columns keep their names."""
-    with _naming_the_cell(before, own):
-        # A transformer with copy=False would write to the caller's rows.
-        after = transformer.transform(copy.deepcopy(given))
-    ours, theirs = steps.apply(own, before), whole_table(after)
-    check_steps(transformer, ours, theirs)
-    return after, replace(theirs, names=ours.names)
+def _transformed(transformers: list[Any], stages: list[Any], given: Any) -> tuple[Any, Table]:
+    """What they make of the rows, and the same as a table whose columns keep their names."""
+    table = whole_table(given)
+    for transformer, own in zip(transformers, stages, strict=True):
+        with _naming_the_cell(table, own):
+            # A transformer with copy=False would write to the caller's rows.
+            given = transformer.transform(copy.deepcopy(given))
+        ours, theirs = steps.apply(own, table), whole_table(given)
+        check_steps(transformer, ours, theirs)
+        table = replace(theirs, names=ours.names)
+    return given, table
+
+
+def _preprocessed(transformers: list[Any], given: Any) -> tuple[list[steps.Step], Any, Table]:
+    """Their steps, and what `_transformed` gives."""
+    stages = list(map(_fitted_steps, transformers))
+    found = [one for stage in stages for one in stage]
+    try:
+        return found, *_transformed(transformers, stages, given)
+    except (CompileError, TypeError, ValueError):
+        if not is_frame(given) or is_polars(given) == _knows_none(found):
+            raise
+    # The pipeline was fitted on the other library's frames, whose missing texts differ.
+    given = with_missing_text_as(given, np.nan if is_polars(given) else None)
+    return found, *_transformed(transformers, stages, given)
 
 
 def _import(model: Any, rows: Any) -> Imported:
@@ -124,13 +141,7 @@ def _import(model: Any, rows: Any) -> Imported:
     shape = calibration_shape(given, of_documents=bool(transformers) and holds_documents(given))
     with library_errors(f"the {type(model).__name__} cannot predict the calibration rows"):
         check_supported(final)
-        stages = list(map(_fitted_steps, transformers))
-        preprocessing = [one for stage in stages for one in stage]
-        if transformers and is_frame(given) and is_polars(given) != _knows_none(preprocessing):
-            given = with_missing_text_as(given, np.nan if is_polars(given) else None)
-        table = whole_table(given)
-        for transformer, own in zip(transformers, stages, strict=True):
-            given, table = _transformed(transformer, own, given, table)
+        preprocessing, given, table = _preprocessed(transformers, given)
         if library_of(final) in ("lightgbm", "xgboost"):
             given = for_boosters(given)
         with _naming_the_cell(table, [steps.step("to_floats")]):

@@ -67,7 +67,7 @@ def _projection(projection: Any) -> list[Step]:
 
 def _imputer(imputer: Any) -> list[Step]:
     marker = np.asarray(imputer.missing_values).item()
-    marker = marker if isinstance(marker, str | int | float) else np.nan
+    marker = marker if isinstance(marker, str | int | float | None) else np.nan
     kept = np.flatnonzero([value == value for value in imputer.statistics_])
     values = imputer.statistics_[kept].astype(getattr(imputer, "_fill_dtype", object))
     if imputer.strategy in ("most_frequent", "constant"):
