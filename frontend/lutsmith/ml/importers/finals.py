@@ -106,7 +106,6 @@ def check_supported(model: Any) -> None:
 
 
 def answers_of(final: Any, given: Any) -> Array:
-    check_supported(final)
     is_native = library_of(final) == "xgboost" and not isinstance(final, BaseEstimator)
     if is_native:
         return np.asarray(final.inplace_predict(given))

@@ -74,8 +74,6 @@ def for_labels(model: Model, head: Head) -> tuple[Model, Head]:
             return _calibrated(model, head), plain
         case PairsHead(), Network() if len(head.labels) > 2:
             return Election(model, len(head.labels), head.breaks_ties), plain
-        case PairsHead(), _:
-            return model, plain
         case TwoPartHead(), Network():
             return mapped(model, np.eye(2 * head.width, head.width)), plain
     return model, head

@@ -5,7 +5,7 @@ Each feature becomes a *level*, a small unsigned integer, and each score a multi
     methods                           chooses among the rest
     bits, ranges                      the precision asked for; the range of each feature
     quantised, fidelity               the outcome; how well it follows the original
-    probabilities                     the same, where the probabilities must be kept too
+    stricter                          the same, where probabilities or margins must be kept too
     integer_forests                   trees on levels
     exact_forests, binned_forests     their levels, without and with `bits`
     integer_linear                    linear models without `bits`

@@ -8,9 +8,8 @@ from lutsmith.errors import CompileError
 from lutsmith.ml.importers.imported import Imported
 from lutsmith.ml.inputs.rows import as_array
 from lutsmith.ml.models.forests import Forest
-from lutsmith.ml.models.heads import CalibratedHead, PairsHead
+from lutsmith.ml.models.heads import PairsHead
 from lutsmith.ml.models.neighbours import Neighbours
-from lutsmith.ml.models.networks import Network
 from lutsmith.ml.models.pairs import Election
 from lutsmith.ml.quantisation.binned_forests import binned_forest
 from lutsmith.ml.quantisation.bits import Bits
@@ -21,8 +20,8 @@ from lutsmith.ml.quantisation.integer_linear import precise_linear
 from lutsmith.ml.quantisation.integer_neighbours import cheapest_neighbours, rounded_neighbours
 from lutsmith.ml.quantisation.integer_networks import quantise_network
 from lutsmith.ml.quantisation.network_search import cheapest_network
-from lutsmith.ml.quantisation.probabilities import OriginalProbabilities
 from lutsmith.ml.quantisation.quantised import Quantised
+from lutsmith.ml.quantisation.stricter import stricter
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ def quantise(imported: Imported, original: Original, settings: Settings) -> Quan
         if bits:
             return rounded_neighbours(model, original, bits, clips)
         return cheapest_neighbours(model, original, clips)
-    if _keeps_probabilities(imported):
-        original = OriginalProbabilities(imported, as_label=False)
+    original = stricter(imported, original)
     if isinstance(model, Forest):
         if bits:
             return binned_forest(model, original.features, bits, original.classifies)
@@ -62,13 +60,6 @@ def quantise(imported: Imported, original: Original, settings: Settings) -> Quan
     if model.layers:
         return cheapest_network(model, original, clips, settings.approximate, settings.narrows)
     return precise_linear(model, original, clips, settings.narrows)
-
-
-def _keeps_probabilities(imported: Imported) -> bool:
-    model, head = imported.model, imported.head
-    is_linear = isinstance(model, Network) and not model.layers
-    has_probabilities = head.classes is not None and head.link is not None
-    return isinstance(head, CalibratedHead) or (is_linear and has_probabilities)
 
 
 def _election(model: Election, imported: Imported, settings: Settings) -> Quantised:

@@ -115,7 +115,7 @@ def one_hot(table: Table, counts: Sequence[int]) -> Table:
     )
     columns = np.repeat(np.arange(len(counts)), counts)
     flags = numbers[:, columns] == np.concatenate(list(map(np.arange, counts)))
-    return Table([flags.astype(float)], [table.names[column] for column in columns])
+    return Table([flags.astype(float)], np.repeat(table.names, counts).tolist())
 
 
 def with_squares(table: Table) -> Table:
