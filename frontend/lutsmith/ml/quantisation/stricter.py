@@ -16,7 +16,7 @@ from lutsmith.ml.quantisation.fidelity import Original
 _PROBABILITY_ERROR = 0.02
 """Less than the error of a curve that was fitted to a few hundred rows."""
 _MARGIN_ERROR = 0.2
-"""Of the margin, which is 1, or of a greater score. A quarter of this took up to three times as long."""
+"""Of the margin, which is 1, or of a greater score. 0.05 took up to three times as long."""
 
 
 class _Probabilities(Original):
