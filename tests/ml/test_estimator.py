@@ -250,6 +250,17 @@ def test_an_estimator_and_a_report_default_to_the_models_own_answers(iris):
     report = ml.report(model, iris.x, *held)
     assert [entry.bits for entry in report.entries] == [3, 4, 5, 6, 7, 8, None]
     assert report.entries[-1].score == ours.score(*held)
+    assert report.entries[-1].max_error <= 1e-4 * np.ptp(wanted) < report.entries[0].max_error
+    assert "output error" in str(report)
+
+
+def test_many_rows_go_in_chunks(quantise, iris, frame):
+    model = linear_model.Ridge().fit(frame, iris.y)
+    ours, rows = quantise(model, frame), pd.concat([frame] * 50, ignore_index=True)
+    assert ours.predict(rows) == pytest.approx(model.predict(rows), abs=1e-3)
+    rows.iloc[4100, 1] = 1e6
+    with pytest.raises(ls.ArgumentError, match="from row 4096, feature 'b' of row 4 "):
+        ours.predict(rows)
 
 
 def test_rows_on_a_cluster(flowers, frame):
@@ -271,7 +282,14 @@ def test_report(cancer, tmp_path):
     kept = coarse.estimator.predict(cancer.x) == model.predict(cancer.x)
     assert coarse.estimator.agreement == np.mean(kept) < 1
     assert str(report).splitlines()[-1].split()[:2] == ["8", f"{fine.score:.3f}"]
-    assert str(report).splitlines()[2].split()[2] == f"{np.mean(kept):.3f}"
+    ours, rows = coarse.estimator, cancer.held_x
+    assert coarse.agreement == np.mean(ours.predict(rows) == model.predict(rows))
+    errors = np.abs(ours.predict_proba(rows) - model.predict_proba(rows))
+    assert (coarse.mean_error, coarse.max_error) == pytest.approx((errors.mean(), errors.max()))
+    assert coarse.row_bytes == ours.circuit.stats.input_bytes
+    header, _, line, _ = str(report).splitlines()
+    assert all(name in header for name in ("agreement", "probability error", "a row", "keys"))
+    assert line.split()[2:4] == [f"{coarse.agreement:.3f}", f"{errors.mean():.2g}"]
     report.plot(tmp_path / "bits.svg")
     texts = list(ElementTree.parse(tmp_path / "bits.svg").getroot().itertext())
     assert sum(text.startswith(("2 (", "8 (")) for text in texts) == 2

@@ -59,7 +59,8 @@ def test_no_neuron_clips_a_row_that_is_taken(quantise):
     assert ours.predict(rows) == pytest.approx(model.predict(rows), rel=0.02, abs=1)
     with pytest.raises(ls.ArgumentError, match="feature 0 of row 0 reaches the model as 260"):
         ours.predict([[260]])
-    assert quantise(model, x, clip=True).predict([[260]]) == pytest.approx(250, abs=5)
+    clipped = quantise(model, x, clip=True).predict([[260]])
+    assert clipped == pytest.approx(model.predict([[250]]), rel=0.03)
 
 
 def test_a_network_that_cannot_keep_its_answers_says_how_close_it_came(iris):

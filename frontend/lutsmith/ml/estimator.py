@@ -2,11 +2,15 @@
 
 import copy
 import inspect
+import math
 import warnings
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn import base, metrics
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
@@ -24,12 +28,19 @@ from lutsmith.ml.client import Client
 from lutsmith.ml.codec import Codec
 from lutsmith.ml.importers import import_model
 from lutsmith.ml.importers.imported import Imported
+from lutsmith.ml.inputs.rows import shape_of
 from lutsmith.ml.models.heads import winners
+from lutsmith.ml.models.labels import for_labels
 from lutsmith.ml.portable import portable_model, portable_options
 from lutsmith.ml.quantisation.bits import parse_bits
 from lutsmith.ml.quantisation.fidelity import Original
+from lutsmith.ml.quantisation.integer_networks import IntegerNetwork
 from lutsmith.ml.quantisation.methods import Settings, quantise
 from lutsmith.ml.quantisation.quantised import IntegerModel
+from lutsmith.ml.quantisation.rotation_counts import warn_if_many
+
+_CHUNK_ROWS, _CHUNK_CELLS = 2**12, 2**20
+"""The most that is encoded and evaluated at once. Its digits or its neurons take about 100 MB."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,22 @@ def _circuit(model: IntegerModel, row: types.Type, codec: Codec, options: Any) -
     return compiler.compile(predict, row, **{**(options or {}), "sanitize": _sanitizes(options)})
 
 
+def _encoded_chunks(codec: Codec, rows: Any) -> Iterator[Any]:
+    """Sparse rows stay sparse, so they need no chunks."""
+    shape = shape_of(rows)
+    length = max(1, min(_CHUNK_ROWS, _CHUNK_CELLS // max(math.prod(shape[1:]), 1)))
+    if sparse.issparse(rows) or len(shape) < 2 or shape[0] <= length:
+        yield codec.encode(rows)
+        return
+    for start in range(0, shape[0], length):
+        try:
+            yield codec.encode(getattr(rows, "iloc", rows)[start : start + length])
+        except ArgumentError as error:
+            if not start:
+                raise
+            raise ArgumentError(f"counting from row {start}, {error}") from None
+
+
 def score_of(targets: Any, predicted: Array, has_labels: bool, weights: Any = None) -> float:
     """Accuracy or R². Several outputs against one target are the scores of classes."""
     targets = np.asarray(targets)
@@ -94,6 +121,7 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
 
     The `fhe` of its methods says how to compute: `"execute"` encrypts, `"simulate"` runs the
     circuit without encryption, and `"disable"` runs the integer model in NumPy, which is fastest.
+    With `approximate`, the last two imitate the errors of encryption, the same way at each call.
     """
 
     def __init__(
@@ -133,8 +161,14 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
         settings, as_label = self._settings(), self.output == "label"
         if as_label and not imported.can_classify:
             raise CompileError("output='label' needs a classifier", "leave output at 'scores'")
+        if as_label:
+            model, head = for_labels(imported.model, imported.head)
+            imported = replace(imported, model=model, head=head)
         original = Original(imported, as_label)
         quantised = quantise(imported, original, settings)
+        p_fail = (self.options or {}).get("p_fail")
+        if isinstance(quantised.model, IntegerNetwork) and isinstance(p_fail, float):
+            quantised = replace(quantised, model=quantised.model.failing_at(p_fail))
         scores = quantised.scores(imported.client_features)
         if warns and settings.bits:
             original.warn_if_coarse(scores)
@@ -143,6 +177,8 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
         codec = Codec(imported.shape, imported.names, encoding, scales, imported.head)
         row = types.uint(quantised.level_bits)[quantised.levels(imported.features[:1]).size]
         circuit = _circuit(quantised.model, row, codec, self.options)
+        if warns and settings.approximate and isinstance(quantised.model, IntegerNetwork):
+            warn_if_many(quantised.model, settings.bits, circuit)
         self.decision_factor_ = getattr(imported.model, "decision_factor", 1)
         self.agreement_: float | None = original.agreement(scores)
         self.compiled_ = _Compiled(codec, quantised.model, circuit)
@@ -183,13 +219,22 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
             raise ArgumentError(f"fhe must be 'disable', 'simulate' or 'execute', not {fhe!r}")
         if executor is not None and fhe != "execute":
             raise ArgumentError("an executor runs encrypted rows, so it needs fhe='execute'")
-        codec, levels = self._compiled.codec, self._compiled.codec.encode(rows)
+        codec, model = self._compiled.codec, self._compiled.model
+        chunks = _encoded_chunks(codec, rows)
         if fhe == "simulate":
-            return [self.circuit.simulate(row) for row in levels]
+            return [self._simulate(row) for levels in chunks for row in levels]
         if fhe == "execute":
-            return self.circuit.run_many([(row,) for row in levels], executor=executor)
-        scores = self._compiled.model.evaluate(levels)
+            arguments = [(row,) for levels in chunks for row in levels]
+            return self.circuit.run_many(arguments, executor=executor)
+        scores = np.concatenate([model.evaluate(levels) for levels in chunks])
         return winners(scores) if codec.scales is None else scores
+
+    def _simulate(self, levels: Array) -> Any:
+        """Noise changes only approximate neurons. A row seeds its own, so that answers repeat."""
+        model = self._compiled.model
+        if isinstance(model, IntegerNetwork) and model.is_noisy:
+            return self.circuit.simulate(levels, noise=True, seed=zlib.crc32(levels.tobytes()))
+        return self.circuit.simulate(levels)
 
     def predict(self, rows: Any, fhe: str = "disable", executor: Any = None) -> Array:
         """Labels, or the output of a model that has none. `executor` is a Dask client."""
@@ -204,7 +249,7 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
     def decision_function(self, rows: Any, fhe: str = "disable", executor: Any = None) -> Array:
         """The scores before any sigmoid or softmax. Two classes have one."""
         scores = self._compiled.codec.scores(self._results(rows, fhe, executor))
-        scores *= self.decision_factor_
+        scores = self._compiled.codec.head.decisions(scores) * self.decision_factor_
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def score(

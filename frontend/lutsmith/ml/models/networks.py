@@ -4,6 +4,7 @@ The *units* are the features and then the outputs of each layer, in one list. A 
 earlier unit, which covers convolutions, residual sums and concatenations alike.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,9 @@ import numpy as np
 from scipy import sparse
 
 from lutsmith.base.numeric import Array
+
+_BLAS_SHARE, _FEWEST_FOR_BLAS = 0.1, 16
+"""A dense product is quicker from this share of nonzero weights, with so many rows and sums."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,25 @@ class Affine:
 
     def __call__(self, units: Any) -> Array:
         """The units, [rows, units], may be sparse. The sums are dense."""
-        products = self.weights @ units[:, : self.weights.shape[1]].T
-        sums: Array = (products.toarray() if sparse.issparse(products) else products).T + self.bias
+        units = units[:, : self.weights.shape[1]]
+        if sparse.issparse(units):
+            products = (self.weights @ units.T).toarray().T
+        elif self._suits_blas(units):
+            products = units.astype(float, copy=False) @ self.weights.toarray().T.astype(float)
+            products = products.astype(np.result_type(units.dtype, self.weights.dtype), copy=False)
+        else:
+            products = (self.weights @ units.T).T
+        sums: Array = products + self.bias
         return sums
+
+    def _suits_blas(self, units: Array) -> bool:
+        """Doubles hold sums of integers exactly up to 2**53. Infinity times a gap would be NaN."""
+        if min(len(units), len(self.bias)) < _FEWEST_FOR_BLAS or units.dtype == object:
+            return False
+        if self.weights.nnz < _BLAS_SHARE * math.prod(self.weights.shape):
+            return False
+        largest = max(-float(units.min()), float(units.max()))
+        return bool(largest * abs(self.weights).sum(axis=1).max() < 2**53)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """How closely a quantised model follows the original on the calibration rows."""
 
+import copy
 import warnings
 from collections.abc import Callable
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from lutsmith.base.numeric import Array
 from lutsmith.ml.importers.imported import Imported
-from lutsmith.ml.models.heads import LINKS, winners
+from lutsmith.ml.models.heads import LINKS
 from lutsmith.ml.quantisation.quantised import Quantised
 
 _SCORE_ERROR = 1e-4
@@ -35,21 +36,30 @@ class Original:
     def __init__(self, imported: Imported, as_label: bool) -> None:
         self.features, self._head = imported.features, imported.head
         self.scores = imported.model.scores(self.features)
+        self._calibration_scores = self.scores
         self.classifies = as_label or self._head.classes is not None
         """Whether the scores are rivals, which need one scale."""
-        self._labels = winners(self.scores) if imported.labels is None else imported.labels
+        labels = imported.labels
+        self._labels = self._head.winners(self.scores) if labels is None else labels
         # Nothing tells whether a network's plain outputs are scores of classes.
         self._may_classify = imported.can_classify and len(self._head.shape) == 1
 
+    def on(self, scores: Array) -> "Original":
+        """For other rows, on which the model has these scores. The spreads stay the same."""
+        other = copy.copy(self)
+        other.scores, other._labels = scores, self._head.winners(scores)
+        return other
+
     def _keeps_answers(self, scores: Array) -> Array:
-        keeps_labels: Array = winners(scores) == self._labels
+        keeps_labels: Array = self._head.winners(scores) == self._labels
         if self.classifies or self._head.link in ("softmax", "log_softmax"):
             return keeps_labels
         if self._head.link == "sigmoid":
             return np.asarray(np.all((scores > 0) == (self.scores > 0), axis=1))
-        ours, theirs = map(LINKS[self._head.link or "identity"], (scores, self.scores))
-        spreads = _middle_spread(theirs)
-        allowed = _OUTPUT_ERROR * np.where(spreads > 0, spreads, np.abs(theirs).max())
+        link = LINKS[self._head.link or "identity"]
+        ours, theirs, usual = map(link, (scores, self.scores, self._calibration_scores))
+        spreads = _middle_spread(usual)
+        allowed = _OUTPUT_ERROR * np.where(spreads > 0, spreads, np.abs(usual).max())
         is_close: Array = np.all(np.abs(ours - theirs) <= allowed, axis=1)
         return is_close & keeps_labels if self._may_classify else is_close
 
@@ -60,7 +70,7 @@ class Original:
 
     def squared_error(self, scores: Array) -> float:
         """Its mean. Scores that are not rivals each count against their own spread."""
-        spreads = 1 if self.classifies else _middle_spread(self.scores)
+        spreads = 1 if self.classifies else _middle_spread(self._calibration_scores)
         return float(np.mean(((scores - self.scores) / np.where(spreads > 0, spreads, 1)) ** 2))
 
     def tolerances(self, possible: Array, is_bounded: bool) -> Array:

@@ -1,20 +1,19 @@
 """Post-training quantisation of networks.
 
-A neuron sums its weighted inputs exactly, drops the low bits and reads a table. Its weights are
-scaled so that the least and the greatest sum that any input can cause just fill that table: nothing
-can overflow, each neuron has its own scale, and one shift serves the whole layer.
+A neuron sums its weighted inputs exactly, drops the low bits, and reads a table or follows a ramp.
+Its weights are scaled so that the least and the greatest sum that any input can cause just fill
+that table: nothing can overflow, each neuron has its own scale, and one shift serves the layer.
 """
 
-import functools
-import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from lutsmith.base import limits
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
 from lutsmith.helpers import approximate_shift
@@ -22,17 +21,37 @@ from lutsmith.ir.trace import current
 from lutsmith.ml import steps
 from lutsmith.ml.inputs.tables import Table
 from lutsmith.ml.models.networks import Affine, Maxima, Network, Neurons, all_units
+from lutsmith.ml.quantisation import misreading
 from lutsmith.ml.quantisation.bits import Bits
 from lutsmith.ml.quantisation.quantised import Quantised, output_scales
+from lutsmith.ml.quantisation.ramps import LimitedRamps, Ramp, Ramps, find_ramp
 from lutsmith.ml.quantisation.ranges import FeatureRanges, Grid, extremes
+from lutsmith.ml.quantisation.straightening import straightened
+from lutsmith.ml.quantisation.weight_rounding import Rounding, roundings
 from lutsmith.values.traced import Traced
 
-_WIDEST_TABLE = 12
-"""Bits. Each one doubles every neuron's table."""
-_SCALE_GROWTH = 0.002, 0.05
+WIDEST_ROTATION = 7
+"""Bits of the widest table that the planner reads approximately with one rotation."""
+_WIDEST_TABLE, _WIDEST_PRECISE_TABLE = 12, 16
+"""Bits, with and without the option `bits`. Each one doubles every neuron's table."""
+_WIDEST_RAMP = 24
+"""Bits. The planner cannot take a much wider sum apart."""
+_SCALE_GROWTH = 0.01, 0.05
 """A round's least, so that the fitting ends, and its most, so that it does not overshoot."""
 _SLACK = 3
 """A table may spend so many times more entries on sums that can occur than on those that did."""
+_LEVEL_HEADROOM = 2
+"""A limited ramp holds at least so many times its greatest level in calibration."""
+_LEAST_SAVING = 2
+"""Bits of the next layer's sums. A limit that saves fewer is not worth its check."""
+_MOST_UNLIMITED = 64
+"""Neurons. A network with no more is quick enough to hold every row that is in range."""
+_STRAIGHTENED_BITS = range(5, WIDEST_ROTATION + 1)
+"""Of activations. A shorter table is hardly quicker, and a longer one takes several rotations."""
+_INPUTS_MARGIN_BITS = 1
+"""Features so much finer than a table move its sums by a quarter of an entry at the very most."""
+_WEIGHTS_MARGIN = 2
+"""Weights whose rounding moves a sum so many times less than the next rounding does are fine."""
 
 
 def trace_sums(sums: Affine, units: Any) -> Any:
@@ -51,16 +70,18 @@ class _Tables:
     approximate: bool
     tables: Array
     """[neurons, entries]. If approximate, from the index -1, with a spare entry at each end."""
+    deviation: float = 0
+    """Of the noise on an encrypted sum when its table is read, in entries."""
 
-    def __call__(self, units: Array, noise: np.random.Generator | None = None) -> Array:
+    def __call__(self, units: Array) -> Array:
         sums = self.sums(units)
-        if noise:
-            sums += noise.integers(-(2 ** (self.shift - 1)), 2 ** (self.shift - 1), sums.shape)
+        if self.deviation:
+            sums = misreading.with_noise(sums, self.deviation * 2**self.shift)
         indices = (sums >> self.shift) + self.approximate
         return self.tables[np.arange(len(self.tables)), indices]
 
-    def trace(self, units: Any) -> Traced:
-        sums, count = trace_sums(self.sums, units), len(self.tables)
+    def trace(self, sums: Any) -> Traced:
+        count = len(self.tables)
         indices = approximate_shift(sums, self.shift) if self.approximate else sums >> self.shift
         # The tracer knows one range for a whole tensor, so indexing would widen these tables.
         node = current().graph.add(
@@ -77,23 +98,41 @@ class _Tables:
 
 @dataclass(frozen=True)
 class IntegerNetwork:
-    layers: Sequence[_Tables | Maxima]
+    layers: Sequence[_Tables | Ramps | LimitedRamps | Maxima]
     output: Affine
+    shift: int = 0
+    """How many low bits of the scores are dropped."""
 
-    def evaluate(self, levels: Array, noise: np.random.Generator | None = None) -> Array:
-        """With `noise`, a quarter of the lookups read the entry beside the right one."""
-        layers = [
-            layer if isinstance(layer, Maxima) else functools.partial(layer, noise=noise)
-            for layer in self.layers
-        ]
-        return self.output(all_units(layers, levels))
+    def evaluate(self, levels: Array) -> Array:
+        """Approximate tables are misread as often as under encryption."""
+        return self.output(all_units(self.layers, levels)) >> self.shift
 
     def trace(self, row: Any) -> Any:
         units = row
         for layer in self.layers:
-            outputs = layer(units) if isinstance(layer, Maxima) else layer.trace(units)
+            if isinstance(layer, Maxima):
+                outputs = layer(units)
+            else:
+                outputs = layer.trace(trace_sums(layer.sums, units))
             units = np.concatenate([units, outputs])
-        return trace_sums(self.output, units)
+        return trace_sums(self.output, units) >> self.shift
+
+    @property
+    def is_noisy(self) -> bool:
+        return any(isinstance(x, _Tables) and x.deviation for x in self.layers)
+
+    def failing_at(self, p_fail: float) -> "IntegerNetwork":
+        """With as much noise as that probability of failure allows."""
+        deviation = misreading.deviation(p_fail)
+        layers = [
+            replace(x, deviation=deviation) if isinstance(x, _Tables) and x.approximate else x
+            for x in self.layers
+        ]
+        return replace(self, layers=layers)
+
+
+def is_large(network: Network) -> bool:
+    return sum(len(x.channels) for x in network.layers if isinstance(x, Neurons)) > _MOST_UNLIMITED
 
 
 def _largest(weights: Any) -> Array:
@@ -101,31 +140,33 @@ def _largest(weights: Any) -> Array:
     return largest
 
 
-def _divided(weights: Any, scales: Array) -> Any:
-    integers = sparse.csr_array(weights.multiply(1 / scales[:, None])).rint().astype(np.int64)
-    integers.eliminate_zeros()
-    return integers
-
-
-def _table_bits(possible: Array, seen: Array, seen_bits: int) -> int:
-    """Deep and wide layers can reach far beyond what they did, which takes longer tables."""
-    excess = np.median(possible[seen > 0] / seen[seen > 0]) if np.any(seen > 0) else 1
-    extra = max(0, math.ceil(math.log2(excess / _SLACK)))
-    return min(seen_bits + extra, _WIDEST_TABLE)
+def _median_ratio(above: Array, below: Array) -> float:
+    is_live = (above > 0) & (below > 0)
+    return float(np.median(above[is_live] / below[is_live])) if is_live.any() else 1
 
 
 class LayerBits(NamedTuple):
     weights: int
-    table: int | None
-    """Of a table's index. None leaves about `activations` bits for the sums seen in calibration."""
+    table: int
+    """Of the shifted sums, over the range seen in calibration."""
     activations: int
+    """Of a table's entries. A ramp has none."""
+
+
+class Widths(NamedTuple):
+    """What a layer's time depends on, in bits."""
+
+    sums: float
+    shifted: int
+    is_ramp: bool
 
 
 class Quantiser:
     """Goes layer by layer, calibrating each on what the integer layers before it give.
 
     A neuron follows its sum over `2**headroom_bits` times the range seen in calibration, and clips
-    it beyond. With None, it follows every sum that any input can cause.
+    it beyond. With None, it follows every sum that any input can cause, or refuses the row. With 0,
+    as for the option `bits`, every neuron is a table.
     """
 
     def __init__(
@@ -135,6 +176,8 @@ class Quantiser:
         self._levels = steps.apply(grid.encoding(clips=True), Table.of(features)).cells
         # A unit is worth `low + step * level`, and its level is from 0 to `most` on any input.
         self._low, self._step, self._most = grid.low, grid.step, np.full(len(grid.low), grid.top)
+        self.widths: list[Widths] = []
+        """Of each layer of neurons, and then of the scores."""
 
     def _append(self, levels: Array, low: Array, step: Array, most: Array) -> None:
         self._levels = np.hstack([self._levels, levels])
@@ -150,50 +193,79 @@ class Quantiser:
         spans: Array = abs(weights) @ self._most[: weights.shape[1]]
         return spans
 
-    def _offsets(self, exact: Affine, rounded: Affine, scales: Array) -> Array:
-        """With these added, the rounded sums are right on average."""
-        mean = self._levels.mean(axis=0, keepdims=True)
-        offsets: Array = (exact(mean) - rounded(mean) * scales)[0]
+    def _ends(self, sums: Affine) -> Array:
+        """The least and the greatest sums that any input can cause."""
+        least = sums.bias + sums.weights.minimum(0) @ self._most[: sums.weights.shape[1]]
+        return np.stack([least, least + self._spans(sums.weights)])
+
+    def _offsets(self, exact: Affine, rounded: Any, scales: Array) -> Array:
+        """With these added, the sums of the rounded weights are right on average."""
+        mean = self._levels[:, : rounded.shape[1]].mean(axis=0)
+        offsets: Array = exact(mean[None])[0] - rounded @ mean * scales
         return offsets
 
-    def _fit(self, weights: Any, entries: int, bits: int) -> tuple[Any, Array, int]:
-        """Integer weights whose sums span less than `entries << shift`; their scales; the shift."""
-        spans = self._spans(weights)
-        is_live = spans > 0
-        largest = _largest(weights)[is_live]
-        units = spans[is_live] / largest * (2 ** (bits - 1) - 1) if any(spans) else 1
-        shift = max(1, round(math.log2(np.median(units) / entries)))
-        room = (entries << shift) - 1
-        scales = np.where(is_live, spans / room, 1)
-        while np.any(excess := np.maximum(self._spans(_divided(weights, scales)) / room - 1, 0)):
-            scales *= 1 + np.where(excess > 0, np.clip(excess, *_SCALE_GROWTH), 0)
-        return _divided(weights, scales), scales * is_live, shift
+    def _level_deviations(self, weights: Any) -> Array:
+        """For each sum, the root of the total variance of the levels that it reads."""
+        return np.asarray(np.sqrt((weights != 0) @ self._levels[:, : weights.shape[1]].var(axis=0)))
 
-    def _least(self, weights: Any) -> Array:
-        least: Array = weights.minimum(0) @ self._most[: weights.shape[1]]
-        return least
+    def _shift(self, weights: Any, steps: Array, bits: int) -> int:
+        """With which a typical neuron's largest weight has these bits, if an entry is a step."""
+        # The search counts on each bit to add exactly one to the shift.
+        largest = 2 ** (bits - 1) - (self._headroom_bits == 0)
+        wanted = _median_ratio(steps, _largest(weights)) * largest
+        if self._approximate and self._headroom_bits == 0:
+            # Finer weights would change little, yet multiply the noise past what a rotation takes.
+            deviation = _median_ratio(self._level_deviations(weights), np.sign(steps))
+            wanted = min(wanted, _WEIGHTS_MARGIN * deviation)
+        return max(1, round(math.log2(wanted)))
 
-    def _followed(self, sums: Affine, channels: Array) -> tuple[Array, Array]:
+    def _followed(self, seen: Array, possible: Array) -> Array:
         """The ends of the sums that each neuron follows."""
-        least = sums.bias + self._least(sums.weights)
-        least, most = extremes(np.stack([least, least + self._spans(sums.weights)]), channels)
         if self._headroom_bits is None:
-            return least, most
-        low, high = extremes(sums(self._levels), channels)
-        margin = (high - low) * (2**self._headroom_bits - 1) / 2
-        return np.maximum(low - margin, least), np.minimum(high + margin, most)
+            return possible
+        margin = (seen[1] - seen[0]) * (2**self._headroom_bits - 1) / 2
+        return np.clip([seen[0] - margin, seen[1] + margin], *possible)
 
-    def _neurons(self, layer: Neurons, bits: LayerBits) -> _Tables:
+    def _table_bits(self, excess: float, bits: LayerBits, count: int) -> int:
+        """Deep and wide layers can reach far beyond what they did, which takes longer tables."""
+        if self._headroom_bits != 0:
+            widest = min(_WIDEST_PRECISE_TABLE, (limits.TABLE_ENTRIES // count).bit_length() - 1)
+            return min(bits.table + round(math.log2(max(excess, 1))), widest)
+        widest = max(bits.table, WIDEST_ROTATION) if self._approximate else _WIDEST_TABLE
+        return min(bits.table + max(0, math.ceil(math.log2(excess / _SLACK))), widest)
+
+    def _neurons(self, layer: Neurons, rounding: Rounding, bits: LayerBits, limited: bool) -> Any:
+        exact = self._on_levels(layer.sums)
+        sums = exact(self._levels)
+        seen, possible = (np.array(extremes(x, layer.channels)) for x in (sums, self._ends(exact)))
+        excess = _median_ratio(self._spans(exact.weights), seen[1] - seen[0])
+        table_bits = self._table_bits(excess, bits, len(exact.bias))
+        is_one_rotation = self._approximate and table_bits <= WIDEST_ROTATION
+        may_ramp = self._headroom_bits != 0 and not is_one_rotation
+        if may_ramp and (ramp := find_ramp(layer.activation, seen, possible, layer.channels)):
+            return self._ramps(layer, ramp, rounding, bits, sums, limited)
+        if is_one_rotation and self._headroom_bits == 0:
+            # Finer entries than the sums that they stand for would only widen the next sums.
+            useful = table_bits + 1 - int(math.log2(max(excess, 1)))
+            bits = bits._replace(activations=min(bits.activations, max(useful, 2)))
+        return self._tables(layer, rounding, bits, table_bits, self._followed(seen, possible))
+
+    def _tables(
+        self, layer: Neurons, rounding: Rounding, bits: LayerBits, table_bits: int, followed: Array
+    ) -> _Tables:
         exact, approximate = self._on_levels(layer.sums), self._approximate
-        low, high = self._followed(exact, layer.channels)
-        possible = self._spans(exact.weights)
-        size = 2 ** (bits.table or _table_bits(possible, high - low, bits.activations))
-        weights, scales, shift = self._fit(exact.weights, size - 2 * approximate, bits.weights)
-        sums = Affine(weights, -self._least(weights))
-        middles = (np.arange(size)[:, None] - approximate + 0.5) * 2**shift - 0.5
-        points = middles * scales + self._offsets(exact, sums, scales)
+        spans, entries = self._spans(exact.weights), 2**table_bits - 2 * approximate
+        shift = self._shift(exact.weights, spans / entries, bits.weights)
+        room = (entries << shift) - 1
+        scales = np.where(spans > 0, spans / room, 1)
+        while np.any((excess := self._spans(weights := rounding(self._step, scales)) / room) > 1):
+            scales *= _growth(excess)
+        scales *= spans > 0
+        least = self._ends(Affine(weights, np.zeros(len(spans), np.int64)))[0]
+        middles = (np.arange(2**table_bits)[:, None] - approximate + 0.5) * 2**shift - 0.5
+        points = (middles + least) * scales + self._offsets(exact, weights, scales)
         with np.errstate(all="ignore"):
-            values = layer.activation(np.clip(points, low, high))
+            values = layer.activation(np.clip(points, *followed))
         if not np.all(np.abs(values) <= np.finfo(np.float32).max):
             raise CompileError(
                 f"{layer.name} is not finite on all the sums that it must take",
@@ -203,8 +275,58 @@ class Quantiser:
         top = 2**bits.activations - 1
         step = (high - low) / top
         tables = np.rint((values - low) / np.where(step > 0, step, 1)).astype(np.int64).T
-        quantised = _Tables(sums, shift, approximate, np.ascontiguousarray(tables))
+        deviation = misreading.deviation() * approximate
+        tables = np.ascontiguousarray(tables)
+        quantised = _Tables(Affine(weights, -least), shift, approximate, tables, deviation)
         self._append(quantised(self._levels), low, step, np.full(len(low), top))
+        self.widths.append(Widths(table_bits + shift, table_bits, False))
+        return quantised
+
+    def _ramps(
+        self,
+        layer: Neurons,
+        ramp: Ramp,
+        rounding: Rounding,
+        bits: LayerBits,
+        sums: Array,
+        limited: bool,
+    ) -> Ramps | LimitedRamps:
+        """The shifted sums are signed, and 0 is the foot of the ramp."""
+        channels, exact = layer.channels, self._on_levels(layer.sums)
+        weights = sparse.csr_array(exact.weights.multiply(ramp.slope[:, None]))
+        exact = Affine(weights, exact.bias * ramp.slope + ramp.offset)
+        low, high = extremes(sums * ramp.slope + ramp.offset, channels)
+        reach = extremes(np.abs(self._ends(exact)), channels)[1]
+        extra = round(math.log2(max(_median_ratio(2 * reach, high - low), 1)))
+        level_bits = min(bits.table + extra, _WIDEST_RAMP) - 1
+        step, needed = reach / 2**level_bits, _LEVEL_HEADROOM * high
+        saving = min(round(math.log2(_median_ratio(reach, needed))), level_bits - 2)
+        limited = limited and saving >= _LEAST_SAVING and bool(np.all(np.isinf(ramp.height)))
+        if limited:
+            step = np.maximum(step, needed / (2 ** (level_bits - saving) - 1))
+        shift = self._shift(weights, step, bits.weights)
+        is_live, step = ramp.slope != 0, np.where(step > 0, step, 1)
+        while True:
+            scales = step / 2**shift
+            weights = rounding(self._step, scales / np.where(is_live, ramp.slope, np.nan))
+            # Half a step turns the shift's rounding down into rounding to the nearest.
+            bias = np.floor(self._offsets(exact, weights, scales) / scales + 2 ** (shift - 1))
+            rounded = Affine(weights, bias.astype(np.int64))
+            excess = extremes(np.abs(self._ends(rounded)), channels)[1] / 2 ** (level_bits + shift)
+            if np.all(excess <= 1):
+                break
+            step = step * _growth(excess)
+        most = np.maximum(self._ends(rounded)[1] >> shift, 0)
+        highest = 2 ** (level_bits - saving) - 1 if limited else np.rint(ramp.height / step)
+        ceilings = np.minimum(highest, most).astype(np.int64)
+        quantised = (
+            LimitedRamps(rounded, shift, level_bits - saving, self._headroom_bits is not None)
+            if limited
+            else Ramps(rounded, shift, ceilings if np.any(ceilings < most) else None)
+        )
+        most = extremes(ceilings[None], channels)[1].astype(np.int64)
+        self._append(quantised(self._levels), ramp.floor, step, most)
+        self.widths.append(Widths(level_bits + 1 + shift, level_bits + 1, True))
         return quantised
 
     def _maxima(self, layer: Maxima) -> Maxima:
@@ -212,29 +334,60 @@ class Quantiser:
         self._append(layer(self._levels), self._low[first], self._step[first], self._most[first])
         return layer
 
+    def _scores(
+        self, network: Network, rounding: Rounding, bits: int, classifies: bool
+    ) -> tuple[Affine, Array]:
+        exact = self._on_levels(network.output)
+        scales = output_scales(_largest(exact.weights), exact.bias, bits, classifies)
+        if self._approximate and self._headroom_bits == 0 and network.layers:
+            norms = np.sqrt(exact.weights.power(2).sum(axis=1))
+            deviations = self._level_deviations(exact.weights)
+            fine = norms / np.maximum(_WEIGHTS_MARGIN * deviations, 1)
+            fine = np.where(fine > 0, fine, scales)
+            fine = np.full_like(fine, np.median(fine)) if classifies else fine
+            scales = np.maximum(scales, np.exp2(np.rint(np.log2(fine))))
+        weights = rounding(self._step, scales)
+        bias = np.rint(self._offsets(exact, weights, scales) / scales).astype(np.int64)
+        self.widths.append(Widths(math.log2(self._spans(weights).max() + 1), 0, False))
+        return Affine(weights, bias), scales
+
     def network(
-        self, network: Network, hidden: Iterable[LayerBits], last_bits: int, classifies: bool
+        self,
+        network: Network,
+        prepared: Sequence[Rounding],
+        hidden: Iterable[LayerBits],
+        last_bits: int,
+        classifies: bool,
     ) -> tuple[IntegerNetwork, Array]:
         """With the scales of its scores. `hidden` has the bits of each layer of neurons."""
-        bits = iter(hidden)
+        settings, limited = zip(prepared, hidden, strict=False), is_large(network)
         layers = [
-            self._maxima(layer) if isinstance(layer, Maxima) else self._neurons(layer, next(bits))
-            for layer in network.layers
+            self._maxima(x) if isinstance(x, Maxima) else self._neurons(x, *next(settings), limited)
+            for x in network.layers
         ]
-        exact = self._on_levels(network.output)
-        scales = output_scales(_largest(exact.weights), exact.bias, last_bits, classifies)
-        weights = _divided(exact.weights, scales)
-        offsets = self._offsets(exact, Affine(weights, np.zeros(len(scales))), scales)
-        output = Affine(weights, np.rint(offsets / scales).astype(np.int64))
+        output, scales = self._scores(network, prepared[-1], last_bits, classifies)
         return IntegerNetwork(layers, output), scales
+
+
+def _growth(excess: Array) -> Array:
+    """By which to coarsen scales whose rounded sums take `excess` times their room."""
+    return np.where(excess > 1, 1 + np.clip(excess - 1, *_SCALE_GROWTH), 1)
 
 
 def quantise_network(
     network: Network, features: Array, bits: Bits, classifies: bool, clips: bool, approximate: bool
 ) -> Quantised:
     """With the bits that were asked for, all spent on the ranges seen in calibration."""
-    grid = FeatureRanges(features, network.channels).tight_grid(bits.inputs)
-    hidden = itertools.repeat(LayerBits(bits.weights, None, bits.activations))
+    ranges = FeatureRanges(features, network.channels)
+    each = LayerBits(bits.weights, bits.activations, bits.activations)
+    hidden = [each for layer in network.layers if isinstance(layer, Neurons)]
+    if approximate and hidden:
+        finest = max(bits.activations, WIDEST_ROTATION) + _INPUTS_MARGIN_BITS
+        bits = bits._replace(inputs=min(bits.inputs, finest))
+    may_straighten = approximate and bits.activations in _STRAIGHTENED_BITS
+    if may_straighten and (straight := straightened(network, features, bits.activations)):
+        network, hidden[-1] = straight, each._replace(table=bits.activations - 1)
+    grid, prepared = ranges.tight_grid(bits.inputs), roundings(network, features, ranges.spans)
     quantiser = Quantiser(features, grid, 0, approximate)
-    model, scales = quantiser.network(network, hidden, bits.weights, classifies)
+    model, scales = quantiser.network(network, prepared, hidden, bits.weights, classifies)
     return Quantised(grid.encoding(clips), bits.inputs, model, scales)
