@@ -34,7 +34,7 @@ from lutsmith.ml.models.labels import for_labels
 from lutsmith.ml.portable import portable_model, portable_options
 from lutsmith.ml.quantisation.bits import parse_bits
 from lutsmith.ml.quantisation.fidelity import Original
-from lutsmith.ml.quantisation.integer_networks import IntegerNetwork
+from lutsmith.ml.quantisation.integer_layers import IntegerNetwork
 from lutsmith.ml.quantisation.methods import Settings, quantise
 from lutsmith.ml.quantisation.quantised import IntegerModel
 from lutsmith.ml.quantisation.rotation_counts import warn_if_many

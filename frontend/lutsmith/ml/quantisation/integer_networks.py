@@ -7,7 +7,6 @@ that table: nothing can overflow, each neuron has its own scale, and one shift s
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,20 +15,21 @@ from scipy import sparse
 from lutsmith.base import limits
 from lutsmith.base.numeric import Array
 from lutsmith.errors import CompileError
-from lutsmith.helpers import approximate_shift
-from lutsmith.ir.trace import current
 from lutsmith.ml import steps
 from lutsmith.ml.inputs.tables import Table
-from lutsmith.ml.models.networks import Affine, Maxima, Network, Neurons, all_units
+from lutsmith.ml.models.networks import Affine, Maxima, Network, Neurons
 from lutsmith.ml.quantisation import misreading
 from lutsmith.ml.quantisation.bits import Bits
+from lutsmith.ml.quantisation.integer_layers import IntegerNetwork, Tables
+from lutsmith.ml.quantisation.integer_layers import trace_sums as trace_sums
 from lutsmith.ml.quantisation.quantised import Quantised, output_scales
 from lutsmith.ml.quantisation.ramps import LimitedRamps, Ramp, Ramps, find_ramp
 from lutsmith.ml.quantisation.ranges import FeatureRanges, Grid, extremes
 from lutsmith.ml.quantisation.straightening import straightened
 from lutsmith.ml.quantisation.weight_rounding import Rounding, roundings
-from lutsmith.values.traced import Traced
 
+_Tables = Tables
+"""Its name in stored estimators."""
 WIDEST_ROTATION = 7
 """Bits of the widest table that the planner reads approximately with one rotation."""
 _WIDEST_TABLE, _WIDEST_PRECISE_TABLE = 12, 16
@@ -52,83 +52,6 @@ _INPUTS_MARGIN_BITS = 1
 """Features so much finer than a table move its sums by a quarter of an entry at the very most."""
 _WEIGHTS_MARGIN = 2
 """Weights whose rounding moves a sum so many times less than the next rounding does are fine."""
-
-
-def trace_sums(sums: Affine, units: Any) -> Any:
-    weights = sums.weights
-    lengths = np.diff(weights.indptr)
-    used = np.arange(max(lengths.max(), 1)) < lengths[:, None]
-    columns, terms = np.zeros((2, *used.shape), np.int64)
-    columns[used], terms[used] = weights.indices, weights.data
-    return np.einsum("ok,ok->o", units[columns], terms) + sums.bias
-
-
-@dataclass(frozen=True)
-class _Tables:
-    sums: Affine
-    shift: int
-    approximate: bool
-    tables: Array
-    """[neurons, entries]. If approximate, from the index -1, with a spare entry at each end."""
-    deviation: float = 0
-    """Of the noise on an encrypted sum when its table is read, in entries."""
-
-    def __call__(self, units: Array) -> Array:
-        sums = self.sums(units)
-        if self.deviation:
-            sums = misreading.with_noise(sums, self.deviation * 2**self.shift)
-        indices = (sums >> self.shift) + self.approximate
-        return self.tables[np.arange(len(self.tables)), indices]
-
-    def trace(self, sums: Any) -> Traced:
-        count = len(self.tables)
-        indices = approximate_shift(sums, self.shift) if self.approximate else sums >> self.shift
-        # The tracer knows one range for a whole tensor, so indexing would widen these tables.
-        node = current().graph.add(
-            "lookup",
-            [indices.node()],
-            count,
-            (int(self.tables.min()), int(self.tables.max())),
-            tables=self.tables,
-            origins=np.array([-int(self.approximate)]),
-            numbers=np.arange(count),
-        )
-        return Traced.of(node, (count,))
-
-
-@dataclass(frozen=True)
-class IntegerNetwork:
-    layers: Sequence[_Tables | Ramps | LimitedRamps | Maxima]
-    output: Affine
-    shift: int = 0
-    """How many low bits of the scores are dropped."""
-
-    def evaluate(self, levels: Array) -> Array:
-        """Approximate tables are misread as often as under encryption."""
-        return self.output(all_units(self.layers, levels)) >> self.shift
-
-    def trace(self, row: Any) -> Any:
-        units = row
-        for layer in self.layers:
-            if isinstance(layer, Maxima):
-                outputs = layer(units)
-            else:
-                outputs = layer.trace(trace_sums(layer.sums, units))
-            units = np.concatenate([units, outputs])
-        return trace_sums(self.output, units) >> self.shift
-
-    @property
-    def is_noisy(self) -> bool:
-        return any(isinstance(x, _Tables) and x.deviation for x in self.layers)
-
-    def failing_at(self, p_fail: float) -> "IntegerNetwork":
-        """With as much noise as that probability of failure allows."""
-        deviation = misreading.deviation(p_fail)
-        layers = [
-            replace(x, deviation=deviation) if isinstance(x, _Tables) and x.approximate else x
-            for x in self.layers
-        ]
-        return replace(self, layers=layers)
 
 
 def is_large(network: Network) -> bool:
@@ -173,6 +96,7 @@ class Quantiser:
         self, features: Array, grid: Grid, headroom_bits: int | None, approximate: bool
     ) -> None:
         self._headroom_bits, self._approximate = headroom_bits, approximate
+        self._has_bits = headroom_bits == 0
         self._levels = steps.apply(grid.encoding(clips=True), Table.of(features)).cells
         # A unit is worth `low + step * level`, and its level is from 0 to `most` on any input.
         self._low, self._step, self._most = grid.low, grid.step, np.full(len(grid.low), grid.top)
@@ -211,9 +135,9 @@ class Quantiser:
     def _shift(self, weights: Any, steps: Array, bits: int) -> int:
         """With which a typical neuron's largest weight has these bits, if an entry is a step."""
         # The search counts on each bit to add exactly one to the shift.
-        largest = 2 ** (bits - 1) - (self._headroom_bits == 0)
+        largest = 2 ** (bits - 1) - self._has_bits
         wanted = _median_ratio(steps, _largest(weights)) * largest
-        if self._approximate and self._headroom_bits == 0:
+        if self._approximate and self._has_bits:
             # Finer weights would change little, yet multiply the noise past what a rotation takes.
             deviation = _median_ratio(self._level_deviations(weights), np.sign(steps))
             wanted = min(wanted, _WEIGHTS_MARGIN * deviation)
@@ -224,11 +148,11 @@ class Quantiser:
         if self._headroom_bits is None:
             return possible
         margin = (seen[1] - seen[0]) * (2**self._headroom_bits - 1) / 2
-        return np.clip([seen[0] - margin, seen[1] + margin], *possible)
+        return np.asarray(np.clip([seen[0] - margin, seen[1] + margin], *possible))
 
     def _table_bits(self, excess: float, bits: LayerBits, count: int) -> int:
         """Deep and wide layers can reach far beyond what they did, which takes longer tables."""
-        if self._headroom_bits != 0:
+        if not self._has_bits:
             widest = min(_WIDEST_PRECISE_TABLE, (limits.TABLE_ENTRIES // count).bit_length() - 1)
             return min(bits.table + round(math.log2(max(excess, 1))), widest)
         widest = max(bits.table, WIDEST_ROTATION) if self._approximate else _WIDEST_TABLE
@@ -241,10 +165,13 @@ class Quantiser:
         excess = _median_ratio(self._spans(exact.weights), seen[1] - seen[0])
         table_bits = self._table_bits(excess, bits, len(exact.bias))
         is_one_rotation = self._approximate and table_bits <= WIDEST_ROTATION
-        may_ramp = self._headroom_bits != 0 and not is_one_rotation
+        may_ramp = not self._has_bits and not is_one_rotation
         if may_ramp and (ramp := find_ramp(layer.activation, seen, possible, layer.channels)):
             return self._ramps(layer, ramp, rounding, bits, sums, limited)
-        if is_one_rotation and self._headroom_bits == 0:
+        if is_one_rotation and not self._has_bits:
+            # The search measured this layer as a ramp, perhaps, whose levels are its sums.
+            bits = bits._replace(activations=max(bits.activations, bits.table))
+        elif is_one_rotation:
             # Finer entries than the sums that they stand for would only widen the next sums.
             useful = table_bits + 1 - int(math.log2(max(excess, 1)))
             bits = bits._replace(activations=min(bits.activations, max(useful, 2)))
@@ -252,7 +179,7 @@ class Quantiser:
 
     def _tables(
         self, layer: Neurons, rounding: Rounding, bits: LayerBits, table_bits: int, followed: Array
-    ) -> _Tables:
+    ) -> Tables:
         exact, approximate = self._on_levels(layer.sums), self._approximate
         spans, entries = self._spans(exact.weights), 2**table_bits - 2 * approximate
         shift = self._shift(exact.weights, spans / entries, bits.weights)
@@ -269,7 +196,7 @@ class Quantiser:
         if not np.all(np.abs(values) <= np.finfo(np.float32).max):
             raise CompileError(
                 f"{layer.name} is not finite on all the sums that it must take",
-                "" if self._headroom_bits == 0 else "give bits, to clip them as in calibration",
+                "" if self._has_bits else "give bits, to clip them as in calibration",
             )
         low, high = extremes(values, layer.channels)
         top = 2**bits.activations - 1
@@ -277,7 +204,7 @@ class Quantiser:
         tables = np.rint((values - low) / np.where(step > 0, step, 1)).astype(np.int64).T
         deviation = misreading.deviation() * approximate
         tables = np.ascontiguousarray(tables)
-        quantised = _Tables(Affine(weights, -least), shift, approximate, tables, deviation)
+        quantised = Tables(Affine(weights, -least), shift, approximate, tables, deviation)
         self._append(quantised(self._levels), low, step, np.full(len(low), top))
         self.widths.append(Widths(table_bits + shift, table_bits, False))
         return quantised
@@ -339,7 +266,7 @@ class Quantiser:
     ) -> tuple[Affine, Array]:
         exact = self._on_levels(network.output)
         scales = output_scales(_largest(exact.weights), exact.bias, bits, classifies)
-        if self._approximate and self._headroom_bits == 0 and network.layers:
+        if self._approximate and self._has_bits and network.layers:
             norms = np.sqrt(exact.weights.power(2).sum(axis=1))
             deviations = self._level_deviations(exact.weights)
             fine = norms / np.maximum(_WEIGHTS_MARGIN * deviations, 1)

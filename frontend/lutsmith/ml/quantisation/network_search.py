@@ -23,13 +23,8 @@ from lutsmith.errors import CompileError
 from lutsmith.ml.models.networks import Network, Neurons
 from lutsmith.ml.quantisation import network_times
 from lutsmith.ml.quantisation.fidelity import Original
-from lutsmith.ml.quantisation.integer_networks import (
-    IntegerNetwork,
-    LayerBits,
-    Quantiser,
-    Widths,
-    is_large,
-)
+from lutsmith.ml.quantisation.integer_layers import IntegerNetwork
+from lutsmith.ml.quantisation.integer_networks import LayerBits, Quantiser, Widths, is_large
 from lutsmith.ml.quantisation.pixels import common_ends, like_channels
 from lutsmith.ml.quantisation.quantised import Quantised
 from lutsmith.ml.quantisation.ranges import FeatureRanges
@@ -103,7 +98,8 @@ def _mixtures(features: Array, count: int) -> Array:
     """Each takes a random share of its features from one row, and the rest from another."""
     random = np.random.default_rng(0)
     first, second = features[random.integers(len(features), size=(2, count))]
-    return np.where(random.random(first.shape) < random.random((count, 1)), first, second)
+    is_first = random.random(first.shape) < random.random((count, 1))
+    return np.asarray(np.where(is_first, first, second))
 
 
 def _narrowed(model: IntegerNetwork, errors: Array) -> IntegerNetwork:

@@ -45,7 +45,7 @@ def find_ramp(
     activation: Callable[[Array], Array], seen: Array, possible: Array, channels: Array
 ) -> Ramp | None:
     """`seen` and `possible` are the two ends of each neuron's sums. A channel has one floor."""
-    near, far = (np.linspace(*ends, _PROBES) for ends in (seen, possible))
+    near, far = (np.linspace(ends[0], ends[1], _PROBES) for ends in (seen, possible))
     sums, neurons = np.vstack([near, far]), np.arange(len(channels))
     with np.errstate(all="ignore"):
         values = activation(sums)
@@ -59,7 +59,8 @@ def find_ramp(
         is_capped = np.any(floor + slope * sums + offset > top + allowed, axis=0)
         ramp = Ramp(slope, offset, floor, np.where(is_capped, top - floor, np.inf))
         # A steep part may lie between two probes, and would pass for a slope.
-        sums = np.vstack([sums, np.linspace(*sums[[steepest, steepest + 1], neurons], _PROBES)])
+        between = np.linspace(sums[steepest, neurons], sums[steepest + 1, neurons], _PROBES)
+        sums = np.vstack([sums, between])
         values = activation(sums)
     allowed = _TOLERANCE * (np.abs(values) + np.ptp(values[:_PROBES], axis=0))
     return ramp if np.all(np.abs(ramp(sums) - values) <= allowed) else None

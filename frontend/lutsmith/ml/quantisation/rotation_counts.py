@@ -5,7 +5,7 @@ import warnings
 from lutsmith.circuits.circuit import Circuit
 from lutsmith.ml.models.networks import Maxima
 from lutsmith.ml.quantisation.bits import Bits
-from lutsmith.ml.quantisation.integer_networks import IntegerNetwork
+from lutsmith.ml.quantisation.integer_layers import IntegerNetwork
 
 _PER_NEURON = 1.5
 """The least other way to read a table takes two rotations."""

@@ -67,7 +67,7 @@ class _Blocks(NamedTuple):
         is_free = (self.weights != 0) & (steps > 0)[self.units][..., None]
         is_free &= ~np.isnan(grid)
         grid = np.where(is_free, grid, 1)
-        integers, errors = np.zeros((2, *self.weights.shape))
+        integers, errors = np.zeros(grid.shape), np.zeros(grid.shape)
         for at in range(self.units.shape[1]):
             wanted = self.weights[:, at] + (self.shares[:, at, None, :at] @ errors[:, :at])[:, 0]
             integers[:, at] = np.rint(wanted / grid[:, at]) * is_free[:, at]
