@@ -54,10 +54,9 @@ Time timeOf(const Demand &demand, const Choice &choice,
 /// Whether the parameters have every key and gadget that the demand uses.
 bool hasKeysFor(const Demand &demand, const model::Parameters &parameters);
 
-/// Only a key that rotates singly can be extended.
 inline uint32_t maxExtensionLog(const RotationKind &kind,
                                 const model::SmallKey &key) {
-  return key.rotating == model::Rotating::Singly ? kind.maxExtensionLog : 0;
+  return model::canExtend(key.rotating) ? kind.maxExtensionLog : 0;
 }
 
 /// A bound on the files of one call's arguments. The parameters decide the size

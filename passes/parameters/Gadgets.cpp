@@ -3,8 +3,6 @@
 #include "runtime/model/Charges.h"
 #include "runtime/model/Noise.h"
 
-#include <map>
-
 namespace lutsmith::parameters {
 
 using model::Gadget;

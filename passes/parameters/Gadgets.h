@@ -4,6 +4,9 @@
 
 #include "runtime/model/Parameters.h"
 
+#include <array>
+#include <map>
+
 namespace lutsmith::parameters {
 
 inline constexpr uint32_t maxSearchedDimension = 1400;
@@ -26,7 +29,7 @@ public:
   /// For a key whose noise follows the curve.
   const KeySwitch &keySwitch(const model::SmallKey &key, uint32_t levels) {
     std::vector<KeySwitch> &known =
-        keySwitches[size_t(key.switching)][levels - 1];
+        keySwitches[{key.switching, key.blockLength()}][levels - 1];
     size_t place = key.dimension / model::dimensionStep(key.switching);
     if (known.size() <= place)
       known.resize(place + 1);
@@ -37,16 +40,15 @@ public:
   KeySwitch keySwitchWith(model::SmallKey key, model::Gadget gadget) const;
 
   /// By rising cost and falling noise.
-  std::array<std::vector<model::Gadget>,
-             size_t(model::Rotating::ByAutomorphisms) + 1>
-      rotations;
+  std::array<std::vector<model::Gadget>, model::rotatingCount> rotations;
   std::vector<model::Gadget> traces, schemeSwitches, privateSwitches;
 
 private:
   model::Ring ring;
-  /// Indexed [switching][levels - 1][steps of the dimension].
-  std::array<std::array<std::vector<KeySwitch>, maxKeySwitchLevels>,
-             size_t(model::Switching::InRing) + 1>
+  /// Indexed [switching, length of a block][levels - 1][steps of the
+  /// dimension].
+  std::map<std::pair<model::Switching, uint32_t>,
+           std::array<std::vector<KeySwitch>, maxKeySwitchLevels>>
       keySwitches;
 };
 

@@ -35,7 +35,8 @@ struct Fitter {
   bool tryExtensions(uint32_t native) {
     extensionLogs.clear();
     slopes.clear();
-    uint32_t least = *space.steps(index, model::Switching::Expanded).begin();
+    uint32_t least =
+        *space.steps(index, model::Switching::Expanded, key.rotating).begin();
     for (auto [group, variance] : budgets) {
       const RotationKind &kind = group->kind;
       extensionLogs.push_back(
@@ -43,7 +44,7 @@ struct Fitter {
                      kind.minExtensionLog, maxExtensionLog(kind, key)));
       key.dimension = 1;
       slopes.push_back(
-          model::roundingCharge *
+          model::modulusSwitchCharge(key) *
           model::modulusSwitchVariance(
               key, resolutionLog(kind, parameters, extensionLogs.back())));
       if (slopes.back() * least >= variance)
@@ -95,7 +96,7 @@ struct Fitter {
       return worst + variance;
     };
     // The excess falls with the key's noise, then rises with the rounding.
-    auto all = space.steps(index, key.switching);
+    auto all = space.steps(index, key.switching, key.rotating);
     auto first = llvm::partition_point(all, [&](uint32_t steps) {
       double here = excess(steps);
       return here > 0 && excess(steps + 1) < here;

@@ -1,9 +1,8 @@
 #include "passes/parameters/Pins.h"
 
+#include "passes/parameters/Gadgets.h"
 #include "runtime/format/Parameters.h"
 #include "runtime/model/Security.h"
-
-#include <bit>
 
 namespace lutsmith::parameters {
 
@@ -49,7 +48,7 @@ model::Parameters Pins::filled() const {
   fill(all.ring.glweDimension, model::maxGlweDimension);
   fill(all.ring.polynomialSize, model::maxPolynomialSize);
   for (model::SmallKey &key : all.smallKeys) {
-    fill(key.dimension, std::bit_ceil(model::minSecureDimension));
+    fill(key.dimension, typicalDimension);
     fill(key.keySwitch, gadget);
     fill(key.rotation, gadget);
   }

@@ -7,6 +7,10 @@ using enum model::Rotating;
 using model::Rotating;
 using GadgetList = llvm::ArrayRef<model::Gadget>;
 
+constexpr model::Gadget fineGadget{15, 2}, coarseGadget{23, 1};
+/// Shorter blocks save a few key bits, which never makes up for their products.
+constexpr Rotating inBlocks = InBlocksOf4;
+
 class KeyWork {
 public:
   KeyWork(const Demand &demand, uint32_t index, model::Ring ring,
@@ -27,6 +31,8 @@ public:
     if (limits.techniques.prefers(Technique::Automorphism) &&
         can(ByAutomorphisms))
       return {ByAutomorphisms};
+    if (limits.techniques.prefers(Technique::BlockKey) && allowsBlocks())
+      return {inBlocks};
     if (groups.empty() || !can(InPairs) ||
         limits.techniques.forbids(Technique::Unfolded))
       return only(Singly);
@@ -40,6 +46,34 @@ public:
       if (found.empty() || mayBeat(way, found.back(), typical))
         found.push_back(way);
     return found;
+  }
+
+  /// Blocks beat every other way with the same gadget. But they are a little
+  /// noisier than single bits, and where that costs them a level, a lone
+  /// rotation has more of a key to read.
+  llvm::SmallVector<Rotating, 4> waysWithBlocks() const {
+    if (!allowsBlocks()) {
+      llvm::SmallVector<Rotating, 4> others = ways(coarseGadget);
+      others.erase(others.begin(), others.end() - !others.empty());
+      return others;
+    }
+    if (!limits.techniques.prefers(Technique::BlockKey) &&
+        timeWith(Singly, coarseGadget) < timeWith(inBlocks, fineGadget))
+      return {Singly, inBlocks};
+    return {inBlocks};
+  }
+
+  /// A pinned noise was chosen for a uniform key.
+  bool allowsBlocks() const {
+    const model::SmallKey &pinned = limits.pins.smallKey(index);
+    model::KeyNoise key{pinned.dimension, 0, 0, blockLengthOf(inBlocks)};
+    const Techniques &techniques = limits.techniques;
+    return !limits.pins.fixesRotating[index] && !pinned.log2Noise &&
+           (!pinned.dimension || key.isEstimated()) && can(inBlocks) &&
+           !techniques.forbids(Technique::BlockKey) &&
+           !(techniques.prefers(Technique::Unfolded) && can(InPairs)) &&
+           !(techniques.prefers(Technique::Automorphism) &&
+             can(ByAutomorphisms));
   }
 
 private:
@@ -92,7 +126,8 @@ using Ways = std::array<llvm::SmallVector<Rotating, 4>, maxSmallKeys>;
 
 /// Rather than try all combinations, the keys fall back together.
 void addCombinations(llvm::SmallVector<RotationMethods, 4> &result, Ways ways) {
-  for (Rotating largest : {InQuadruples, InTriples, InPairs, Singly}) {
+  for (Rotating largest :
+       {inBlocks, InQuadruples, InTriples, InPairs, Singly}) {
     RotationMethods next;
     for (auto [way, ofKey] : llvm::zip(next, ways)) {
       while (ofKey.size() > 1 && ofKey.back() > largest)
@@ -108,20 +143,32 @@ void addCombinations(llvm::SmallVector<RotationMethods, 4> &result, Ways ways) {
 
 llvm::SmallVector<RotationMethods, 4> rotationMethodsFor(const Demand &demand,
                                                          model::Ring ring,
-                                                         const Limits &limits) {
-  // In a batch a fine gadget favours unfolding, and alone, where it waits for
-  // memory, a coarse one does. But not every key can afford the coarse one.
-  constexpr model::Gadget both[] = {{15, 2}, {23, 1}};
+                                                         const Limits &limits,
+                                                         KeyKind kind) {
   llvm::SmallVector<RotationMethods, 4> result;
-  for (GadgetList typical : {GadgetList(both), GadgetList(both).drop_back()}) {
+  auto add = [&](auto waysOf) {
     Ways ways;
     for (auto [index, ofKey] : llvm::enumerate(ways))
-      if (ofKey = KeyWork(demand, index, ring, limits).ways(typical);
-          ofKey.empty())
-        return {};
+      if (ofKey = waysOf(KeyWork(demand, index, ring, limits)); ofKey.empty())
+        return;
     addCombinations(result, std::move(ways));
+  };
+  if (kind == KeyKind::InBlocks) {
+    add(std::mem_fn(&KeyWork::waysWithBlocks));
+    return result;
   }
+  // In a batch a fine gadget favours unfolding, and alone, where it waits for
+  // memory, a coarse one does. But not every key can afford the coarse one.
+  constexpr model::Gadget both[] = {fineGadget, coarseGadget};
+  for (GadgetList typical : {GadgetList(both), GadgetList(both).drop_back()})
+    add([&](const KeyWork &work) { return work.ways(typical); });
   return result;
+}
+
+bool mayUseBlocks(const Demand &demand, const Limits &limits) {
+  return llvm::any_of(demand.groups, [&](const RotationGroup &group) {
+    return KeyWork(demand, group.kind.key, {}, limits).allowsBlocks();
+  });
 }
 
 } // namespace lutsmith::parameters

@@ -75,7 +75,8 @@ private:
     return toleranceAt(group) - charged(group.inputs, sources);
   }
 
-  /// Rings that make the results large are tried only if no other will do.
+  /// Rings that make the results large are tried only if no other will do, and
+  /// so are uniform keys.
   void tryRings() {
     if (limits.pins.boundary)
       parameters().boundary = limits.pins.boundary;
@@ -83,14 +84,17 @@ private:
     llvm::ArrayRef rings = usualRings;
     if (!pinned.empty())
       rings = pinned;
-    for (bool isCompact : {true, false}) {
-      for (model::Ring ring : rings)
-        if (demand.needs.fitIn(ring) &&
-            (ring.glweDimension <= demand.maxGlweDimension) == isCompact)
-          tryRing(ring);
-      if (best || wasBounded)
-        return;
-    }
+    for (bool isCompact : {true, false})
+      for (KeyKind kind : {KeyKind::InBlocks, KeyKind::Uniform}) {
+        if (kind == KeyKind::InBlocks && !mayUseBlocks(demand, limits))
+          continue;
+        for (model::Ring ring : rings)
+          if (demand.needs.fitIn(ring) &&
+              (ring.glweDimension <= demand.maxGlweDimension) == isCompact)
+            tryRing(ring, kind);
+        if (best || wasBounded)
+          return;
+      }
   }
 
   void tryExistingKeys() {
@@ -137,12 +141,12 @@ private:
     }
   }
 
-  void tryRing(model::Ring ring) {
+  void tryRing(model::Ring ring, KeyKind kind) {
     space.emplace(ring, limits);
     parameters().ring = ring;
     parameters().smallKeys.resize(groupsOfKey.size());
     listLeveledKeys();
-    for (RotationMethods ways : rotationMethodsFor(demand, ring, limits))
+    for (RotationMethods ways : rotationMethodsFor(demand, ring, limits, kind))
       for (uint32_t levels : demand.needs.selectorGadget
                                  ? space->selectorLevels()
                                  : llvm::seq(1u, 2u)) {
@@ -166,8 +170,10 @@ private:
   void listLeveledKeys() {
     bool liftsByTrace = demand.needs.lifting && !limits.areSelectorsClassic();
     leveledKeys.clear();
+    mayShareTrace = liftsByTrace && !limits.pins.selectors;
     if (demand.needs.selectors())
-      parameters().selectors.emplace();
+      parameters().selectors.emplace().sharedTrace =
+          mayShareTrace || (liftsByTrace && limits.pins.selectors->sharedTrace);
     if (liftsByTrace || demand.needs.trace)
       leveledKeys.push_back({&parameters().trace.emplace(), space->traces()});
     if (liftsByTrace || demand.needs.schemeSwitch)
@@ -207,6 +213,8 @@ private:
       parameters().smallKeys[key].rotation = rotationsOf(key).back();
     for (LeveledKey &key : leveledKeys)
       key.take(key.choices.size() - 1);
+    if (mayShareTrace)
+      parameters().selectors->sharedTrace = false;
     if (demand.needs.selectorGadget)
       fitSelectorBase();
     return sourceVariances(demand, parameters());
@@ -245,7 +253,7 @@ private:
   /// The trace and the scheme switch are cheap beside the rotations. So they
   /// start at their best, and get coarser for as long as that pays.
   void tryLeveledKeys() {
-    const Choice ideal = trial;
+    Choice ideal = trial;
     llvm::SmallVector<size_t, 3> places;
     for (const LeveledKey &key : leveledKeys)
       places.push_back(key.choices.size() - 1);
@@ -256,6 +264,10 @@ private:
       return complete();
     };
     Time time = attempt();
+    if (time == Time::never() && mayShareTrace) {
+      ideal.parameters.selectors->sharedTrace = false;
+      time = attempt();
+    }
     if (time == Time::never() || leveledKeys.empty())
       return;
     // Even for free, these could not make up the difference.
@@ -388,6 +400,8 @@ private:
   std::vector<llvm::SmallVector<size_t, 8>> groupsOfKey;
   std::optional<SearchSpace> space;
   llvm::SmallVector<LeveledKey, 3> leveledKeys;
+  /// Pinned selectors say for themselves.
+  bool mayShareTrace = false;
   Choice trial;
   std::optional<Solution> best;
   bool wasBounded = false;

@@ -57,11 +57,15 @@ public:
   }
 
   /// The dimensions, in multiples of model::dimensionStep.
-  Numbers steps(size_t key, model::Switching switching) const {
+  Numbers steps(size_t key, model::Switching switching,
+                model::Rotating way) const {
     uint32_t step = model::dimensionStep(switching),
              pinned = pins.smallKey(key).dimension;
-    uint32_t least = pinned ? pinned : model::minSecureDimension;
-    uint32_t most = pinned ? pinned : maxSearchedDimension;
+    uint32_t least = model::minSecureDimension, most = maxSearchedDimension;
+    if (pinned)
+      least = most = pinned;
+    else if (model::blockLengthOf(way) > 1)
+      least = model::minBlockKeyDimension, most = model::maxBlockKeyDimension;
     return llvm::seq((least + step - 1) / step, most / step + 1);
   }
 
@@ -76,7 +80,7 @@ public:
 
   /// No slower than any key that rotates so.
   model::SmallKey cheapest(size_t key, model::Rotating way) const {
-    uint32_t dimension = *steps(key, model::Switching::Expanded).begin();
+    uint32_t dimension = *steps(key, model::Switching::Expanded, way).begin();
     return {dimension,
             {1, 1},
             rotations(key, way).front(),
@@ -118,9 +122,15 @@ KeyFit fitKey(const model::Parameters &parameters, size_t index,
 /// One way for each small key.
 using RotationMethods = std::array<model::Rotating, maxSmallKeys>;
 
+enum class KeyKind { InBlocks, Uniform };
+
+/// Whether the options and the rotations leave any key free to be in blocks.
+bool mayUseBlocks(const Demand &demand, const Limits &limits);
+
 /// The ways of rotating that are worth a search, the likeliest first.
 llvm::SmallVector<RotationMethods, 4> rotationMethodsFor(const Demand &demand,
                                                          model::Ring ring,
-                                                         const Limits &limits);
+                                                         const Limits &limits,
+                                                         KeyKind kind);
 
 } // namespace lutsmith::parameters

@@ -17,6 +17,8 @@ std::optional<Technique> techniqueOf(Switching switching) {
 std::optional<Technique> techniqueOf(Rotating rotating) {
   if (rotating == Rotating::Singly)
     return std::nullopt;
+  if (model::blockLengthOf(rotating) > 1)
+    return BlockKey;
   return rotating == Rotating::ByAutomorphisms ? Automorphism : Unfolded;
 }
 
@@ -26,7 +28,7 @@ bool canRotate(Rotating rotating, const RotationKind &kind) {
   if (rotating == Rotating::ByAutomorphisms &&
       (kind.interleaveLog || kind.makesSelectors || kind.sanitizes))
     return false;
-  return rotating == Rotating::Singly || kind.minExtensionLog == 0;
+  return model::canExtend(rotating) || kind.minExtensionLog == 0;
 }
 
 Techniques::Techniques(llvm::ArrayRef<std::string> preferredNames,
@@ -47,8 +49,10 @@ static bool uses(const model::Parameters &parameters, Technique technique) {
 }
 
 std::string Techniques::contradiction() const {
-  for (auto [a, b] : {std::pair(Unfolded, Automorphism),
-                      std::pair(RingKeySwitch, SeededKeySwitch)})
+  for (auto [a, b] :
+       {std::pair(Unfolded, Automorphism), std::pair(BlockKey, Unfolded),
+        std::pair(BlockKey, Automorphism),
+        std::pair(RingKeySwitch, SeededKeySwitch)})
     if (prefers(a) && prefers(b))
       return std::format("'{}' and '{}' are two ways of doing one thing",
                          nameOf(a), nameOf(b));
@@ -65,7 +69,8 @@ std::string Techniques::breachBy(const model::Parameters &parameters) const {
 bool appliesTo(Technique technique, const Demand &demand) {
   if (technique == ClassicCircuitBootstrap)
     return demand.needs.lifting;
-  Rotating rotating = technique == Unfolded       ? Rotating::InPairs
+  Rotating rotating = technique == BlockKey       ? Rotating::InBlocksOf2
+                      : technique == Unfolded     ? Rotating::InPairs
                       : technique == Automorphism ? Rotating::ByAutomorphisms
                                                   : Rotating::Singly;
   std::bitset<maxSmallKeys> able, needed;

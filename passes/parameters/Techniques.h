@@ -12,15 +12,16 @@
 namespace lutsmith::parameters {
 
 enum class Technique {
+  BlockKey,
   Unfolded,
   Automorphism,
   RingKeySwitch,
   SeededKeySwitch,
   ClassicCircuitBootstrap,
 };
-inline constexpr std::array<std::string_view, 5> techniqueNames = {
-    "unfolded", "automorphism", "ring-key-switch", "seeded-key-switch",
-    "classic-circuit-bootstrap"};
+inline constexpr std::array<std::string_view, 6> techniqueNames = {
+    "block-key",       "unfolded",          "automorphism",
+    "ring-key-switch", "seeded-key-switch", "classic-circuit-bootstrap"};
 
 constexpr std::string_view nameOf(Technique technique) {
   return techniqueNames[size_t(technique)];

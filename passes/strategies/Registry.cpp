@@ -44,6 +44,7 @@ namespace lutsmith::plan {
   X(tree)                                                                      \
   X(ggswBootstrap)                                                             \
   X(unfoldedMvb)                                                               \
+  X(blockKey)                                                                  \
   X(unfolded)                                                                  \
   X(automorphism)                                                              \
   X(ringKeySwitch)                                                             \

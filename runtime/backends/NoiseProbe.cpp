@@ -25,10 +25,11 @@ uint64_t switchedPhase(const crypto::BootstrapJob &job, uint32_t key,
   crypto::keySwitch(words, {&job.input, 1}, key, keys);
   uint32_t resolutionLog = std::bit_width(keys.parameters.ring.polynomialSize) +
                            job.extensionLog - job.interleaveLog;
-  auto modulusSwitch = small.rotating == model::Rotating::ByAutomorphisms
-                           ? crypto::modulusSwitchToOdd
-                           : crypto::modulusSwitch;
-  modulusSwitch({words.data(), small.dimension + 1}, resolutionLog);
+  std::span ciphertext(words.data(), small.dimension + 1);
+  if (small.rotating == model::Rotating::ByAutomorphisms)
+    crypto::modulusSwitchToOdd(ciphertext, resolutionLog);
+  else
+    crypto::modulusSwitch(ciphertext, resolutionLog, small);
   uint64_t steps = words[small.dimension];
   for (size_t i = 0; i < small.dimension; ++i)
     steps -= words[i] * secret.smallKey(key)[i];

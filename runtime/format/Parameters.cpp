@@ -55,10 +55,10 @@ writeParameters(flatbuffers::FlatBufferBuilder &builder,
         schema::Switching(key.switching), schema::Rotating(key.rotating)));
   flatbuffers::Offset<schema::Selectors> storedSelectors;
   if (selectors)
-    storedSelectors =
-        schema::CreateSelectors(builder, StoredGadget(selectors->gadget),
-                                StoredGadget(selectors->schemeSwitch),
-                                StoredGadget(selectors->privateSwitch));
+    storedSelectors = schema::CreateSelectors(
+        builder, StoredGadget(selectors->gadget),
+        StoredGadget(selectors->schemeSwitch),
+        StoredGadget(selectors->privateSwitch), selectors->sharedTrace);
   flatbuffers::Offset<schema::Boundary> storedBoundary;
   if (boundary)
     storedBoundary = schema::CreateBoundary(
@@ -97,9 +97,9 @@ model::Parameters fromSchema(const schema::Parameters &stored) {
   if (stored.trace())
     parameters.trace = gadgetOf(stored.trace());
   if (const schema::Selectors *selectors = stored.selectors())
-    parameters.selectors = {gadgetOf(selectors->gadget()),
-                            gadgetOf(selectors->scheme_switch()),
-                            gadgetOf(selectors->private_switch())};
+    parameters.selectors = {
+        gadgetOf(selectors->gadget()), gadgetOf(selectors->scheme_switch()),
+        gadgetOf(selectors->private_switch()), selectors->shared_trace()};
   if (const schema::Boundary *boundary = stored.boundary())
     parameters.boundary = {boundary->digit_bits(), boundary->precision(),
                            boundary->variance()};

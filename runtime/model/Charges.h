@@ -13,7 +13,7 @@ namespace lutsmith::model {
 
 /// These cover the upper confidence bounds that `make noise` measures.
 inline constexpr double ciphertextFitMargin = 1.04, keySwitchFitMargin = 1.02;
-/// For a modulus switch or a compression, whose noise is alike for all keys.
+/// For a compression, whose noise is alike for all keys.
 inline constexpr double roundingCharge = 1.01;
 
 /// For noise whose variance differs between keys, by this relative variance.
@@ -21,6 +21,13 @@ inline constexpr double roundingCharge = 1.01;
 /// bound e^-L. Over a normal x that averages to what 1 + L·spread/2 gives.
 inline double unluckyKeyCharge(double spread) {
   return 1 + 128 * std::numbers::ln2 * spread / 2;
+}
+
+/// A key in blocks has more zeros than ones, so the noise follows their number.
+inline double modulusSwitchCharge(const SmallKey &key) {
+  double excess = 1 - 1.0 / key.blockLength();
+  return roundingCharge *
+         unluckyKeyCharge(excess * excess / minBlockKeyDimension);
 }
 
 /// For all the noise that a ciphertext of this ring has gathered. A rotation's

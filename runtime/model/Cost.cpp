@@ -34,12 +34,17 @@ Duration selectorCost(Ring ring, Gadget trace, Selectors selectors) {
   if (selectors.privateSwitch.levels)
     return privateSwitchCost(ring, selectors) +
            selectors.gadget.levels * transforming;
-  Duration tracing =
-      std::countr_zero(ring.polynomialSize) * automorphismCost(ring, trace);
+  // Ciphertexts that share a trace are packed before it, and parted after.
+  uint32_t levels = selectors.gadget.levels,
+           sharedLog = selectors.tracedTogetherLog();
+  uint32_t steps = std::countr_zero(ring.polynomialSize) - sharedLog;
+  uint32_t automorphisms =
+      sharedLog ? steps + 2 * ((1u << sharedLog) - 1) : levels * steps;
+  Duration tracing = automorphisms * automorphismCost(ring, trace);
   Duration switching =
       ring.glweDimension *
       productCost(ring, selectors.schemeSwitch, ring.glweDimension);
-  return selectors.gadget.levels * (tracing + switching + transforming);
+  return tracing + levels * (switching + transforming);
 }
 
 Duration directSelectorCost(Ring ring, Gadget selector) {

@@ -24,13 +24,18 @@ double logErfc(double x) {
 
 /// What lifting adds to the k + 1 rows of one level of a selector, summed over
 /// all their coefficients.
-double tracedRows(Ring ring, Gadget trace, Gadget schemeSwitch) {
+double tracedRows(Ring ring, Gadget trace, Selectors selectors) {
   PolynomialVariance step = automorphismVariance(ring, trace);
   double size = ring.polynomialSize;
-  double bodyRow = unluckyKey * 2 * size * step.total();
+  // Each step that parts a shared trace doubles the noise so far and adds its
+  // own. Only its own has a peak where the secret has one.
+  uint32_t partings = selectors.tracedTogetherLog();
+  double spread = 1.75 * powerOfTwo(partings) - 0.75, peaks = 1 + partings;
+  double white = spread * step.white + (spread - peaks) * step.coloured;
+  double bodyRow = unluckyKey * 2 * size * spread * step.total();
   double maskRow =
-      unluckyKey * size * size * (step.white + size * step.coloured / 18) +
-      size * schemeSwitchVariance(ring, schemeSwitch);
+      unluckyKey * size * size * (white + peaks * size * step.coloured / 18) +
+      size * schemeSwitchVariance(ring, selectors.schemeSwitch);
   return bodyRow + ring.glweDimension * maskRow;
 }
 
@@ -75,7 +80,7 @@ double packingVariance(Ring ring, Gadget trace, uint32_t boxesLog) {
 CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
   double rows = selectors.privateSwitch.levels
                     ? privatelySwitchedRows(ring, selectors.privateSwitch)
-                    : tracedRows(ring, trace, selectors.schemeSwitch);
+                    : tracedRows(ring, trace, selectors);
   Gadget gadget = selectors.gadget;
   double digits = gadget.levels * digitMeanSquare(gadget);
   return {digits * throughSecret(ring, 1).total(),

@@ -24,7 +24,12 @@ void checkGadget(const std::string &name, Gadget gadget,
 }
 
 void checkNoise(const std::string &name, KeyNoise key) {
-  if (!key.log2Noise && key.dimension < minSecureDimension)
+  if (!key.log2Noise && key.blockLength > 1 && !key.isEstimated())
+    fail<std::invalid_argument>(
+        name, " is ", key.dimension,
+        ", but the security of a key in blocks is known only from ",
+        minBlockKeyDimension, " to ", maxBlockKeyDimension);
+  if (!key.log2Noise && !key.isEstimated())
     fail<std::invalid_argument>(name, " is ", key.dimension,
                                 ", but must be from ", minSecureDimension,
                                 " up; a shorter key is insecure, and needs "
@@ -62,7 +67,7 @@ void checkSmallKey(const SmallKey &key) {
   checkRange("the kind of key switch", uint8_t(key.switching), 0,
              uint8_t(Switching::InRing));
   checkRange("the kind of rotation", uint8_t(key.rotating), 0,
-             uint8_t(Rotating::ByAutomorphisms));
+             rotatingCount - 1);
   if (uint32_t step = dimensionStep(key.switching); key.dimension % step != 0)
     fail<std::invalid_argument>(
         "a small key's dimension is ", key.dimension,

@@ -1,9 +1,10 @@
 // The numbers that define a key set. Variances everywhere are in turns of the
-// torus, squared; keys are uniform and binary.
+// torus, squared; keys are binary, and uniform unless they rotate in blocks.
 #pragma once
 
 #include <bit>
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -52,7 +53,28 @@ enum class Rotating : uint8_t {
   /// A product by X^s for each, between automorphisms. Every exponent is odd,
   /// so tables cannot be interleaved.
   ByAutomorphisms,
+  /// One external product for a block of them. The key is drawn so that a block
+  /// has at most one 1, and it needs more noise to be as secure.
+  InBlocksOf2,
+  InBlocksOf3,
+  InBlocksOf4,
 };
+inline constexpr size_t rotatingCount = size_t(Rotating::InBlocksOf4) + 1;
+
+/// 1 for a key that is not unfolded.
+inline uint32_t unfoldingOf(Rotating way) {
+  return way < Rotating::ByAutomorphisms ? uint32_t(way) + 1 : 1;
+}
+/// 1 for a uniform key.
+inline uint32_t blockLengthOf(Rotating way) {
+  return way < Rotating::InBlocksOf2
+             ? 1
+             : uint32_t(way) - uint32_t(Rotating::InBlocksOf2) + 2;
+}
+/// Whether several accumulators can emulate a larger ring.
+inline bool canExtend(Rotating way) {
+  return way == Rotating::Singly || blockLengthOf(way) > 1;
+}
 
 /// A short LWE key, with the key switch into it and the bootstrap out of it.
 struct SmallKey {
@@ -64,10 +86,12 @@ struct SmallKey {
   Switching switching = Switching::Expanded;
   Rotating rotating = Rotating::Singly;
 
+  uint32_t unfolding() const { return unfoldingOf(rotating); }
+  uint32_t blockLength() const { return blockLengthOf(rotating); }
   /// How many key bits one external product takes.
-  uint32_t unfolding() const {
-    return rotating == Rotating::ByAutomorphisms ? 1 : uint32_t(rotating) + 1;
-  }
+  uint32_t groupSize() const { return unfolding() * blockLength(); }
+  /// The mean of a key bit is 1 over this.
+  uint32_t bitsPerOne() const { return blockLength() + 1; }
   auto operator<=>(const SmallKey &) const = default;
 };
 
@@ -79,9 +103,16 @@ struct Selectors {
   Gadget schemeSwitch;
   /// Of the private functional key switch, which makes them in the classic way.
   Gadget privateSwitch = {};
+  /// Whether the levels of a selector go through one trace together, which is
+  /// about twice as fast and a few times noisier.
+  bool sharedTrace = false;
 
   /// One rotation gives all levels of a selector, interleaved.
   uint32_t interleaveLog() const { return std::bit_width(gadget.levels - 1); }
+  /// log2 of how many ciphertexts go through one trace.
+  uint32_t tracedTogetherLog() const {
+    return sharedTrace ? interleaveLog() : 0;
+  }
   auto operator<=>(const Selectors &) const = default;
 };
 

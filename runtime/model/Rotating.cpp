@@ -12,9 +12,9 @@ bool byAutomorphisms(const SmallKey &key) {
 }
 
 int64_t ggswsOf(const SmallKey &key) {
-  uint32_t bits = key.unfolding();
-  return key.dimension / bits * patternsOf(bits) +
-         patternsOf(key.dimension % bits);
+  uint32_t bits = key.groupSize();
+  return key.dimension / bits * patternsOf(key, bits) +
+         patternsOf(key, key.dimension % bits);
 }
 
 /// Whatever the mask: one for each key bit, one to end, and those that only
@@ -49,7 +49,7 @@ Duration readingCost(Ring ring, const SmallKey &key, Picoseconds perEntry) {
 
 /// Of summing each group's Ggsws, times their monomials.
 Duration combiningCost(Ring ring, const SmallKey &key) {
-  int64_t bytes = 8 * patternsOf(key.unfolding()) *
+  int64_t bytes = 8 * patternsOf(key, key.groupSize()) *
                   matrixSize(ring, key.rotation, columnsOf(ring));
   // Ever more of a group is read from the third-level cache, then from memory.
   constexpr std::pair<int64_t, int64_t> perEntryUpToBytes[] = {
@@ -65,15 +65,17 @@ Duration arithmeticCost(Ring ring, const SmallKey &key) {
   if (byAutomorphisms(key))
     return chain +
            mostAutomorphisms(ring, key) * automorphismCost(ring, key.rotation);
-  return key.unfolding() == 1 ? chain : chain + combiningCost(ring, key);
+  return key.groupSize() == 1 ? chain : chain + combiningCost(ring, key);
 }
 
 } // namespace
 
 double modulusSwitchVariance(const SmallKey &key, uint32_t resolutionLog) {
+  // Each rounding meets a key bit, less its mean.
+  double mean = 1.0 / key.bitsPerOne();
   // Odd exponents are two steps apart.
-  return key.dimension * roundingVariance(resolutionLog) /
-         (byAutomorphisms(key) ? 1 : 4);
+  return key.dimension * mean * (1 - mean) *
+         roundingVariance(resolutionLog - byAutomorphisms(key));
 }
 
 bool hasNarrowAccumulator(Gadget rotation) {
@@ -84,10 +86,10 @@ PolynomialVariance rotationVariance(Ring ring, const SmallKey &key) {
   if (byAutomorphisms(key))
     return {varianceByAutomorphisms(ring, key), 0};
   Gadget gadget = key.rotation;
-  // Unfolding multiplies by X^e - 1 after the decomposition, not before it.
-  double gain = key.unfolding() == 1 ? 1 : 2;
+  // A group multiplies by X^e - 1 after the decomposition, not before it.
+  double gain = key.groupSize() == 1 ? 1 : 2;
   // Only a group with a one among its bits passes the rounding on.
-  double passed = gain * (1 - powerOfTwo(-static_cast<int>(key.unfolding())));
+  double passed = gain * (1 - 1.0 / (1 + patternsOf(key, key.groupSize())));
   double rounding = passed * roundingVariance(gadget.bits());
   if (hasNarrowAccumulator(gadget)) {
     // Every product is rounded to 32 bits. Rounding those words again meets
@@ -101,16 +103,18 @@ PolynomialVariance rotationVariance(Ring ring, const SmallKey &key) {
   double products = gain * ggswsOf(key);
   // A group's sum is rounded too. Fitted to the least accurate kernels.
   constexpr double perKeyBit = 0.1;
-  double summing = key.unfolding() == 1 ? 1 : 1 + perKeyBit * key.unfolding();
+  double summing = key.groupSize() == 1 ? 1 : 1 + perKeyBit * key.groupSize();
   return {products * product.white + ofRounding.white,
           summing * products * product.coloured + ofRounding.coloured};
 }
 
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
-  // Sorting leaves 2/3 + 1/(3η²) of the η products for each key bit.
   int64_t extension = int64_t{1} << extensionLog;
-  Duration arithmetic = arithmeticCost(ring, key) *
-                        (2 * extension * extension + 1) / (3 * extension);
+  Duration arithmetic = arithmeticCost(ring, key) * extension;
+  // Sorting single bits leaves 2/3 + 1/(3η²) of the η products for each.
+  if (key.groupSize() == 1)
+    arithmetic = arithmetic * (2 * extension * extension + 1) /
+                 (3 * extension * extension);
   // The key streams in behind the arithmetic, and slows it a little. The rate
   // is that of a busy machine; an idle one is up to half as fast again.
   constexpr Picoseconds perStreamedEntry{500};

@@ -10,11 +10,14 @@ namespace lutsmith::model {
 
 /// Of key bits, with one external product each. The last may be short.
 inline uint32_t groupsOf(const SmallKey &key) {
-  return (key.dimension + key.unfolding() - 1) / key.unfolding();
+  return (key.dimension + key.groupSize() - 1) / key.groupSize();
 }
 
-/// An unfolded key has a Ggsw for each pattern of a group's bits but zeros.
-inline uint32_t patternsOf(uint32_t bits) { return (1u << bits) - 1; }
+/// The Ggsws of a group of so many bits: one for each pattern that they may
+/// have, but zeros.
+inline uint32_t patternsOf(const SmallKey &key, uint32_t bits) {
+  return key.blockLength() > 1 ? bits : (1u << bits) - 1;
+}
 
 /// A rotation by automorphisms has keys for X -> X^(±5^v), for v up to this.
 /// It is eight times the mean gap between the logarithms of a mask's words.

@@ -21,7 +21,20 @@ constexpr Curve curve128{-0.025696778711484593, 2.675931372549016};
 /// The curves do not hold for noise below 4 / q.
 double log2Floor(uint32_t log2Modulus) { return 2.0 - log2Modulus; }
 
+/// What a key in blocks needs on top of either curve, in log2 of the deviation,
+/// since it has less entropy. See docs/internals/noise.md.
+double surchargeOf(uint32_t blockLength) {
+  constexpr double byLength[] = {0, 0.5, 0.85, 1.1};
+  return byLength[blockLength - 1];
+}
+
 } // namespace
+
+bool KeyNoise::isEstimated() const {
+  return blockLength == 1 ? dimension >= minSecureDimension
+                          : dimension >= minBlockKeyDimension &&
+                                dimension <= maxBlockKeyDimension;
+}
 
 double secureVariance(uint32_t dimension, uint32_t log2Modulus) {
   return std::exp2(2 * curve132.log2Noise(dimension)) +
@@ -30,18 +43,21 @@ double secureVariance(uint32_t dimension, uint32_t log2Modulus) {
 
 double KeyNoise::variance() const {
   return log2Noise ? std::exp2(2 * log2Noise)
-                   : secureVariance(dimension, log2Modulus);
+                   : secureVariance(dimension, log2Modulus) *
+                         std::exp2(2 * surchargeOf(blockLength));
 }
 
 double KeyNoise::leastSecureLog2Noise() const {
-  return std::max(curve128.log2Noise(dimension), log2Floor(log2Modulus));
+  return std::max(curve128.log2Noise(dimension), log2Floor(log2Modulus)) +
+         surchargeOf(blockLength);
 }
 
 double KeyNoise::securityBits() const {
-  double noise = std::log2(variance()) / 2;
+  double own = std::log2(variance()) / 2;
+  double noise = own - surchargeOf(blockLength);
   double low = curve128.log2Noise(dimension),
          high = curve132.log2Noise(dimension);
-  if (dimension < minSecureDimension || noise < leastSecureLog2Noise())
+  if (!isEstimated() || own < leastSecureLog2Noise())
     // The curves' slopes are inversely proportional to their bits.
     return std::min(minSecurityBits * (curve128.intercept - low) /
                         (curve128.intercept - noise),

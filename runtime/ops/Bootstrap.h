@@ -147,8 +147,9 @@ private:
   static void verifyExtension(const schema::Bootstrap &op,
                               const model::SmallKey &key,
                               uint32_t polynomialLog) {
-    require(key.rotating == model::Rotating::Singly,
-            "an extended rotation needs a key that rotates singly");
+    require(
+        model::canExtend(key.rotating),
+        "an extended rotation needs a key that rotates singly or in blocks");
     require(op.interleave_log() == 0 && !op.encrypted_table(),
             "an extended rotation needs clear tables of one slot");
     for (const schema::Extraction *extraction : *op.extractions())

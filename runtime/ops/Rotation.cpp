@@ -51,7 +51,7 @@ SwitchingNoise switchingNoise(const RotationKind &kind,
       key, resolutionLog(kind, parameters, extensionLog));
   return {keySwitch, modulusSwitch,
           model::keySwitchCharge(parameters.ring, key) * keySwitch +
-              model::roundingCharge * modulusSwitch};
+              model::modulusSwitchCharge(key) * modulusSwitch};
 }
 
 } // namespace lutsmith::ops

@@ -41,6 +41,19 @@ struct Group {
   const uint32_t *exponents = nullptr;
 };
 
+inline constexpr uint32_t maxBlockBits = 4;
+
+/// Key bits that each have a matrix and an exponent e. They stand for the sum
+/// of those matrices, each times X^e - 1. The matrices are set as one, with the
+/// rows of each bit in turn.
+struct Block {
+  uint32_t bits = 0;
+  /// The exponents are those of a ring 2^this times larger. The product's shape
+  /// then counts the polynomials of all parts, and a matrix those of one.
+  uint32_t partsLog = 0;
+  const uint32_t *exponents = nullptr;
+};
+
 /// out = base + matrix · digits(X^shift · source - subtrahend), modulo X^N + 1.
 /// `out` may be any of the operands.
 template <class Word> struct Product {
@@ -59,6 +72,8 @@ template <class Word> struct Product {
   /// If it has exponents, `matrix` holds all of its matrices. If it has only
   /// bits, `matrix` is their sum.
   Group group = {};
+  /// If it has bits, `matrix` holds all of its matrices.
+  Block block = {};
 };
 
 /// About as many rows of a key switch as fit the first-level cache.

@@ -2,6 +2,7 @@
 // [leaf][column][row][vector], the order in which a product reads it.
 #pragma once
 
+#include "runtime/simd/Blocks.h"
 #include "runtime/simd/Decomposition.h"
 #include "runtime/simd/Unfolding.h"
 
@@ -37,13 +38,18 @@ void setEntry(const Roots &roots, Shape shape, double *matrix, size_t row,
 
 /// Finishes the transform of some leaves, multiplies, and starts back.
 template <class Isa> struct LeafProduct {
+  static constexpr int lanes = Isa::lanes;
+
   Walk<Isa> &walk;
   const Complex<Isa> *matrix;
-  /// One leaf of each row.
+  /// One leaf of each row, and room for as many again for each bit of a block.
   Complex<Isa> *factors;
   Group group;
+  Block block;
 
   void operator()(size_t first, size_t count) const {
+    if (block.bits)
+      return multiplyBlock(first, count);
     if (!group.exponents)
       return multiplyPlain(first, count);
     withTerms(group.bits, [&]<int Terms>() {
@@ -53,40 +59,63 @@ template <class Isa> struct LeafProduct {
   }
 
   [[gnu::noinline]] void multiplyPlain(size_t first, size_t count) const {
-    constexpr int lanes = Isa::lanes;
     Walk<Isa> local = walk;
-    const Complex<Isa> *entry =
-        matrix + first * local.columns * local.rows * lanes;
     for (size_t leaf = first; leaf < first + count; ++leaf) {
       Leaf<Isa> butterflies(local.roots, leaf);
-      for (size_t row = 0; row < local.rows; ++row) {
-        butterflies.forward(factors + row * lanes,
-                            local.spectrum(row) + leaf * lanes);
-        local.prefetcher.template advance<2 * lanes>();
-      }
-      for (size_t column = 0; column < local.columns; ++column) {
-        Complex<Isa> sums[lanes];
-        sumProducts(sums, entry, local.rows, local.prefetcher);
-        entry += local.rows * lanes;
-        butterflies.backward(local.spectrum(column) + leaf * lanes, sums);
-        local.prefetcher.template advance<2 * lanes>();
+      finishRows(local, leaf, butterflies);
+      startColumns(local, leaf, butterflies, factors, local.rows, 0,
+                   local.columns);
+    }
+    walk.prefetcher = local.prefetcher;
+  }
+
+  [[gnu::noinline]] void multiplyBlock(size_t first, size_t count) const {
+    Walk<Isa> local = walk;
+    size_t rows = local.rows >> block.partsLog;
+    size_t columns = local.columns >> block.partsLog;
+    Complex<Isa> *turned = factors + local.rows * lanes;
+    for (size_t leaf = first; leaf < first + count; ++leaf) {
+      Leaf<Isa> butterflies(local.roots, leaf);
+      finishRows(local, leaf, butterflies);
+      for (size_t part = 0; part >> block.partsLog == 0; ++part) {
+        turnRows(turned, factors, rows, local.roots, leaf, block, part,
+                 local.prefetcher);
+        startColumns(local, leaf, butterflies, turned, block.bits * rows,
+                     part * columns, columns);
       }
     }
     walk.prefetcher = local.prefetcher;
   }
 
-  LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
-                                   const Complex<Isa> *entries, size_t rows,
-                                   Prefetcher<Isa> &prefetcher) const {
-    constexpr int lanes = Isa::lanes;
-    LUTSMITH_UNROLL
-    for (int i = 0; i < lanes; ++i)
-      sums[i] = times(factors[i], entries[i]);
-    for (size_t row = lanes; row < rows * lanes; row += lanes) {
+  LUTSMITH_INLINE void finishRows(Walk<Isa> &local, size_t leaf,
+                                  const Leaf<Isa> &butterflies) const {
+    for (size_t row = 0; row < local.rows; ++row) {
+      butterflies.forward(factors + row * lanes,
+                          local.spectrum(row) + leaf * lanes);
+      local.prefetcher.template advance<2 * lanes>();
+    }
+  }
+
+  /// Multiplies `rows` rows by the matrix, into the spectra from `first` on.
+  LUTSMITH_INLINE void startColumns(Walk<Isa> &local, size_t leaf,
+                                    const Leaf<Isa> &butterflies,
+                                    const Complex<Isa> *row0, size_t rows,
+                                    size_t first, size_t columns) const {
+    const Complex<Isa> *entries = matrix + leaf * columns * rows * lanes;
+    for (size_t column = 0; column < columns; ++column) {
+      Complex<Isa> sums[lanes];
       LUTSMITH_UNROLL
       for (int i = 0; i < lanes; ++i)
-        sums[i] = addProduct(sums[i], factors[row + i], entries[row + i]);
-      prefetcher.template advance<lanes / 2>();
+        sums[i] = times(row0[i], entries[i]);
+      for (size_t row = lanes; row < rows * lanes; row += lanes) {
+        LUTSMITH_UNROLL
+        for (int i = 0; i < lanes; ++i)
+          sums[i] = addProduct(sums[i], row0[row + i], entries[row + i]);
+        local.prefetcher.template advance<lanes / 2>();
+      }
+      entries += rows * lanes;
+      butterflies.backward(local.spectrum(first + column) + leaf * lanes, sums);
+      local.prefetcher.template advance<2 * lanes>();
     }
   }
 };
@@ -94,7 +123,7 @@ template <class Isa> struct LeafProduct {
 /// Fetches `size` doubles in the course of a product.
 template <class Isa>
 Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
-                              size_t size, Group group) {
+                              size_t size, Group group, Block block) {
   if (size == 0)
     return {};
   constexpr auto fetchesFor = Prefetcher<Isa>::fetchesFor;
@@ -107,8 +136,13 @@ Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
   if (group.exponents)
     perColumn = walk.rows * Isa::lanes / stripWidth *
                 fetchesFor(workOfEntry((1 << group.bits) - 1));
-  size_t fetches = perSpectrum * (walk.rows + walk.columns) +
-                   walk.leaves() * walk.columns * perColumn;
+  size_t perLeaf = walk.columns * perColumn;
+  if (block.bits) {
+    size_t rows = block.bits * walk.rows, ofPart = rows >> block.partsLog;
+    perLeaf = (rows + walk.columns * (ofPart - 1)) * fetchesFor(Isa::lanes / 2);
+  }
+  size_t fetches =
+      perSpectrum * (walk.rows + walk.columns) + walk.leaves() * perLeaf;
   size_t bytesEach = (size * sizeof(double) + fetches - 1) / fetches;
   if (bytesEach > 64 * Prefetcher<Isa>::maxRepeats)
     bytesEach = 64 * Prefetcher<Isa>::maxRepeats;
@@ -143,8 +177,11 @@ void finish(Walk<Isa> &walk, const Product<uint32_t> &product) {
     // Then 2^31 turns are over 30 standard deviations of a sum of products, so
     // its whole turns fit above the word and need not be taken off.
     size_t terms = walk.rows * walk.roots.polynomialSize;
+    // |X^e - 1|² is at most 4.
     if (product.group.bits)
-      terms <<= product.group.bits + 2; // |X^e - 1|² is at most 4.
+      terms <<= product.group.bits + 2;
+    if (product.block.bits)
+      terms = 4 * product.block.bits * terms >> product.block.partsLog;
     if (terms <= uint64_t{1} << 59 >> 2 * product.shape.baseLog)
       return addColumns(walk, product.out, product.base, [](Reals<Isa> x) {
         return lowHalves<Isa>(Isa::toIntegers(x * 0x1p32));
@@ -164,10 +201,11 @@ void multiply(const Roots &roots, const Product<Word> &product,
   size_t size = roots.polynomialSize, half = size / 2;
   Walk<Isa> walk{roots, shape.inputs * shape.levels, shape.outputs, scratch};
   walk.prefetcher = prefetcherFor(walk, product.upcoming, product.upcomingSize,
-                                  product.group);
+                                  product.group, product.block);
   Complex<Isa> *factors =
       walk.spectrum(walk.rows > walk.columns ? walk.rows : walk.columns);
-  auto *digits = reinterpret_cast<int32_t *>(factors + walk.rows * lanes);
+  auto *digits = reinterpret_cast<int32_t *>(factors + (1 + maxBlockBits) *
+                                                           walk.rows * lanes);
 
   for (size_t input = 0; input < shape.inputs; ++input) {
     const Word *subtrahend = product.subtrahend;
@@ -184,7 +222,7 @@ void multiply(const Roots &roots, const Product<Word> &product,
 
   LeafProduct<Isa> visit{walk,
                          reinterpret_cast<const Complex<Isa> *>(product.matrix),
-                         factors, product.group};
+                         factors, product.group, product.block};
   walk.descend(1, walk.vectors(), visit);
   finish(walk, product);
 }

@@ -90,7 +90,8 @@ size_t Transform::scratchSize(Shape shape) const {
   size_t rows = shape.inputs * shape.levels, lanes = chosen->lanes;
   size_t spectra = std::max<size_t>(rows, shape.outputs);
   return spectra * (polynomialSize + spectrumPadding) +
-         rows * 2 * lanes * lanes + shape.levels * polynomialSize / 2;
+         (1 + maxBlockBits) * rows * 2 * lanes * lanes +
+         shape.levels * polynomialSize / 2;
 }
 
 } // namespace lutsmith::simd

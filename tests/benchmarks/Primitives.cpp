@@ -21,7 +21,7 @@ using model::Gadget;
 using model::Parameters;
 using model::Ring;
 
-constexpr uint32_t smallDimension = 850;
+constexpr uint32_t smallDimension = 848;
 constexpr Gadget keySwitchGadget{4, 4}, traceGadget{10, 4}, switchGadget{19, 2};
 
 Parameters bootstrapParameters(Ring ring, Gadget keySwitch, Gadget rotation) {
@@ -156,6 +156,7 @@ BENCHMARK(bootstrapping)
 Parameters rotatingParameters(const State &state) {
   Parameters parameters =
       bootstrapParameters(ringOf(state), keySwitchGadget, gadgetAt(state, 2));
+  parameters.smallKeys[0].switching = model::Switching::InRing;
   parameters.smallKeys[0].rotating = model::Rotating(state.range(4));
   return parameters;
 }
@@ -178,7 +179,17 @@ void rotating(State &state) {
   auto cost = model::rotationCost(parameters.ring, parameters.smallKeys[0], 0);
   measureChunk(state, parameters, 0, count, count, chunkTime(cost, count));
 }
-BENCHMARK(rotating)->Apply(rotatingShapes({0, 1, 2, 3, 4}, "chunk", {1, 16}));
+BENCHMARK(rotating)->Apply(rotatingShapes({0, 1, 2, 3, 4, 5, 6, 7}, "chunk",
+                                          {1, 16}));
+
+void extending(State &state) {
+  Parameters parameters = rotatingParameters(state);
+  auto extensionLog = static_cast<uint32_t>(state.range(5));
+  auto cost = model::rotationCost(parameters.ring, parameters.smallKeys[0],
+                                  extensionLog);
+  measureChunk(state, parameters, extensionLog, 1, 1, chunkTime(cost, 1));
+}
+BENCHMARK(extending)->Apply(rotatingShapes({0, 6, 7}, "extension", {1, 3}));
 
 /// Several tables on one input.
 void sharing(State &state) {

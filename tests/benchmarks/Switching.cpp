@@ -45,7 +45,8 @@ void measureCold(State &state, model::Duration predicted, Body body) {
     total += seconds;
   }
   state.counters["model"] =
-      static_cast<double>(predicted * state.iterations()) * 1e-9 / total;
+      static_cast<double>(predicted.count() * state.iterations()) * 1e-9 /
+      total;
 }
 
 template <Switching Kind> void coldKeySwitch(State &state) {

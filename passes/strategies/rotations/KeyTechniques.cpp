@@ -6,6 +6,12 @@ namespace lutsmith::plan {
 
 using enum parameters::Technique;
 
+extern const Strategy blockKeyStrategy{
+    .name = nameOf(BlockKey),
+    .needs = "a rotation",
+    .technique = BlockKey,
+};
+
 extern const Strategy unfoldedStrategy{
     .name = nameOf(Unfolded),
     .needs = "a rotation that is not extended",

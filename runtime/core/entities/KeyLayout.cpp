@@ -10,7 +10,7 @@ std::vector<simd::Shape> rotationShapes(model::Ring ring,
                                         const model::SmallKey &key) {
   std::vector shapes(model::groupsOf(key), ggswShape(ring, key.rotation));
   for (size_t group = 0; group < shapes.size(); ++group)
-    shapes[group].inputs *= model::patternsOf(groupBits(key, group));
+    shapes[group].inputs *= model::patternsOf(key, groupBits(key, group));
   if (key.rotating == model::Rotating::ByAutomorphisms)
     shapes.insert(shapes.end(), model::automorphismKeys(ring, key),
                   maskShape(ring, key.rotation));

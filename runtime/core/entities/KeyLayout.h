@@ -68,8 +68,8 @@ std::vector<simd::Shape> rotationShapes(model::Ring ring,
 
 /// The last group may be short.
 inline uint32_t groupBits(const model::SmallKey &key, size_t group) {
-  return std::min<size_t>(key.unfolding(),
-                          key.dimension - group * key.unfolding());
+  return std::min<size_t>(key.groupSize(),
+                          key.dimension - group * key.groupSize());
 }
 
 /// The code 2v stands for 5^v modulo 2N, and 2v + 1 for its negative.

@@ -17,16 +17,9 @@ public:
                      const Seed &seed = Seed::fresh())
       : keyParameters(std::move(parameters)), secretSeed(seed) {
     model::checkParameters(keyParameters);
-    auto addKey = [&](size_t dimension) {
-      Generator generator(secretSeed, bits.size());
-      std::span<uint64_t> key = bits.emplace_back(dimension);
-      generator.fill(key);
-      for (uint64_t &bit : key)
-        bit &= 1;
-    };
-    addKey(keyParameters.ring.lweDimension());
+    addKey(keyParameters.ring.lweDimension(), 1);
     for (const model::SmallKey &key : keyParameters.smallKeys)
-      addKey(key.dimension);
+      addKey(key.dimension, key.blockLength());
   }
 
   const model::Parameters &parameters() const { return keyParameters; }
@@ -38,6 +31,8 @@ public:
   }
 
 private:
+  void addKey(size_t dimension, uint32_t blockLength);
+
   model::Parameters keyParameters;
   Seed secretSeed;
   std::vector<SecretArray<uint64_t>> bits;

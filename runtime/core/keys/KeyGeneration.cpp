@@ -49,8 +49,11 @@ void writeRotationMessage(std::span<uint64_t> message, size_t input,
   std::span<const uint64_t> bits = secret.smallKey(piece.key);
   if (key.rotating != model::Rotating::ByAutomorphisms) {
     size_t columns = piece.shape.outputs;
-    uint64_t bit = matches(&bits[piece.index * key.unfolding()],
-                           groupBits(key, piece.index), input / columns + 1);
+    const uint64_t *group = &bits[piece.index * key.groupSize()];
+    uint64_t bit =
+        key.blockLength() > 1
+            ? group[input / columns]
+            : matches(group, groupBits(key, piece.index), input / columns + 1);
     writeGgswMessage(message, input % columns, bit, secret);
   } else if (piece.index < key.dimension) {
     writePowerMessage(message, input, bits[piece.index], secret);

@@ -31,8 +31,37 @@ struct Packer {
   std::span<uint64_t> temporary = workspace.temporary.take(2 * words);
 
   void run(Glwe out) {
-    if (!packEvery(out, 0, depth))
+    if (packEvery(out, 0, depth))
+      clearBetweenEntries(out);
+  }
+
+  /// Parting the entries doubles them `depth` times, so they are divided first.
+  /// The trace clears what that leaves undecided between them.
+  void runAndPart(std::span<const Glwe> outs) {
+    packEvery(outs[0], 0, depth);
+    for (uint64_t &word : outs[0])
+      word = static_cast<uint64_t>(static_cast<int64_t>(word) >> depth);
+    clearBetweenEntries(outs[0]);
+    for (size_t step = depth, gap = 1; step-- > 0; gap *= 2)
+      for (size_t first = 0; first < gap; ++first)
+        part(outs[first], outs[first + gap], step);
+  }
+
+  /// Moves every other entry of `even` to `odd`, or drops them if that is
+  /// empty.
+  void part(Glwe even, Glwe odd, size_t step) {
+    Glwe difference = temporary.first(words);
+    std::ranges::copy(even, difference.begin());
+    addAutomorphism(even, even, step);
+    if (odd.empty())
       return;
+    for (size_t i = 0; i < words; ++i)
+      difference[i] = 2 * difference[i] - even[i];
+    size_t size = ring.polynomialSize;
+    rotate(odd, difference, 2 * size - (size >> (step + 1)), ring);
+  }
+
+  void clearBetweenEntries(Glwe out) {
     for (size_t step = depth; size_t{1} << step < ring.polynomialSize; ++step) {
       for (uint64_t &word : out)
         word = halve(word);
@@ -89,6 +118,13 @@ void pack(Glwe out, std::span<const ConstLwe> entries,
   assert(keys.parameters.trace && std::has_single_bit(entries.size()));
   assert(entries.size() <= keys.parameters.ring.polynomialSize);
   Packer{entries, keys, workspace}.run(out);
+}
+
+void traceTogether(std::span<const Glwe> outs,
+                   std::span<const ConstLwe> entries,
+                   const EvaluationKeys &keys, Workspace &workspace) {
+  assert(std::has_single_bit(entries.size()) && outs.size() == entries.size());
+  Packer{entries, keys, workspace}.runAndPart(outs);
 }
 
 void fillBoxes(Glwe packed, size_t count, model::Ring ring,

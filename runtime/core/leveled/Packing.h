@@ -10,6 +10,13 @@ namespace lutsmith::crypto {
 void pack(Glwe out, std::span<const ConstLwe> entries,
           const EvaluationKeys &keys, Workspace &workspace);
 
+/// What `pack` makes of each entry alone, in about the time that it takes for
+/// one. `outs` has as many Glwes as there are entries, which are 2^d; those of
+/// empty entries may be empty too. Noise: model::cmuxVariance.
+void traceTogether(std::span<const Glwe> outs,
+                   std::span<const ConstLwe> entries,
+                   const EvaluationKeys &keys, Workspace &workspace);
+
 /// Repeats each of the `count` entries of a packed Glwe up to the next.
 void fillBoxes(Glwe packed, size_t count, model::Ring ring,
                Workspace &workspace);

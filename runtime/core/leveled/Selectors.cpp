@@ -11,16 +11,32 @@
 namespace lutsmith::crypto {
 namespace {
 
-/// The k + 1 rows of one level.
-void switchByTrace(std::span<uint64_t> rows, ConstLwe level,
+/// Each level has k + 1 rows. The last is the trace of its Lwe, and the others
+/// are that times each polynomial of the secret.
+void switchByTrace(std::span<uint64_t> rows, std::span<const uint64_t> levels,
                    const EvaluationKeys &keys, Workspace &workspace) {
-  size_t size = glweSize(keys.parameters.ring);
-  Glwe bodyRow = rows.last(size);
+  model::Ring ring = keys.parameters.ring;
+  const model::Selectors &selectors = *keys.parameters.selectors;
+  size_t size = glweSize(ring), count = selectors.gadget.levels;
+  auto rowOf = [&](size_t level, size_t input) {
+    return rows.subspan((level * (ring.glweDimension + 1) + input) * size,
+                        size);
+  };
   std::ranges::fill(rows, 0);
-  pack(bodyRow, {&level, 1}, keys, workspace);
-  for (size_t input = 0; input < keys.parameters.ring.glweDimension; ++input)
-    subtractTimesSecret(rows.subspan(input * size, size), bodyRow, input, keys,
-                        workspace);
+  std::vector<Glwe> bodyRows(std::bit_ceil(count));
+  std::vector<ConstLwe> entries(bodyRows.size());
+  for (size_t level = 0; level < count; ++level) {
+    bodyRows[level] = rowOf(level, ring.glweDimension);
+    entries[level] = levels.subspan(level * lweSize(ring), lweSize(ring));
+  }
+  size_t together = size_t{1} << selectors.tracedTogetherLog();
+  for (size_t first = 0; first < count; first += together)
+    traceTogether({&bodyRows[first], together}, {&entries[first], together},
+                  keys, workspace);
+  for (size_t level = 0; level < count; ++level)
+    for (size_t input = 0; input < ring.glweDimension; ++input)
+      subtractTimesSecret(rowOf(level, input), bodyRows[level], input, keys,
+                          workspace);
 }
 
 } // namespace
@@ -59,14 +75,10 @@ void liftSelector(Ggsw out, std::span<const uint64_t> levels,
   assert(out.size() == ggswSize(ring, gadget));
   simd::Shape shape = selectorShape(keys.parameters);
   std::span<uint64_t> rows = workspace.selectorRows.take(out.size());
-  size_t levelSize = rows.size() / gadget.levels;
   if (keys.parameters.switchesPrivately())
     switchPrivately(rows, levels, keys);
   else
-    for (size_t level = 0; level < gadget.levels; ++level)
-      switchByTrace(rows.subspan(level * levelSize, levelSize),
-                    levels.subspan(level * lweSize(ring), lweSize(ring)), keys,
-                    workspace);
+    switchByTrace(rows, levels, keys, workspace);
   const uint64_t *entry = rows.data();
   for (size_t level = 0; level < gadget.levels; ++level)
     for (size_t input = 0; input < shape.inputs; ++input)

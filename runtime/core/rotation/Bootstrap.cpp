@@ -23,17 +23,17 @@ auto originOf(const BootstrapJob &job) {
 }
 
 void switchModulus(std::span<uint32_t> small, const BootstrapJob &job,
-                   model::Ring ring, Rotating rotating) {
+                   model::Ring ring, const model::SmallKey &key) {
   uint32_t turnLog = std::bit_width(ring.polynomialSize) + job.extensionLog;
   assert(job.precision >= 1 && job.precision + job.interleaveLog <= turnLog);
-  assert(job.extensionLog == 0 || rotating == Rotating::Singly);
+  assert(job.extensionLog == 0 || model::canExtend(key.rotating));
   // Half a box, so that the message is in the middle of its own.
   small.back() += 1u << (model::smallModulusLog - 1 - job.precision);
-  if (rotating == Rotating::ByAutomorphisms) {
+  if (key.rotating == Rotating::ByAutomorphisms) {
     assert(job.interleaveLog == 0);
     return modulusSwitchToOdd(small, turnLog);
   }
-  modulusSwitch(small, turnLog - job.interleaveLog);
+  modulusSwitch(small, turnLog - job.interleaveLog, key);
   for (uint32_t &exponent : small)
     exponent <<= job.interleaveLog;
 }
@@ -65,7 +65,7 @@ void switchInputs(std::span<Rotation> rotations, size_t key,
     }
     auto own = words.subspan((distinct + r) * size, small.dimension + 1);
     std::copy_n(&words[inputOf[r] * size], own.size(), own.begin());
-    switchModulus(own, job, keys.parameters.ring, small.rotating);
+    switchModulus(own, job, keys.parameters.ring, small);
     if (job.deferredShift)
       *job.deferredShift = std::exchange(own.back(), 0);
     rotations[r].exponents = own;
@@ -89,6 +89,8 @@ void bootstrap(std::span<const BootstrapJob> jobs, size_t key,
     rotateSingly(rotations, context);
   else if (context.key.rotating == Rotating::ByAutomorphisms)
     rotateEach(rotations, context, rotateByAutomorphisms);
+  else if (context.key.blockLength() > 1)
+    rotateInBlocks(rotations, context);
   else
     rotateUnfolded(rotations, context);
 }

@@ -81,10 +81,12 @@ void rotateEach(std::span<const Rotation> rotations,
                 const RotationContext &context,
                 void (*rotate)(Rotation, const RotationContext &));
 
-/// The three ways to rotate. Each has a file of its own.
+/// The ways to rotate. Each has a file of its own.
 void rotateSingly(std::span<Rotation> rotations,
                   const RotationContext &context);
 void rotateUnfolded(std::span<const Rotation> rotations,
+                    const RotationContext &context);
+void rotateInBlocks(std::span<Rotation> rotations,
                     const RotationContext &context);
 void rotateByAutomorphisms(Rotation rotation, const RotationContext &context);
 

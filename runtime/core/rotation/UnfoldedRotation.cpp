@@ -108,14 +108,14 @@ private:
 
   std::span<const double> keyOf(size_t group) const {
     return {matrices + group * patterns * matrixSize,
-            model::patternsOf(groupBits(key, group)) * matrixSize};
+            model::patternsOf(key, groupBits(key, group)) * matrixSize};
   }
 
   std::span<const Rotation> rotations;
   Word *all;
   size_t count = rotations.size();
   size_t groups = model::groupsOf(key);
-  size_t patterns = model::patternsOf(key.unfolding());
+  size_t patterns = model::patternsOf(key, key.unfolding());
   double *ownSum = workspace.groupSums.take(matrixSize).data();
 };
 

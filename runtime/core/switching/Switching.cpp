@@ -99,7 +99,8 @@ void keySwitch(std::span<uint32_t> out, std::span<const ConstLwe> inputs,
         .run();
 }
 
-void modulusSwitch(std::span<uint32_t> ciphertext, uint32_t resolutionLog) {
+void modulusSwitch(std::span<uint32_t> ciphertext, uint32_t resolutionLog,
+                   const model::SmallKey &key) {
   uint32_t dropped = model::smallModulusLog - resolutionLog;
   uint32_t half = 1u << (dropped - 1);
   int64_t drift = 0;
@@ -108,8 +109,8 @@ void modulusSwitch(std::span<uint32_t> ciphertext, uint32_t resolutionLog) {
     drift += static_cast<int32_t>((rounded << dropped) - ciphertext[i]);
     ciphertext[i] = rounded;
   }
-  // A key bit is 1/2 on average, so half of the drift can be taken back.
-  ciphertext.back() += static_cast<uint32_t>(drift / 2);
+  // What the drift does to the average key can be taken back.
+  ciphertext.back() += static_cast<uint32_t>(drift / key.bitsPerOne());
   ciphertext.back() >>= dropped;
 }
 

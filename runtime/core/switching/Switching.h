@@ -13,7 +13,8 @@ void keySwitch(std::span<uint32_t> out, std::span<const ConstLwe> inputs,
 /// Rounds a small ciphertext (mask, then body) in place to 2^`resolutionLog`
 /// steps a turn, such that its phase is rounded down. Noise:
 /// model::modulusSwitchVariance.
-void modulusSwitch(std::span<uint32_t> ciphertext, uint32_t resolutionLog);
+void modulusSwitch(std::span<uint32_t> ciphertext, uint32_t resolutionLog,
+                   const model::SmallKey &key);
 
 /// As modulusSwitch, but every word of the mask becomes odd, as a rotation by
 /// automorphisms needs.

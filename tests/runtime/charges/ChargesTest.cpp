@@ -161,12 +161,13 @@ protected:
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(All, RotationCharges,
-                         testing::Values(Rotating::Singly, Rotating::InPairs,
-                                         Rotating::InTriples,
-                                         Rotating::InQuadruples,
-                                         Rotating::ByAutomorphisms),
-                         nameOfRotating);
+INSTANTIATE_TEST_SUITE_P(
+    All, RotationCharges,
+    testing::Values(Rotating::Singly, Rotating::InPairs, Rotating::InTriples,
+                    Rotating::InQuadruples, Rotating::ByAutomorphisms,
+                    Rotating::InBlocksOf2, Rotating::InBlocksOf3,
+                    Rotating::InBlocksOf4),
+    nameOfRotating);
 
 TEST_P(RotationCharges, CoverEachTerm) {
   expectRotationCovered("key", {2, 256, -30}, {16, 1});

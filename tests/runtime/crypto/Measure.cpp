@@ -100,7 +100,7 @@ Errors modulusSwitchErrors(const SecretKey &secret, uint32_t resolutionLog,
     if (key.rotating == model::Rotating::ByAutomorphisms)
       modulusSwitchToOdd(words, resolutionLog);
     else
-      modulusSwitch(words, resolutionLog);
+      modulusSwitch(words, resolutionLog, secret.parameters().smallKeys[0]);
     // A step stands for its own middle.
     errors.addPhase(
         smallPhase(words.data(), secret.smallKey(0), resolutionLog) +

@@ -213,6 +213,18 @@ TEST_P(TraceNoise, InSelectorsIsBounded) {
       agrees(liftedCmuxErrors(party, 16), cmux.keys + cmux.rounding, 0.004, 1));
 }
 
+TEST_P(TraceNoise, InSelectorsThatShareATraceIsBounded) {
+  auto [ring, trace, _] = GetParam();
+  for (Gadget gadget : {Gadget{11, 2}, Gadget{8, 3}, Gadget{4, 5}}) {
+    model::Selectors selectors{gadget, {7, 9}, {}, /*sharedTrace=*/true};
+    Party party({ring, {}, trace, selectors, {}});
+    model::CmuxVariance cmux = model::cmuxVariance(ring, trace, selectors);
+    EXPECT_TRUE(
+        agrees(liftedCmuxErrors(party, 8), cmux.keys + cmux.rounding, 0.004, 1))
+        << describe(gadget);
+  }
+}
+
 TEST(Noise, OfTheSchemeSwitchAndOfRoundingInACmux) {
   constexpr Gadget trace{7, 8};
   for (Ring ring : {Ring{2, 1024}, Ring{1, 2048}}) {

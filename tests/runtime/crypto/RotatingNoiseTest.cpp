@@ -41,7 +41,10 @@ protected:
 INSTANTIATE_TEST_SUITE_P(All, RotatingNoise,
                          testing::Values(Rotating::InPairs, Rotating::InTriples,
                                          Rotating::InQuadruples,
-                                         Rotating::ByAutomorphisms),
+                                         Rotating::ByAutomorphisms,
+                                         Rotating::InBlocksOf2,
+                                         Rotating::InBlocksOf3,
+                                         Rotating::InBlocksOf4),
                          nameOfRotating);
 
 model::PolynomialVariance varianceOf(const Party &party) {

@@ -31,7 +31,7 @@ public:
     jobs.back().accumulator = accumulators.emplace_back(glweSize(party.ring));
   }
 
-  void extendLastJob() { jobs.back().extensionLog = 1; }
+  void extendLastJob(uint32_t log = 1) { jobs.back().extensionLog = log; }
 
   void encryptLastTable() {
     std::vector<Words> entries;
@@ -70,11 +70,18 @@ private:
 
 class RotationMethods : public testing::TestWithParam<Rotating> {};
 class Unfoldings : public RotationMethods {};
-INSTANTIATE_TEST_SUITE_P(All, RotationMethods,
-                         testing::Values(Rotating::Singly, Rotating::InPairs,
-                                         Rotating::InTriples,
-                                         Rotating::InQuadruples,
-                                         Rotating::ByAutomorphisms),
+INSTANTIATE_TEST_SUITE_P(
+    All, RotationMethods,
+    testing::Values(Rotating::Singly, Rotating::InPairs, Rotating::InTriples,
+                    Rotating::InQuadruples, Rotating::ByAutomorphisms,
+                    Rotating::InBlocksOf2, Rotating::InBlocksOf3,
+                    Rotating::InBlocksOf4),
+    nameOfRotating);
+class ExtendedRotations : public RotationMethods {};
+INSTANTIATE_TEST_SUITE_P(All, ExtendedRotations,
+                         testing::Values(Rotating::Singly,
+                                         Rotating::InBlocksOf3,
+                                         Rotating::InBlocksOf4),
                          nameOfRotating);
 INSTANTIATE_TEST_SUITE_P(All, Unfoldings,
                          testing::Values(Rotating::InPairs, Rotating::InTriples,
@@ -175,8 +182,22 @@ TEST_P(RotationMethods, HandJobsOverAtAnyStep) {
   }
 }
 
-TEST(ExtendedRotations, AreHandedOverWhole) {
-  Party party(shortKey(Rotating::Singly, 37, ring, {23, 1}));
+TEST_P(ExtendedRotations, LookUpEveryMessageBesideOthersInEveryBuild) {
+  for (const simd::Kernels *kernels : testedKernels())
+    for (Gadget gadget : {Gadget{23, 1}, Gadget{17, 2}}) {
+      SCOPED_TRACE(kernels->name + describe(gadget));
+      Party party(shortKey(GetParam(), 17, {1, 256, -55}, gadget), *kernels);
+      Chunk chunk(party);
+      for (uint64_t message = 0; message < 2 * boxes; ++message) {
+        chunk.add(message);
+        chunk.extendLastJob(message % 4);
+      }
+      chunk.expectLookups();
+    }
+}
+
+TEST_P(ExtendedRotations, AreHandedOverWhole) {
+  Party party(shortKey(GetParam(), 37, ring, {23, 1}));
   Chunk chunk(party);
   for (uint64_t message : {3, 12, 5, 9}) {
     chunk.add(message);

@@ -9,8 +9,9 @@ using model::Rotating;
 
 inline std::string
 nameOfRotating(const testing::TestParamInfo<Rotating> &info) {
-  const char *names[] = {"singly", "pairs", "triples", "quadruples",
-                         "automorphisms"};
+  const char *names[] = {"singly",     "pairs",         "triples",
+                         "quadruples", "automorphisms", "blocksOf2",
+                         "blocksOf3",  "blocksOf4"};
   return names[static_cast<size_t>(info.param)];
 }
 

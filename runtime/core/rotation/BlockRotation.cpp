@@ -1,0 +1,91 @@
+// Blind rotation by a key whose blocks of bits each hold at most one 1 (Lee,
+// Min, Seo and Song, "Faster TFHE Bootstrapping with Block Binary Keys"). Then
+//   X^⟨a, s⟩ = 1 + Σ_i s_i · (X^a_i - 1)
+// within a block, so one set of transforms serves all its bits. Unlike an
+// unfolded key, this one is no larger than a key that rotates singly.
+#include "runtime/core/rotation/Rotation.h"
+
+#include "runtime/model/Rotating.h"
+
+#include <algorithm>
+
+namespace lutsmith::crypto {
+namespace {
+
+/// In accumulators of `Word`s. A polynomial of an extended ring is held as
+/// several of this one, by its powers modulo their number.
+template <class Word> class BlockRotator : RotationContext {
+public:
+  explicit BlockRotator(const RotationContext &context)
+      : RotationContext(context) {}
+
+  /// They all have one extension.
+  void run(std::span<const Rotation> rotations) {
+    size_t count = rotations.size();
+    size_t parts = size_t{1} << rotations[0].job->extensionLog;
+    Word *all = accumulators<Word>(count * parts);
+    for (size_t r = 0; r < count; ++r)
+      for (size_t part = 0; part < parts; ++part)
+        start(all + (r * parts + part) * words, rotations[r], part);
+    stepTogether(count, blocks, *this, [&](Share share, size_t block) {
+      BlockRotator(share.context)
+          .step(rotations.subspan(share.first, share.count),
+                all + share.first * parts * words, block);
+    });
+    for (size_t r = 0; r < count; ++r)
+      finish(rotations[r], all + r * parts * words);
+  }
+
+private:
+  /// The last few products fetch the next block's matrices.
+  void step(std::span<const Rotation> rotations, Word *accumulator,
+            size_t block) const {
+    constexpr size_t maxPrefetchingProducts = 8;
+    size_t count = rotations.size();
+    size_t fetchers = std::min(count, maxPrefetchingProducts);
+    uint32_t partsLog = rotations[0].job->extensionLog;
+    simd::Shape ofParts = shape;
+    ofParts.inputs = ofParts.outputs = shape.inputs << partsLog;
+    for (size_t r = 0; r < count; ++r, accumulator += words << partsLog) {
+      simd::Product<Word> product{ofParts, keyOf(block).data(), accumulator,
+                                  accumulator, accumulator};
+      product.block = {groupBits(key, block), partsLog,
+                       &rotations[r].exponents[block * key.blockLength()]};
+      if (r + fetchers >= count)
+        fetchShare(product, keyOf((block + 1) % blocks), r + fetchers - count,
+                   fetchers);
+      transform.multiply(product, workspace.scratchFor(ofParts, keys));
+    }
+  }
+
+  std::span<const double> keyOf(size_t block) const {
+    return {matrices + block * key.blockLength() * matrixSize,
+            groupBits(key, block) * matrixSize};
+  }
+
+  size_t blocks = model::groupsOf(key);
+};
+
+void rotateAlike(std::span<const Rotation> rotations,
+                 const RotationContext &context) {
+  if (model::hasNarrowAccumulator(context.key.rotation))
+    BlockRotator<uint32_t>(context).run(rotations);
+  else
+    BlockRotator<uint64_t>(context).run(rotations);
+}
+
+} // namespace
+
+void rotateInBlocks(std::span<Rotation> rotations,
+                    const RotationContext &context) {
+  auto extended = std::ranges::partition(
+      rotations, [](Rotation r) { return r.job->extensionLog == 0; });
+  if (extended.size() < rotations.size())
+    rotateAlike({rotations.begin(), extended.begin()}, context);
+  rotateEach(extended, context,
+             [](Rotation rotation, const RotationContext &own) {
+               rotateAlike({&rotation, 1}, own);
+             });
+}
+
+} // namespace lutsmith::crypto
