@@ -53,6 +53,8 @@ def test_rounding_errors_cancel_on_new_rows(window):
         (lambda x: -relu(x), True),
         (lambda x: np.clip(x, 0, 6), True),
         (lambda x: relu(x - 50), True),
+        (lambda x: relu(x - 99), True),
+        (lambda x: np.clip(x, 40, 41), True),
         (lambda x: np.maximum(x, 0.01 * x), False),
         (lambda x: x * special.expit(x), False),
         (lambda x: np.clip(np.rint(4 * x), 0, 255), False),
@@ -92,6 +94,15 @@ def test_a_clipped_ramp_is_the_same_in_the_circuit():
     rows = ROWS.reshape(-1, 6)[:12, :5]
     ours = ml.compile(model, rows, sanitize=False)
     assert np.array_equal(ours.predict(2 * rows, fhe="simulate"), ours.predict(2 * rows))
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_a_sum_in_two_parts_is_the_same_sum(activation, iris, monkeypatch):
+    monkeypatch.setattr("lutsmith.ml.quantisation.integer_networks._WIDEST_NOISY_SUM", 0)
+    model = MLPClassifier((3, 3), activation, solver="lbfgs", alpha=1, random_state=0)
+    ours = ml.compile(model.fit(iris.x, iris.y), iris.x)
+    rows = np.vstack([iris.held_x, 1.3 * iris.held_x])
+    assert np.array_equal(ours.decision_function(rows, "simulate"), ours.decision_function(rows))
 
 
 def test_training_rows_calibrate_for_new_rows(digits, quantise):

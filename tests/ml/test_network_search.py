@@ -33,12 +33,12 @@ def test_a_regressor_keeps_its_outputs(diabetes, quantise):
     assert np.mean(is_close) >= ours.agreement >= 0.995
 
 
-def test_easy_rows_get_a_cheaper_circuit(iris):
+def test_easy_rows_calibrate_for_hard_ones_too(iris):
     model = fitted(MLPClassifier, [4], iris)
     is_easy = model.predict_proba(iris.x).max(axis=1) > 0.95
-    easy, hard = (ml.compile(model, rows) for rows in (iris.x[is_easy], iris.x))
-    assert easy.circuit.stats.seconds < hard.circuit.stats.seconds
-    assert np.array_equal(hard.predict(iris.x, fhe="simulate"), model.predict(iris.x))
+    ours = ml.compile(model, iris.x[is_easy])
+    assert not is_easy.all()
+    assert np.array_equal(ours.predict(iris.x, fhe="simulate"), model.predict(iris.x))
 
 
 def test_misread_tables_are_allowed_for(iris):

@@ -37,7 +37,7 @@ from lutsmith.ml.quantisation.fidelity import Original
 from lutsmith.ml.quantisation.integer_layers import IntegerNetwork
 from lutsmith.ml.quantisation.methods import Settings, quantise
 from lutsmith.ml.quantisation.quantised import IntegerModel
-from lutsmith.ml.quantisation.rotation_counts import warn_if_many
+from lutsmith.ml.quantisation.rotation_counts import quicker, warn_if_many
 
 _CHUNK_ROWS, _CHUNK_CELLS = 2**12, 2**20
 """The most that is encoded and evaluated at once. Its digits or its neurons take about 100 MB."""
@@ -76,7 +76,11 @@ def _circuit(model: IntegerModel, row: types.Type, codec: Codec, options: Any) -
 
     argument = inspect.Parameter(codec.argument, inspect.Parameter.POSITIONAL_ONLY)
     predict.__signature__ = inspect.Signature([argument])  # type: ignore[attr-defined]
-    return compiler.compile(predict, row, **{**(options or {}), "sanitize": _sanitizes(options)})
+    options = {**(options or {}), "sanitize": _sanitizes(options)}
+    circuit = compiler.compile(predict, row, **options)
+    if not isinstance(model, IntegerNetwork) or "prefer" in options:
+        return circuit
+    return quicker(model, circuit, lambda x: compiler.compile(predict, row, **options, prefer=x))
 
 
 def _encoded_chunks(codec: Codec, rows: Any) -> Iterator[Any]:

@@ -24,6 +24,20 @@ def trace_sums(sums: Affine, units: Any) -> Any:
     return np.einsum("ok,ok->o", units[columns], terms) + sums.bias
 
 
+def _trace_shifted(sums: Affine, units: Any, shift: int, is_wide: bool) -> Any:
+    """A wide sum is taken in two narrower ones, of the weights' high bits and of their low bits.
+
+    That gives the very same result, with far less noise for the keys to hold down.
+    """
+    bits = min(shift, int(abs(sums.weights).max()).bit_length() // 2) if is_wide else 0
+    if not bits:
+        return trace_sums(sums, units) >> shift
+    # Both parts of a weight have its sign, so that their ranges add up to the sum's own.
+    high = Affine((sums.weights / 2**bits).trunc().astype(np.int64), sums.bias >> bits)
+    low = Affine(sums.weights - high.weights * 2**bits, sums.bias - (high.bias << bits))
+    return trace_sums(high, units) + (trace_sums(low, units) >> bits) >> shift - bits
+
+
 @dataclass(frozen=True)
 class Tables:
     sums: Affine
@@ -41,9 +55,8 @@ class Tables:
         indices = (sums >> self.shift) + self.approximate
         return self.tables[np.arange(len(self.tables)), indices]
 
-    def trace(self, sums: Any) -> Traced:
+    def trace(self, indices: Any) -> Traced:
         count = len(self.tables)
-        indices = approximate_shift(sums, self.shift) if self.approximate else sums >> self.shift
         # The tracer knows one range for a whole tensor, so indexing would widen these tables.
         node = current().graph.add(
             "lookup",
@@ -63,6 +76,8 @@ class IntegerNetwork:
     output: Affine
     shift: int = 0
     """How many low bits of the scores are dropped."""
+    wide: frozenset[int] = frozenset()
+    """The layers whose sums are too wide to take at once. The scores count as the last layer."""
 
     def evaluate(self, levels: Array) -> Array:
         """Approximate tables are misread as often as under encryption."""
@@ -70,13 +85,16 @@ class IntegerNetwork:
 
     def trace(self, row: Any) -> Any:
         units = row
-        for layer in self.layers:
+        for at, layer in enumerate(self.layers):
             if isinstance(layer, Maxima):
                 outputs = layer(units)
+            elif isinstance(layer, Tables) and layer.approximate:
+                outputs = layer.trace(approximate_shift(trace_sums(layer.sums, units), layer.shift))
             else:
-                outputs = layer.trace(trace_sums(layer.sums, units))
+                shifted = _trace_shifted(layer.sums, units, layer.shift, at in self.wide)
+                outputs = layer.trace(shifted)
             units = np.concatenate([units, outputs])
-        return trace_sums(self.output, units) >> self.shift
+        return _trace_shifted(self.output, units, self.shift, len(self.layers) in self.wide)
 
     @property
     def is_noisy(self) -> bool:

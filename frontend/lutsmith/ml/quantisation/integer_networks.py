@@ -36,6 +36,8 @@ _WIDEST_TABLE, _WIDEST_PRECISE_TABLE = 12, 16
 """Bits, with and without the option `bits`. Each one doubles every neuron's table."""
 _WIDEST_RAMP = 24
 """Bits. The planner cannot take a much wider sum apart."""
+_WIDEST_NOISY_SUM = 17.5
+"""Bits of a sum of rotations' outputs. Past them, the planner must add digit by digit."""
 _SCALE_GROWTH = 0.01, 0.05
 """A round's least, so that the fitting ends, and its most, so that it does not overshoot."""
 _SLACK = 3
@@ -293,7 +295,10 @@ class Quantiser:
             for x in network.layers
         ]
         output, scales = self._scores(network, prepared[-1], last_bits, classifies)
-        return IntegerNetwork(layers, output), scales
+        places = [at for at, x in enumerate([*layers, output]) if not isinstance(x, Maxima)]
+        noisy = [] if self._has_bits else list(zip(places, self.widths, strict=True))[1:]
+        wide = frozenset(at for at, widths in noisy if widths.sums > _WIDEST_NOISY_SUM)
+        return IntegerNetwork(layers, output, wide=wide), scales
 
 
 def _growth(excess: Array) -> Array:

@@ -32,10 +32,12 @@ from lutsmith.ml.quantisation.weight_rounding import roundings
 
 _AGREEMENT = 0.995
 """Rows that nearly tie would take any number of bits, so a few may change their answers."""
-_MIXED_AGREEMENT = 0.985
-"""On MNIST and on scikit-learn's digits, mixtures change about four times as often as new rows."""
+_MIXED_AGREEMENT, _LARGE_MIXED_AGREEMENT = 0.99, 0.985
+"""On MNIST and on scikit-learn's digits, mixtures change about three times as often as new rows.
+
+A large network gets no margin on top of that, since it would take a third longer."""
 _MIXTURES = 4000
-"""So that 60 may change, which is a count that chance moves little."""
+"""So that 50 may change, which is a count that chance moves little."""
 _SAMPLE = 500
 """Rows on which the errors are measured. A mean square needs far fewer than a count of labels."""
 _MOST_UNITS = 2**24
@@ -156,10 +158,11 @@ def cheapest_network(
         return quantised, agreement, mixed.agreement(quantised.scores(mixtures))
 
     tried: dict[int, float] = {}
+    wanted = _LARGE_MIXED_AGREEMENT if is_large(network) else _MIXED_AGREEMENT
 
     def passes(rung: int) -> bool:
         _, tried[rung], on_mixtures = attempt(rung)
-        return tried[rung] >= _AGREEMENT and on_mixtures >= _MIXED_AGREEMENT
+        return tried[rung] >= _AGREEMENT and on_mixtures >= wanted
 
     if (rung := _first(passes, 0, len(ladder))) < len(ladder):
         return attempt(rung)[0]

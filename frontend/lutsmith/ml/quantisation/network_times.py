@@ -14,6 +14,9 @@ _PEEL = 4.5
 """Milliseconds for each bit that is taken off a sum."""
 _EASY_SUM, _SUM_GROWTH = 13, 1.2
 """Each bit of a sum past the first number needs quieter keys, which are slower by the second."""
+_NOISY_SUM, _NOISY_GROWTH, _DIGITWISE = 16, 2, 8
+"""A sum of rotations' outputs is noisy. Past the first number of bits, each one is slower by the
+second, until the planner adds digit by digit, which is slower by the third."""
 _SMALL_TABLE, _SMALL_TABLE_BITS = 7, 4
 """The milliseconds of one rotation, and the bits that it reads without being extended."""
 _TREE_GROWTH = 1.6
@@ -38,6 +41,8 @@ def milliseconds(network: Network, widths: Sequence[Widths], approximate: bool) 
     times = [n * _neuron(own, approximate) for n, own in zip(counts, widths, strict=False)]
     # A score is taken apart, and each digit is then sanitised.
     times.append(len(network.output.bias) * 2 * _PEEL * max(widths[-1].sums, 1))
+    for at in range(1, len(times)):
+        times[at] *= min(_NOISY_GROWTH ** max(widths[at].sums - _NOISY_SUM, 0), _DIGITWISE)
     # The layers share keys, so the widest sum slows the others too, about half as much.
     excess = [max(own.sums - _EASY_SUM, 0) for own in widths]
     slowed = (_SUM_GROWTH ** ((own + max(excess)) / 2) for own in excess)

@@ -19,6 +19,8 @@ from lutsmith.ml.quantisation.ranges import extremes
 
 _PROBES = 32
 """In each range. A smooth curve or a staircase cannot lie on a ramp at so many points."""
+_ZOOMS = 3
+"""A knee may lie between the two probes that gave the slope, so that place is probed again."""
 _TOLERANCE = 1e-4
 """Relative. An activation may compute in single precision."""
 _TOO_FAR = (
@@ -41,29 +43,34 @@ class Ramp(NamedTuple):
         return values
 
 
+def _through_steepest(sums: Array, values: Array, channels: Array) -> tuple[Ramp, Array]:
+    """The ramp through the two probes between which each neuron is steepest; and probes there."""
+    slopes = np.nan_to_num(np.diff(values, axis=0) / np.diff(sums, axis=0), posinf=0, neginf=0)
+    at = steepest, neurons = np.abs(slopes).argmax(axis=0), np.arange(len(channels))
+    slope, (floor, top) = slopes[at], extremes(values, channels)
+    offset = values[at] - floor - slope * sums[at]
+    is_capped = np.any(slope * sums + offset > (top - floor) * (1 + _TOLERANCE), axis=0)
+    ramp = Ramp(slope, offset, floor, np.where(is_capped, top - floor, np.inf))
+    return ramp, np.linspace(sums[at], sums[steepest + 1, neurons], _PROBES)
+
+
 def find_ramp(
     activation: Callable[[Array], Array], seen: Array, possible: Array, channels: Array
 ) -> Ramp | None:
     """`seen` and `possible` are the two ends of each neuron's sums. A channel has one floor."""
     near, far = (np.linspace(ends[0], ends[1], _PROBES) for ends in (seen, possible))
-    sums, neurons = np.vstack([near, far]), np.arange(len(channels))
+    sums = np.vstack([near, far])
     with np.errstate(all="ignore"):
-        values = activation(sums)
-        if not np.all(np.isfinite(values)):
-            return None
-        slopes = np.nan_to_num(np.diff(values, axis=0) / np.diff(sums, axis=0), posinf=0, neginf=0)
-        steepest = np.abs(slopes).argmax(axis=0)
-        slope, (floor, top) = slopes[steepest, neurons], extremes(values, channels)
-        offset = values[steepest, neurons] - floor - slope * sums[steepest, neurons]
-        allowed = _TOLERANCE * (np.abs(values) + np.ptp(values[:_PROBES], axis=0))
-        is_capped = np.any(floor + slope * sums + offset > top + allowed, axis=0)
-        ramp = Ramp(slope, offset, floor, np.where(is_capped, top - floor, np.inf))
-        # A steep part may lie between two probes, and would pass for a slope.
-        between = np.linspace(sums[steepest, neurons], sums[steepest + 1, neurons], _PROBES)
-        sums = np.vstack([sums, between])
-        values = activation(sums)
-    allowed = _TOLERANCE * (np.abs(values) + np.ptp(values[:_PROBES], axis=0))
-    return ramp if np.all(np.abs(ramp(sums) - values) <= allowed) else None
+        for _ in range(_ZOOMS):
+            if not np.all(np.isfinite(values := activation(sums))):
+                return None
+            ramp, between = _through_steepest(sums, values, channels)
+            checked, values = np.vstack([sums, between]), np.vstack([values, activation(between)])
+            allowed = _TOLERANCE * (np.abs(values) + np.median(np.ptp(values[:_PROBES], axis=0)))
+            if np.all(fits := np.all(np.abs(ramp(checked) - values) <= allowed, axis=0)):
+                return ramp
+            sums = np.vstack([sums, np.where(fits, far, between)])
+    return None
 
 
 @dataclass(frozen=True)
@@ -75,15 +82,12 @@ class Ramps:
     ceilings: Array | None
     """The level at which each neuron stays, if any can get there."""
 
-    def _levels(self, sums: Any) -> Any:
-        levels = np.maximum(sums >> self.shift, 0)
-        return levels if self.ceilings is None else np.minimum(levels, self.ceilings)
-
     def __call__(self, units: Array) -> Array:
-        return np.asarray(self._levels(self.sums(units)))
+        return np.asarray(self.trace(self.sums(units) >> self.shift))
 
-    def trace(self, sums: Any) -> Any:
-        return self._levels(sums)
+    def trace(self, shifted: Any) -> Any:
+        levels = np.maximum(shifted, 0)
+        return levels if self.ceilings is None else np.minimum(levels, self.ceilings)
 
 
 @dataclass(frozen=True)
@@ -102,10 +106,9 @@ class LimitedRamps:
             raise ArgumentError(_TOO_FAR)
         return shifted.clip(0, 2**self.bits - 1)
 
-    def trace(self, sums: Any) -> Any:
+    def trace(self, shifted: Any) -> Any:
         """One rotation of the top bits tells both whether a neuron is on and whether it fits."""
-        shifted, limit = sums >> self.shift, 2**self.bits - 1
-        top = shifted >> self.bits
+        top, limit = shifted >> self.bits, 2**self.bits - 1
         if self.clips:
             return np.where(top == 0, shifted & limit, (top > 0) * limit)
         levels, is_past = np.where(top == 0, shifted & limit, 0), top > 0
