@@ -43,6 +43,8 @@ constexpr llvm::StringLiteral sanitizedAttrName = "tfhe.sanitized";
 /// On any op of a function.
 constexpr llvm::StringLiteral stepAttrName = "tfhe.step";
 
+bool isPackedMap(mlir::Operation *op);
+
 uint32_t lanesOf(mlir::Type type);
 inline uint32_t lanesOf(mlir::Value value) { return lanesOf(value.getType()); }
 inline bool isPlain(mlir::Value value) {

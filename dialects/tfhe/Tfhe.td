@@ -162,6 +162,10 @@ def Tfhe_MapOp : Tfhe_Op<"map",
     "$inputs (`starts` $starts^)? `columns` $columns `weights` $weights"> {
   let summary = "A sparse matrix times the concatenated inputs";
   let description = [{
+    With `packed`, the input is an argument that the client encrypts as
+    polynomials, and each row is a product of polynomials. Only such maps may
+    read that argument.
+
     ```mlir
     %0 = tfhe.map %a starts [0, 2] columns [0, 1] weights [1, -1]
         : (!tfhe.lwe<2>) -> !tfhe.lwe<1>
@@ -169,7 +173,8 @@ def Tfhe_MapOp : Tfhe_Op<"map",
   }];
   let arguments = (ins Variadic<Tfhe_Phases>:$inputs,
                        OptionalAttr<DenseI32ArrayAttr>:$starts,
-                       DenseI32ArrayAttr:$columns, DenseI64ArrayAttr:$weights);
+                       DenseI32ArrayAttr:$columns, DenseI64ArrayAttr:$weights,
+                       UnitAttr:$packed);
   let results = (outs Tfhe_Phases:$result);
   let hasCanonicalizeMethod = 1;
 }

@@ -164,6 +164,7 @@ private:
       port.wrap_bits = attribute.getWrapBits();
       for (auto limb : attribute.getLimbs().getAsRange<LimbAttr>()) {
         writeLimb(port, limb, values.front());
+        port.packed |= llvm::any_of(values.front().getUsers(), isPackedMap);
         values = values.drop_front();
       }
     }

@@ -123,6 +123,7 @@ struct NetlistWriter {
     const Matrix *matrix = map.matrix.get();
     SmallVector<Value> inputs;
     std::vector<int64_t> weights{1};
+    bool isPacked = layout.isPacked(map.operands[0]);
     if (matrix && matrix->isGather()) {
       // A gather rescales as it goes, and leaves the bias to its readers.
       NodeId operand = map.operands[0];
@@ -131,12 +132,15 @@ struct NetlistWriter {
       weights[0] <<= excess;
       values[id].bias = values[operand].bias << excess;
     } else {
+      // Nothing else may read a packed argument, even to rescale it.
+      unsigned excess =
+          isPacked ? layout.precisions[map.operands[0]] - precision : 0;
       for (NodeId operand : map.operands)
-        inputs.push_back(at(operand, precision));
+        inputs.push_back(at(operand, precision + excess));
       if (matrix && !matrix->weights.empty())
         weights = matrix->weights;
       for (int64_t &weight : weights)
-        weight = llvm::SignExtend64(weight, precision);
+        weight = llvm::SignExtend64(weight, precision) << excess;
     }
     auto inOrder = llvm::seq(matrix ? 0 : layout[id].lanes);
     emit<tfhe::MapOp>(
@@ -145,7 +149,8 @@ struct NetlistWriter {
         matrix ? indices(matrix->columns) : indices(llvm::to_vector(inOrder)),
         builder.getDenseI64ArrayAttr(llvm::all_equal(weights)
                                          ? ArrayRef(weights).take_front()
-                                         : ArrayRef(weights)));
+                                         : ArrayRef(weights)),
+        isPacked);
   }
 
   void write(NodeId id, const Product &product) {

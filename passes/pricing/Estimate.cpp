@@ -104,10 +104,8 @@ private:
   unsigned precision() const { return layout.precisions[id]; }
   void count(const ops::Work &work) { builder.add(levels[id], work); }
 
-  /// Expanding an argument's mask, or handing a result over.
   static ops::Work workOfPortLimb(uint32_t lanes) {
-    constexpr uint64_t linearTerms = 8;
-    return ops::linearWork(lanes, lanes * linearTerms);
+    return ops::linearWork(lanes, lanes * termsPerPortLane);
   }
 
   /// Reading a node at a lower precision multiplies it by a power of two.
@@ -132,7 +130,8 @@ private:
   }
 
   Variance of(const Input &) {
-    count(workOfPortLimb(node().lanes));
+    if (!layout.isPacked(id))
+      count(workOfPortLimb(node().lanes));
     return Variance::of(layout.netlist.boundaryBits ? BoundaryNoise
                                                     : ops::FreshNoise);
   }
@@ -157,8 +156,11 @@ private:
   }
 
   Variance of(const Map &map) {
-    count(ops::Map::work(node().lanes, map.matrix ? map.matrix->columns.size()
-                                                  : node().lanes));
+    uint64_t entries = map.matrix ? map.matrix->columns.size() : node().lanes;
+    count(layout.isPacked(map.operands[0])
+              ? ops::Map::packedWork(node().lanes, entries,
+                                     layout[map.operands[0]].lanes)
+              : ops::Map::work(node().lanes, entries));
     for (NodeId source : map.operands)
       lanesAgree[id] |= lanesAgree[source];
     Variance operand = anyOf(map.operands);

@@ -5,6 +5,9 @@
 #include "passes/pricing/Layout.h"
 
 #include "passes/strategies/Strategy.h"
+#include "runtime/ops/Map.h"
+
+#include "llvm/ADT/SetOperations.h"
 
 namespace lutsmith::plan {
 
@@ -12,6 +15,8 @@ namespace lutsmith::plan {
 static constexpr unsigned narrowKey = 1;
 /// Leaves a phase a few bits below its message.
 static constexpr int maxPrecision = 56;
+/// Fewer ciphertexts are expanded and summed in a millisecond or two.
+static constexpr uint32_t leastPackedLanes = 256;
 
 Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
     : netlist(std::move(given)), precisions(netlist.nodes.size()),
@@ -27,6 +32,7 @@ Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
       propagate(id);
   }
   findRefreshedResults();
+  findPackedArguments();
   fuseRoughShifts();
   shareRotations();
   shareEncryptedLookups();
@@ -45,6 +51,8 @@ void Layout::require(NodeId id, int precision) {
     ++roughReads[id];
   if (node.as<Input>() && node.limit < unlimited)
     precision = node.limit;
+  else if (node.as<Input>() && node.lanes >= leastPackedLanes)
+    ++inputReads[id];
   precisions[id] = std::max<unsigned>(precisions[id], precision);
 }
 
@@ -124,6 +132,34 @@ void Layout::findRefreshedResults() {
 
 /// Two rotations may round one phase differently. So a rough shift is made once
 /// and then read exactly, unless a single table is all that reads it.
+/// Those that only matrices read, with rows long enough to pay for products.
+void Layout::findPackedArguments() {
+  if (inputReads.empty())
+    return;
+  constexpr uint64_t termsPerProduct = 32;
+  llvm::DenseSet<SiteId> unpacked;
+  for (auto [node, precision] : llvm::zip(netlist.nodes, precisions)) {
+    if (auto *given = node.as<GivenSelector>(); given && precision)
+      unpacked.insert(given->argument);
+    auto *map = node.as<Map>();
+    if (!precision || !map || !map->matrix || map->matrix->isGather() ||
+        !inputReads.contains(map->operands[0]))
+      continue;
+    uint64_t entries = map->matrix->columns.size();
+    uint32_t columns = (*this)[map->operands[0]].lanes;
+    ops::Work work = ops::Map::packedWork(node.lanes, entries, columns);
+    if (termsPerProduct * work.steps[0].count <
+        entries + termsPerPortLane * columns)
+      --inputReads[map->operands[0]];
+  }
+  for (auto [id, otherReads] : inputReads) {
+    const Input &input = *(*this)[id].as<Input>();
+    bool suits = !otherReads && !input.base && !(*this)[id].plain;
+    (suits ? packedArguments : unpacked).insert(input.argument);
+  }
+  llvm::set_subtract(packedArguments, unpacked);
+}
+
 void Layout::fuseRoughShifts() {
   for (auto [node, precision] : llvm::zip(netlist.nodes, precisions)) {
     auto *reader = std::get_if<Lookup>(&node.action);

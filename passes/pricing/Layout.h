@@ -10,6 +10,10 @@
 
 namespace lutsmith::plan {
 
+/// Expanding an argument's mask, or handing a result over, takes as long as so
+/// many terms of a sum.
+inline constexpr uint64_t termsPerPortLane = 8;
+
 class Layout {
 public:
   /// With `keepsKeys`, small keys keep the numbers that the profile gives them,
@@ -32,6 +36,11 @@ public:
   unsigned keyCount = 0;
 
   const Node &operator[](NodeId id) const { return netlist.nodes[id]; }
+  /// Whether the node is a limb of an argument that comes as polynomials.
+  bool isPacked(NodeId id) const {
+    auto *input = (*this)[id].as<Input>();
+    return input && packedArguments.contains(input->argument);
+  }
   const Rotation &rotationOf(NodeId lookup) const {
     return rotations[placeOfLookup.lookup(lookup).first];
   }
@@ -47,6 +56,7 @@ private:
   void require(NodeId id, int precision);
   void propagate(NodeId id);
   void findRefreshedResults();
+  void findPackedArguments();
   void fuseRoughShifts();
   void shareRotations();
   void shareEncryptedLookups();
@@ -56,6 +66,9 @@ private:
 
   const Profile &profile;
   llvm::DenseSet<NodeId> refreshedResults;
+  llvm::DenseSet<SiteId> packedArguments;
+  /// How many times each limb of an argument is read.
+  llvm::DenseMap<NodeId, unsigned> inputReads;
   /// How many times each rough shift is read.
   llvm::DenseMap<NodeId, unsigned> roughReads;
   std::array<unsigned, model::maxSmallKeys> keyNumbers{0, 1, 2};

@@ -63,13 +63,18 @@ Value SecretKey::encrypt(const format::ClientProgram &program, size_t function,
   format::requireParameters(parameters(), program.parameters, "the secret key");
   const format::Port &port = program.encryptedArgument(function, argument);
   std::vector<uint64_t> phases = encodeArgument(port, integers);
-  return {identity,
-          parameters().ring.lweDimension(),
-          port.layout,
-          crypto::encrypt(secret, phases),
-          true,
-          port.name,
-          encryptSelectorLimbs(secret, port.layout, phases)};
+  Value value{identity,
+              parameters().ring.lweDimension(),
+              port.layout,
+              {},
+              true,
+              port.name,
+              encryptSelectorLimbs(secret, port.layout, phases)};
+  if (port.isPackedArgument())
+    value.ciphertexts = crypto::encryptPacked(secret, phases);
+  else
+    value.ciphertexts = crypto::encrypt(secret, phases);
+  return value;
 }
 
 SecretArray<uint64_t> SecretKey::phasesOf(const Value &value) const {

@@ -130,6 +130,8 @@ crypto::ConstLwe Value::ciphertext(size_t limb, size_t element,
   size_t index = limb * layout.elementCount() + element;
   if (const auto *seeded = std::get_if<Seeded>(&ciphertexts))
     crypto::expandLwe(scratch, seeded->seed, index, seeded->bodies[index]);
+  else if (const auto *packed = std::get_if<Packed>(&ciphertexts))
+    packed->expand(scratch, index);
   else
     std::get<Compact>(ciphertexts).expand(scratch, index);
   return scratch;

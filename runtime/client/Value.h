@@ -3,6 +3,7 @@
 
 #include "runtime/core/encryption/Encryption.h"
 #include "runtime/core/encryption/Matrices.h"
+#include "runtime/core/encryption/Packed.h"
 #include "runtime/format/ClientProgram.h"
 
 #include <variant>
@@ -15,16 +16,17 @@ using Ciphertexts = std::shared_ptr<Array<uint64_t>>;
 struct Value {
   /// Ciphertexts with their masks, for each limb.
   using Whole = std::vector<Ciphertexts>;
-  /// These two are indexed [limb][element].
+  /// These are indexed [limb][element].
   using Seeded = crypto::SeededLwes;
   using Compact = crypto::CompactLwes;
+  using Packed = crypto::PackedLwes;
   /// Whether a call raised, and what. All of its results share it.
   using Status = std::shared_ptr<const Value>;
 
   format::Identity keySet{};
   uint32_t lweDimension = 0;
   format::Layout layout;
-  std::variant<Whole, Seeded, Compact> ciphertexts;
+  std::variant<Whole, Seeded, Compact, Packed> ciphertexts;
   /// Whether it was encrypted, not computed.
   bool isFresh = false;
   /// The argument that it was encrypted for. A result has none.

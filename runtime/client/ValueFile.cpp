@@ -17,16 +17,29 @@ ValueForm formOf(const Value &value) {
   return static_cast<ValueForm>(value.ciphertexts.index());
 }
 
+/// Null unless the value's form is a seed and bodies.
+template <class AnyValue> auto *seededBodiesOf(AnyValue &value) {
+  using Bodies =
+      std::conditional_t<std::is_const_v<AnyValue>, const crypto::SeededBodies,
+                         crypto::SeededBodies>;
+  Bodies *seeded = std::get_if<Value::Seeded>(&value.ciphertexts);
+  return seeded ? seeded : std::get_if<Value::Packed>(&value.ciphertexts);
+}
+
 std::vector<uint8_t> describe(const Value &value, uint64_t statusBytes) {
   flatbuffers::FlatBufferBuilder builder;
   auto port =
       format::writePort(builder, {value.argument, false, value.layout, {}, {}});
   auto exceptions = format::writeExceptions(builder, value.exceptions);
   const auto *compact = std::get_if<Value::Compact>(&value.ciphertexts);
+  const auto *packed = std::get_if<Value::Packed>(&value.ciphertexts);
+  model::Ring ring = compact  ? compact->ring
+                     : packed ? packed->ring
+                              : model::Ring();
   return format::finish(
       builder, schema::CreateValue(
                    builder, port, formOf(value), value.lweDimension,
-                   value.isFresh, compact ? compact->ring.polynomialSize : 0,
+                   value.isFresh, ring.polynomialSize,
                    compact ? compact->bits : 0, statusBytes, exceptions));
 }
 
@@ -35,8 +48,8 @@ uint64_t bulkBytes(const Value &value) {
   if (const auto *compact = std::get_if<Value::Compact>(&value.ciphertexts))
     return compact->wordCount() * sizeof(uint64_t);
   uint64_t bodies = value.layout.ciphertextCount() * sizeof(uint64_t);
-  return formOf(value) == ValueForm::Seeded ? sizeof(Seed::bytes) + bodies
-                                            : bodies * (value.lweDimension + 1);
+  return seededBodiesOf(value) ? sizeof(Seed::bytes) + bodies
+                               : bodies * (value.lweDimension + 1);
 }
 
 uint64_t fileBytes(const Value &value, uint64_t statusBytes = 0) {
@@ -52,15 +65,19 @@ Value resultOf(const format::Port &port, model::Ring ring) {
   return value;
 }
 
-Value::Compact readCompactForm(const schema::Value &stored, size_t count) {
+model::Ring readRing(const schema::Value &stored) {
   uint32_t size = stored.polynomial_size();
   require(std::has_single_bit(size) && size <= stored.lwe_dimension() &&
               stored.lwe_dimension() % size == 0,
           "the value's polynomial size, ", size,
           ", is not a power of two that divides its dimension");
+  return {stored.lwe_dimension() / size, size};
+}
+
+Value::Compact readCompactForm(const schema::Value &stored, size_t count) {
   require(stored.bits() >= 1 && stored.bits() <= model::modulusLog,
           "the value's words have ", stored.bits(), " bits, not 1 to 64");
-  return {{stored.lwe_dimension() / size, size}, stored.bits(), count, {}};
+  return {readRing(stored), stored.bits(), count, {}};
 }
 
 Value readDescription(const schema::Value &stored,
@@ -78,6 +95,8 @@ Value readDescription(const schema::Value &stored,
       format::readExceptions(stored.exceptions(), file.flatbuffer.size());
   if (stored.form() == ValueForm::Seeded)
     value.ciphertexts = Value::Seeded();
+  if (stored.form() == ValueForm::Packed)
+    value.ciphertexts = Value::Packed{{}, readRing(stored)};
   if (stored.form() == ValueForm::Compact)
     value.ciphertexts = readCompactForm(stored, value.layout.ciphertextCount());
   return value;
@@ -94,7 +113,7 @@ void takeSelectors(Value &value, Bytes &bulk) {
 }
 
 void readWords(Value &value, Bytes bulk) {
-  if (auto *seeded = std::get_if<Value::Seeded>(&value.ciphertexts))
+  if (auto *seeded = seededBodiesOf(value))
     return readSeeded(bulk, *seeded);
   if (auto *compact = std::get_if<Value::Compact>(&value.ciphertexts)) {
     compact->words.resize(compact->wordCount());
@@ -162,7 +181,7 @@ std::vector<Value> Value::deserializeAll(Bytes files) {
 
 format::Contents Value::contents() const {
   std::vector<Bytes> sections;
-  if (const auto *seeded = std::get_if<Seeded>(&ciphertexts))
+  if (const auto *seeded = seededBodiesOf(*this))
     sections = {seeded->seed.bytes, format::bytesOf(seeded->bodies)};
   else if (const auto *compact = std::get_if<Compact>(&ciphertexts))
     sections = {format::bytesOf(compact->words)};
@@ -188,6 +207,8 @@ uint64_t inputBytes(const format::ClientProgram &program, size_t function) {
       continue;
     Value value{
         {}, ring.lweDimension(), port.layout, Value::Seeded(), true, port.name};
+    if (port.isPackedArgument())
+      value.ciphertexts = Value::Packed{{}, ring};
     if (program.parameters.publicKey)
       value.ciphertexts = Value::Compact{
           ring, model::modulusLog, port.layout.ciphertextCount(), {}};

@@ -39,6 +39,7 @@ BufferType &BufferVerifier::typeOf(uint32_t buffer, Kinds kinds) {
   BufferType &type = types[buffer];
   require(std::ranges::count(kinds, type.kind) > 0, "buffer ", buffer,
           " cannot be ", schema::EnumNameBufferKind(type.kind), " here");
+  require(!type.packed, "buffer ", buffer, " cannot be packed here");
   return type;
 }
 
@@ -97,6 +98,15 @@ const BufferType &BufferVerifier::read(const schema::View &view, Kind kind) {
     requireCount(lanes.size(), current.lanes, "lanes in a view");
   requireBelow(lanes, type.lanes, "lane");
   return type;
+}
+
+uint32_t BufferVerifier::readPacked(uint32_t buffer) {
+  requireBelow({&buffer, 1}, types.size(), "buffer");
+  require(types[buffer].packed, "buffer ", buffer,
+          " is not a limb of a packed argument");
+  current.firstColumns.push_back(0);
+  current.reads.push_back({buffer, /*laneWise=*/false});
+  return types[buffer].lanes;
 }
 
 uint32_t BufferVerifier::readColumns(std::span<const uint32_t> operands,

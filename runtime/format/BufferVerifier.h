@@ -38,6 +38,8 @@ public:
   const BufferType &read(const schema::View &view, Kind kind);
   /// Returns how many columns the operands have in all.
   uint32_t readColumns(std::span<const uint32_t> operands, Kinds kinds);
+  /// The only way to read a packed buffer. Returns its lanes.
+  uint32_t readPacked(uint32_t buffer);
 
   void requireAllWritten() const;
   /// Comes after all the operations.

@@ -41,7 +41,14 @@ Port readPort(const schema::Port &stored, Role role,
   require(!port.compression.bits ||
               (role == Role::Result && !parameters.boundary),
           "only a result that is not composable can be compressed");
-  require(!port.compression.packed || parameters.trace, "the keys cannot pack");
+  if (role == Role::Argument)
+    require(!port.compression.packed || (!port.clear && !parameters.boundary &&
+                                         port.layout.selectorCount() == 0),
+            "only an encrypted argument with no selectors can be packed, and "
+            "not a composable one");
+  else
+    require(!port.compression.packed || parameters.trace,
+            "the keys cannot pack");
   if (port.layout.selectorCount() > 0)
     requireSelectorsAllowed(port, role, parameters);
   if (parameters.boundary && !port.clear) {

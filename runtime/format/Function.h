@@ -13,6 +13,9 @@ struct BufferType {
   const schema::Packing *pack = nullptr;
   /// Of a Ggsw buffer: whether it may hold other integers than bits.
   bool summed = false;
+  /// Of an Lwe buffer: whether it is a limb of a packed argument, whose lanes
+  /// have no masks of their own.
+  bool packed = false;
 };
 
 struct Read {

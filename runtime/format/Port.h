@@ -56,6 +56,8 @@ struct Port {
   model::Compression compression;
   bool inferred = false;
 
+  /// Of an argument: whether the client encrypts it as polynomials.
+  bool isPackedArgument() const { return compression.packed; }
   /// What to add to a message about a value outside the range.
   std::string_view adviceOnRange() const;
 };

@@ -12,8 +12,10 @@ void readArgument(const Port &port, BufferVerifier &buffers) {
   buffers.open(BufferVerifier::first, port.layout.elementCount());
   Kind kind = port.clear ? Kind::Plain : Kind::Lwe;
   for (size_t i = 0; i < port.buffers.size(); ++i)
-    buffers.write(port.buffers[i],
-                  {port.layout.limbs[i].selector ? Kind::Ggsw : kind});
+    buffers
+        .write(port.buffers[i],
+               {port.layout.limbs[i].selector ? Kind::Ggsw : kind})
+        .packed = port.isPackedArgument();
 }
 
 void readResult(const Port &port, BufferVerifier &buffers) {

@@ -63,6 +63,17 @@ Duration linearTermCost(Ring ring) {
   return rounded(ring.lweDimension() * perWord);
 }
 
+Duration packedProductCost(Ring ring, uint32_t ciphertexts) {
+  // A block takes the transform of its weights, and one back for each limb of
+  // each polynomial of its mask.
+  constexpr int64_t limbs = 4;
+  constexpr Picoseconds perWeight{2500}, perLimbWord{400};
+  int64_t blocks = std::max(1u, ciphertexts / ring.polynomialSize);
+  Picoseconds block = (1 + limbs * ring.glweDimension) * transformTime(ring) +
+                      limbs * ring.lweDimension() * perLimbWord;
+  return rounded(blocks * block + ciphertexts * perWeight);
+}
+
 ByteCount directSelectorBytes(Ring ring, Gadget selector) {
   return ByteCount::ofWords(columnsOf(ring) * selector.levels *
                             ring.polynomialSize);

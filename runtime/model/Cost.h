@@ -18,8 +18,7 @@ struct Cost {
 
 Cost keySwitchCost(Ring ring, const SmallKey &key);
 
-/// Sorted where the ring is extended 2^`extensionLog` times, which only a key
-/// that rotates singly allows.
+/// In a ring that is extended 2^`extensionLog` times, if the key allows that.
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog);
 
 /// Of one rotation, with its pass over the key, when it has `threads` threads
@@ -50,6 +49,9 @@ Duration tensorProductCost(Ring ring, Gadget trace, Gadget schemeSwitch);
 
 /// Of one term of a linear map, or one tap of an extraction.
 Duration linearTermCost(Ring ring);
+
+/// Of a weighted sum of so many packed ciphertexts.
+Duration packedProductCost(Ring ring, uint32_t ciphertexts);
 
 /// Of a selector that the client encrypts, with a seed for its masks.
 ByteCount directSelectorBytes(Ring ring, Gadget selector);

@@ -12,7 +12,7 @@ using format::structsOf;
 
 /// The lanes from `firstLane` on. A Plain lane is one word, and an Lwe ends
 /// with its body.
-struct HostBuffer final : Buffer {
+struct HostBuffer : Buffer {
   HostBuffer(std::shared_ptr<Array<uint64_t>> words, size_t laneWords,
              uint32_t firstLane = 0)
       : words(std::move(words)), laneWords(laneWords), firstLane(firstLane) {}

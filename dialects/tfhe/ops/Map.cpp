@@ -2,6 +2,11 @@
 
 namespace lutsmith::tfhe {
 
+bool isPackedMap(Operation *op) {
+  auto map = dyn_cast<MapOp>(op);
+  return map && map.getPacked();
+}
+
 LogicalResult MapOp::verify() {
   size_t entries = getColumns().size(), weights = getWeights().size();
   auto starts = getStarts();
@@ -13,11 +18,19 @@ LogicalResult MapOp::verify() {
       .count("rows", lanesOf(getResult()),
              starts ? starts->size() - 1 : entries)
       .count("weights", weights == 1 ? 1 : entries, weights)
+      .that(!getPacked() ||
+                (getInputs().size() == 1 &&
+                 isa<BlockArgument>(getInputs()[0]) &&
+                 llvm::all_of(getInputs()[0].getUsers(), isPackedMap)),
+            "is packed, so it needs one argument, which only packed maps read")
       .columns(getColumns())
       .noDecryption();
 }
 
 ops::Work MapOp::work(const Keys &) {
+  if (getPacked())
+    return ops::Map::packedWork(lanesOf(getResult()), getColumns().size(),
+                                lanesOf(getInputs()[0]));
   return ops::Map::work(lanesOf(getResult()), getColumns().size());
 }
 
@@ -42,6 +55,7 @@ void MapOp::write(ActionWriter &writer) {
   writer.copy(action.row_starts, getStarts());
   writer.copy(action.columns, getColumns());
   writer.copy(action.weights, getWeights());
+  action.packed = getPacked();
   action.result = writer.bufferOf(*this);
 }
 

@@ -25,6 +25,9 @@ uint32_t CpuBackend::tileLanes() const {
 static uint64_t laneBytesUnder(const model::Parameters &p,
                                const format::BufferType &type) {
   using enum schema::BufferKind;
+  if (type.packed)
+    return sizeof(uint64_t) *
+           (1 + crypto::PackedMasks::limbs * p.ring.glweDimension);
   return sizeof(uint64_t) *
          (type.kind == Plain  ? 1
           : type.kind == Lwe  ? crypto::lweSize(p.ring)

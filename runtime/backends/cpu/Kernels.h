@@ -28,6 +28,15 @@ inline crypto::Ggsw asGgsw(std::span<uint64_t> lane) {
   return {reinterpret_cast<double *>(lane.data()), lane.size()};
 }
 
+/// A limb of a packed argument. Its lanes are bodies alone.
+struct PackedBuffer final : ops::HostBuffer {
+  using HostBuffer::HostBuffer;
+
+  /// Of all the argument's limbs, among which this one's start at `first`.
+  std::shared_ptr<const crypto::PackedMasks> masks;
+  size_t first = 0;
+};
+
 /// Rotations that go through one key together.
 class Chunk : public Context {
 public:

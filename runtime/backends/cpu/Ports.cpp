@@ -9,14 +9,37 @@ namespace lutsmith::cpu {
 using ops::Kind;
 using ops::onHost;
 
+static void placePacked(const Value::Packed &value, const format::Port &port,
+                        ops::Buffers &buffers,
+                        const crypto::EvaluationKeys &keys) {
+  auto masks =
+      std::make_shared<crypto::PackedMasks>(value, keys, threadWorkspace());
+  size_t lanes = port.layout.elementCount(), first = 0;
+  for (uint32_t index : port.buffers) {
+    auto bodies = std::make_shared<Array<uint64_t>>(lanes);
+    std::copy_n(&value.bodies[first], lanes, bodies->begin());
+    auto limb = std::make_shared<PackedBuffer>(std::move(bodies), 1);
+    limb->masks = masks;
+    limb->first = std::exchange(first, first + lanes);
+    buffers[index] = std::move(limb);
+  }
+}
+
 void CpuBackend::place(const Argument &argument, const format::Port &port,
                        Buffers &buffers) {
   team.expect(0);
   if (port.clear)
     return placePhases(encodeArgument(port, std::get<WideIntegers>(argument)),
                        port, buffers);
-  placeCiphertexts(*std::get<const Value *>(argument), port, buffers);
-  placeSelectors(*std::get<const Value *>(argument), port, buffers);
+  const Value &value = *std::get<const Value *>(argument);
+  const auto *packed = std::get_if<Value::Packed>(&value.ciphertexts);
+  if (packed && port.isPackedArgument() &&
+      packed->ring.polynomialSize == keys->parameters.ring.polynomialSize &&
+      value.layout.limbs == port.layout.limbs)
+    placePacked(*packed, port, buffers, *keys);
+  else
+    placeCiphertexts(value, port, buffers);
+  placeSelectors(value, port, buffers);
 }
 
 /// A whole value's memory is shared, and any other form is expanded. A value

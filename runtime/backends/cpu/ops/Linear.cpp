@@ -44,6 +44,18 @@ void compute(const schema::Combine &op, const Lane &lane, const Context &) {
 
 void compute(const schema::Map &op, const Lane &lane, const Context &) {
   ops::Map::compute<CiphertextSum>(op, lane);
+  // An argument in any other form was expanded, and has brought its masks.
+  auto *packed = op.packed() ? dynamic_cast<const PackedBuffer *>(
+                                   lane.buffers[op.operands()->Get(0)].get())
+                             : nullptr;
+  if (!packed)
+    return;
+  crypto::PackedMasks::Sum sum(*packed->masks, threadWorkspace());
+  ops::Map::forEachEntry(op, lane.index, [&](uint32_t column, int64_t weight) {
+    sum.add(packed->first + column, weight);
+  });
+  std::span result = lane[op.result()];
+  sum.finish(result.first(result.size() - 1));
 }
 
 void compute(const schema::Scale &op, const Lane &lane, const Context &) {
