@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lutsmith.errors import CompileError
 from lutsmith.ml import steps
+from lutsmith.ml.importers import calibrated
 from lutsmith.ml.importers.finals import answers_of, check_supported, read_final
 from lutsmith.ml.importers.imported import (
     Imported,
@@ -138,7 +139,8 @@ def _import(model: Any, rows: Any) -> Imported:
     names = _names(model, rows)
     given = with_columns(rows, names) if names and is_frame(rows) else rows
     transformers, final = _split(model)
-    shape = calibration_shape(given, of_documents=bool(transformers) and holds_documents(given))
+    may_vectorise = bool(transformers) or isinstance(final, calibrated.KINDS)
+    shape = calibration_shape(given, of_documents=may_vectorise and holds_documents(given))
     with library_errors(f"the {type(model).__name__} cannot predict the calibration rows"):
         check_supported(final)
         preprocessing, given, table = _preprocessed(transformers, given)
