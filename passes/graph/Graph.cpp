@@ -50,6 +50,13 @@ static void alignComparisons(std::deque<Site> &sites) {
     }
 }
 
+static uint64_t cutsOfOperand(const Site &site) {
+  if (site.kind == Kind::Assume)
+    return site.cuts;
+  uint64_t ends = 1 | (site.width < 64 ? uint64_t{1} << site.width : 0);
+  return site.shifts[0] < 64 ? (site.cuts | ends) << site.shifts[0] : 0;
+}
+
 void Graph::analyse() {
   alignComparisons(sites);
   auto read = [&](const Site &operand, uint64_t lanes, unsigned bits,
@@ -67,6 +74,9 @@ void Graph::analyse() {
       read(*operand, site.kind == Kind::Gather ? site.lanes : operand->lanes,
            site.demandOn(index),
            site.onlyMoves() ? site.needsDigits : !site.isLinear());
+  for (const Site &site : llvm::reverse(sites))
+    if (site.kind == Kind::Unpack || site.kind == Kind::Assume)
+      sites[site.operands[0]->id].cuts |= cutsOfOperand(site);
   for (Site &site : sites) {
     if (site.kind == Kind::Argument || site.kind == Kind::Carried)
       continue;

@@ -75,6 +75,8 @@ struct Site : Memo {
   uint64_t lanesRead = 0;
   /// No reader depends on the bits from here on.
   unsigned demandedBits = 0;
+  /// A mask of the low bit positions at which its readers cut it.
+  uint64_t cuts = 0;
 
   bool is(Operator other) const { return kind == Kind::Binary && op == other; }
   /// The same known integer in every lane.

@@ -45,6 +45,9 @@ enum class Setting {
   /// Lookups of at most this precision get a shorter key of their own, unless
   /// they refresh a result.
   NarrowPrecision,
+  /// In place of those: the lookups whose noise is amplified most, and those
+  /// within 2^this of them, get a quieter key of their own.
+  QuietWindowLog,
   /// The small keys of all other lookups, of circuit bootstraps, and of the
   /// rotations that sanitise.
   LookupKey,

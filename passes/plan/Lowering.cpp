@@ -47,6 +47,7 @@ static EncodedRef emit(Builder &builder, const Site &site,
       : candidate.table
           ? candidate.strategy->tables->emit(*candidate.table, inputs)
           : candidate.strategy->ops->emit(site, inputs);
+  result->cuts |= site.cuts;
   return narrow(result, site.range);
 }
 

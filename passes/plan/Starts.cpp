@@ -64,7 +64,10 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return existing ? Values{0, 1, 2} : Values{0, 1};
   case Setting::NarrowPrecision:
     return existing ? Values{0} : Values{0, 2, 3, 4, 5, 6};
-    // Key 0 is the usual one, 1 that of narrow lookups, and 2 has no other use.
+  case Setting::QuietWindowLog:
+    return existing ? Values{0} : Values{0, 4, 8, 14};
+    // Key 0 is the usual one, 1 that of narrow or quiet lookups, and 2 has no
+    // other use.
   case Setting::LookupKey:
     return keysAmong({0});
   case Setting::SelectorKey:

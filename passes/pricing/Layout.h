@@ -58,6 +58,7 @@ private:
   void findRefreshedResults();
   void findPackedArguments();
   void fuseRoughShifts();
+  void findQuietLookups();
   void shareRotations();
   void shareEncryptedLookups();
   void numberKeys(bool keepsKeys);
@@ -66,6 +67,7 @@ private:
 
   const Profile &profile;
   llvm::DenseSet<NodeId> refreshedResults;
+  llvm::DenseSet<NodeId> quietLookups;
   llvm::DenseSet<SiteId> packedArguments;
   /// How many times each limb of an argument is read.
   llvm::DenseMap<NodeId, unsigned> inputReads;

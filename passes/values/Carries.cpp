@@ -15,8 +15,8 @@ namespace {
 class CarryPropagation {
 public:
   CarryPropagation(Builder &builder, const CarrySave &sum, Carry carry,
-                   unsigned columnBits)
-      : builder(builder), carry(carry), columnBits(columnBits),
+                   unsigned columnBits, uint64_t cuts)
+      : builder(builder), carry(carry), columnBits(columnBits), cuts(cuts),
         constant(sum.constant) {
     for (const Limb &limb : sum.limbs)
       pending.emplace(limb.shift, limb.wire);
@@ -96,6 +96,19 @@ private:
 
   unsigned columnWidth() const { return columnBits - position() % columnBits; }
 
+  /// As few peels as can be reach the next cut, and they are equally wide.
+  unsigned bitsToPeel() const {
+    unsigned most = builder.lookupBits() + 1;
+    uint64_t ahead = position() + 1 < 64 ? cuts >> (position() + 1) : 0;
+    if (!ahead)
+      return most;
+    unsigned distance = std::countr_zero(ahead) + 1;
+    // A lone bit takes one rotation, not two.
+    if (distance % most == 1)
+      return std::min(distance, most);
+    return llvm::divideCeil(distance, llvm::divideCeil(distance, most));
+  }
+
   /// A limb too wide for a lookup gives up its low bits instead: a sign finds
   /// the top one of them, and the others are then a padded digit.
   bool peelAccumulator() {
@@ -107,7 +120,7 @@ private:
       return false;
     resolvePrefix();
 
-    unsigned bits = builder.lookupBits();
+    unsigned bits = bitsToPeel() - 1;
     Wire sum = constantDigit(bits + 1);
     while (!pending.empty() && pending.begin()->first <= position() + bits) {
       auto limb = pending.extract(pending.begin());
@@ -117,11 +130,15 @@ private:
       throw Unsuitable("a sum is too wide for one ciphertext");
     Wire sign = builder.lookup(builder.residue(sum, bits + 1),
                                [&](int64_t x) { return x >> bits; });
+    if (bits == 0)
+      sign = builder.widen(sign, maxWordBits);
     sum = sum - (sign << bits);
-    Wire low = builder.refresh(
-        builder.residue(sum, bits + 1).within(Interval::ofBits(bits)));
+    Wire low = bits == 0 ? Wire()
+                         : builder.refresh(builder.residue(sum, bits + 1)
+                                               .within(Interval::ofBits(bits)));
     Wire rest = builder.divide(sum - low, bits + 1);
-    finishDigit(low, bits);
+    if (bits)
+      finishDigit(low, bits);
     finishDigit(sign, 1);
     postpone(rest, position());
     return true;
@@ -260,6 +277,7 @@ private:
   Builder &builder;
   Carry carry;
   unsigned columnBits;
+  uint64_t cuts;
   Digits digits;
   /// What is left of the number: limbs by shift, and a constant that counts
   /// from position().
@@ -272,9 +290,9 @@ private:
 } // namespace
 
 Digits propagateCarries(Builder &builder, CarrySave sum, const Range &range,
-                        Carry carry, unsigned columnBits) {
+                        Carry carry, unsigned columnBits, uint64_t cuts) {
   return CarryPropagation(builder, sum, carry,
-                          columnBits ? columnBits : builder.digitBits())
+                          columnBits ? columnBits : builder.digitBits(), cuts)
       .run(range);
 }
 

@@ -76,8 +76,9 @@ inline Interval fromZero(const Range &range) {
 
 /// The digits of `sum`, which lies in `range`. All are emitted; those that
 /// nothing reads cost nothing. They have `columnBits`, or else the profile's
-/// width.
+/// width. A wide limb is peeled so that digits start at the bits set in `cuts`.
 Digits propagateCarries(Builder &builder, CarrySave sum, const Range &range,
-                        Carry carry, unsigned columnBits = 0);
+                        Carry carry, unsigned columnBits = 0,
+                        uint64_t cuts = 0);
 
 } // namespace lutsmith::plan

@@ -82,7 +82,7 @@ std::vector<Field> Encoded::partition(Field whole, unsigned width) {
 Digits Encoded::makeDigits() {
   if (!isSliced())
     return propagateCarries(builder, carrySave(), range,
-                            Carry(builder.profile[Setting::Carry]));
+                            Carry(builder.profile[Setting::Carry]), 0, cuts);
   Digits result;
   unsigned width = builder.digitBits();
   while (spanBits(shiftRight(range, result.topShift())) > width)

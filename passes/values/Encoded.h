@@ -50,6 +50,8 @@ public:
   Builder &builder;
   const Range range;
   const uint32_t lanes;
+  /// See Site::cuts.
+  uint64_t cuts = 0;
 
   /// Limbs whose carries may be waiting.
   const CarrySave &carrySave();
