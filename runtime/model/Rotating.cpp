@@ -60,12 +60,29 @@ Duration combiningCost(Ring ring, const SmallKey &key) {
   return readingCost(ring, key, perEntryFromMemory);
 }
 
+/// Each bit of a block multiplies every row by its monomial, and by its matrix.
+Duration blocksCost(Ring ring, const SmallKey &key) {
+  constexpr Picoseconds fromL2{94}, fromL3{108};
+  constexpr int64_t l2Bytes = 640 << 10;
+  int64_t rows = key.rotation.levels * columnsOf(ring);
+  int64_t entries = matrixSize(ring, key.rotation, columnsOf(ring));
+  bool fitsL2 = 8 * key.blockLength() * entries <= l2Bytes;
+  Picoseconds bit =
+      (entries + rows * ring.polynomialSize) * (fitsL2 ? fromL2 : fromL3);
+  return rounded(
+      key.dimension * bit +
+      groupsOf(key) *
+          transformsTime(ring, rows, !hasNarrowAccumulator(key.rotation)));
+}
+
 Duration arithmeticCost(Ring ring, const SmallKey &key) {
+  if (key.blockLength() > 1)
+    return blocksCost(ring, key);
   Duration chain = chainCost(ring, key);
   if (byAutomorphisms(key))
     return chain +
            mostAutomorphisms(ring, key) * automorphismCost(ring, key.rotation);
-  return key.groupSize() == 1 ? chain : chain + combiningCost(ring, key);
+  return key.unfolding() == 1 ? chain : chain + combiningCost(ring, key);
 }
 
 } // namespace
@@ -115,11 +132,13 @@ Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
   if (key.groupSize() == 1)
     arithmetic = arithmetic * (2 * extension * extension + 1) /
                  (3 * extension * extension);
-  // The key streams in behind the arithmetic, and slows it a little. The rate
-  // is that of a busy machine; an idle one is up to half as fast again.
-  constexpr Picoseconds perStreamedEntry{500};
+  // The spectra of several parts outgrow the first-level cache.
+  else if (extension > 2)
+    arithmetic = arithmetic * 9 / 8;
+  // The key streams in behind the arithmetic, and slows it somewhat.
+  constexpr Picoseconds perStreamedEntry{400};
   Duration streaming = readingCost(ring, key, perStreamedEntry);
-  Duration stalls = std::max(streaming - arithmetic, streaming / 10);
+  Duration stalls = std::max(streaming - arithmetic, streaming * 3 / 10);
   bool alone = extensionLog > 0 || byAutomorphisms(key);
   return alone ? Cost{arithmetic + stalls, 0ns} : Cost{arithmetic, stalls};
 }

@@ -41,11 +41,10 @@ struct Group {
   const uint32_t *exponents = nullptr;
 };
 
-inline constexpr uint32_t maxBlockBits = 4;
+inline constexpr uint32_t maxBlockBits = 4, maxBlockColumns = 9;
 
 /// Key bits that each have a matrix and an exponent e. They stand for the sum
-/// of those matrices, each times X^e - 1. The matrices are set as one, with the
-/// rows of each bit in turn.
+/// of those matrices, each times X^e - 1.
 struct Block {
   uint32_t bits = 0;
   /// The exponents are those of a ring 2^this times larger. The product's shape
@@ -133,6 +132,9 @@ struct Kernels {
                        double *matrices, double *scratch);
   void (*sumGroup)(const Roots &, Shape, Group, const double *matrices,
                    double *sum);
+  /// As arrangeGroup, for the calls that take a Block.
+  void (*arrangeBlock)(const Roots &, Shape shape, uint32_t bits,
+                       double *matrices, double *scratch);
 
   /// sum += weight · term.
   void (*multiplyAdd)(uint64_t *sum, const uint64_t *term, uint64_t weight,

@@ -46,6 +46,7 @@ template <class Isa> constexpr Kernels makeKernels(const char *name) {
           multiply<Isa, uint64_t>,
           arrangeGroup<Isa>,
           sumGroup<Isa>,
+          arrangeBlock<Isa>,
           multiplyAdd<Isa>,
           subtractRows<Isa>,
           addRingTile<Isa>};

@@ -38,18 +38,16 @@ void setEntry(const Roots &roots, Shape shape, double *matrix, size_t row,
 
 /// Finishes the transform of some leaves, multiplies, and starts back.
 template <class Isa> struct LeafProduct {
-  static constexpr int lanes = Isa::lanes;
-
   Walk<Isa> &walk;
   const Complex<Isa> *matrix;
-  /// One leaf of each row, and room for as many again for each bit of a block.
+  /// One leaf of each row.
   Complex<Isa> *factors;
   Group group;
   Block block;
 
   void operator()(size_t first, size_t count) const {
     if (block.bits)
-      return multiplyBlock(first, count);
+      return multiplyBlocks(first, count);
     if (!group.exponents)
       return multiplyPlain(first, count);
     withTerms(group.bits, [&]<int Terms>() {
@@ -59,63 +57,61 @@ template <class Isa> struct LeafProduct {
   }
 
   [[gnu::noinline]] void multiplyPlain(size_t first, size_t count) const {
+    constexpr int lanes = Isa::lanes;
     Walk<Isa> local = walk;
+    const Complex<Isa> *entry =
+        matrix + first * local.columns * local.rows * lanes;
     for (size_t leaf = first; leaf < first + count; ++leaf) {
       Leaf<Isa> butterflies(local.roots, leaf);
-      finishRows(local, leaf, butterflies);
-      startColumns(local, leaf, butterflies, factors, local.rows, 0,
-                   local.columns);
-    }
-    walk.prefetcher = local.prefetcher;
-  }
-
-  [[gnu::noinline]] void multiplyBlock(size_t first, size_t count) const {
-    Walk<Isa> local = walk;
-    size_t rows = local.rows >> block.partsLog;
-    size_t columns = local.columns >> block.partsLog;
-    Complex<Isa> *turned = factors + local.rows * lanes;
-    for (size_t leaf = first; leaf < first + count; ++leaf) {
-      Leaf<Isa> butterflies(local.roots, leaf);
-      finishRows(local, leaf, butterflies);
-      for (size_t part = 0; part >> block.partsLog == 0; ++part) {
-        turnRows(turned, factors, rows, local.roots, leaf, block, part,
-                 local.prefetcher);
-        startColumns(local, leaf, butterflies, turned, block.bits * rows,
-                     part * columns, columns);
+      for (size_t row = 0; row < local.rows; ++row) {
+        butterflies.forward(factors + row * lanes,
+                            local.spectrum(row) + leaf * lanes);
+        local.prefetcher.template advance<2 * lanes>();
+      }
+      for (size_t column = 0; column < local.columns; ++column) {
+        Complex<Isa> sums[lanes];
+        sumProducts(sums, entry, local.rows, local.prefetcher);
+        entry += local.rows * lanes;
+        butterflies.backward(local.spectrum(column) + leaf * lanes, sums);
+        local.prefetcher.template advance<2 * lanes>();
       }
     }
     walk.prefetcher = local.prefetcher;
   }
 
-  LUTSMITH_INLINE void finishRows(Walk<Isa> &local, size_t leaf,
-                                  const Leaf<Isa> &butterflies) const {
-    for (size_t row = 0; row < local.rows; ++row) {
-      butterflies.forward(factors + row * lanes,
-                          local.spectrum(row) + leaf * lanes);
-      local.prefetcher.template advance<2 * lanes>();
+  [[gnu::noinline]] void multiplyBlocks(size_t first, size_t count) const {
+    constexpr int lanes = Isa::lanes;
+    for (size_t leaf = first; leaf < first + count; ++leaf) {
+      Leaf<Isa> butterflies(walk.roots, leaf);
+      Prefetcher<Isa> prefetcher = walk.prefetcher;
+      for (size_t row = 0; row < walk.rows; ++row) {
+        butterflies.forward(factors + row * lanes,
+                            walk.spectrum(row) + leaf * lanes);
+        prefetcher.template advance<2 * lanes>();
+      }
+      walk.prefetcher = prefetcher;
+      multiplyBlock(walk, leaf, block, matrix, factors);
+      prefetcher = walk.prefetcher;
+      for (size_t column = 0; column < walk.columns; ++column) {
+        butterflies.backward(walk.spectrum(column) + leaf * lanes);
+        prefetcher.template advance<2 * lanes>();
+      }
+      walk.prefetcher = prefetcher;
     }
   }
 
-  /// Multiplies `rows` rows by the matrix, into the spectra from `first` on.
-  LUTSMITH_INLINE void startColumns(Walk<Isa> &local, size_t leaf,
-                                    const Leaf<Isa> &butterflies,
-                                    const Complex<Isa> *row0, size_t rows,
-                                    size_t first, size_t columns) const {
-    const Complex<Isa> *entries = matrix + leaf * columns * rows * lanes;
-    for (size_t column = 0; column < columns; ++column) {
-      Complex<Isa> sums[lanes];
+  LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
+                                   const Complex<Isa> *entries, size_t rows,
+                                   Prefetcher<Isa> &prefetcher) const {
+    constexpr int lanes = Isa::lanes;
+    LUTSMITH_UNROLL
+    for (int i = 0; i < lanes; ++i)
+      sums[i] = times(factors[i], entries[i]);
+    for (size_t row = lanes; row < rows * lanes; row += lanes) {
       LUTSMITH_UNROLL
       for (int i = 0; i < lanes; ++i)
-        sums[i] = times(row0[i], entries[i]);
-      for (size_t row = lanes; row < rows * lanes; row += lanes) {
-        LUTSMITH_UNROLL
-        for (int i = 0; i < lanes; ++i)
-          sums[i] = addProduct(sums[i], row0[row + i], entries[row + i]);
-        local.prefetcher.template advance<lanes / 2>();
-      }
-      entries += rows * lanes;
-      butterflies.backward(local.spectrum(first + column) + leaf * lanes, sums);
-      local.prefetcher.template advance<2 * lanes>();
+        sums[i] = addProduct(sums[i], factors[row + i], entries[row + i]);
+      prefetcher.template advance<lanes / 2>();
     }
   }
 };
@@ -137,10 +133,10 @@ Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
     perColumn = walk.rows * Isa::lanes / stripWidth *
                 fetchesFor(workOfEntry((1 << group.bits) - 1));
   size_t perLeaf = walk.columns * perColumn;
-  if (block.bits) {
-    size_t rows = block.bits * walk.rows, ofPart = rows >> block.partsLog;
-    perLeaf = (rows + walk.columns * (ofPart - 1)) * fetchesFor(Isa::lanes / 2);
-  }
+  if (size_t columns = walk.columns >> block.partsLog; block.bits)
+    perLeaf = block.bits * walk.rows * Isa::lanes /
+              blockStripWidth<Isa>(columns) *
+              fetchesFor(workOfBlockRow<Isa>(columns));
   size_t fetches =
       perSpectrum * (walk.rows + walk.columns) + walk.leaves() * perLeaf;
   size_t bytesEach = (size * sizeof(double) + fetches - 1) / fetches;
@@ -204,8 +200,7 @@ void multiply(const Roots &roots, const Product<Word> &product,
                                   product.group, product.block);
   Complex<Isa> *factors =
       walk.spectrum(walk.rows > walk.columns ? walk.rows : walk.columns);
-  auto *digits = reinterpret_cast<int32_t *>(factors + (1 + maxBlockBits) *
-                                                           walk.rows * lanes);
+  auto *digits = reinterpret_cast<int32_t *>(factors + walk.rows * lanes);
 
   for (size_t input = 0; input < shape.inputs; ++input) {
     const Word *subtrahend = product.subtrahend;

@@ -90,8 +90,7 @@ size_t Transform::scratchSize(Shape shape) const {
   size_t rows = shape.inputs * shape.levels, lanes = chosen->lanes;
   size_t spectra = std::max<size_t>(rows, shape.outputs);
   return spectra * (polynomialSize + spectrumPadding) +
-         (1 + maxBlockBits) * rows * 2 * lanes * lanes +
-         shape.levels * polynomialSize / 2;
+         rows * 2 * lanes * lanes + shape.levels * polynomialSize / 2;
 }
 
 } // namespace lutsmith::simd

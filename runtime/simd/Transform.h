@@ -46,7 +46,7 @@ public:
   void multiply(const Product<uint64_t> &product, double *scratch) const {
     chosen->multiplyWide(roots(), product, scratch);
   }
-  /// Doubles enough for arrangeGroup: one leaf of each matrix.
+  /// Doubles enough to arrange a group or a block: one leaf of each matrix.
   size_t arrangingSize(Shape shape, uint32_t bits) const {
     return matrixSize(shape) / polynomialSize * 2 * chosen->lanes *
                chosen->lanes
@@ -55,6 +55,10 @@ public:
   void arrangeGroup(Shape shape, uint32_t bits, double *matrices,
                     double *scratch) const {
     chosen->arrangeGroup(roots(), shape, bits, matrices, scratch);
+  }
+  void arrangeBlock(Shape shape, uint32_t bits, double *matrices,
+                    double *scratch) const {
+    chosen->arrangeBlock(roots(), shape, bits, matrices, scratch);
   }
   void sumGroup(Shape shape, Group group, const double *matrices,
                 double *sum) const {

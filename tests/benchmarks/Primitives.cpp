@@ -29,7 +29,8 @@ Parameters bootstrapParameters(Ring ring, Gadget keySwitch, Gadget rotation) {
 }
 
 Parameters selectorParameters(Ring ring, Gadget trace, Gadget selector) {
-  return {ring, {}, trace, model::Selectors{selector, switchGadget}, {}};
+  return {
+      ring, {}, trace, model::Selectors{selector, switchGadget, {}, true}, {}};
 }
 
 model::Duration chunkTime(model::Cost cost, size_t count) {
@@ -169,6 +170,9 @@ auto rotatingShapes(std::vector<int64_t> rotatings, const char *name,
         ->ArgsProduct({{2}, {1024}, {16}, {2}, rotatings, values})
         ->ArgsProduct({{1}, {2048}, {22}, {1}, rotatings, values})
         ->ArgsProduct({{1}, {2048}, {16}, {2}, rotatings, values})
+        ->ArgsProduct({{1}, {2048}, {9}, {4}, rotatings, values})
+        ->ArgsProduct({{2}, {1024}, {12}, {3}, rotatings, values})
+        ->ArgsProduct({{4}, {512}, {16}, {2}, rotatings, values})
         ->Unit(benchmark::kMillisecond);
   };
 }
@@ -189,7 +193,7 @@ void extending(State &state) {
                                   extensionLog);
   measureChunk(state, parameters, extensionLog, 1, 1, chunkTime(cost, 1));
 }
-BENCHMARK(extending)->Apply(rotatingShapes({0, 6, 7}, "extension", {1, 3}));
+BENCHMARK(extending)->Apply(rotatingShapes({0, 7}, "extension", {1, 3}));
 
 /// Several tables on one input.
 void sharing(State &state) {
@@ -238,7 +242,8 @@ void selectorLifting(State &state) {
   auto levels = randomArray<uint64_t>(gadget.levels * lweSize(ring));
   Array<double> selector(ggswSize(ring, gadget));
   Workspace workspace;
-  measure(state, model::selectorCost(ring, traceGadget, {gadget, switchGadget}),
+  measure(state,
+          model::selectorCost(ring, traceGadget, *keys.parameters.selectors),
           [&] { liftSelector(selector, levels, keys, workspace); });
 }
 BENCHMARK(selectorLifting)->Apply(selectorShapes);
@@ -295,7 +300,12 @@ void circuitBootstrapping(State &state) {
   Ring ring = ringOf(state);
   Gadget gadget = gadgetAt(state, 2);
   Parameters parameters = selectorParameters(ring, traceGadget, gadget);
-  parameters.smallKeys = {{660, {2, 6}, {16, 2}}};
+  parameters.smallKeys = {{672,
+                           {2, 6},
+                           {16, 2},
+                           0,
+                           model::Switching::InRing,
+                           model::Rotating::InBlocksOf4}};
   EvaluationKeys keys = keysFor(parameters);
   auto input = randomArray<uint64_t>(lweSize(ring));
   Array<uint64_t> accumulator(glweSize(ring));

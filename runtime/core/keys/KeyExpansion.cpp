@@ -123,11 +123,14 @@ void expandMatrixPiece(EvaluationKeys &keys, const KeyPiece &piece,
   if (piece.index < ring.glweDimension)
     keys.bootstrap[piece.key].encryptedZeros[piece.index] = std::move(lastRow);
   const model::SmallKey &key = keys.parameters.smallKeys[piece.key];
-  if (key.unfolding() > 1) {
+  if (key.groupSize() > 1) {
     simd::Shape shape = ggswShape(ring, key.rotation);
     uint32_t bits = groupBits(key, piece.index);
     Array<double> scratch(keys.transform.arrangingSize(shape, bits));
-    keys.transform.arrangeGroup(shape, bits, matrix, scratch.data());
+    if (key.blockLength() > 1)
+      keys.transform.arrangeBlock(shape, bits, matrix, scratch.data());
+    else
+      keys.transform.arrangeGroup(shape, bits, matrix, scratch.data());
   }
 }
 
