@@ -69,6 +69,62 @@ def check():
     assert found == pytest.approx(wanted, abs=1e-5)
 
 
+def check_own_layers():
+    import pickle
+
+    import numpy as np
+    import pytest
+    import torch
+
+    from lutsmith import ArgumentError, CompileError, ml
+
+    nn = ml.nn
+    torch.manual_seed(0)
+    rows = torch.rand(64, 2, 6, 6)
+    targets = (rows[:, 0, :3].mean((1, 2)) > rows[:, 0, 3:].mean((1, 2))).long()
+    new_rows = 3 * torch.randn(32, 2, 6, 6)
+
+    def trained(*layers):
+        model = nn.Sequential(*layers)
+        optimiser = torch.optim.Adam(model.parameters(), 0.01)
+        for _ in range(40):
+            optimiser.zero_grad()
+            torch.nn.functional.cross_entropy(model(rows), targets).backward()
+            optimiser.step()
+        return model.eval().requires_grad_(False)
+
+    dense = trained(
+        nn.Input(bits=1), torch.nn.Flatten(), nn.Linear(72, 12, nn.Sine()),
+        nn.Linear(12, 6, nn.ReLU(bits=2)), nn.Output(6, 2, sum_bits=6),
+    )  # fmt: skip
+    assert (dense(rows).argmax(axis=1) == targets).float().mean() > 0.8
+    assert dense.layers[3].integer_weights().abs().sum(axis=1).max() * 3 < 2**4
+    private = ml.compile(dense, rows, sanitize=False)
+    assert private.circuit.stats.blind_rotations <= 12 + 6
+    assert np.array_equal(pickle.loads(pickle.dumps(private)).predict(new_rows), dense(new_rows))
+    assert np.array_equal(private.predict(new_rows[:1], fhe="execute"), dense(new_rows[:1]))
+
+    convolution = trained(
+        nn.Input(bits=2, low=[[[-1]], [[0]]], high=2), nn.Conv2d(2, 3, 3, nn.ReLU(), padding=1),
+        torch.nn.MaxPool2d(2, stride=1), nn.Conv2d(3, 4, (2, 3), nn.Sine(bits=1), (1, 2), (0, 1)),
+        nn.SumPool2d(2), torch.nn.Flatten(), torch.nn.Dropout(), nn.Output(8, 2),
+    )  # fmt: skip
+    private = ml.compile(convolution.train(), rows, sanitize=False)
+    wanted = convolution.eval()(new_rows)
+    assert np.array_equal(private.predict(new_rows), wanted)
+    assert np.array_equal(private.predict(new_rows[:2], fhe="simulate"), wanted[:2])
+
+    with pytest.raises(ArgumentError, match="layer 1, a Tanh"):
+        nn.Sequential(nn.Input(1), torch.nn.Tanh(), nn.Output(4, 2))
+    with pytest.raises(ArgumentError, match="cannot hold even one level of 5 bits"):
+        nn.Sequential(nn.Input(5), nn.Linear(4, 4, nn.ReLU()), nn.Output(4, 2))
+    with pytest.raises(CompileError, match=r"layer 2 \(Linear\) cannot take \(36,\)"):
+        ml.compile(dense, rows[:, :1])
+    with pytest.raises(CompileError, match=r"must be a lutsmith\.ml\.nn\.Sequential"):
+        ml.compile(torch.nn.Sequential(torch.nn.Tanh(), dense), rows)
+
+
 if __name__ == "__main__":
     sys.path.append(sys.argv[1])  # Last, so that every other package is the one that is tested.
     check()
+    check_own_layers()

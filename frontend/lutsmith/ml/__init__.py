@@ -9,12 +9,15 @@ needs no secret, such as scaling the features or a last softmax, is left to the 
     steps/             what the client does to a row, as plain data
     models/            trees and networks in floats
     hybrid             a model whose first layers run on the client
+    nn/                PyTorch layers that train in integers; imported only by those who use them
     importers/         from each library's models to those
     quantisation/      from those to integers
     codec, client      rows into a circuit's arguments, and its results into answers
     estimator          `compile`; portable keeps local paths out of its pickles
     reports            `report`
 """
+
+import importlib as _importlib
 
 from lutsmith.circuits.extras import requires_extra as _requires_extra
 
@@ -26,5 +29,13 @@ with _requires_extra("ml"):
     from lutsmith.ml.reports import Report, report
 
 _migration.alias_moved_modules()
+
+
+def __getattr__(name: str) -> object:
+    """`nn` needs PyTorch, which is slow to import and may be missing."""
+    if name == "nn":
+        return _importlib.import_module("lutsmith.ml.nn")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = ["Client", "Estimator", "Hybrid", "Report", "compile", "report"]

@@ -12,9 +12,11 @@ calibration rows, and refused if it answers otherwise than the original.
     onnx_operators, onnx_windows  each operator; the windows of convolutions and pools
     onnx_quantisers               QuantizeLinear and DequantizeLinear
     client_graphs                 the layers that the client runs
+    own_layers                    networks of lutsmith.ml.nn
 """
 
 import os
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +31,12 @@ from lutsmith.ml.importers.pipelines import import_estimator
 
 def _is_network(model: Any) -> bool:
     return isinstance(model, str | os.PathLike) or library_of(model) in ("onnx", "torch")
+
+
+def _is_own_network(model: Any) -> bool:
+    """Found without importing PyTorch."""
+    layers = sys.modules.get("lutsmith.ml.nn")
+    return layers is not None and isinstance(model, layers.Sequential)
 
 
 def _import_hybrid(model: Hybrid, rows: Any) -> Imported:
@@ -47,6 +55,10 @@ def _import_hybrid(model: Hybrid, rows: Any) -> Imported:
 def import_model(model: Any, calibration_rows: Any) -> Imported:
     if isinstance(model, Hybrid):
         return _import_hybrid(model, calibration_rows)
+    if _is_own_network(model):
+        from lutsmith.ml.importers.own_layers import import_sequential
+
+        return import_sequential(model, calibration_rows)
     if _is_network(model):
         with requires_extra("ml"):
             from lutsmith.ml.importers.onnx_models import import_network

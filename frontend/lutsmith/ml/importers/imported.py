@@ -36,6 +36,8 @@ class Imported:
     can_classify: bool
     labels: Array | None = None
     """The class that the library itself gives each calibration row, as an index."""
+    feature_values: Array | None = None
+    """If the client may be rounding the features to a grid: rows that show its steps and ends."""
 
     def scores(self, rows: Any) -> Array:
         table = steps.apply(self.preprocessing, as_table(rows, self.shape, self.names))

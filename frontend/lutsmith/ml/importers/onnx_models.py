@@ -28,6 +28,8 @@ _UNROUNDED_AGREEMENT, _UNROUNDED_ERROR = 0.9975, 0.005
 """Dropping the last rounding may use half the rows and half the error that a network may lose."""
 _ROWS_AT_ONCE = 256
 """Scoring holds every unit of every row."""
+_SWEPT_ROWS, _FAR = 256, 1e9
+"""Random values seldom all miss a grid's odd levels; any quantiser saturates so many spans away."""
 
 
 class _Read(NamedTuple):
@@ -145,6 +147,21 @@ def _without_last_rounding(imported: Imported, read: _Read, model: Any) -> Impor
     return replace(imported, model=other.network, labels=winners(scores[0]))
 
 
+def _swept(reading: list[steps.Step], rows: Array) -> Array | None:
+    """What the client makes of values all over each feature's range, and far past its ends."""
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    places = np.append(
+        np.random.default_rng(0).uniform(-1, 2, _SWEPT_ROWS), np.repeat([-_FAR, _FAR], 2)
+    )
+    # A feature that hardly varied may have the grid of those that did.
+    spans = np.where(np.arange(len(places))[:, None] % 2, high - low, np.ptp(rows))
+    sweep = low + places[:, None] * spans
+    try:
+        return steps.apply(reading, Table.of(sweep)).doubles()
+    except ArgumentError:  # It takes only integers, or is not defined everywhere.
+        return None
+
+
 def import_network(source: Any, rows: Any) -> Imported:
     given_shape = calibration_shape(rows)
     if not np.all(np.isfinite(as_numbers(as_array(rows)))):
@@ -166,4 +183,6 @@ def import_network(source: Any, rows: Any) -> Imported:
         can_classify = len(network.output.bias) > 1 or head.link == "sigmoid"
         names = column_names(rows)
         imported = Imported(shape, names, reading, features, features, network, head, can_classify)
+        if read.client_value and (swept := _swept(reading, given)) is not None:
+            imported = replace(imported, feature_values=np.vstack([swept, features]))
         return _without_last_rounding(imported, read, model)

@@ -25,6 +25,17 @@ def _refuse_brevitas(module: Any) -> None:
             )
 
 
+def _refuse_own_layers(module: Any) -> None:
+    """Exported, they would lose their bounds."""
+    for name, part in module.named_modules():
+        if type(part).__module__.startswith("lutsmith.ml.nn."):
+            raise CompileError(
+                f"the layer {name or type(part).__name__!r} is from lutsmith.ml.nn,"
+                " so the whole model must be a lutsmith.ml.nn.Sequential",
+                "put the layers before it on the client, with ml.Hybrid(front, sequential)",
+            )
+
+
 def _example(module: Any, row: Array) -> Any:
     """Floats, unless the module fails on them and the row could be tokens."""
     import torch
@@ -50,6 +61,7 @@ def export(module: Any, row: Array) -> Any:
         warnings.catch_warnings(),
     ):
         _refuse_brevitas(module)
+        _refuse_own_layers(module)
         frozen = copy.deepcopy(module).float().cpu().eval()
         options: dict[str, Any] = {"verbose": False}
         for part in frozen.modules():

@@ -1,18 +1,21 @@
 """A network in integers, which runs in NumPy and traces into a circuit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from lutsmith.base import limits
 from lutsmith.base.numeric import Array
 from lutsmith.helpers import approximate_shift
-from lutsmith.ir.trace import current
 from lutsmith.ml.models.networks import Affine, Maxima, all_units
 from lutsmith.ml.quantisation import misreading
 from lutsmith.ml.quantisation.ramps import LimitedRamps, Ramps
-from lutsmith.values.traced import Traced
+from lutsmith.ml.quantisation.staircases import Staircases, read_tables
+
+_MOST_REPEATED_ENTRIES = limits.TABLE_ENTRIES // 4
+"""Of a layer. They take some seconds to plan."""
 
 
 def trace_sums(sums: Affine, units: Any) -> Any:
@@ -24,6 +27,23 @@ def trace_sums(sums: Affine, units: Any) -> Any:
     return np.einsum("ok,ok->o", units[columns], terms) + sums.bias
 
 
+def split_weights(sums: Affine, bits: int) -> tuple[Affine, Affine]:
+    """High and low. Both parts of a weight have its sign, so their ranges add up to the sum's."""
+    high = Affine((sums.weights / 2**bits).trunc().astype(np.int64), sums.bias >> bits)
+    return high, Affine(sums.weights - high.weights * 2**bits, sums.bias - (high.bias << bits))
+
+
+def _trace_by_digits(sums: Affine, units: Any, bits: int) -> Any:
+    """One narrow sum for each digit of the weights, with carries from each to the next."""
+    lowest, carry, place = 0, 0, 0
+    while abs(sums.weights).max() >> bits:
+        sums, low = split_weights(sums, bits)
+        part = trace_sums(low, units) + carry
+        lowest, carry, place = lowest + (part % 2**bits << place), part >> bits, place + bits
+    part = trace_sums(sums, units) + carry
+    return ((part >> 1) << place + 1) + (part % 2 << place) + lowest
+
+
 def _trace_shifted(sums: Affine, units: Any, shift: int, is_wide: bool) -> Any:
     """A wide sum is taken in two narrower ones, of the weights' high bits and of their low bits.
 
@@ -32,9 +52,7 @@ def _trace_shifted(sums: Affine, units: Any, shift: int, is_wide: bool) -> Any:
     bits = min(shift, int(abs(sums.weights).max()).bit_length() // 2) if is_wide else 0
     if not bits:
         return trace_sums(sums, units) >> shift
-    # Both parts of a weight have its sign, so that their ranges add up to the sum's own.
-    high = Affine((sums.weights / 2**bits).trunc().astype(np.int64), sums.bias >> bits)
-    low = Affine(sums.weights - high.weights * 2**bits, sums.bias - (high.bias << bits))
+    high, low = split_weights(sums, bits)
     return trace_sums(high, units) + (trace_sums(low, units) >> bits) >> shift - bits
 
 
@@ -52,32 +70,44 @@ class Tables:
         sums = self.sums(units)
         if self.deviation:
             sums = misreading.with_noise(sums, self.deviation * 2**self.shift)
-        indices = (sums >> self.shift) + self.approximate
-        return self.tables[np.arange(len(self.tables)), indices]
+        return np.asarray(self.trace(sums >> self.shift))
 
-    def trace(self, indices: Any) -> Traced:
-        count = len(self.tables)
-        # The tracer knows one range for a whole tensor, so indexing would widen these tables.
-        node = current().graph.add(
-            "lookup",
-            [indices.node()],
-            count,
-            (int(self.tables.min()), int(self.tables.max())),
-            tables=self.tables,
-            origins=np.array([-int(self.approximate)]),
-            numbers=np.arange(count),
-        )
-        return Traced.of(node, (count,))
+    def trace(self, indices: Any) -> Any:
+        return read_tables(self.tables, indices, -int(self.approximate))
+
+
+@dataclass(frozen=True)
+class PeriodicTables:
+    """Only the low bits of a sum count, so its table is short however wide the sum is."""
+
+    sums: Affine
+    tables: Array
+    """[neurons, period]"""
+    greatest_sum: int
+    shift: int = 0
+
+    def __call__(self, units: Array) -> Array:
+        return np.asarray(self.trace(self.sums(units)))
+
+    def trace(self, sums: Any) -> Any:
+        """The planner sees that a table repeats, whereas a remainder may cost it two rotations."""
+        period = self.tables.shape[1]
+        repeats = self.greatest_sum // period + 1
+        if repeats * self.tables.size > _MOST_REPEATED_ENTRIES:
+            return read_tables(self.tables, sums % period)
+        return read_tables(np.tile(self.tables, repeats), sums)
 
 
 @dataclass(frozen=True)
 class IntegerNetwork:
-    layers: Sequence[Tables | Ramps | LimitedRamps | Maxima]
+    layers: Sequence[Tables | PeriodicTables | Staircases | Ramps | LimitedRamps | Maxima]
     output: Affine
     shift: int = 0
     """How many low bits of the scores are dropped."""
     wide: frozenset[int] = frozenset()
     """The layers whose sums are too wide to take at once. The scores count as the last layer."""
+    digit_bits: Mapping[int, int] | None = None
+    """Of the weights, for each layer whose sums are that wide and keep all their bits."""
 
     def evaluate(self, levels: Array) -> Array:
         """Approximate tables are misread as often as under encryption."""
@@ -91,10 +121,14 @@ class IntegerNetwork:
             elif isinstance(layer, Tables) and layer.approximate:
                 outputs = layer.trace(approximate_shift(trace_sums(layer.sums, units), layer.shift))
             else:
-                shifted = _trace_shifted(layer.sums, units, layer.shift, at in self.wide)
-                outputs = layer.trace(shifted)
+                outputs = layer.trace(self._trace_sums(at, layer.sums, units, layer.shift))
             units = np.concatenate([units, outputs])
-        return _trace_shifted(self.output, units, self.shift, len(self.layers) in self.wide)
+        return self._trace_sums(len(self.layers), self.output, units, self.shift)
+
+    def _trace_sums(self, at: int, sums: Affine, units: Any, shift: int) -> Any:
+        if self.digit_bits and at in self.digit_bits:
+            return _trace_by_digits(sums, units, self.digit_bits[at]) >> shift
+        return _trace_shifted(sums, units, shift, at in self.wide)
 
     @property
     def is_noisy(self) -> bool:

@@ -1,5 +1,6 @@
 """Chooses how a model becomes integers."""
 
+import contextlib
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,10 +11,12 @@ from lutsmith.ml.inputs.rows import as_array
 from lutsmith.ml.models.forests import Forest
 from lutsmith.ml.models.heads import PairsHead
 from lutsmith.ml.models.neighbours import Neighbours
+from lutsmith.ml.models.networks import Network
 from lutsmith.ml.models.pairs import Election
 from lutsmith.ml.quantisation.binned_forests import binned_forest
 from lutsmith.ml.quantisation.bits import Bits
 from lutsmith.ml.quantisation.exact_forests import exact_forest
+from lutsmith.ml.quantisation.exact_networks import exact_network, has_wide_neurons, sum_bits
 from lutsmith.ml.quantisation.fidelity import Original
 from lutsmith.ml.quantisation.integer_elections import IntegerElection
 from lutsmith.ml.quantisation.integer_linear import precise_linear
@@ -57,9 +60,27 @@ def quantise(imported: Imported, original: Original, settings: Settings) -> Quan
             clips,
             settings.approximate,
         )
-    if model.layers:
-        return cheapest_network(model, original, clips, settings.approximate, settings.narrows)
-    return precise_linear(model, original, clips, settings.narrows)
+    return _faithful_network(model, imported, original, settings)
+
+
+def _faithful_network(
+    model: Network, imported: Imported, original: Original, settings: Settings
+) -> Quantised:
+    """On its own grids if it has any, unless they are so fine that coarser ones serve as well."""
+
+    def search() -> Quantised:
+        clips, narrows = settings.clips, settings.narrows
+        if model.layers:
+            return cheapest_network(model, original, clips, settings.approximate, narrows)
+        return precise_linear(model, original, clips, narrows)
+
+    values = imported.feature_values
+    if values is None or not (exact := exact_network(model, values, original)):
+        return search()
+    if has_wide_neurons(exact):
+        with contextlib.suppress(CompileError):
+            return min(exact, search(), key=lambda each: sum_bits(each, original.features))
+    return exact
 
 
 def _election(model: Election, imported: Imported, settings: Settings) -> Quantised:
