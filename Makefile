@@ -60,7 +60,8 @@ format: .venv/installed
 # Whole programs, against the peers; `benchmark` times the primitives.
 bench: build
 	"$(BIN)/python" tests/benchmarks/resources.py
-	"$(BIN)/python" tests/benchmarks/compare.py $(WORKLOADS)
+	"$(BIN)/python" tests/benchmarks/compare.py $(WORKLOADS); status=$$?; \
+	  $(if $(WORKLOADS),,"$(BIN)/python" tests/benchmarks/compare_large_models.py &&) exit $$status
 
 benchmark: build/build.ninja
 	"$(BIN)/cmake" --build build --target benchmarks

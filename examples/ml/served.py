@@ -15,19 +15,17 @@ from lutsmith import ml
 
 
 def publish(folder: Path) -> None:
-    """The model's owner keeps one file, and hands out the other."""
     iris = load_iris()
     model = RandomForestClassifier(20, max_depth=3, random_state=0)
     private = ml.compile(model.fit(iris.data, iris.target_names[iris.target]), iris.data)
     private.server.save(folder / "iris.server")
-    private.client.save(folder / "iris.client")
 
 
-def ask(folder: Path, url: str, token: str) -> None:
-    client = ml.Client.load(folder / "iris.client")
-    client.keygen()
-    flowers = client.encrypt([[5.0, 3.4, 1.5, 0.2], [6.7, 3.0, 5.6, 2.2]])
+def ask(url: str, token: str) -> None:
     with ls.RemoteServer(url, token) as server:
+        client = server.download_client()
+        client.keygen()
+        flowers = client.encrypt([[5.0, 3.4, 1.5, 0.2], [6.7, 3.0, 5.6, 2.2]])
         results = server.run_many(flowers, evaluation_keys=client.evaluation_keys)
     print(*client.decrypt(results))
 
@@ -39,7 +37,7 @@ def main(folder: Path) -> None:
     environment = {**os.environ, "LUTSMITH_TOKEN": token}
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
-            ask(folder, server.stderr.readline().split()[-1], token)
+            ask(server.stderr.readline().split()[-1], token)
         finally:
             server.terminate()
 

@@ -207,6 +207,10 @@ class ClientProgram:
     ) -> Value:
         """An argument that hides nothing. The program must be composable."""
 
+    @property
+    def client_data(self) -> bytes:
+        """What `Program.with_client_data` was given; empty for most programs."""
+
     def without_results(self) -> ClientProgram:
         """It only encrypts. Results' ranges and the identity depend on the program's constants."""
 
@@ -226,6 +230,9 @@ class Program:
         """Reads and verifies the file that lutsmith-opt emits."""
 
     def serialize(self) -> bytes: ...
+    def with_client_data(self, data: bytes) -> Program:
+        """A copy that carries `data` for its clients. The runtime never reads it."""
+
     @property
     def client(self) -> ClientProgram: ...
     @property

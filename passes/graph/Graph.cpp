@@ -77,6 +77,10 @@ void Graph::analyse() {
   for (const Site &site : llvm::reverse(sites))
     if (site.kind == Kind::Unpack || site.kind == Kind::Assume)
       sites[site.operands[0]->id].cuts |= cutsOfOperand(site);
+  // The last bits that are read need no peel of their own.
+  for (Site &site : sites)
+    site.cuts &=
+        llvm::maskTrailingOnes<uint64_t>(std::min(site.demandedBits, 64u));
   for (Site &site : sites) {
     if (site.kind == Kind::Argument || site.kind == Kind::Carried)
       continue;

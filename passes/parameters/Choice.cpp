@@ -49,7 +49,7 @@ Time timeOfGroup(const RotationGroup &group,
     time += times({group.tables.total - group.items.total,
                    std::max(0.0, group.tables.wall - group.items.wall)},
                   Rotation, cost.perFurtherTable, speeds);
-  if (group.helped && key.unfolding() > 1)
+  if (group.helped && key.groupSize() > 1)
     time.wall -=
         savingByHelp(group, parameters.ring, key, cost.rotating, speeds);
   return time;

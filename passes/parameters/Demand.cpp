@@ -174,15 +174,8 @@ Demand DemandBuilder::finish() {
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
     addBatch(kinds, levelAndKey.first.turns,
              2 * rotationsOfLevel[levelAndKey.first] <= threads);
-  constexpr double leastHelped = 16;
-  std::map<uint32_t, double> rotationsOfKey;
-  for (const auto &[kind, group] : groups)
-    rotationsOfKey[kind.key] += group.items.total;
   for (auto &[kind, group] : groups) {
     group.kind = kind;
-    // A helper thread saves a millisecond a rotation, but needs a larger key.
-    if (rotationsOfKey[kind.key] < leastHelped)
-      group.helped = 0;
     group.tables = amountOf(tables[kind]);
     demand.groups.push_back(std::move(group));
   }

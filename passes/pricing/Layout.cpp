@@ -131,8 +131,6 @@ void Layout::findRefreshedResults() {
     }
 }
 
-/// Two rotations may round one phase differently. So a rough shift is made once
-/// and then read exactly, unless a single table is all that reads it.
 /// Those that only matrices read, with rows long enough to pay for products.
 void Layout::findPackedArguments() {
   if (inputReads.empty())
@@ -161,6 +159,8 @@ void Layout::findPackedArguments() {
   llvm::set_subtract(packedArguments, unpacked);
 }
 
+/// Two rotations may round one phase differently. So a rough shift is made once
+/// and then read exactly, unless a single table is all that reads it.
 void Layout::fuseRoughShifts() {
   for (auto [node, precision] : llvm::zip(netlist.nodes, precisions)) {
     auto *reader = std::get_if<Lookup>(&node.action);

@@ -36,7 +36,8 @@ Value PublicKey::encrypt(const format::ClientProgram &program, size_t function,
 
 PublicKey PublicKey::deserialize(format::Bytes file) {
   auto opened = format::open(file, {format::FileKind::PublicKey});
-  auto program = format::ClientProgram::read(opened.flatbuffer, {});
+  // Its identity and its bulk data are the key's, not the program's.
+  auto program = format::ClientProgram::read({{}, opened.flatbuffer, {}, {}});
   require(program.parameters.publicKey,
           "the public key's parameters leave no room for its noise");
   require(model::isSecure(program.parameters),

@@ -146,12 +146,14 @@ std::vector<Port> Signature::outputs() const {
   return ports;
 }
 
-ClientProgram ClientProgram::read(Bytes flatbuffer, Identity identity) {
-  const schema::Program &stored = verifiedProgram(flatbuffer);
-  ClientProgram half{identity,
-                     readParameters(*stored.parameters()),
-                     {},
-                     readExceptions(stored.exceptions(), flatbuffer.size())};
+ClientProgram ClientProgram::read(const OpenFile &file) {
+  const schema::Program &stored = verifiedProgram(file.flatbuffer);
+  ClientProgram half{
+      file.identity,
+      readParameters(*stored.parameters()),
+      {},
+      readExceptions(stored.exceptions(), file.flatbuffer.size()),
+      {file.bulk.begin(), file.bulk.end()}};
   require(stored.functions()->size() > 0, "the program has no function");
   for (const schema::Function *function : *stored.functions())
     half.functions.push_back(
@@ -161,9 +163,7 @@ ClientProgram ClientProgram::read(Bytes flatbuffer, Identity identity) {
 }
 
 ClientProgram ClientProgram::deserialize(Bytes file) {
-  OpenFile opened = open(file, {FileKind::ClientProgram, FileKind::Program});
-  opened.requireBulk(0);
-  return read(opened.flatbuffer, opened.identity);
+  return read(open(file, {FileKind::ClientProgram, FileKind::Program}));
 }
 
 Contents ClientProgram::contents() const {
@@ -175,7 +175,8 @@ Contents ClientProgram::contents() const {
   auto signatures = builder.CreateVector(stored);
   auto root = schema::CreateProgram(builder, keys, signatures, 0,
                                     writeExceptions(builder, exceptions));
-  return {FileKind::ClientProgram, identity, finish(builder, root), {}};
+  return {
+      FileKind::ClientProgram, identity, finish(builder, root), {clientData}};
 }
 
 const Signature &ClientProgram::function(size_t index) const {

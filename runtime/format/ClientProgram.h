@@ -32,9 +32,12 @@ struct ClientProgram {
   model::Parameters parameters;
   std::vector<Signature> functions;
   Exceptions exceptions = {};
+  /// For a layer above the runtime, which never reads it: how a model's client
+  /// prepares its rows. It is the file's bulk data.
+  std::vector<uint8_t> clientData = {};
 
-  /// Of a `Program`. Throws FormatError.
-  static ClientProgram read(Bytes flatbuffer, Identity identity);
+  /// Of a program or a client half. Throws FormatError.
+  static ClientProgram read(const OpenFile &file);
 
   /// Reads a client half, or takes the half of a whole program.
   static ClientProgram deserialize(Bytes file);

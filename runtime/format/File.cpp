@@ -153,11 +153,13 @@ Bytes firstFile(Bytes files) {
              : files;
 }
 
-std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer) {
+std::vector<uint8_t> sealProgram(Bytes flatbuffer, Bytes clientData) {
   Identity identity;
   std::copy_n(sha256({flatbuffer}).begin(), identity.size(), identity.begin());
-  return Contents{
-      FileKind::Program, identity, {flatbuffer.begin(), flatbuffer.end()}, {}}
+  return Contents{FileKind::Program,
+                  identity,
+                  {flatbuffer.begin(), flatbuffer.end()},
+                  {clientData}}
       .write();
 }
 

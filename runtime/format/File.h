@@ -72,7 +72,7 @@ bool startsAs(FileKind kind, Bytes file);
 Bytes firstFile(Bytes files);
 
 /// Makes a program file of a finished schema::Program.
-std::vector<uint8_t> sealProgram(std::span<const uint8_t> flatbuffer);
+std::vector<uint8_t> sealProgram(Bytes flatbuffer, Bytes clientData = {});
 
 template <class Container> Bytes bytesOf(const Container &items) {
   return {reinterpret_cast<const uint8_t *>(items.data()),

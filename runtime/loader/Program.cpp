@@ -97,10 +97,9 @@ StatusMerge readStatusMerge(const schema::Function &stored,
 
 Program::Program(std::vector<uint8_t> file) : bytes(std::move(file)) {
   OpenFile opened = open(bytes, {FileKind::Program});
-  opened.requireBulk(0);
   if (!opened.upgraded.empty())
     opened = open(bytes = sealProgram(opened.flatbuffer), {FileKind::Program});
-  half = ClientProgram::read(opened.flatbuffer, opened.identity);
+  half = ClientProgram::read(opened);
   const auto &stored = *schema::GetProgram(opened.flatbuffer.data());
   for (const Signature &signature : half.functions) {
     const schema::Function &function =
@@ -114,6 +113,11 @@ Program::Program(std::vector<uint8_t> file) : bytes(std::move(file)) {
                    "the merge of statuses");
   if (stored.report())
     reportText = stored.report()->string_view();
+}
+
+Program Program::withClientData(Bytes data) const {
+  return Program(
+      sealProgram(open(bytes, {FileKind::Program}).flatbuffer, data));
 }
 
 } // namespace lutsmith

@@ -23,6 +23,9 @@ public:
   Program(const Program &) = delete;
   Program(Program &&) = default;
 
+  /// See ClientProgram::clientData.
+  Program withClientData(format::Bytes data) const;
+
   format::Bytes file() const { return bytes; }
   const format::ClientProgram &client() const { return half; }
   /// Has the signature client().function(index).

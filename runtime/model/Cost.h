@@ -22,7 +22,7 @@ Cost keySwitchCost(Ring ring, const SmallKey &key);
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog);
 
 /// Of one rotation, with its pass over the key, when it has `threads` threads
-/// to itself. Only an unfolded one gains from them.
+/// to itself. Only an unfolded key and a block key gain from them.
 Duration spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads);
 
 /// Of each further table that an unfolded key rotates by the same input.

@@ -108,7 +108,9 @@ double relinearisationVariance(Ring ring, Gadget schemeSwitch);
 /// selector more than `reuse` times. The noise is a sum of few products of
 /// Gaussians, so its tail is heavier than its variance tells.
 inline double cmuxTailCharge(uint32_t depth, uint32_t reuse) {
-  // Chosen so that the exact tail of 1 to 1,024 such products is below 2^-128.
+  // Chosen so that the exact tail of any number of such products is below
+  // 2^-128. At worst, reuse leaves depth / reuse of them, each that much
+  // larger.
   constexpr double perCmux = 1.3, perReuse = 48;
   return perCmux * depth + perReuse * reuse;
 }

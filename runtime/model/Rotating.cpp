@@ -146,8 +146,11 @@ Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
 Duration spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads) {
   Cost cost = rotationCost(ring, key, 0);
   Duration alone = cost.perItem + cost.perPass;
-  if (key.unfolding() == 1 || threads == 1)
+  if (key.groupSize() == 1 || threads == 1)
     return alone;
+  // A block's product is split in two at most.
+  if (key.blockLength() > 1)
+    threads = 2;
   // Memory limits it. Fitted to two threads, and assumed to level off for more.
   constexpr uint32_t serialPercent = 56, parallelPercent = 44;
   Duration spread = alone * (serialPercent + parallelPercent / threads) / 100;

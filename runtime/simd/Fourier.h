@@ -157,14 +157,13 @@ template <class Isa> struct Walk {
   /// All passes below `node`, which holds `size` vectors. visit(first, count)
   /// takes a run of leaves, in order.
   template <class Visit> void descend(size_t node, size_t size, Visit &visit) {
-    size_t radix = radixFor<Isa>(size), childSize = size / radix;
-    if (childSize == Isa::lanes)
-      return visit(node * radix - leaves(), radix);
-    for (size_t child = node * radix; child < (node + 1) * radix; ++child) {
-      passInPlace<true>(child, childSize, rows);
-      descend(child, childSize, visit);
-      passInPlace<false>(child, childSize, columns);
-    }
+    descendSome(node, size, 0, radixFor<Isa>(size), visit);
+  }
+
+  /// The same for the lower or the upper half of the whole spectra.
+  template <class Visit> void descendHalf(size_t side, Visit &visit) {
+    size_t count = radixFor<Isa>(vectors()) / 2;
+    descendSome(1, vectors(), side * count, count, visit);
   }
 
 private:
@@ -180,6 +179,21 @@ private:
       data[i].re = x.re, data[i].im = x.im;
     }
   };
+
+  /// Below `count` of the node's children, from the `first` on.
+  template <class Visit>
+  void descendSome(size_t node, size_t size, size_t first, size_t count,
+                   Visit &visit) {
+    size_t radix = radixFor<Isa>(size), childSize = size / radix;
+    first += node * radix;
+    if (childSize == Isa::lanes)
+      return visit(first - leaves(), count);
+    for (size_t child = first; child < first + count; ++child) {
+      passInPlace<true>(child, childSize, rows);
+      descend(child, childSize, visit);
+      passInPlace<false>(child, childSize, columns);
+    }
+  }
 
   template <bool Forward>
   void passInPlace(size_t node, size_t size, size_t count) {

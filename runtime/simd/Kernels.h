@@ -53,6 +53,19 @@ struct Block {
   const uint32_t *exponents = nullptr;
 };
 
+/// Lets two threads compute one product. Each multiplies one half of the
+/// spectra, and they trade the results, so both end with the whole.
+struct Halving {
+  uint32_t side = 0;
+  /// N/2 doubles for each output: this side's, and the other's.
+  double *own = nullptr;
+  const double *other = nullptr;
+  /// Says that `own` is written, and returns whether `other` is. If not, this
+  /// side computes the other half too.
+  bool (*meet)(void *context, uint32_t side) = nullptr;
+  void *context = nullptr;
+};
+
 /// out = base + matrix · digits(X^shift · source - subtrahend), modulo X^N + 1.
 /// `out` may be any of the operands.
 template <class Word> struct Product {
@@ -73,6 +86,8 @@ template <class Word> struct Product {
   Group group = {};
   /// If it has bits, `matrix` holds all of its matrices.
   Block block = {};
+  /// If it can meet, another thread takes half of the work.
+  Halving halving = {};
 };
 
 /// About as many rows of a key switch as fit the first-level cache.

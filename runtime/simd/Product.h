@@ -119,7 +119,8 @@ template <class Isa> struct LeafProduct {
 /// Fetches `size` doubles in the course of a product.
 template <class Isa>
 Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
-                              size_t size, Group group, Block block) {
+                              size_t size, Group group, Block block,
+                              bool isHalved) {
   if (size == 0)
     return {};
   constexpr auto fetchesFor = Prefetcher<Isa>::fetchesFor;
@@ -139,6 +140,7 @@ Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
               fetchesFor(workOfBlockRow<Isa>(columns));
   size_t fetches =
       perSpectrum * (walk.rows + walk.columns) + walk.leaves() * perLeaf;
+  fetches >>= isHalved;
   size_t bytesEach = (size * sizeof(double) + fetches - 1) / fetches;
   if (bytesEach > 64 * Prefetcher<Isa>::maxRepeats)
     bytesEach = 64 * Prefetcher<Isa>::maxRepeats;
@@ -189,6 +191,24 @@ void finish(Walk<Isa> &walk, const Product<uint32_t> &product) {
   });
 }
 
+template <class Isa>
+void descendWithPartner(Walk<Isa> &walk, LeafProduct<Isa> &visit,
+                        Halving halving) {
+  size_t size = walk.roots.polynomialSize / 2, bytes = size * sizeof(double);
+  auto halfOf = [&](size_t column, size_t side) {
+    return walk.spectrum(column) + side * walk.vectors() / 2;
+  };
+  walk.descendHalf(halving.side, visit);
+  for (size_t column = 0; column < walk.columns; ++column)
+    __builtin_memcpy(halving.own + column * size, halfOf(column, halving.side),
+                     bytes);
+  if (!halving.meet(halving.context, halving.side))
+    return walk.descendHalf(1 - halving.side, visit);
+  for (size_t column = 0; column < walk.columns; ++column)
+    __builtin_memcpy(halfOf(column, 1 - halving.side),
+                     halving.other + column * size, bytes);
+}
+
 template <class Isa, class Word>
 void multiply(const Roots &roots, const Product<Word> &product,
               double *scratch) {
@@ -196,8 +216,9 @@ void multiply(const Roots &roots, const Product<Word> &product,
   Shape shape = product.shape;
   size_t size = roots.polynomialSize, half = size / 2;
   Walk<Isa> walk{roots, shape.inputs * shape.levels, shape.outputs, scratch};
-  walk.prefetcher = prefetcherFor(walk, product.upcoming, product.upcomingSize,
-                                  product.group, product.block);
+  walk.prefetcher =
+      prefetcherFor(walk, product.upcoming, product.upcomingSize, product.group,
+                    product.block, product.halving.meet);
   Complex<Isa> *factors =
       walk.spectrum(walk.rows > walk.columns ? walk.rows : walk.columns);
   auto *digits = reinterpret_cast<int32_t *>(factors + walk.rows * lanes);
@@ -218,7 +239,10 @@ void multiply(const Roots &roots, const Product<Word> &product,
   LeafProduct<Isa> visit{walk,
                          reinterpret_cast<const Complex<Isa> *>(product.matrix),
                          factors, product.group, product.block};
-  walk.descend(1, walk.vectors(), visit);
+  if (product.halving.meet)
+    descendWithPartner(walk, visit, product.halving);
+  else
+    walk.descend(1, walk.vectors(), visit);
   finish(walk, product);
 }
 

@@ -220,10 +220,10 @@ void spreading(State &state) {
   measureChunk(state, parameters, 0, 1, 1,
                model::spreadRotationCost(parameters.ring,
                                          parameters.smallKeys[0], threads),
-               {threads, onThreads});
+               {threads, onThreads, [] { return true; }});
 }
 BENCHMARK(spreading)
-    ->Apply(rotatingShapes({1, 2, 3}, "threads", {2}))
+    ->Apply(rotatingShapes({1, 2, 3, 7}, "threads", {2}))
     ->UseRealTime();
 
 void selectorShapes(benchmark::Benchmark *benchmark) {

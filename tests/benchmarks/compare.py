@@ -66,23 +66,27 @@ def concrete():
     return [python, HERE / "peers/concrete_tables.py"]
 
 
+def concrete_ml_python():
+    return python_with("concrete-ml", "concrete-ml==1.9.0")
+
+
 def concrete_ml():
-    return [python_with("concrete-ml", "concrete-ml==1.9.0"), HERE / "peers/concrete_models.py"]
+    return [concrete_ml_python(), HERE / "peers/concrete_models.py"]
 
 
 PEERS = {"TFHE-rs": tfhe_rs, "Parasol": parasol, "Concrete": concrete, "Concrete ML": concrete_ml}
 TARGETS = {
     "TFHE-rs": {
-        "lut2": 2, "lut4": 2, "lut4x64": 3, "lut6": 5, "lut8": 100, "add8": 4, "mul8": 4,
-        "div8": 20, "max8": 3.5, "add32": 4, "mul32": 5, "lt32": 5, "max5": 4, "sort5": 8,
-        "squares5": 8, "aes128": 35,
+        "lut2": 5.5, "lut4": 4.5, "lut4x64": 9, "lut6": 15, "lut8": 550, "add8": 11, "mul8": 22,
+        "div8": 110, "max8": 12, "add32": 14, "mul32": 27, "lt32": 12, "max5": 15, "sort5": 25,
+        "squares5": 30, "aes128": 80,
         "add64": 7, "mul64": 18, "div32": 18, "transfer": 10, "contains": 20, "sha256": 12,
         "kreyvium": 23, "store": 600, "query": 13,
         "text_equal": 10, "text_find": 10, "text_lower": 10, "text_replace": 10,
     },
     "Parasol": {"chi2": 27, "cardio": 130, "auction": 25, "hamming": 85},
-    "Concrete": {"lut12": 25, "lut16": 50},
-    "Concrete ML": {"trees": 20, "mlp": 4},
+    "Concrete": {"lut12": 140, "lut16": 380},
+    "Concrete ML": {"trees": 150, "mlp": 16},
 }  # fmt: skip
 PEER_OF = {workload: peer for peer, targets in TARGETS.items() for workload in targets}
 

@@ -93,7 +93,7 @@ def documented():
 def test_names():
     assert set(ls.__all__) == {*FUNCTIONS.split(), *CLASSES}
     assert callable(ls.list) and callable(ls.bytes)  # Unlisted, lest `import *` hide Python's own.
-    assert set(ml.__all__) == {"Client", "Estimator", "Report", "compile", "report"}
+    assert set(ml.__all__) == {"Client", "Estimator", "Hybrid", "Report", "compile", "report"}
     for name, listed in CLASSES.items():
         assert members(getattr(ls, name)) == set(listed.split())
     others = {"source", "types", "inputset", "compatible_with"}

@@ -26,6 +26,9 @@ def small_key(circuit):
         ("rotating", "in_pairs", "unfolded"),
         ("rotating", "in_triples", "unfolded"),
         ("rotating", "in_quadruples", "unfolded"),
+        ("rotating", "in_blocks_of_2", "block-key"),
+        ("rotating", "in_blocks_of_3", "block-key"),
+        ("rotating", "in_blocks_of_4", "block-key"),
         ("rotating", "by_automorphisms", "automorphism"),
     ],
 )
@@ -38,7 +41,7 @@ def test_a_pinned_key_is_reported_as_its_strategy(field, value, strategy):
 
 
 def test_forbidding_them_all_leaves_the_plain_key():
-    names = ["unfolded", "automorphism", "ring-key-switch", "seeded-key-switch"]
+    names = ["block-key", "unfolded", "automorphism", "ring-key-switch", "seeded-key-switch"]
     circuit = ls.compile(lookup, prefer="pbs", forbid=names, threads=1)
     assert circuit.stats.strategies == {"pbs": 1}
     assert small_key(circuit).items() >= {"switching": "expanded", "rotating": "singly"}.items()

@@ -49,18 +49,18 @@ def test_a_level_takes_as_long_as_its_slowest_rotation():
 
 
 @pytest.mark.parametrize(
-    ("length", "threads", "helped"), [(20, 2, True), (20, 1, False), (4, 2, False)]
+    ("key", "threads", "helped"),
+    [("block-key", 2, True), ("unfolded", 2, True), ("block-key", 1, False)],
 )
-def test_a_long_chain_is_unfolded_for_idle_threads(length, threads, helped):
+def test_idle_threads_help_a_chain(key, threads, helped):
     def chain(digits):
         state = 0
         for digit in digits:
             state = (TABLES[4] % 4)[4 * state + digit]
         return state
 
-    options = {"prefer": "pbs", "forbid": ["wopbs", "automaton"], "threads": threads}
-    stats = check(chain, ls.uint2[length], encrypted=1, **options).stats
-    assert ("unfolded" in stats.strategies) == helped
+    options = {"prefer": ["pbs", key], "forbid": ["wopbs", "automaton"], "threads": threads}
+    stats = check(chain, ls.uint2[20], encrypted=1, **options).stats
     assert (stats.wall_seconds < 0.9 * stats.seconds) == helped
 
 

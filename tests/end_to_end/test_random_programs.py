@@ -11,7 +11,8 @@ from random_programs import random_program
 
 import lutsmith as ls
 
-EXACT = [name for name in ls.strategies() if name not in ("truncate", "rough-round")]
+APPROXIMATE, OF_MODELS = ["truncate", "rough-round"], ["ranked-forest"]
+EXACT = [name for name in ls.strategies() if name not in APPROXIMATE + OF_MODELS]
 ENCRYPTED_PROGRAMS = 12
 
 

@@ -52,5 +52,5 @@ def test_a_value_whose_range_the_tracer_overstates():
 def test_the_least_of_a_network_costs_no_more_than_a_minimum():
     least = ls.compile(lambda v: np.sort(v)[0], ls.uint2[40], threads=1)
     minimum = ls.compile(lambda v: np.min(v), ls.uint2[40], threads=1)
-    assert least.stats.blind_rotations <= minimum.stats.blind_rotations
+    assert least.stats.seconds <= minimum.stats.seconds
     assert least.simulate(np.arange(40) % 3 + 1) == 1

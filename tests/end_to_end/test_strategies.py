@@ -82,6 +82,7 @@ CASES = {
     "bit-heap": operation(lambda a, b: ((a ^ b) + (a & b >> 1) + 9 * a + b + 77) % 2**12, 12, 12),
     "field-sum": operation(count_ones, 8),
     "clear-index": operation(lambda a, i: np.stack([a, a + 1, -a, a >> 1])[i], 5, -2),
+    "block-key": lookup(3),
     "unfolded": lookup(3),
     "automorphism": lookup(2),
     "ring-key-switch": lookup(3),
@@ -99,7 +100,8 @@ def types_of(widths, signed):
 
 
 def test_every_strategy_is_forced_here():
-    assert sorted([*CASES, *APPROXIMATE]) == sorted(ls.strategies())
+    """But for that of trees, which tests/ml/test_model_plans.py forces."""
+    assert sorted([*CASES, *APPROXIMATE, "ranked-forest"]) == sorted(ls.strategies())
 
 
 @pytest.mark.parametrize("signed", [False, True])

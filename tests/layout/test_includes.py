@@ -51,6 +51,7 @@ BUILDS_ON = {
     STRATEGIES + "arithmetic": "passes/strategies",
     STRATEGIES + "tables": "passes/strategies",
     STRATEGIES + "machines": f"{STRATEGIES}arithmetic {STRATEGIES}tables",
+    STRATEGIES + "forests": STRATEGIES + "machines",
     "passes/pricing": "passes/strategies",
     "passes/plan": "passes/pricing",
     "passes": "dialects/tfhe passes/plan",  # The passes' declarations, and their options.

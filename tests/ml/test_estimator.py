@@ -131,9 +131,9 @@ def test_the_halves_work_from_their_files(flowers, frame, tmp_path):
     assert np.array_equal(later.decrypt_proba(results), flowers.predict_proba(frame))
 
 
-def client_file(model, rows, path):
+def client_file(model, rows, path, bits=5, sanitize=False):
     """Without bootstraps, two models have the same plan, and so the same parameters."""
-    ours = ml.compile(model, rows, bits=5, sanitize=False)
+    ours = ml.compile(model, rows, bits=bits, sanitize=sanitize)
     ours.client.save(path)
     return ours, path.read_bytes()
 
@@ -154,11 +154,13 @@ def test_a_client_holds_no_weights(tmp_path):
         assert client.decrypt(results) == pytest.approx([wanted], abs=0.1)
 
 
-def test_a_client_holds_no_threshold(tmp_path):
+@pytest.mark.parametrize("bits", [None, 5])
+def test_a_client_holds_no_threshold(bits, tmp_path):
     """One split is the hardest case: at a round number, it could do without the low bits."""
     x = np.arange(31.0)[:, None]
     stumps = (tree.DecisionTreeClassifier().fit(x, x[:, 0] >= at) for at in (1, 8, 13, 16, 30))
-    assert len({client_file(stump, x, tmp_path / "client")[1] for stump in stumps}) == 1
+    files = {client_file(stump, x, tmp_path / "client", bits, sanitize=True)[1] for stump in stumps}
+    assert len(files) == 1
 
 
 @pytest.mark.parametrize("kind", ["network", "forest", "boosted"])

@@ -79,11 +79,22 @@ class RemoteServer:
             raise _refusal(response)
         return response
 
-    def download_client(self) -> Client:
-        """Fetches a `Client` for the server's program. It has no keys yet."""
+    def _program_client(self) -> Client:
         half = _runtime.ClientProgram.deserialize(self._request("GET", "/client").content)
         client = Client(half, {})
         return client[self._query["function"]] if self._query else client
+
+    def download_client(self) -> Any:
+        """Fetches a `Client` for the server's program, or an `ml.Client` if that is a model.
+
+        It has no keys yet.
+        """
+        client = self._program_client()
+        if not client._program.client_data:
+            return client
+        from lutsmith.ml.client import served_client  # Only a model needs the `ml` extra.
+
+        return served_client(client)
 
     def _run(self, keys: _runtime.EvaluationKeys, body: bytes) -> Any:
         if keys.key_set not in self._handles:
@@ -100,7 +111,7 @@ class RemoteServer:
         """As `Server.run`. It uploads the keys the first time, and if the server has lost them."""
         keys = native_keys(evaluation_keys)
         if not all(map(is_all_encrypted, values)):
-            client = self.download_client()
+            client = self._program_client()
             constant = functools.partial(constant_values, client._program, client._function, keys)
             values = tuple(with_plain_replaced(client._function, values, constant))
         body = join_values(values)

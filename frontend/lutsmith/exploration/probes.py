@@ -1,4 +1,7 @@
-"""Times small circuits that each lean on one primitive. It runs as a process of its own."""
+"""Times small circuits that each lean on one primitive. It runs as a process of its own.
+
+The planner chooses their kinds of key, so the kinds that are timed are those that programs get.
+"""
 
 import json
 import os
@@ -16,19 +19,17 @@ from lutsmith.types import uint
 
 _SECONDS = 0.5
 """For each probe: enough for several runs of the slowest."""
-_PLAIN_KEY = {"switching": "expanded", "rotating": "singly"}
-"""Any other kind replaces a primitive, whose factor it then shares."""
 
 
 def _lookup(bits: int, lanes: int, strategy: str, **options: Any) -> Circuit:
     table = LookupTable(np.random.default_rng(0).integers(2**bits, size=2**bits))
-    options = {"composable": True, "parameters": {"small_keys": [_PLAIN_KEY] * 3}, **options}
+    options = {"composable": True, **options}
     return compile(lambda x: table[x], uint(bits)[lanes], prefer=strategy, threads=1, **options)
 
 
 def _long_key_switch() -> Circuit:
     """Key switches are too small a part of any searched plan to show in its time."""
-    key = {**_PLAIN_KEY, "key_switch": {"base_log": 2, "levels": 16}}
+    key = {"switching": "expanded", "key_switch": {"base_log": 2, "levels": 16}}
     return _lookup(2, 16, "pbs", parameters={"small_keys": [key]})
 
 

@@ -1,9 +1,10 @@
 """The client of a model, which takes raw rows and gives labels."""
 
+import contextlib
 import io
-import json
 import warnings
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 from lutsmith import _runtime
@@ -18,22 +19,16 @@ from lutsmith.circuits.stored import (
     read_file,
     write_file,
 )
-from lutsmith.errors import ArgumentError, Error, FormatError
-from lutsmith.ml import migration
+from lutsmith.errors import ArgumentError, FormatError
 from lutsmith.ml.codec import Codec
 
 _CODEC, _CIRCUIT = "model.json", "circuit.client"
 
 
-def _unpack(data: bytes) -> tuple[Codec, _runtime.ClientProgram]:
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            # What is not compressed cannot unpack into more memory than the file takes.
-            if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
-                raise ValueError("it is compressed")
-            document, program = json.loads(archive.read(_CODEC)), archive.read(_CIRCUIT)
-        codec = Codec.from_data(document["codec"], document["format"])
-        return codec, _runtime.ClientProgram.deserialize(program)
+        yield
     except (
         zipfile.BadZipFile,
         EOFError,
@@ -43,6 +38,21 @@ def _unpack(data: bytes) -> tuple[Codec, _runtime.ClientProgram]:
         ValueError,
     ) as error:
         raise FormatError(f"not a model's client, or a damaged one: {error}") from None
+
+
+def _unpack(data: bytes) -> tuple[Codec, _runtime.ClientProgram]:
+    with _reading(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # What is not compressed cannot unpack into more memory than the file takes.
+        if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+            raise ValueError("it is compressed")
+        codec = Codec.from_json(archive.read(_CODEC))
+        return codec, _runtime.ClientProgram.deserialize(archive.read(_CIRCUIT))
+
+
+def served_client(client: CircuitClient) -> "Client":
+    """From the client of a program that `Estimator.server` gave its codec to."""
+    with _reading():
+        return Client(client, Codec.from_json(client._program.client_data))
 
 
 def _restore(codec: Codec, program: bytes) -> "Client":
@@ -56,7 +66,7 @@ class Client:
     """Encrypts raw rows and decrypts predictions, for the owner of the data.
 
     It holds the preprocessing, the labels and the keys, but none of the model's weights or
-    thresholds. Get one from `Estimator.client` or `load`.
+    thresholds. Get one from `Estimator.client`, `load` or `RemoteServer.download_client`.
     """
 
     def __init__(self, client: CircuitClient, codec: Codec) -> None:
@@ -72,13 +82,9 @@ class Client:
 
     def save(self, path: PathLike) -> None:
         """Writes the client to a file, which holds no keys and no code."""
-        try:
-            document = json.dumps({"format": migration.FORMAT, "codec": self._codec.as_data()})
-        except TypeError as error:
-            raise Error(f"a client's labels and categories are numbers or text: {error}") from None
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(zipfile.ZipInfo(_CODEC), document)
+            archive.writestr(zipfile.ZipInfo(_CODEC), self._codec.as_json())
             archive.writestr(zipfile.ZipInfo(_CIRCUIT), self._program_bytes())
         write_file(path, file.getvalue())
 

@@ -1,6 +1,7 @@
 """The client's clear work: raw rows into the circuit's integers, and its results into answers."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -56,9 +57,16 @@ class Codec:
     def as_data(self) -> dict[str, Any]:
         return {**vars(self), "head": self.head.as_data()}
 
+    def as_json(self) -> bytes:
+        try:
+            return json.dumps({"format": migration.FORMAT, "codec": self.as_data()}).encode()
+        except TypeError as error:
+            raise Error(f"a client's labels and categories are numbers or text: {error}") from None
+
     @staticmethod
-    def from_data(data: dict[str, Any], version: int) -> "Codec":
-        fields = migration.codec_fields({**data, "format": version})
+    def from_json(text: bytes) -> "Codec":
+        document = json.loads(text)
+        fields = migration.codec_fields({**document["codec"], "format": document["format"]})
         return Codec(**{**fields, "head": Head.from_data(fields["head"])})
 
     def __getstate__(self) -> dict[str, Any]:

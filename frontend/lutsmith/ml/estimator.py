@@ -1,6 +1,7 @@
 """A compiled model, as a scikit-learn estimator."""
 
 import copy
+import functools
 import inspect
 import math
 import warnings
@@ -22,7 +23,7 @@ from lutsmith.circuits.circuit import Circuit
 from lutsmith.circuits.origin import Origin
 from lutsmith.circuits.parameters import insecurity
 from lutsmith.circuits.server import Server
-from lutsmith.errors import ArgumentError, CompileError
+from lutsmith.errors import ArgumentError, CompileError, Error
 from lutsmith.ml import migration
 from lutsmith.ml.client import Client
 from lutsmith.ml.codec import Codec
@@ -52,6 +53,15 @@ class _Compiled:
     def __reduce__(self) -> tuple[Any, ...]:
         """The keys stay behind."""
         return _restore, (self.codec, self.model, self.circuit._program.serialize())
+
+    @functools.cached_property
+    def server(self) -> Server:
+        """It hands the codec to whoever downloads its client, if JSON can hold that."""
+        try:
+            document = self.codec.as_json()
+        except Error:
+            return self.circuit.server
+        return Server(self.circuit._program.with_client_data(document))
 
 
 def _restore(codec: Codec, model: IntegerModel, program: bytes) -> _Compiled:
@@ -216,7 +226,7 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
     @property
     def server(self) -> Server:
         """The part that holds the model, and computes on encrypted rows."""
-        return self.circuit.server
+        return self._compiled.server
 
     def _results(self, rows: Any, fhe: str, executor: Any) -> Any:
         if fhe not in ("disable", "simulate", "execute"):

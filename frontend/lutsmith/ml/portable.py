@@ -10,16 +10,7 @@ from sklearn.pipeline import Pipeline
 from lutsmith.circuits.calibration import Calibration
 from lutsmith.ml.hybrid import Hybrid
 from lutsmith.ml.importers.imported import library_of
-from lutsmith.ml.steps.graphs import parts_of
-
-_NOTES = {"doc_string", "metadata_props"}
-"""Fields of ONNX, in which PyTorch's exporter leaves stack traces."""
-
-
-def clear_notes(model: Any) -> None:
-    for part in parts_of(model):
-        for name in _NOTES.intersection(part.DESCRIPTOR.fields_by_name):
-            part.ClearField(name)
+from lutsmith.ml.steps.graphs import clear_notes
 
 
 def _without_caches(model: Any) -> Any:

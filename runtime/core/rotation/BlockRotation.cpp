@@ -5,6 +5,7 @@
 // unfolded key, this one is no larger than a key that rotates singly.
 #include "runtime/core/rotation/Rotation.h"
 
+#include "runtime/core/rotation/Partners.h"
 #include "runtime/model/Rotating.h"
 
 #include <algorithm>
@@ -29,11 +30,15 @@ public:
     for (size_t r = 0; r < count; ++r)
       for (size_t part = 0; part < parts; ++part)
         start(all + (r * parts + part) * words, rotations[r], part);
-    stepTogether(count, blocks, *this, [&](Share share, size_t block) {
-      BlockRotator(share.context)
-          .step(rotations.subspan(share.first, share.count),
-                all + share.first * parts * words, block);
-    });
+    auto onShare = [&](auto method) {
+      return [=, this](Share share, size_t block) {
+        (BlockRotator(share.context).*
+         method)(rotations.subspan(share.first, share.count),
+                 all + share.first * parts * words, block);
+      };
+    };
+    stepTogether(count, blocks, *this, onShare(&BlockRotator::step),
+                 onShare(&BlockRotator::finishWithHelp));
     for (size_t r = 0; r < count; ++r)
       finish(rotations[r], all + r * parts * words);
   }
@@ -45,19 +50,68 @@ private:
     constexpr size_t maxPrefetchingProducts = 8;
     size_t count = rotations.size();
     size_t fetchers = std::min(count, maxPrefetchingProducts);
-    uint32_t partsLog = rotations[0].job->extensionLog;
-    simd::Shape ofParts = shape;
-    ofParts.inputs = ofParts.outputs = shape.inputs << partsLog;
-    for (size_t r = 0; r < count; ++r, accumulator += words << partsLog) {
-      simd::Product<Word> product{ofParts, keyOf(block).data(), accumulator,
-                                  accumulator, accumulator};
-      product.block = {groupBits(key, block), partsLog,
-                       &rotations[r].exponents[block * key.blockLength()]};
+    for (size_t r = 0; r < count; ++r) {
+      simd::Product<Word> product = productOf(rotations[r], accumulator, block);
       if (r + fetchers >= count)
         fetchShare(product, keyOf((block + 1) % blocks), r + fetchers - count,
                    fetchers);
-      transform.multiply(product, workspace.scratchFor(ofParts, keys));
+      multiply(product);
+      accumulator += words << product.block.partsLog;
     }
+  }
+
+  /// The helper keeps a copy of the accumulator, and reads half of the key.
+  void finishWithHelp(std::span<const Rotation> lone, Word *accumulator,
+                      size_t block) const {
+    size_t size = words << lone[0].job->extensionLog;
+    Array<Word> copy(size);
+    Partners partners(size / 2);
+    auto lead = [&] {
+      for (; block < blocks; ++block) {
+        if (partners.hasHelperWaiting()) {
+          std::copy_n(accumulator, size, copy.begin());
+          partners.startAt(block);
+        }
+        if (partners.areTogether())
+          stepHalf(lone[0], accumulator, block, partners.halving(0, block));
+        else
+          step(lone, accumulator, block);
+      }
+      partners.end();
+    };
+    auto help = [&] {
+      Workspace workspace;
+      BlockRotator helper(in(workspace));
+      for (size_t at = partners.join().value_or(blocks);
+           at < blocks && partners.areTogether(); ++at)
+        helper.stepHalf(lone[0], copy.data(), at, partners.halving(1, at));
+    };
+    std::atomic_flag begun;
+    budget.parallelFor(2,
+                       [&](size_t) { begun.test_and_set() ? help() : lead(); });
+  }
+
+  void stepHalf(Rotation rotation, Word *accumulator, size_t block,
+                simd::Halving halving) const {
+    simd::Product<Word> product = productOf(rotation, accumulator, block);
+    product.halving = halving;
+    fetchShare(product, keyOf((block + 1) % blocks), halving.side, 2);
+    multiply(product);
+  }
+
+  simd::Product<Word> productOf(Rotation rotation, Word *accumulator,
+                                size_t block) const {
+    uint32_t partsLog = rotation.job->extensionLog;
+    simd::Product<Word> product{shape, keyOf(block).data(), accumulator,
+                                accumulator, accumulator};
+    product.shape.inputs = product.shape.outputs = shape.inputs << partsLog;
+    product.block = {groupBits(key, block), partsLog,
+                     &rotation.exponents[block * key.blockLength()]};
+    return product;
+  }
+
+  void multiply(const simd::Product<Word> &product) const {
+    transform.multiply(product, workspace.scratchFor(product.shape, keys));
   }
 
   std::span<const double> keyOf(size_t block) const {

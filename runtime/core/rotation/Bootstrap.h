@@ -15,7 +15,7 @@ namespace lutsmith::crypto {
 
 /// Needs 1 <= precision, and precision - 1 + interleaveLog <= log2 N +
 /// extensionLog. An extended job has one slot, a clear table and a key that
-/// rotates singly. A key that rotates by automorphisms allows one slot.
+/// can extend. A key that rotates by automorphisms allows one slot.
 struct BootstrapJob {
   ConstLwe input = {};
   uint32_t precision = 1;
@@ -47,7 +47,7 @@ struct ThreadBudget {
 /// for at most model::chunkSize jobs. They share one pass over each key, except
 /// that a job rotates alone if it is extended or goes by automorphisms. Unless
 /// the budget's threads share the work from the start, a thread that falls idle
-/// takes some of the jobs over.
+/// takes some of the jobs over, or under a key in blocks, half of the last one.
 ///
 /// Jobs with the very same input span share its key switch. On an unfolded key,
 /// if their precision and interleave are equal too, they share the sums of its

@@ -72,9 +72,11 @@ struct Share {
 using Step = std::function<void(Share share, size_t step)>;
 
 /// Takes `count` rotations through every step, in order. They stay in one share
-/// until a thread is idle, and then it is halved.
+/// until a thread is idle, and then it is halved. A share of one goes instead
+/// to `finishWithHelp`, if there is that, which takes all the steps that are
+/// left.
 void stepTogether(size_t count, size_t steps, const RotationContext &context,
-                  const Step &take);
+                  const Step &take, const Step &finishWithHelp = {});
 
 /// For rotations that gain nothing from going through the key together.
 void rotateEach(std::span<const Rotation> rotations,

@@ -181,6 +181,7 @@ Value stackValues(const std::vector<Value> &values) {
 ClientProgram withoutResults(ClientProgram half) {
   half.identity = {};
   half.exceptions.clear();
+  half.clientData.clear();
   for (Signature &function : half.functions) {
     function.results.clear();
     function.status.reset();
@@ -261,6 +262,11 @@ void bindClient(nb::module_ &module) {
                                  keys.keySet());
           },
           "keys"_a, "function"_a, "argument"_a, "integers"_a)
+      .def_prop_ro("client_data",
+                   [](const ClientProgram &self) {
+                     return nb::bytes(self.clientData.data(),
+                                      self.clientData.size());
+                   })
       .def("without_results", &withoutResults)
       .def("input_bytes", &inputBytes, "function"_a)
       .def("output_bytes", &outputBytes, "function"_a);
@@ -331,6 +337,8 @@ void bindProgram(nb::module_ &module) {
            [](const Program &self) {
              return nb::bytes(self.file().data(), self.file().size());
            })
+      .def("with_client_data", &Program::withClientData, "data"_a,
+           ReleasesGil())
       .def_prop_ro("client", &Program::client)
       .def_prop_ro("report", &Program::report)
       .def("peak_bytes", &peakBytes, "function"_a, "threads"_a)

@@ -79,6 +79,12 @@ void expectCiphertextCovered(const std::string &name,
                       0.005, measure);
 }
 
+/// The shortest keys differ most from each other.
+uint32_t leastDimension(Rotating way) {
+  return model::blockLengthOf(way) > 1 ? model::minBlockKeyDimension
+                                       : model::minSecureDimension;
+}
+
 Parameters withSelectors(Ring ring, model::Selectors selectors,
                          std::optional<Gadget> trace = {}) {
   return {ring, {}, trace, selectors, {}};
@@ -117,16 +123,17 @@ TEST(Charges, CoverRoundings) {
   // Boxes end at whole steps, so the body's rounding causes no failure, and the
   // model leaves it out.
   const double ofBody = std::ldexp(1.0 / 12, -2 * int(resolutionLog));
-  for (Rotating rotating : {Rotating::Singly, Rotating::ByAutomorphisms}) {
+  for (Rotating rotating :
+       {Rotating::Singly, Rotating::ByAutomorphisms, Rotating::InBlocksOf2,
+        Rotating::InBlocksOf3, Rotating::InBlocksOf4}) {
     Parameters parameters =
-        shortKey(rotating, model::minSecureDimension, ring, {8, 1});
+        shortKey(rotating, leastDimension(rotating), ring, {8, 1});
     expectCovered<SecretKey>(
-        rotating == Rotating::Singly ? "modulus switch"
-                                     : "modulus switch to odd",
-        parameters,
+        "modulus switch, " + nameOfRotating({rotating, 0}), parameters,
         model::modulusSwitchVariance(parameters.smallKeys[0], resolutionLog) +
             ofBody,
-        model::roundingCharge, 0.0005, [](SecretKey &secret) {
+        model::modulusSwitchCharge(parameters.smallKeys[0]), 0.0005,
+        [](SecretKey &secret) {
           return modulusSwitchErrors(secret, resolutionLog, 50000);
         });
   }
@@ -145,7 +152,7 @@ protected:
   void expectRotationCovered(const std::string &term, Ring ring, Gadget gadget,
                              uint32_t boxes = 1, uint32_t extensionLog = 0) {
     Parameters parameters =
-        shortKey(GetParam(), model::minSecureDimension, ring, gadget);
+        shortKey(GetParam(), leastDimension(GetParam()), ring, gadget);
     std::vector<model::Tap> taps;
     for (uint32_t box = 0; box < boxes; ++box)
       taps.push_back({box, 0, 1});
@@ -177,7 +184,7 @@ TEST_P(RotationCharges, CoverEachTerm) {
   expectRotationCovered("floating point", {2, 256, -62}, {24, 2});
   expectRotationCovered("all", {1, 2048}, {23, 1});
   expectRotationCovered("16 taps", {2, 256, -60}, {16, 1}, 16);
-  if (GetParam() == Rotating::Singly)
+  if (model::canExtend(GetParam()))
     expectRotationCovered("extended", {2, 256, -60}, {16, 1}, 1, 2);
 }
 

@@ -42,7 +42,7 @@ model::Parameters everyKey() {
   constexpr model::Gadget gadget{8, 2};
   return {
       {2, 256, -40},
-      {{16, {4, 1}, gadget, -20, Switching::Expanded, Rotating::Singly},
+      {{16, {4, 1}, gadget, -20, Switching::Expanded, Rotating::InBlocksOf3},
        {16, {4, 1}, gadget, -20, Switching::InRing, Rotating::InTriples},
        {16, {4, 1}, gadget, -20, Switching::Seeded, Rotating::ByAutomorphisms}},
       gadget,
@@ -91,6 +91,7 @@ TEST(ConstantTime, OfEveryKindOfEncryption) {
                               format::bytesOf(messages).size());
   EXPECT_EQ(reportsDuring([&] {
               crypto::encrypt(secret, messages);
+              crypto::encryptPacked(secret, messages);
               crypto::encryptSelectors(secret, messages);
               crypto::encrypt(crypto::makePublicKey(secret),
                               secret.parameters().ring, messages);

@@ -35,6 +35,46 @@ TEST(Model, SecurityCurveGivesTheNoiseOfTfheRs) {
                 log2Deviation, 1e-4);
 }
 
+SmallKey inBlocks(Rotating way, uint32_t dimension, double log2Noise = 0) {
+  return {dimension, {3, 5}, {23, 1}, log2Noise, Switching::Expanded, way};
+}
+
+/// The lattice estimator gave 132 bits or more at exactly these noises.
+TEST(Model, KeysHaveTheNoiseThatWasEstimated) {
+  auto log2NoiseOf = [](KeyNoise key) { return std::log2(key.variance()) / 2; };
+  auto curve = [](uint32_t dimension) {
+    return 2.657346 - 0.02489146 * dimension;
+  };
+  for (uint32_t dimension : {464, 720, 784, 864})
+    EXPECT_NEAR(log2NoiseOf({dimension, 32}), curve(dimension), 1e-4);
+  for (uint32_t dimension : {1024, 1536, 2048})
+    EXPECT_NEAR(log2NoiseOf({dimension, 64}), curve(dimension), 1e-4);
+  for (auto [way, extra] : {std::pair{Rotating::InBlocksOf2, 0.5},
+                            {Rotating::InBlocksOf3, 0.85},
+                            {Rotating::InBlocksOf4, 1.1}})
+    for (uint32_t dimension : {600, 720, 1080}) {
+      KeyNoise key = noiseOf(inBlocks(way, dimension));
+      EXPECT_NEAR(log2NoiseOf(key), curve(dimension) + extra, 1e-3);
+      EXPECT_EQ(key.securityBits(), securityBits);
+    }
+}
+
+TEST(Model, AKeyInBlocksIsSecureOnlyWhereItWasEstimated) {
+  constexpr Rotating way = Rotating::InBlocksOf4;
+  for (uint32_t dimension : {599, 1081}) {
+    EXPECT_THAT(
+        [&] {
+          checkParameters({{1, 2048}, {inBlocks(way, dimension)}, {}, {}, {}});
+        },
+        ThrowsMessage<std::invalid_argument>(HasSubstr("from 600 to 1080")));
+    EXPECT_FALSE(
+        isSecure({{1, 2048}, {inBlocks(way, dimension, -8)}, {}, {}, {}}));
+  }
+  double ofUniformKey = std::log2(secureVariance(720, 32)) / 2;
+  EXPECT_FALSE(
+      isSecure({{1, 2048}, {inBlocks(way, 720, ofUniformKey)}, {}, {}, {}}));
+}
+
 /// TFHE-rs has 64-bit accumulators, and a fit to its own transform.
 double rotationVarianceOfTfheRs(Ring ring, SmallKey key) {
   double k = ring.glweDimension, size = ring.polynomialSize;
@@ -137,8 +177,8 @@ TEST(Model, BadParametersAreRefusedByName) {
                 [](P p) { p.smallKeys[0].switching = Switching::InRing; });
   expectRefused("kind of key switch is 3",
                 [](P p) { p.smallKeys[0].switching = Switching{3}; });
-  expectRefused("kind of rotation is 5",
-                [](P p) { p.smallKeys[0].rotating = Rotating{5}; });
+  expectRefused("kind of rotation is 8",
+                [](P p) { p.smallKeys[0].rotating = Rotating{8}; });
   expectRefused("private key switch",
                 [](P p) { p.selectors->privateSwitch = {0, 2}; });
   expectRefused("rotation", [](P p) { p.smallKeys[0].rotation = {0, 3}; });

@@ -215,10 +215,15 @@ TEST_P(TraceNoise, InSelectorsIsBounded) {
 
 TEST_P(TraceNoise, InSelectorsThatShareATraceIsBounded) {
   auto [ring, trace, _] = GetParam();
-  for (Gadget gadget : {Gadget{11, 2}, Gadget{8, 3}, Gadget{4, 5}}) {
-    model::Selectors selectors{gadget, {7, 9}, {}, /*sharedTrace=*/true};
+  for (uint32_t levels : {2, 3, 5}) {
+    model::Selectors selectors{{1, levels}, {7, 9}, {}, /*sharedTrace=*/true};
+    Gadget &gadget = selectors.gadget;
+    model::CmuxVariance cmux;
+    // The least base at which the trace's noise leads.
+    do
+      ++gadget.baseLog, cmux = model::cmuxVariance(ring, trace, selectors);
+    while (cmux.keys < 32 * cmux.rounding);
     Party party({ring, {}, trace, selectors, {}});
-    model::CmuxVariance cmux = model::cmuxVariance(ring, trace, selectors);
     EXPECT_TRUE(
         agrees(liftedCmuxErrors(party, 8), cmux.keys + cmux.rounding, 0.004, 1))
         << describe(gadget);

@@ -159,6 +159,27 @@ TEST(Noise, OfATrivialCiphertextSwitchedToOddIsNone) {
   EXPECT_EQ(words, expected);
 }
 
+TEST(Noise, OfTheModulusSwitchUnderAKeyInBlocks) {
+  constexpr uint32_t resolutionLog = 11;
+  for (Rotating way : {Rotating::InBlocksOf2, Rotating::InBlocksOf4}) {
+    SecretKey secret(shortKey(way, 1001, ofKey.ring, {8, 1}));
+    EXPECT_TRUE(agrees(modulusSwitchErrors(secret, resolutionLog, 20000),
+                       model::modulusSwitchVariance(
+                           secret.parameters().smallKeys[0], resolutionLog),
+                       0.84, 1.17));
+  }
+}
+
+TEST(Noise, OfAnExtendedRotationInBlocks) {
+  for (Term term : {ofKey, ofRounding, ofTransform}) {
+    Party party(shortKey(Rotating::InBlocksOf4, shortDimension, term.ring,
+                         term.gadget));
+    EXPECT_TRUE(agrees(coefficientErrors(rotationErrors(party, 2, 32)),
+                       varianceOf(party).total(), 0.3, 1.8))
+        << term.name;
+  }
+}
+
 TEST(Noise, OfTheModulusSwitchToOdd) {
   constexpr uint32_t resolutionLog = 11;
   SecretKey secret(

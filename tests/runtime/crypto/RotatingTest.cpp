@@ -1,6 +1,7 @@
 // What each way to rotate computes, on real ciphertexts.
 #include "runtime/core/leveled/Packing.h"
 #include "runtime/core/rotation/Lookahead.h"
+#include "runtime/core/rotation/Partners.h"
 #include "runtime/model/Cost.h"
 #include "tests/runtime/crypto/ShortKeys.h"
 
@@ -204,6 +205,49 @@ TEST_P(ExtendedRotations, AreHandedOverWhole) {
     chunk.extendLastJob();
   }
   expectHandovers(chunk, 2);
+}
+
+TEST(BlockKeys, HaveEachBitOfABlockOrNoneEquallyOften) {
+  constexpr size_t keys = 40, blocks = 1000, length = 4;
+  std::array<size_t, length + 1> counts{};
+  for (size_t key = 0; key < keys; ++key) {
+    SecretKey secret(
+        shortKey(Rotating::InBlocksOf4, blocks * length, ring, {8, 1}));
+    for (size_t block = 0; block < blocks; ++block) {
+      auto bits = secret.smallKey(0).subspan(block * length, length);
+      ASSERT_GE(std::ranges::count(bits, 0), length - 1);
+      ++counts[std::ranges::find(bits, 1) - bits.begin()];
+    }
+  }
+  // The deviation is 80.
+  for (size_t count : counts)
+    EXPECT_NEAR(count, keys * blocks / counts.size(), 600);
+}
+
+TEST(BlockKeys, LetAHelperTakeHalfOfALoneRotationOrNeverCome) {
+  for (const simd::Kernels *kernels : simd::supportedKernels())
+    for (model::Ring own :
+         {model::Ring{3, 256, -55}, ring, model::Ring{1, 2048, -55}}) {
+      Party party(shortKey(Rotating::InBlocksOf4, 301, own, {15, 2}), *kernels);
+      for (uint32_t extensionLog : {0, 1}) {
+        Chunk chunk(party);
+        chunk.add(1);
+        chunk.extendLastJob(extensionLog + (own.polynomialSize == 256));
+        expectHandovers(chunk, 1);
+      }
+    }
+}
+
+TEST(Partners, GoOnAloneIfTheOtherIsLate) {
+  Partners partners(8);
+  partners.startAt(0);
+  simd::Halving leader = partners.halving(0, 0),
+                helper = partners.halving(1, 0);
+  EXPECT_EQ(leader.own, helper.other);
+  EXPECT_NE(leader.own, partners.halving(0, 1).own);
+  EXPECT_FALSE(leader.meet(leader.context, leader.side));
+  EXPECT_FALSE(partners.areTogether());
+  EXPECT_EQ(partners.join(), std::nullopt);
 }
 
 TEST(Lookahead, OffersOnlyWholeBuffersAndPassesAStalledFiller) {

@@ -115,10 +115,20 @@ TEST(Files, NameTheirDamage) {
     auto addData = [&](format::Contents &c) {
       c.sections.push_back(c.identity);
     };
-    expectRefused(sample, resealed(sample, addData), "description calls for");
+    if (sample.kind != FileKind::Program &&
+        sample.kind != FileKind::ClientProgram)
+      expectRefused(sample, resealed(sample, addData), "description calls for");
     auto cut = [](format::Contents &c) { c.flatbuffer.resize(8); };
     expectRefused(sample, resealed(sample, cut), "does not follow the schema");
   }
+}
+
+TEST(Files, CarryAProgramsClientDataIntoItsHalf) {
+  Program plain = doubler().program();
+  Program program = plain.withClientData(format::bytesOf(std::string("rows")));
+  EXPECT_THAT(roundTrip(program.client()).clientData,
+              testing::ElementsAre('r', 'o', 'w', 's'));
+  EXPECT_EQ(program.client().identity, plain.client().identity);
 }
 
 TEST(Files, FollowOneAnotherOnARedirectedStandardOutput) {

@@ -5,7 +5,14 @@ calibration rows, and refused if it answers otherwise than the original.
 
     imported                      the outcome, and that comparison
     pipelines, transformers       scikit-learn's pipelines, and their preprocessing
-    scikit, boosters              its estimators; XGBoost's and LightGBM's
+    encoders, vectorisers         of categories and bins; of text and dictionaries
+    finals                        the last estimator: which importer reads it, and its head
+    scikit, scikit_trees          scikit-learn's linear models and MLPs; its trees
+    densities, svms, neighbours   centres and naive Bayes; support vectors; nearest neighbours
+    polynomials, calibrated       a polynomial as a linear model; CalibratedClassifierCV
+    boosters, ensembles           the choice among the next three; what tree importers share
+    xgboost_trees, lightgbm_trees, catboost_trees
+    catboost_splits               CatBoost's splits, as decision diagrams
     onnx_models, tensors          ONNX and PyTorch; a network built from tensor operations
     onnx_loading, pytorch, qonnx  from files, modules and Brevitas's operators to standard ONNX
     onnx_rewrites, onnx_checks    graphs that need fewer neurons; the comparison with onnxruntime
@@ -68,5 +75,6 @@ def import_model(model: Any, calibration_rows: Any) -> Imported:
         return import_estimator(model, calibration_rows)
     raise CompileError(
         f"a {type(model).__name__} is not a model that can be compiled",
-        "give a model of scikit-learn, XGBoost or LightGBM, a PyTorch module or an ONNX file",
+        "give a model of scikit-learn, XGBoost, LightGBM or CatBoost,"
+        " a PyTorch module or an ONNX file",
     )

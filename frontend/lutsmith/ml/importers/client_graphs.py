@@ -14,8 +14,7 @@ from lutsmith.ml.importers.imported import library_errors, library_of
 from lutsmith.ml.importers.onnx_loading import input_dtype, load, output_of, row_shape, runnable
 from lutsmith.ml.inputs.rows import as_table, is_frame, shape_of
 from lutsmith.ml.inputs.tables import Table
-from lutsmith.ml.portable import clear_notes
-from lutsmith.ml.steps.graphs import graph_outputs, outside_need
+from lutsmith.ml.steps.graphs import clear_notes, graph_outputs, outside_need
 
 
 class ClientGraph(NamedTuple):

@@ -1,5 +1,6 @@
 """Imports the last estimator of a pipeline, and finds how its scores become its answers."""
 
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from lutsmith.ml.importers import (
 )
 from lutsmith.ml.importers.imported import (
     TOLERANCE,
+    Imported,
     difference,
     library_of,
     unsupported_setting,
@@ -33,6 +35,7 @@ from lutsmith.ml.models.heads import LINKS, Head, with_rival
 from lutsmith.ml.models.neighbours import Neighbours, batches
 from lutsmith.ml.models.networks import Network
 
+_Import = Callable[[Any, Any], Imported]
 _SPREAD_FLOOR = 1e-6
 """A share of the mean, so that constant answers have something to measure errors against."""
 _MOST_TIES = 0.05
@@ -75,9 +78,10 @@ def _classifier_head(final: Any, given: Any, scores: Array, labels: Array) -> He
 
 
 def _has_classes(final: Any) -> bool:
-    """CatBoost's classifiers are no `BaseEstimator`, and its regressors have empty `classes_`."""
-    classes = getattr(final, "classes_", None)
-    return classes is not None and len(classes) > 0
+    """CatBoost's regressors and bare models have `classes_` too, but predict scores."""
+    if library_of(final) == "catboost":
+        return hasattr(final, "predict_proba")
+    return hasattr(final, "classes_")
 
 
 def _importer(final: Any) -> ModuleType:
@@ -146,17 +150,12 @@ def _check_head(final: Any, given: Any, read: Final, answers: Array) -> None:
         raise unsupported_setting(type(final).__name__)
 
 
-def _read_calibrated(final: Any, given: Any) -> tuple[list[steps.Step], Any, Model, Head]:
-    # What is calibrated may be a whole pipeline, whose importer comes back to this module.
-    from lutsmith.ml.importers.pipelines import import_estimator
-
-    return calibrated.read(final, lambda member: import_estimator(member, given))
-
-
-def _read(final: Any, given: Any, answers: Array) -> tuple[list[steps.Step], Any, Model, Head]:
+def _read(
+    final: Any, given: Any, answers: Array, import_member: _Import
+) -> tuple[list[steps.Step], Any, Model, Head]:
     importer = _importer(final)
     if importer is calibrated:
-        return _read_calibrated(final, given)
+        return calibrated.read(final, lambda member: import_member(member, given))
     reading = importer.reading(final, given)
     table = steps.apply(reading, whole_table(given))
     features = table.features() if importer in (scikit, densities, svms) else table.doubles()
@@ -168,12 +167,15 @@ def _read(final: Any, given: Any, answers: Array) -> tuple[list[steps.Step], Any
     return reading, features, model, _inferred_head(final, given, model.scores(features), answers)
 
 
-def read_final(final: Any, given: Any, answers: Array) -> Final:
-    """`given` is what the estimator takes, and `answers` is what it makes of that."""
+def read_final(final: Any, given: Any, answers: Array, import_member: _Import) -> Final:
+    """`given` is what the estimator takes, and `answers` is what it makes of that.
+
+    `import_member` reads a model within it, which may be a whole pipeline.
+    """
     if _has_classes(final) and answers.ndim > 1:
         name = type(final).__name__
         raise CompileError(f"this {name} gives a row several labels", "fit one for each label")
-    reading, features, model, head = _read(final, given, answers)
+    reading, features, model, head = _read(final, given, answers, import_member)
     labels = None if head.classes is None else np.argmax(answers[:, None] == head.classes, axis=1)
     can_classify = labels is not None or head.link in ("sigmoid", "softmax")
     read = Final(reading, features, model, head, can_classify, labels)

@@ -148,7 +148,7 @@ def _import(model: Any, rows: Any) -> Imported:
             given = for_boosters(given)
         with _naming_the_cell(table, [steps.step("to_floats")]):
             answers = answers_of(final, given)
-    read = read_final(final, given, answers)
+    read = read_final(final, given, answers, import_estimator)
     preprocessing += read.reading
     table = steps.apply(preprocessing, as_table(rows, shape, names))
     ours = table.features() if sparse.issparse(read.features) else table.doubles()

@@ -1,6 +1,7 @@
 """The few forms, still in floats, that every library's models are imported into.
 
 forests     sums of decision trees
+walks       many rows down many trees at once
 networks    layers of neurons, and linear models
 neighbours  the mean of the nearest training rows
 pairs       votes on each pair of classes

@@ -8,7 +8,7 @@ Each feature becomes a *level*, a small unsigned integer, and each score a multi
     stricter                          the same, where probabilities or margins must be kept too
     integer_forests                   trees on levels
     exact_forests, binned_forests     their levels, without and with `bits`
-    integer_linear                    linear models without `bits`
+    integer_linear, linear_domains    linear models without `bits`; the rows that they accept
     integer_networks, network_search  networks at a given precision; the search for one
     integer_layers, ramps             a network in integers; its activations that need no table
     weight_rounding, straightening    errors that cancel; shorter tables for the last layer

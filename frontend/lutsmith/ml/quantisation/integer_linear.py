@@ -24,7 +24,7 @@ from lutsmith.errors import CompileError
 from lutsmith.helpers import assume
 from lutsmith.ml.models.networks import Affine, Network
 from lutsmith.ml.quantisation.fidelity import Original
-from lutsmith.ml.quantisation.integer_networks import trace_sums
+from lutsmith.ml.quantisation.integer_layers import trace_sums
 from lutsmith.ml.quantisation.linear_domains import (
     DIGIT_BITS,
     Domain,

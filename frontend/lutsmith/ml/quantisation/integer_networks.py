@@ -21,7 +21,6 @@ from lutsmith.ml.models.networks import Affine, Maxima, Network, Neurons
 from lutsmith.ml.quantisation import misreading
 from lutsmith.ml.quantisation.bits import Bits
 from lutsmith.ml.quantisation.integer_layers import IntegerNetwork, Tables
-from lutsmith.ml.quantisation.integer_layers import trace_sums as trace_sums
 from lutsmith.ml.quantisation.quantised import Quantised, output_scales
 from lutsmith.ml.quantisation.ramps import LimitedRamps, Ramp, Ramps, find_ramp
 from lutsmith.ml.quantisation.ranges import FeatureRanges, Grid, extremes

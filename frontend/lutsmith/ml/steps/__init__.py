@@ -5,7 +5,8 @@ name is that of a function from a table to a table. A row passes through three k
 
 - `preprocessing`, `distributions` and `text` do what the pipeline's transformers do;
   `graphs` runs the first layers of a hybrid model;
-- `reading` rounds the features, and marks the missing ones, as the model's library does;
+- `reading` rounds the features, marks the missing ones and finds the codes of categories, as the
+  model's library does;
 - `encoding` and `sparse_encoding` turn them into the integers that the circuit takes.
 """
 

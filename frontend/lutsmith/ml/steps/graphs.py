@@ -38,6 +38,13 @@ def parts_of(message: Any) -> Iterator[Any]:
                 yield from parts_of(value)
 
 
+def clear_notes(model: Any) -> None:
+    """PyTorch's exporter leaves stack traces in them."""
+    for part in parts_of(model):
+        for name in {"doc_string", "metadata_props"}.intersection(part.DESCRIPTOR.fields_by_name):
+            part.ClearField(name)
+
+
 def outside_need(model: Any) -> str | None:
     """What the model would fetch from elsewhere, if anything."""
     for part in parts_of(model):

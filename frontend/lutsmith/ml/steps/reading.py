@@ -14,14 +14,9 @@ _LIGHTGBM_ZERO = np.float64(np.float32(1e-35))
 """kZeroThreshold in LightGBM's sources. Its splits at zero lie at plus or minus this."""
 
 
-def round_to(table: Table, dtype: str) -> Table:
-    """Each column is rounded once, from its own type."""
-    return table.rounded(dtype).dense()
-
-
 def read_as_xgboost(table: Table, marker: float) -> Table:
     """A zero that a sparse matrix stores is a zero. Only what it leaves out is missing."""
-    cells = round_to(table, "float32").cells
+    cells = table.rounded("float32").dense().cells
     is_missing = cells == np.float32(marker)
     if table.stored is not None:
         is_missing |= ~table.stored
@@ -35,7 +30,7 @@ def read_as_lightgbm(
     dtype = table.cells.dtype
     is_double = table.form == "frame" or dtype == np.float64
     is_double |= objects_are_doubles and dtype.kind == "O" and table.form != "list"
-    cells = round_to(table, "float64" if is_double else "float32").doubles()
+    cells = table.rounded("float64" if is_double else "float32").dense().doubles()
     is_zero = np.abs(cells) <= _LIGHTGBM_ZERO
     is_zero[:, list(categorical)] = False
     if zero_is_missing:
@@ -156,6 +151,6 @@ def text_codes(
 
 
 STEPS = (
-    *(round_to, read_as_xgboost, read_as_lightgbm),
+    *(read_as_xgboost, read_as_lightgbm),
     *(label_codes, frame_codes, number_codes, text_codes),
 )
