@@ -60,15 +60,14 @@ Duration combiningCost(Ring ring, const SmallKey &key) {
   return readingCost(ring, key, perEntryFromMemory);
 }
 
-/// Each bit of a block multiplies every row by its monomial, and by its matrix.
+/// Each bit of a block multiplies its matrix by its monomial.
 Duration blocksCost(Ring ring, const SmallKey &key) {
-  constexpr Picoseconds fromL2{94}, fromL3{108};
+  constexpr Picoseconds fromL2{107}, fromL3{135};
   constexpr int64_t l2Bytes = 640 << 10;
   int64_t rows = key.rotation.levels * columnsOf(ring);
   int64_t entries = matrixSize(ring, key.rotation, columnsOf(ring));
   bool fitsL2 = 8 * key.blockLength() * entries <= l2Bytes;
-  Picoseconds bit =
-      (entries + rows * ring.polynomialSize) * (fitsL2 ? fromL2 : fromL3);
+  Picoseconds bit = entries * (fitsL2 ? fromL2 : fromL3);
   return rounded(
       key.dimension * bit +
       groupsOf(key) *
@@ -132,9 +131,9 @@ Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
   if (key.groupSize() == 1)
     arithmetic = arithmetic * (2 * extension * extension + 1) /
                  (3 * extension * extension);
-  // The spectra of several parts outgrow the first-level cache.
-  else if (extension > 2)
-    arithmetic = arithmetic * 9 / 8;
+  // Several parts take more products, and outgrow the first-level cache.
+  else
+    arithmetic = arithmetic * (8 + std::min(extensionLog, 2u)) / 8;
   // The key streams in behind the arithmetic, and slows it somewhat.
   constexpr Picoseconds perStreamedEntry{400};
   Duration streaming = readingCost(ring, key, perStreamedEntry);

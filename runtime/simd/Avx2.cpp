@@ -8,7 +8,7 @@ namespace lutsmith::simd {
 namespace {
 
 struct Avx2 {
-  static constexpr int lanes = 4, radixLog = 2, registers = 16;
+  static constexpr int lanes = 4, radixLog = 2;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return _mm256_fmadd_pd(a, b, c); }

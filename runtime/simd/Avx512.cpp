@@ -11,7 +11,7 @@ namespace lutsmith::simd {
 namespace {
 
 struct Avx512 {
-  static constexpr int lanes = 8, radixLog = 3, registers = 32;
+  static constexpr int lanes = 8, radixLog = 3;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return _mm512_fmadd_pd(a, b, c); }

@@ -2,43 +2,35 @@
 // With a matrix G_b for each bit, it adds Σ_b G_b · (X^e_b - 1) · digits.
 //
 // The digits are transformed only once for the whole block. A monomial is a
-// root of unity at each point of a spectrum, so each bit's factors follow from
-// them without a transform. They never leave the registers, and the matrices
+// root of unity at each point of a spectrum, so it needs no transform. Each
+// entry of the sum of matrices is used as soon as it is made, and the matrices
 // are stored in the order in which they are read:
-// [leaf][strip][bit][row][column][vector of the strip].
+// [leaf][strip][row][column][bit][vector of the strip].
 #pragma once
 
-#include "runtime/simd/Fourier.h"
+#include "runtime/simd/Unfolding.h"
 
 namespace lutsmith::simd {
 namespace {
 
-/// Vectors of a leaf that are summed side by side. Two hide more latency, if
-/// the registers hold their sums.
-template <class Isa> constexpr int blockStripWidth(size_t columns) {
-  return 8 * columns <= Isa::registers ? 2 : 1;
-}
-
-/// What one row of one strip reports to the prefetcher.
-template <class Isa> constexpr int workOfBlockRow(size_t columns) {
-  return (columns + 1) * blockStripWidth<Isa>(columns) / 2;
-}
+/// What one entry of one strip reports to the prefetcher.
+constexpr int workOfBlockEntry(int bits) { return bits * stripWidth; }
 
 template <class Isa>
 void arrangeBlock(const Roots &roots, Shape shape, uint32_t bits,
                   double *matrices, double *scratch) {
   constexpr size_t lanes = Isa::lanes;
-  size_t rows = bits * shape.inputs * shape.levels;
-  size_t width = blockStripWidth<Isa>(shape.outputs);
+  size_t rows = shape.inputs * shape.levels, columns = shape.outputs;
   auto *entry = reinterpret_cast<Complex<Isa> *>(matrices);
   auto *leaf = reinterpret_cast<Complex<Isa> *>(scratch);
   for (size_t left = roots.polynomialSize / 2; left; left -= lanes * lanes) {
-    __builtin_memcpy(leaf, entry, shape.outputs * rows * lanes * sizeof *leaf);
-    for (size_t strip = 0; strip < lanes; strip += width)
+    __builtin_memcpy(leaf, entry, columns * bits * rows * lanes * sizeof *leaf);
+    for (size_t strip = 0; strip < lanes; strip += stripWidth)
       for (size_t row = 0; row < rows; ++row)
-        for (size_t column = 0; column < shape.outputs; ++column)
-          for (size_t i = 0; i < width; ++i)
-            *entry++ = leaf[(column * rows + row) * lanes + strip + i];
+        for (size_t column = 0; column < columns; ++column)
+          for (size_t bit = 0; bit < bits; ++bit)
+            for (size_t i = strip; i < strip + stripWidth; ++i)
+              *entry++ = leaf[((column * bits + bit) * rows + row) * lanes + i];
   }
 }
 
@@ -63,72 +55,105 @@ template <class Isa> struct Turn {
   }
 };
 
-/// Writes one leaf of the spectra from `firstColumn` on.
-template <class Isa, int Columns>
-LUTSMITH_INLINE void sumBlock(Walk<Isa> &walk, size_t leaf, size_t firstColumn,
-                              const Turn<Isa> *turns, size_t bits,
-                              const Complex<Isa> *own, size_t rows,
-                              const Complex<Isa> *entry) {
-  constexpr int lanes = Isa::lanes, width = blockStripWidth<Isa>(Columns);
-  for (int strip = 0; strip < lanes; strip += width) {
-    Complex<Isa> sums[Columns][width] = {};
-    for (const Turn<Isa> *turn = turns; turn < turns + bits; ++turn) {
-      Complex<Isa> monomial[width], first = {broadcast<Isa>(turn->first[0]),
-                                             broadcast<Isa>(turn->first[1])};
-      LUTSMITH_UNROLL
-      for (int i = 0; i < width; ++i)
-        monomial[i] = times(first, turn->places[strip + i]);
-      const Complex<Isa> *turned = turn->rows;
-      for (size_t at = strip; at < rows * lanes; at += lanes) {
-        LUTSMITH_UNROLL
-        for (int i = 0; i < width; ++i) {
-          Complex<Isa> factor = addProduct({-own[at + i].re, -own[at + i].im},
-                                           turned[at + i], monomial[i]);
-          LUTSMITH_UNROLL
-          for (int column = 0; column < Columns; ++column)
-            sums[column][i] =
-                addProduct(sums[column][i], factor, entry[column * width + i]);
-        }
-        entry += Columns * width;
-        walk.prefetcher.template advance<workOfBlockRow<Isa>(Columns)>();
-      }
-    }
-    LUTSMITH_UNROLL
-    for (int column = 0; column < Columns; ++column) {
-      Complex<Isa> *out = walk.spectrum(firstColumn + column) + leaf * lanes;
-      LUTSMITH_UNROLL
-      for (int i = 0; i < width; ++i)
-        out[strip + i].re = sums[column][i].re,
-                    out[strip + i].im = sums[column][i].im;
-    }
-  }
+template <class Isa> using Strip = Complex<Isa>[stripWidth];
+
+/// Of one entry of each bit's matrix.
+template <class Isa, int Bits>
+LUTSMITH_INLINE void weightedSum(Strip<Isa> &sum, const Strip<Isa> *weights,
+                                 const Complex<Isa> *entries) {
+  LUTSMITH_UNROLL
+  for (int i = 0; i < stripWidth; ++i)
+    sum[i] = times(weights[0][i], entries[i]);
+  LUTSMITH_UNROLL
+  for (int i = stripWidth; i < Bits * stripWidth; ++i)
+    sum[i % stripWidth] =
+        addProduct(sum[i % stripWidth], weights[i / stripWidth][i % stripWidth],
+                   entries[i]);
 }
 
-/// Multiplies one leaf of `factors`, which has the rows of each part in turn.
-template <class Isa, int Columns = 2>
-[[gnu::noinline]] void multiplyBlock(Walk<Isa> &walk, size_t leaf, Block block,
-                                     const Complex<Isa> *matrices,
-                                     const Complex<Isa> *factors) {
-  if constexpr (Columns < maxBlockColumns)
-    if (walk.columns >> block.partsLog != Columns)
-      return multiplyBlock<Isa, Columns + 1>(walk, leaf, block, matrices,
-                                             factors);
+/// Writes one leaf of the spectra of one part. Where there are several parts,
+/// each bit reads another's rows, so the rows go into the weights.
+template <class Isa, int Bits, bool HasParts>
+[[gnu::noinline]] void sumBlock(Walk<Isa> &walk, size_t leaf, size_t part,
+                                Block block, const Complex<Isa> *entry,
+                                const Complex<Isa> *factors) {
+  constexpr int lanes = Isa::lanes;
   Walk<Isa> local = walk;
-  size_t rows = local.rows >> block.partsLog, size = rows * Isa::lanes;
-  size_t parts = size_t{1} << block.partsLog;
-  matrices += leaf * block.bits * size * Columns;
-  for (size_t part = 0; part < parts; ++part) {
-    Turn<Isa> turns[maxBlockBits];
-    for (uint32_t bit = 0; bit < block.bits; ++bit) {
-      size_t exponent = block.exponents[bit];
-      size_t from = (part - exponent) & (parts - 1);
-      turns[bit] = {local.roots, leaf, (from + exponent) >> block.partsLog,
-                    factors + from * size};
+  size_t size = (local.rows >> block.partsLog) * lanes;
+  size_t columns = local.columns >> block.partsLog;
+  const Complex<Isa> *own = factors + part * size;
+  Turn<Isa> turns[Bits];
+  LUTSMITH_UNROLL
+  for (int bit = 0; bit < Bits; ++bit) {
+    size_t exponent = block.exponents[bit];
+    size_t from = (part - exponent) % (size_t{1} << block.partsLog);
+    turns[bit] = {local.roots, leaf, (from + exponent) >> block.partsLog,
+                  factors + from * size};
+  }
+  for (size_t strip = 0; strip < lanes; strip += stripWidth) {
+    Strip<Isa> monomials[Bits], weights[Bits];
+    LUTSMITH_UNROLL
+    for (int bit = 0; bit < Bits; ++bit) {
+      Complex<Isa> first{broadcast<Isa>(turns[bit].first[0]),
+                         broadcast<Isa>(turns[bit].first[1])};
+      LUTSMITH_UNROLL
+      for (int i = 0; i < stripWidth; ++i) {
+        Complex<Isa> place = turns[bit].places[strip + i];
+        if constexpr (HasParts)
+          monomials[bit][i] = times(first, place);
+        else
+          weights[bit][i] =
+              addProduct({broadcast<Isa>(-1), Reals<Isa>{}}, first, place);
+      }
     }
-    sumBlock<Isa, Columns>(local, leaf, part * Columns, turns, block.bits,
-                           factors + part * size, rows, matrices);
+    for (size_t at = strip; at < size; at += lanes) {
+      if constexpr (HasParts) {
+        LUTSMITH_UNROLL
+        for (int bit = 0; bit < Bits; ++bit) {
+          LUTSMITH_UNROLL
+          for (int i = 0; i < stripWidth; ++i)
+            weights[bit][i] =
+                addProduct({-own[at + i].re, -own[at + i].im},
+                           turns[bit].rows[at + i], monomials[bit][i]);
+        }
+      }
+      for (size_t column = 0; column < columns; ++column) {
+        Strip<Isa> sum;
+        weightedSum<Isa, Bits>(sum, weights, entry);
+        entry += Bits * stripWidth;
+        Complex<Isa> *out =
+            local.spectrum(part * columns + column) + leaf * lanes + strip;
+        LUTSMITH_UNROLL
+        for (int i = 0; i < stripWidth; ++i) {
+          Complex<Isa> total = {};
+          if (at != strip)
+            total = {out[i].re, out[i].im};
+          if constexpr (HasParts)
+            total = {total.re + sum[i].re, total.im + sum[i].im};
+          else
+            total = addProduct(total, sum[i], own[at + i]);
+          out[i].re = total.re, out[i].im = total.im;
+        }
+        local.prefetcher.template advance<workOfBlockEntry(Bits)>();
+      }
+    }
   }
   walk.prefetcher = local.prefetcher;
+}
+
+/// Multiplies one leaf of `factors`, which has the rows of each part in turn,
+/// by that leaf of the matrices.
+template <class Isa, int Bits = maxBlockBits>
+LUTSMITH_INLINE void multiplyBlock(Walk<Isa> &walk, size_t leaf, Block block,
+                                   const Complex<Isa> *entries,
+                                   const Complex<Isa> *factors) {
+  if constexpr (Bits > 1)
+    if (block.bits < Bits)
+      return multiplyBlock<Isa, Bits - 1>(walk, leaf, block, entries, factors);
+  if (block.partsLog == 0)
+    return sumBlock<Isa, Bits, false>(walk, leaf, 0, block, entries, factors);
+  for (size_t part = 0; part < size_t{1} << block.partsLog; ++part)
+    sumBlock<Isa, Bits, true>(walk, leaf, part, block, entries, factors);
 }
 
 } // namespace

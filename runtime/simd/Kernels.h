@@ -41,7 +41,7 @@ struct Group {
   const uint32_t *exponents = nullptr;
 };
 
-inline constexpr uint32_t maxBlockBits = 4, maxBlockColumns = 9;
+inline constexpr uint32_t maxBlockBits = 4;
 
 /// Key bits that each have a matrix and an exponent e. They stand for the sum
 /// of those matrices, each times X^e - 1.

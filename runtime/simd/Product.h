@@ -79,20 +79,31 @@ template <class Isa> struct LeafProduct {
     walk.prefetcher = local.prefetcher;
   }
 
+  /// The product waits for its entries, and the transforms around it do not. So
+  /// those fetch the first of them into the first-level cache.
   [[gnu::noinline]] void multiplyBlocks(size_t first, size_t count) const {
-    constexpr int lanes = Isa::lanes;
+    constexpr int lanes = Isa::lanes, ahead = 2 * lanes;
+    size_t size =
+        block.bits * walk.rows * walk.columns * lanes >> 2 * block.partsLog;
     for (size_t leaf = first; leaf < first + count; ++leaf) {
       Leaf<Isa> butterflies(walk.roots, leaf);
+      const Complex<Isa> *entries = matrix + leaf * size;
+      auto fetch = [&](const Complex<Isa> *from, size_t share) {
+        if (share * ahead < size)
+          prefetch<ahead * sizeof *from, 0>(from + share * ahead);
+      };
       Prefetcher<Isa> prefetcher = walk.prefetcher;
       for (size_t row = 0; row < walk.rows; ++row) {
+        fetch(entries, walk.columns + row);
         butterflies.forward(factors + row * lanes,
                             walk.spectrum(row) + leaf * lanes);
         prefetcher.template advance<2 * lanes>();
       }
       walk.prefetcher = prefetcher;
-      multiplyBlock(walk, leaf, block, matrix, factors);
+      multiplyBlock(walk, leaf, block, entries, factors);
       prefetcher = walk.prefetcher;
       for (size_t column = 0; column < walk.columns; ++column) {
+        fetch(entries + size, column);
         butterflies.backward(walk.spectrum(column) + leaf * lanes);
         prefetcher.template advance<2 * lanes>();
       }
@@ -134,10 +145,9 @@ Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
     perColumn = walk.rows * Isa::lanes / stripWidth *
                 fetchesFor(workOfEntry((1 << group.bits) - 1));
   size_t perLeaf = walk.columns * perColumn;
-  if (size_t columns = walk.columns >> block.partsLog; block.bits)
-    perLeaf = block.bits * walk.rows * Isa::lanes /
-              blockStripWidth<Isa>(columns) *
-              fetchesFor(workOfBlockRow<Isa>(columns));
+  if (block.bits)
+    perLeaf = (walk.rows * walk.columns >> block.partsLog) * Isa::lanes /
+              stripWidth * fetchesFor(workOfBlockEntry(block.bits));
   size_t fetches =
       perSpectrum * (walk.rows + walk.columns) + walk.leaves() * perLeaf;
   fetches >>= isHalved;

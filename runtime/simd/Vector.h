@@ -1,7 +1,6 @@
 // Vectors of reals, words and complex numbers. Like every header of kernel
 // bodies, this one is private to the file that includes it, whose `Isa` gives:
 //   lanes, radixLog   doubles in a vector; the widest butterfly that fits
-//   registers         how many vectors the processor holds
 //   fma, fnma         c + a · b and c - a · b
 //   fraction          x less the nearest integer
 //   fromDigits        reals from 32-bit integers in memory

@@ -13,8 +13,6 @@
 namespace lutsmith::crypto {
 namespace {
 
-static_assert(model::maxGlweDimension + 1 <= simd::maxBlockColumns);
-
 /// In accumulators of `Word`s. A polynomial of an extended ring is held as
 /// several of this one, by its powers modulo their number.
 template <class Word> class BlockRotator : RotationContext {
