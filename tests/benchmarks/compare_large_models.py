@@ -18,7 +18,7 @@ from large_models import CASES
 from lutsmith.circuits.wording import duration, size
 
 PAGE = HERE.parents[1] / "docs" / "reference" / "models.md"
-PEER_SECONDS = 300
+PEER_SECONDS = 120
 """For fitting, compiling, making keys and running one row."""
 WITH_PEER = "forest", "logistic", "mnist_float"
 """Concrete ML's trees take no missing values, and it has no layers like those of `ml.nn`."""

@@ -8,6 +8,7 @@ import xgboost
 from sklearn.ensemble import RandomForestClassifier
 
 from lutsmith import ml
+from lutsmith.ml.importers import import_model
 
 RANKED = {"prefer": "ranked-forest", "threads": 1}
 
@@ -54,3 +55,27 @@ def test_the_votes_of_several_classes_are_summed_exactly():
     found = ours.predict_proba(rows[:60], fhe="simulate")
     assert found == pytest.approx(model.predict_proba(rows[:60]), abs=2e-4)
     assert np.array_equal(ours.predict_proba(rows[:1], fhe="execute"), found[:1])
+
+
+@pytest.mark.parametrize("composable", [False, True], ids=["bits", "digits"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_float_is_compared_only_with_its_nearest_threshold(dtype, composable):
+    """Some thresholds are neighbours among the floats, and some are round numbers."""
+    cluster = 1.5 + np.arange(20) * np.finfo(dtype).eps
+    values = np.unique(dtype([*np.random.default_rng(0).normal(size=150), *cluster, -1, 0, 1, 3]))
+    x, targets = values.repeat(2)[:, None], np.arange(len(values)).repeat(2) % 7
+    if dtype == np.float32:
+        model = xgboost.XGBRegressor(n_estimators=2, max_depth=0, reg_lambda=0, n_jobs=1)
+    else:
+        settings = {"num_leaves": 255, "min_child_samples": 1, "min_data_in_bin": 1}
+        model = lightgbm.LGBMRegressor(n_estimators=2, **settings, verbose=-1, n_jobs=1)
+    ours = ml.compile(model.fit(x, targets), x, **RANKED, composable=composable, sanitize=False)
+    splits = [tree.threshold[tree.left >= 0] for tree in import_model(model, x).model.trees]
+    points = np.unique(dtype(np.concatenate(splits)))
+    assert len(points) > 100
+    assert ours.circuit.stats.cmuxes < 16 * len(points)  # A chain for each would take over 20.
+    rows = np.hstack([np.nextafter(points, side) for side in (-np.inf, points, np.inf)])[:, None]
+    found = ours.predict(rows, fhe="simulate")
+    assert np.abs(found - model.predict(rows)).max() <= 1e-4 * np.ptp(model.predict(x))
+    if not composable:
+        assert np.array_equal(ours.predict(rows[7::150], fhe="execute"), found[7::150])

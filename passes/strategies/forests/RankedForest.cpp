@@ -8,7 +8,7 @@
 // the busiest thresholds fall on round numbers, which take fewer bits to pass.
 // With thresholds a < b < c, of which c has most of the splits, the four ranks
 // may be 0, 1, 2 and 4, and a split at c reads one bit.
-#include "passes/strategies/forests/Trees.h"
+#include "passes/strategies/forests/NearestThreshold.h"
 
 #include <numeric>
 
@@ -17,6 +17,8 @@ namespace {
 
 /// A selector from a circuit bootstrap takes as long as so many CMuxes.
 constexpr uint64_t cmuxesPerSelector = 400;
+/// The chunks of a wider feature would need a larger ring.
+constexpr uint64_t maxNearestBits = 80;
 
 /// The ranks of one feature.
 class Ranks {
@@ -43,6 +45,8 @@ public:
   std::vector<uint32_t> codes;
   /// What the selectors and all the splits will take.
   uint64_t cmuxes;
+  /// Whether the rank is found with the help of NearestThreshold.
+  bool comparesNearest = false;
 
 private:
   /// Numbers the ranks from `low` to `high`, with `free` bits after the code of
@@ -88,12 +92,21 @@ Ranking findRanking(const Trees &trees) {
         [](const Ranks &a, const Ranks &b) { return a.cmuxes < b.cmuxes; });
     // Thresholds share the CMuxes of their top bits and of their lowest ones.
     uint64_t width = trees.features().width(), unranked = 0;
-    uint64_t own = width - std::min<uint64_t>(width, 2 * fewest);
+    uint64_t chains =
+        counts.size() * (width - std::min<uint64_t>(width, 2 * fewest));
+    // A rotation joins about four chunks, and takes half of a selector's time.
+    uint64_t nearest =
+        2 * counts.size() + cmuxesPerSelector +
+        cmuxesPerSelector * width / (8 * NearestThreshold::chunkBits);
+    ranks.comparesNearest = nearest < chains && width <= maxNearestBits &&
+                            trees.features().low >= 0 &&
+                            ranks.thresholds.front() > 0 &&
+                            ranks.thresholds.back() <= trees.features().high;
     for (const auto &[threshold, count] : counts)
       unranked +=
           count * (width - std::min<uint64_t>(
                                width, std::countr_zero(threshold.lowWord())));
-    if (ranks.cmuxes + own * counts.size() < unranked)
+    if (ranks.cmuxes + (ranks.comparesNearest ? nearest : chains) < unranked)
       ranking.emplace(feature, std::move(ranks));
   }
   return ranking;
@@ -143,7 +156,11 @@ Machine rankFinder(const Ranks &ranks, const Spelling &feature,
                           << shift;
   }
   Machine machine;
-  machine.finish(switchOn(machine, feature, 0, cases));
+  std::optional<uint32_t> isReached;
+  if (ranks.comparesNearest)
+    isReached =
+        std::reduce(feature.digitWidths.begin(), feature.digitWidths.end());
+  machine.finish(switchOn(machine, feature, 0, cases, isReached));
   return machine;
 }
 
@@ -168,7 +185,15 @@ struct RankedForest final : OpLowering {
       unsigned width = builder.profile[Setting::SelectorBits];
       std::vector<Field> digits = digitsOfRank(*ranks, width);
       std::vector<uint64_t> key = widths;
-      key.insert(key.end(), {feature, width});
+      key.push_back(feature);
+      if (ranks->comparesNearest)
+        own.push_back(NearestThreshold::isReached(
+            builder,
+            site.remembered<NearestThreshold>(
+                key,
+                [&] { return NearestThreshold(ranks->thresholds, codes.own); }),
+            own));
+      key.push_back(width);
       MachineReader rank(
           builder,
           site.remembered<Machine>(

@@ -28,7 +28,8 @@ std::vector<int64_t> Trees::under(int64_t root) const {
 }
 
 Machine::Arc switchOn(Machine &machine, const Spelling &spelling,
-                      uint32_t first, llvm::ArrayRef<Case> cases) {
+                      uint32_t first, llvm::ArrayRef<Case> cases,
+                      std::optional<uint32_t> isReached) {
   const std::vector<unsigned> &widths = spelling.digitWidths;
   // The digits below `unread` lie under bit `shift` of `possible`.
   auto read = [&](auto &self, size_t unread, unsigned shift,
@@ -42,6 +43,8 @@ Machine::Arc switchOn(Machine &machine, const Spelling &spelling,
     left = {caseOf(possible.low), caseOf(possible.high) + 1};
     if (left.size() == 1)
       return left[0].arc;
+    if (isReached && left.size() == 2 && left[0].start != possible.low)
+      return machine.branch(*isReached, left[0].arc, left[1].arc);
 
     unsigned width = widths[unread - 1], below = shift - width;
     bool isTop = unread == widths.size();

@@ -50,8 +50,11 @@ struct Case {
 
 /// Reads a number from its top digit down, until one case is left. The first
 /// case also takes all lesser numbers. `first` is the number's lowest selector.
+/// With the selector of NearestThreshold::isReached, it reads only until one
+/// case's start is left.
 Machine::Arc switchOn(Machine &machine, const Spelling &spelling,
-                      uint32_t first, llvm::ArrayRef<Case> cases);
+                      uint32_t first, llvm::ArrayRef<Case> cases,
+                      std::optional<uint32_t> isReached = {});
 
 /// What the trees read in place of each feature. It keeps the feature's order.
 struct FeatureCodes {
