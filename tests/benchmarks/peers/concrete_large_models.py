@@ -17,7 +17,7 @@ CALIBRATION_ROWS = 200
 
 def fitted(model, data):
     rows = data["rows"]
-    model.fit(rows, data["targets"])
+    model.fit(rows, data["targets"].astype(int))
     return model.compile(rows[:CALIBRATION_ROWS]), model.quantize_input(rows[:1])
 
 
