@@ -23,11 +23,11 @@ static Time times(Amount work, Primitive primitive, Duration time,
 /// Only one helper is counted, since the gain from more was never measured.
 static Duration savingByHelp(const RotationGroup &group, model::Ring ring,
                              const model::SmallKey &key, model::Cost alone,
-                             const Calibration &speeds) {
+                             Primitive rotation, const Calibration &speeds) {
   double left = 1.0 * model::spreadRotationCost(ring, key, 2) /
-                (alone.perItem + alone.perPass);
+                model::spreadRotationCost(ring, key, 1);
   Amount saved{group.helped * (1 - left), group.helped * (1 - left)};
-  return times(saved, Rotation, alone.perItem, speeds).wall +
+  return times(saved, rotation, alone.perItem, speeds).wall +
          times(saved, KeyStream, alone.perPass, speeds).wall;
 }
 
@@ -37,8 +37,9 @@ Time timeOfGroup(const RotationGroup &group,
                  const Calibration &speeds) {
   ops::RotationCost cost = costOf(group.kind, parameters, key, extensionLog);
   Time time = times(group.items, KeySwitch, cost.switching.perItem, speeds);
-  time += times(group.items, extensionLog ? ExtendedRotation : Rotation,
-                cost.rotating.perItem * cost.rows, speeds);
+  Primitive rotation = extensionLog ? ExtendedRotation : Rotation;
+  time +=
+      times(group.items, rotation, cost.rotating.perItem * cost.rows, speeds);
   time += times(group.passes, KeyStream,
                 cost.switching.perPass + cost.rotating.perPass, speeds);
   if (cost.finishing.count())
@@ -50,8 +51,8 @@ Time timeOfGroup(const RotationGroup &group,
                    std::max(0.0, group.tables.wall - group.items.wall)},
                   Rotation, cost.perFurtherTable, speeds);
   if (group.helped && key.groupSize() > 1)
-    time.wall -=
-        savingByHelp(group, parameters.ring, key, cost.rotating, speeds);
+    time.wall -= savingByHelp(group, parameters.ring, key, cost.rotating,
+                              rotation, speeds);
   return time;
 }
 

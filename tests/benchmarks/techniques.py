@@ -20,7 +20,7 @@ ROW = re.compile(r"^(\|[^|\n]*\|([^|\n]*)\|[^|\n]*\|[^|\n]*\| `(\w+)`(, fresh)? 
 MACHINE = re.compile(r"(?<=^Ours are from one core of: ).*", re.M)
 RIVALS = (
     *("tree", "ggsw-bootstrap", "unfolded-mvb", "wopbs", "automaton", "select-tree"),
-    *("fdfb-pubmux", "fdfb-tensor", "unfolded"),
+    *("fdfb-pubmux", "fdfb-tensor", "unfolded", "block-key"),
 )
 """Beside one of these, a forced strategy might do only some small part of the work."""
 

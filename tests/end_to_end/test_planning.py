@@ -48,6 +48,11 @@ def test_a_level_takes_as_long_as_its_slowest_rotation():
     assert stats.blind_rotations == 2 and stats.wall_seconds > 0.6 * stats.seconds
 
 
+def test_one_helper_saves_only_a_part_of_an_extended_rotation():
+    stats = ls.compile(lambda x: TABLES[6][x], ls.uint6, prefer="extended-pbs", threads=8).stats
+    assert stats.blind_rotations == 1 and stats.wall_seconds > 0.7 * stats.seconds
+
+
 @pytest.mark.parametrize(
     ("key", "threads", "helped"),
     [("block-key", 2, True), ("unfolded", 2, True), ("block-key", 1, False)],
