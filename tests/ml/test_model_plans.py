@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import xgboost
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 from lutsmith import ml
 from lutsmith.ml.importers import import_model
@@ -79,3 +80,13 @@ def test_a_float_is_compared_only_with_its_nearest_threshold(dtype, composable):
     assert np.abs(found - model.predict(rows)).max() <= 1e-4 * np.ptp(model.predict(x))
     if not composable:
         assert np.array_equal(ours.predict(rows[7::150], fhe="execute"), found[7::150])
+
+
+@pytest.mark.parametrize("features", [30, 400])
+def test_a_wide_linear_model_takes_no_rotation_unless_it_is_sanitised(features):
+    rows = np.random.default_rng(0).normal(size=(90, features))
+    model = LogisticRegression().fit(rows, np.arange(90) % 3)
+    ours = ml.compile(model, rows, sanitize=False)
+    assert ours.circuit.stats.blind_rotations == 0
+    found = ours.predict_proba(rows[:2], fhe="execute")
+    assert found == pytest.approx(model.predict_proba(rows[:2]), abs=1e-3)

@@ -51,3 +51,10 @@ def test_other_neighbours_are_refused(model, rows, message):
     x = np.arange(rows)[:, None]
     with pytest.raises(ls.CompileError, match=message):
         ml.compile(model.fit(x, x[:, 0] % 2), x)
+
+
+def test_ties_that_change_answers_are_reported(quantise):
+    draw = np.random.default_rng(0)
+    rows, labels = draw.integers(0, 4, (216, 3))[:16], draw.integers(0, 3, 216)[:16]
+    with pytest.warns(UserWarning, match="equally near neighbours that disagree"):
+        assert quantise(KNeighborsClassifier(3).fit(rows, labels), rows).agreement < 1

@@ -32,10 +32,12 @@ from lutsmith.ml.importers.imported import Imported
 from lutsmith.ml.inputs.rows import shape_of
 from lutsmith.ml.models.heads import winners
 from lutsmith.ml.models.labels import for_labels
+from lutsmith.ml.models.neighbours import Neighbours
 from lutsmith.ml.portable import portable_model, portable_options
 from lutsmith.ml.quantisation.bits import parse_bits
 from lutsmith.ml.quantisation.fidelity import Original
 from lutsmith.ml.quantisation.integer_layers import IntegerNetwork
+from lutsmith.ml.quantisation.integer_neighbours import warn_if_tied
 from lutsmith.ml.quantisation.methods import Settings, quantise
 from lutsmith.ml.quantisation.quantised import IntegerModel
 from lutsmith.ml.quantisation.rotation_counts import quicker, warn_if_many
@@ -195,6 +197,8 @@ class Estimator(base.BaseEstimator):  # type: ignore[misc]
             warn_if_many(quantised.model, settings.bits, circuit)
         self.decision_factor_ = getattr(imported.model, "decision_factor", 1)
         self.agreement_: float | None = original.agreement(scores)
+        if warns and not settings.bits and isinstance(imported.model, Neighbours):
+            warn_if_tied(self.agreement_)
         self.compiled_ = _Compiled(codec, quantised.model, circuit)
         self.n_features_in_ = int(np.prod(imported.shape))
         if imported.head.classes is not None:

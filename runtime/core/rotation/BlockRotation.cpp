@@ -8,6 +8,8 @@
 #include "runtime/core/rotation/Partners.h"
 #include "runtime/model/Rotating.h"
 
+#include <boost/scope/scope_exit.hpp>
+
 #include <algorithm>
 
 namespace lutsmith::crypto {
@@ -65,6 +67,8 @@ private:
     Array<Word> copy(size);
     Partners partners(size / 2);
     auto lead = [&] {
+      // Even if it throws, since the helper may be waiting.
+      boost::scope::scope_exit ending([&] { partners.end(); });
       for (; block < blocks; ++block) {
         if (partners.hasHelperWaiting()) {
           std::copy_n(accumulator, size, copy.begin());
@@ -75,7 +79,6 @@ private:
         else
           step(lone, accumulator, block);
       }
-      partners.end();
     };
     auto help = [&] {
       Workspace workspace;

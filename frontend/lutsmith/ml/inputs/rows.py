@@ -73,7 +73,7 @@ def as_table(rows: Any, shape: Sequence[int], names: Sequence[str] | None = None
     size = math.prod(shape)
     if not array.shape or array.shape[1:] not in (tuple(shape), (size,)):
         wanted = ", ".join(["n", *map(str, shape)])
-        is_single = array.shape == tuple(shape) or isinstance(rows, Mapping)
+        is_single = array.shape == tuple(shape) or isinstance(rows, Mapping | str)
         hint = "; a single row goes in a list, as [row]" if is_single else ""
         raise ArgumentError(f"the rows must have the shape ({wanted}), not {array.shape}{hint}")
     if is_frame(rows):

@@ -24,7 +24,7 @@ from lutsmith.errors import CompileError
 from lutsmith.helpers import assume
 from lutsmith.ml.models.networks import Affine, Network
 from lutsmith.ml.quantisation.fidelity import Original
-from lutsmith.ml.quantisation.integer_layers import trace_sums
+from lutsmith.ml.quantisation.integer_layers import split_weights, trace_sums
 from lutsmith.ml.quantisation.linear_domains import (
     DIGIT_BITS,
     Domain,
@@ -46,6 +46,16 @@ _FEATURES_SHARE, _WEIGHTS_SHARE, _RESULT_SHARE = 1 / 4, 1 / 4, 1 / 2
 _TOP_DIGIT = 2**DIGIT_BITS - 1
 
 
+def _trace_in_limbs(sums: Affine, row: Any) -> Any:
+    """A sum too wide for one ciphertext is several, which the client adds after decrypting."""
+    bits = max(_WORD_BITS - (sums.weights.shape[1] * _TOP_DIGIT).bit_length(), 1)
+    total, place = 0, 0
+    while abs(sums.weights).sum(axis=1).max() * _TOP_DIGIT >> _WORD_BITS:
+        sums, low = split_weights(sums, bits)
+        total, place = total + (trace_sums(low, row) << place), place + bits
+    return total + (trace_sums(sums, row) << place)
+
+
 @dataclass(frozen=True)
 class IntegerLinear:
     parts: Sequence[Affine]
@@ -54,6 +64,8 @@ class IntegerLinear:
     """How many bits finer each part is than the next."""
     ends: Sequence[tuple[int, int]] | None = None
     """Of the total after each part, where the client's checks keep it narrower than its terms."""
+    is_wide: bool = False
+    """Whether it is one part, in so fine a unit that only the client reads its sum."""
 
     def evaluate(self, levels: Array | SparseDigits) -> Array:
         digits = levels.matrix if isinstance(levels, SparseDigits) else levels
@@ -65,6 +77,8 @@ class IntegerLinear:
         return np.asarray(total)
 
     def trace(self, row: Any) -> Any:
+        if self.is_wide:
+            return _trace_in_limbs(self.parts[0], row)
         total: Any = 0
         for place, part in enumerate(self.parts):
             total = trace_sums(part, row) + (total >> self.shift)
@@ -193,7 +207,7 @@ def precise_linear(network: Network, original: Original, clips: bool, narrows: b
             reach = (possible / 2 + errors) / scales if domain.limits_rows else None
             model = _narrow(sums, allowed, reach)
         else:
-            model = IntegerLinear([sums.rounded()], 0)
+            model = IntegerLinear([sums.rounded()], 0, is_wide=True)
         return Quantised(digits.encoding, DIGIT_BITS, model, scales)
 
     return original.keeping_answers(quantise, original.tolerances(possible, is_bounded=False))

@@ -15,6 +15,7 @@ third of what settling the ties afterwards does.
 
 import itertools
 import math
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -180,6 +181,17 @@ def cheapest_neighbours(model: Neighbours, original: Original, clips: bool) -> Q
         f" the best agreement is {np.floor(1000 * max(agreements)) / 1000:.1%}",
         "scale the features alike and calibrate without outliers, or accept less by giving bits",
     )
+
+
+def warn_if_tied(agreement: float) -> None:
+    """scikit-learn settles ties by the order in which its index happens to meet the points."""
+    if agreement < _AGREEMENT:
+        warnings.warn(
+            f"{1 - agreement:.1%} of the calibration rows have equally near neighbours that"
+            " disagree, and get the first ones' answer rather than scikit-learn's;"
+            " try another n_neighbors, or features that tie less often",
+            stacklevel=4,
+        )
 
 
 def rounded_neighbours(model: Neighbours, original: Original, bits: Bits, clips: bool) -> Quantised:
