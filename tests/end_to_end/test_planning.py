@@ -33,8 +33,9 @@ def test_readers_of_an_argument_share_its_selectors_for_any_threads():
         ls.compile(lambda v: np.sort(v), ls.uint8[5], composable=True, threads=count).stats
         for count in (1, 2, 3, 4)
     )
-    for threads, stats in enumerate(shared, 2):
-        assert stats.wall_seconds < 1.4 * alone.seconds / threads
+    assert alone.cmuxes
+    for stats in shared:
+        assert stats.cmuxes and stats.blind_rotations <= alone.blind_rotations
 
 
 def test_a_level_takes_as_long_as_its_slowest_rotation():

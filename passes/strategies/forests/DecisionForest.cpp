@@ -20,9 +20,10 @@ struct OwnBits final : FeatureCodes {
 EncodedRef runForest(const Site &site, const EncodedRef &features) {
   OwnBits codes(spellingOf(*features));
   const std::vector<unsigned> &widths = codes.spelling.digitWidths;
-  auto diagrams = site.remembered<TreeDiagrams>(
-      {widths.begin(), widths.end()},
-      [&] { return diagramsOfTrees(Trees(site), codes); });
+  auto diagrams =
+      site.remembered<TreeDiagrams>({widths.begin(), widths.end()}, [&] {
+        return diagramsOfTrees(Trees(site), codes);
+      });
   return sumOfTrees(features->builder, site, diagrams, [&](uint32_t feature) {
     return flattened(selectorsOfFeature(site, features, feature));
   });

@@ -124,8 +124,8 @@ TEST(Charges, CoverRoundings) {
   // model leaves it out.
   const double ofBody = std::ldexp(1.0 / 12, -2 * int(resolutionLog));
   for (Rotating rotating :
-       {Rotating::Singly, Rotating::ByAutomorphisms, Rotating::InBlocksOf2,
-        Rotating::InBlocksOf3, Rotating::InBlocksOf4}) {
+       {Rotating::InBlocksOf4, Rotating::InBlocksOf3, Rotating::InBlocksOf2,
+        Rotating::Singly, Rotating::ByAutomorphisms}) {
     Parameters parameters =
         shortKey(rotating, leastDimension(rotating), ring, {8, 1});
     expectCovered<SecretKey>(
