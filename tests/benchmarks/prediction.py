@@ -5,6 +5,7 @@ python tests/benchmarks/prediction.py [WORKLOAD...]
 With no names, it runs all and rewrites the table in docs/reference/performance.md.
 """
 
+import copy
 import os
 import re
 import statistics
@@ -23,6 +24,8 @@ from lutsmith.exploration.timing import fastest, prepared
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference" / "performance.md"
 TABLE = re.compile(r"(?<=<!-- prediction.py -->\n).*?(?=<!-- end -->)", re.DOTALL)
+ROUNDS = 4
+"""A neighbour on a shared core slows it for many seconds, so the best of several rounds counts."""
 
 
 def checked_program(name, **options):
@@ -40,11 +43,14 @@ def checked_model(name, **options):
     return model.circuit
 
 
-def measure(name, calibration):
-    """The predicted seconds, and the least processor time of a run."""
+def compiled(name):
     checked = checked_model if name in MODELS else checked_program
-    circuit = checked(name, threads=1, calibration=calibration)
-    return circuit.stats.seconds, fastest(prepared(circuit), 1, time.process_time)
+    return checked(name, threads=1)
+
+
+def least_seconds(circuit):
+    """A copy has no keys, so they are freed after each use."""
+    return fastest(prepared(copy.deepcopy(circuit)), 0.2, time.process_time)
 
 
 def processor():
@@ -53,13 +59,19 @@ def processor():
 
 def main(names):
     os.environ["LUTSMITH_THREADS"] = "1"
-    start = time.perf_counter()
-    calibration = ls.calibrate()
-    took = time.perf_counter() - start
+    circuits = {name: copy.deepcopy(compiled(name)) for name in names or PROGRAMS | MODELS}
+    calibrations, rounds = [], []
+    for _ in range(ROUNDS):
+        start = time.perf_counter()
+        calibrations.append(ls.calibrate())
+        took = time.perf_counter() - start
+        rounds.append(list(map(least_seconds, circuits.values())))
+    calibration = min(calibrations, key=lambda each: each.factors["rotation"])
     print(calibration, flush=True)
     lines, errors = ["| Workload | Predicted | Measured | Error |", "|---|--:|--:|--:|"], []
-    for name in names or PROGRAMS | MODELS:
-        predicted, measured = measure(name, calibration)
+    for (name, circuit), measured in zip(circuits.items(), np.min(rounds, axis=0), strict=True):
+        (plan,) = circuit._plans().values()
+        predicted = sum(calibration.factors[k] * each for k, each in plan["primitives"].items())
         errors.append(abs(error := predicted / measured - 1))
         lines.append(f"| {name} | {duration(predicted)} | {duration(measured)} | {error:+.0%} |")
         print(lines[-1], flush=True)
