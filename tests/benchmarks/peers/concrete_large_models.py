@@ -3,14 +3,13 @@
 It trains its own trees and linear models, on integers, and runs at its default of 2^-40.
 """
 
-import json
 import sys
-import time
 
 import numpy as np
 import torch
 from concrete.ml.sklearn import LogisticRegression, RandomForestClassifier
 from concrete.ml.torch.compile import compile_torch_model
+from concrete_models import print_seconds
 
 CALIBRATION_ROWS = 200
 
@@ -47,12 +46,7 @@ def mnist_float(data):
 
 def main(name, path):
     builders = {build.__name__: build for build in (forest, logistic, mnist_float)}
-    circuit, row = builders[name](np.load(path))
-    circuit.keygen()
-    encrypted = circuit.encrypt(row)
-    start = time.perf_counter()
-    circuit.run(encrypted)
-    print(json.dumps({"seconds": time.perf_counter() - start}))
+    print_seconds(*builders[name](np.load(path)))
 
 
 if __name__ == "__main__":

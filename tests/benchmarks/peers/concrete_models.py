@@ -35,8 +35,7 @@ def mlp():
     return module.fhe_circuit, module.quantize_input(held_x[:1])
 
 
-def main(workload):
-    circuit, row = {"trees": trees, "mlp": mlp}[workload]()
+def print_seconds(circuit, row):
     circuit.keygen()
     encrypted = circuit.encrypt(row)
     start = time.perf_counter()
@@ -45,4 +44,4 @@ def main(workload):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    print_seconds(*{"trees": trees, "mlp": mlp}[sys.argv[1]]())
