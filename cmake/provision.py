@@ -34,6 +34,9 @@ GROUPS = {
     "headers": ["cli11 2.7.*", "libboost-headers 1.91.*", "nlohmann_json 3.12.*"],
     "valgrind": ["valgrind 3.27.*"],
     "fuzzer": ["clangxx 21.1.*", "compiler-rt 21.1.*", "sysroot_linux-64 2.28.*"],
+    "webassembly": ["emscripten 4.0.*"],
+    "arm": ["gxx_linux-aarch64 14.*", "qemu-execve-aarch64 10.*", "sysroot_linux-aarch64 2.28.*"],
+    "cuda": ["cuda-cudart-dev 12.*", "cuda-cudart-static 12.*", "cuda-nvcc-tools 12.*", "cuda-crt-dev_linux-64 12.*"],
     # For one test. PyPI's build brings gigabytes of CUDA, and the default one here brings MKL.
     "pytorch": ["pytorch 2.13.* cpu_generic*", "python {}.{}.*".format(*sys.version_info)],
 }
@@ -51,7 +54,7 @@ def main(group: str) -> None:
     cache.mkdir(parents=True, exist_ok=True)
     prefix = cache / f"{group}-{hashlib.sha256(str(specs).encode()).hexdigest()[:12]}"
     complete = prefix / ".complete"
-    with open(cache / "lock", "w") as lock:
+    with open(cache / f"{group}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not complete.exists():
             print(f"Installing the {group} packages in {prefix}", file=sys.stderr)

@@ -154,6 +154,12 @@ struct Kernels {
   /// sum += weight · term.
   void (*multiplyAdd)(uint64_t *sum, const uint64_t *term, uint64_t weight,
                       size_t size);
+  /// out = in(X^exponent), for an odd exponent. They must not overlap.
+  void (*substitute)(uint64_t *out, const uint64_t *in, size_t exponent,
+                     size_t polynomialSize);
+  /// Sets a and b to a/2 + b/2 and a/2 - b/2, where the words are signed.
+  /// `size` is a multiple of 8.
+  void (*halveAndMix)(uint64_t *a, uint64_t *b, size_t size);
   /// sum -= weights[i] · rows[i], for each i. `size` is a multiple of 16.
   void (*subtractRows)(uint32_t *sum, const WeightedRows &, size_t size);
   uint32_t (*addRingTile)(const RingTile &);

@@ -18,6 +18,40 @@ void multiplyAdd(uint64_t *sum, const uint64_t *term, uint64_t weight,
     sum[i] += term[i] * weight;
 }
 
+template <class Isa>
+void substitute(uint64_t *out, const uint64_t *in, size_t exponent,
+                size_t size) {
+  using V = Words<Isa, uint64_t>;
+  // Coefficient j comes from j / exponent. Gathering lets whole vectors be
+  // stored. Each of Newton's steps doubles the right bits of the inverse.
+  size_t inverse = exponent;
+  for (int rightBits = 3; rightBits < 32; rightBits *= 2)
+    inverse *= 2 - exponent * inverse;
+  V powers;
+  for (int lane = 0; lane < Isa::lanes; ++lane)
+    powers[lane] = lane * inverse;
+  for (size_t j = 0; j < size; j += Isa::lanes) {
+    V words = [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+      return V{in[(j + Lane) * inverse & (size - 1)]...};
+    }(std::make_integer_sequence<int, Isa::lanes>());
+    V flip = -((powers & size) >> __builtin_ctzll(size));
+    store(out + j, (words ^ flip) - flip);
+    powers += Isa::lanes * inverse;
+  }
+}
+
+template <class Isa> void halveAndMix(uint64_t *a, uint64_t *b, size_t size) {
+  using V = Words<Isa, uint64_t>;
+  auto halved = [](const uint64_t *words) {
+    return __builtin_bit_cast(V, load<Words<Isa, int64_t>>(words) >> 1);
+  };
+  for (size_t i = 0; i < size; i += Isa::lanes) {
+    V x = halved(a + i), y = halved(b + i);
+    store(a + i, x + y);
+    store(b + i, x - y);
+  }
+}
+
 template <class Isa, size_t Count = maxRows>
 void subtractRows(uint32_t *sum, const WeightedRows &rows, size_t size) {
   if constexpr (Count > 0)
@@ -48,6 +82,8 @@ template <class Isa> constexpr Kernels makeKernels(const char *name) {
           sumGroup<Isa>,
           arrangeBlock<Isa>,
           multiplyAdd<Isa>,
+          substitute<Isa>,
+          halveAndMix<Isa>,
           subtractRows<Isa>,
           addRingTile<Isa>};
 }

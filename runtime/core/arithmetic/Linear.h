@@ -31,13 +31,4 @@ inline void rotatePolynomial(uint64_t *__restrict out, const uint64_t *in,
     out[i] = (in[i - shift] ^ flip) - flip;
 }
 
-/// out = in(X^exponent), for an odd exponent. They must not overlap.
-inline void substitute(uint64_t *__restrict out, const uint64_t *in,
-                       size_t exponent, size_t size) {
-  for (size_t i = 0, power = 0; i < size; ++i, power += exponent) {
-    uint64_t flip = -static_cast<uint64_t>((power & size) != 0);
-    out[power & (size - 1)] = (in[i] ^ flip) - flip;
-  }
-}
-
 } // namespace lutsmith::crypto

@@ -37,8 +37,9 @@ void writePowerMessage(std::span<uint64_t> message, size_t input, uint64_t bit,
 /// For the key that switches back after X -> X^exponent.
 void writeAutomorphismMessage(std::span<uint64_t> message, size_t input,
                               size_t exponent, const SecretKey &secret) {
-  substitute(message.data(), &secret.ringKey()[input * message.size()],
-             exponent, message.size());
+  simd::activeKernels().substitute(message.data(),
+                                   &secret.ringKey()[input * message.size()],
+                                   exponent, message.size());
   std::ranges::transform(message, message.begin(), std::negate());
 }
 

@@ -24,6 +24,7 @@ struct Packer {
   std::span<const ConstLwe> entries;
   const EvaluationKeys &keys;
   Workspace &workspace;
+  const simd::Kernels &kernels = keys.transform.kernels();
   model::Ring ring = keys.parameters.ring;
   simd::Shape shape = maskShape(ring, *keys.parameters.trace);
   size_t words = glweSize(ring), depth = std::countr_zero(entries.size());
@@ -80,11 +81,7 @@ struct Packer {
       return false;
     Glwe moved = temporary.first(words);
     rotate(moved, odd, ring.polynomialSize >> steps, ring);
-    for (size_t i = 0; i < words; ++i) {
-      uint64_t a = halve(out[i]), b = halve(moved[i]);
-      out[i] = a + b;
-      moved[i] = a - b;
-    }
+    kernels.halveAndMix(out.data(), moved.data(), words);
     addAutomorphism(out, moved, steps - 1);
     return true;
   }
@@ -102,8 +99,9 @@ struct Packer {
     size_t size = ring.polynomialSize;
     Glwe image = temporary.last(words);
     for (size_t at = 0; at < words; at += size)
-      substitute(&image[at], &term[at], automorphismExponent(index), size);
-    multiplyAdd(sum.last(size), image.last(size), 1, keys.transform.kernels());
+      kernels.substitute(&image[at], &term[at], automorphismExponent(index),
+                         size);
+    multiplyAdd(sum.last(size), image.last(size), 1, kernels);
     size_t matrixSize = keys.transform.matrixSize(shape);
     workspace.multiply({shape, &keys.automorphisms[index * matrixSize],
                         sum.data(), sum.data(), image.data()},

@@ -67,7 +67,8 @@ private:
     size_t size = ring.polynomialSize, masks = words - size;
     size_t exponent = exponentOfCode(code, ring);
     for (size_t at = 0; at < words; at += size)
-      substitute(image + at, accumulator + at, exponent, size);
+      keys.transform.kernels().substitute(image + at, accumulator + at,
+                                          exponent, size);
     std::fill_n(accumulator, masks, 0);
     std::copy_n(image + masks, size, accumulator + masks);
     simd::Shape ofMasks = maskShape(ring, key.rotation);
