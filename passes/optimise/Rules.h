@@ -65,6 +65,7 @@ void addSelectRules(Rules &rules);
 /// Shifts, masks and powers of two, as fields of bits.
 void addBitRules(Rules &rules);
 void addTableRules(Rules &rules);
+void addWideDivisionRules(Rules &rules);
 
 /// Makes one op of the equal ops of many turns. Returns whether it found any.
 bool batchTurns(mlir::Block &body);

@@ -79,7 +79,7 @@ FrozenRewritePatternSet allRules(MLIRContext *context) {
   LUTSMITH_RULE(dropGatherInOrder);
   LUTSMITH_RULE(dropConcatOfOne);
   for (auto add : {addArithmeticRules, addSumRules, addSelectRules, addBitRules,
-                   addTableRules})
+                   addTableRules, addWideDivisionRules})
     add(rules);
   context->getLoadedDialect<FheDialect>()->getCanonicalizationPatterns(set);
   return set;

@@ -146,6 +146,9 @@ def _magnitude(value: Any) -> tuple[Traced, Any]:
     return magnitude[..., None], positions
 
 
+_MOST_COMPARED_BITS = 16
+
+
 def bit_count(value: Any) -> Any:
     magnitude, positions = _magnitude(value)
     return np.sum(magnitude >> positions & 1, axis=-1)
@@ -153,7 +156,15 @@ def bit_count(value: Any) -> Any:
 
 def bit_length(value: Any) -> Any:
     magnitude, positions = _magnitude(value)
-    return np.sum(magnitude >= 1 << positions.astype(object), axis=-1)
+    rest: Any = magnitude
+    dropped, bits = 0, len(positions)
+    # Comparing with each power of two takes quadratic time, so a wide value is halved first.
+    while bits > _MOST_COMPARED_BITS:
+        bits = -(-bits // 2)
+        is_long = rest >> bits != 0
+        rest, dropped = np.where(is_long, rest >> bits, rest % 2**bits), dropped + is_long * bits
+    compared = np.sum(rest >= 1 << positions[:bits], axis=-1)
+    return compared if rest is magnitude else compared + np.sum(dropped, axis=-1)
 
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
