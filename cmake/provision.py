@@ -36,7 +36,12 @@ GROUPS = {
     "fuzzer": ["clangxx 21.1.*", "compiler-rt 21.1.*", "sysroot_linux-64 2.28.*"],
     "webassembly": ["emscripten 4.0.*"],
     "arm": ["gxx_linux-aarch64 14.*", "qemu-execve-aarch64 10.*", "sysroot_linux-aarch64 2.28.*"],
-    "cuda": ["cuda-cudart-dev 12.*", "cuda-cudart-static 12.*", "cuda-nvcc-tools 12.*", "cuda-crt-dev_linux-64 12.*"],
+    "cuda": [
+        "cuda-cudart-dev 12.*",
+        "cuda-cudart-static 12.*",
+        "cuda-nvcc-tools 12.*",
+        "cuda-crt-dev_linux-64 12.*",
+    ],
     # For one test. PyPI's build brings gigabytes of CUDA, and the default one here brings MKL.
     "pytorch": ["pytorch 2.13.* cpu_generic*", "python {}.{}.*".format(*sys.version_info)],
 }

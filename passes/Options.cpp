@@ -76,6 +76,7 @@ CompileOptions CompileOptions::parse(const std::string &json) {
             .maxKeyBytes = {given.max_key_bytes},
             .maxInputBytes = {given.max_input_bytes},
             .publicKey = given.public_key,
+            .compactValues = given.compact_values,
             .calibration = calibrationOf(given),
             .techniques = {given.prefer, given.forbid}};
   if (!given.compatible_with.empty()) {
@@ -90,8 +91,8 @@ CompileOptions CompileOptions::parse(const std::string &json) {
     limits.publicKey |= limits.pins.publicKey;
   }
   options.threads = given.threads;
-  options.composable =
-      given.composable || limits.existingKeys || limits.pins.boundary;
+  options.composable = given.composable || given.compact_values ||
+                       limits.existingKeys || limits.pins.boundary;
   options.preferred = given.prefer;
   options.forbidden = given.forbid;
   options.sanitize = given.sanitize;

@@ -76,7 +76,7 @@ StringRef portAttributeFault(NamedAttribute attribute, Type portType) {
   if (name == nameAttrName)
     return text ? "" : "must be a string";
   if (name == clearAttrName || name == inferredAttrName ||
-      name == inheritedStatusAttrName)
+      name == stateAttrName || name == inheritedStatusAttrName)
     return isa<UnitAttr>(value) ? "" : "takes no value";
   if (name == statusAttrName)
     return isListOfExceptions(value) && type.getCount() == 1
@@ -135,7 +135,7 @@ Operation *FheDialect::materializeConstant(OpBuilder &builder, Attribute value,
 LogicalResult FheDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   StringRef name = attribute.getName();
-  if (name == mergesStatusesAttrName)
+  if (name == mergesStatusesAttrName || name == methodAttrName)
     return success();
   if (name == exceptionsAttrName)
     return isListOfExceptions(attribute.getValue())

@@ -19,10 +19,12 @@ constexpr llvm::StringLiteral kindAttrName = "fhe.kind";
 constexpr llvm::StringLiteral fractionBitsAttrName = "fhe.fraction_bits";
 constexpr llvm::StringLiteral clearAttrName = "fhe.clear";
 constexpr llvm::StringLiteral inferredAttrName = "fhe.inferred";
+constexpr llvm::StringLiteral stateAttrName = "fhe.state";
 constexpr llvm::StringLiteral declaredAttrName = "fhe.declared";
 constexpr llvm::StringLiteral structureAttrName = "fhe.structure";
 constexpr llvm::StringLiteral statusAttrName = "fhe.status";
 constexpr llvm::StringLiteral inheritedStatusAttrName = "fhe.inherited_status";
+constexpr llvm::StringLiteral methodAttrName = "fhe.method";
 constexpr llvm::StringLiteral mergesStatusesAttrName = "fhe.merges_statuses";
 /// On the module.
 constexpr llvm::StringLiteral exceptionsAttrName = "fhe.exceptions";

@@ -31,6 +31,7 @@ def Fhe_Dialect : Dialect {
     |---|---|---|
     | `fhe.name` | argument | its name in Python |
     | `fhe.clear` | argument | the server's own value, not encrypted |
+    | `fhe.state` | argument, result | it is a field that the server keeps, so it is never validated, sanitised or blanked |
     | `fhe.inferred` | argument | its type was chosen to fit samples |
     | `fhe.shape` | argument, result | the shape that the user sees |
     | `fhe.kind` | argument, result | `"integer"`, `"boolean"` or `"fixed"` |
@@ -39,6 +40,7 @@ def Fhe_Dialect : Dialect {
     | `fhe.status` | the last result | it is 0, or which of these exceptions was raised, from 1; each is a built-in class, its own class, a message and a place |
     | `fhe.inherited_status` | the last argument | `--plan` adds it under a public key, for the other arguments' status |
     | `fhe.exceptions` | module | `--plan` lists those of all functions here, and renumbers their statuses |
+    | `fhe.method` | function | it is a method of a class, so it inherits no status |
     | `fhe.merges_statuses` | function | `--plan` adds this function, for the runtime (see program.fbs) |
     | `fhe.structure` | function | how the results nest (see program.fbs) |
     | `fhe.prefer` | any op | the strategy that the user asks for |

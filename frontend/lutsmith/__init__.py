@@ -13,14 +13,16 @@ from lutsmith.arrays.automata import automaton
 from lutsmith.arrays.layers import conv, max_pool, sum_pool
 from lutsmith.circuits.calibration import Calibration
 from lutsmith.circuits.circuit import Circuit, load
+from lutsmith.circuits.classes.declarations import Caller, Store, allow
 from lutsmith.circuits.client import Client
 from lutsmith.circuits.compiler import compile, strategies
 from lutsmith.circuits.parameters import Parameters
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.server import Server
+from lutsmith.circuits.state.state import State
 from lutsmith.circuits.stats import Stats
 from lutsmith.circuits.stored import EvaluationKeys, SecretKey, Value, stack
-from lutsmith.deploy.remote import RemoteServer
+from lutsmith.deploy.remote import Job, RemoteServer
 from lutsmith.deploy.serving import serve
 from lutsmith.errors import (
     ArgumentError,
@@ -29,6 +31,7 @@ from lutsmith.errors import (
     FormatError,
     KeyMismatchError,
     ServerError,
+    StateError,
 )
 from lutsmith.exploration.fitting import calibrate
 from lutsmith.exploration.search import explore
@@ -47,12 +50,13 @@ from lutsmith.types import list_of as list  # noqa: F401
 
 # `list` and `bytes` are left out, so that `import *` hides no builtin.
 __all__ = [
-    "ArgumentError", "Calibration", "Circuit", "Client", "CompileError", "Error", "EvaluationKeys",
-    "FormatError", "KeyMismatchError", "LookupTable", "Parameters", "PublicKey", "RemoteServer",
-    "SecretKey", "Server", "ServerError", "Stats", "Type", "Value", "approximate_shift", "assume",
-    "automaton", "boolean", "bounded", "calibrate", "clear", "compile", "conv", "explore", "fixed",
-    "integer", "load", "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack",
-    "strategies", "sum_pool", "text", "uint", "univariate",
+    "ArgumentError", "Calibration", "Caller", "Circuit", "Client", "CompileError", "Error",
+    "EvaluationKeys", "FormatError", "Job", "KeyMismatchError", "LookupTable", "Parameters",
+    "PublicKey", "RemoteServer", "SecretKey", "Server", "ServerError", "State", "StateError",
+    "Stats", "Store", "Type", "Value", "allow", "approximate_shift", "assume", "automaton",
+    "boolean", "bounded", "calibrate", "clear", "compile", "conv", "explore", "fixed", "integer",
+    "load", "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack", "strategies",
+    "sum_pool", "text", "uint", "univariate",
 ]  # fmt: skip
 
 

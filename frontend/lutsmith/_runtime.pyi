@@ -117,6 +117,15 @@ class Value:
     def for_argument(self, name: str) -> Value:
         """The same value, which only arguments of that name accept; any, if it is empty."""
 
+    def without_statuses(self) -> Value: ...
+    @property
+    def whole_bytes(self) -> int:
+        """What its ciphertexts take in memory, each with its own mask."""
+
+    @property
+    def may_raise(self) -> bool:
+        """Whether it carries the status of a call."""
+
     @property
     def fresh(self) -> bool:
         """Whether it was encrypted, not computed."""
@@ -140,6 +149,9 @@ class Value:
 class EvaluationKeys:
     @staticmethod
     def deserialize(data: bytes) -> EvaluationKeys: ...
+    def compact(self, values: Sequence[Value]) -> list[Value]:
+        """As small as these keys can restore. Only a composable result shrinks."""
+
     def serialize(self) -> bytes: ...
     @property
     def key_set(self) -> str: ...
@@ -157,6 +169,9 @@ class PublicKey:
     def parameters(self) -> Parameters: ...
     @property
     def program(self) -> ClientProgram: ...
+    def for_program(self, program: ClientProgram) -> PublicKey:
+        """The same key, with another program that has equal parameters."""
+
     def only(self, function: int) -> PublicKey:
         """The same key, with a program of that one function."""
 
@@ -210,6 +225,9 @@ class ClientProgram:
     @property
     def client_data(self) -> bytes:
         """What `Program.with_client_data` was given; empty for most programs."""
+
+    def with_only(self, kept: Sequence[tuple[int, int, str]], client_data: bytes) -> ClientProgram:
+        """Each function keeps so many of its first arguments and results, in that structure."""
 
     def without_results(self) -> ClientProgram:
         """It only encrypts. Results' ranges and the identity depend on the program's constants."""

@@ -29,6 +29,10 @@ class KeyMismatchError(Error):
     """A key or a value belongs to another key set, or there is no key."""
 
 
+class StateError(Error):
+    """A service's database cannot be opened, read or written. It is as it was."""
+
+
 class ServerError(Error):
     """A server refused a request, or gave no answer. `status` is HTTP's, or 0."""
 

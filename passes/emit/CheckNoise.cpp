@@ -16,7 +16,16 @@ LogicalResult checkSanitized(ModuleOp module) {
     return success();
   for (auto function : module.getOps<func::FuncOp>()) {
     SetVector<Value> reached;
-    reached.insert_range(function.front().getTerminator()->getOperands());
+    ValueRange limbs = function.front().getTerminator()->getOperands();
+    SmallVector<tfhe::PortAttr> ports =
+        tfhe::portsOf(function, tfhe::resultsAttrName);
+    for (tfhe::PortAttr port : ports) {
+      size_t count = std::min(port.getLimbs().size(), limbs.size());
+      if (!port.getUser().contains(fhe::stateAttrName))
+        reached.insert_range(limbs.take_front(count));
+      limbs = limbs.drop_front(count);
+    }
+    reached.insert_range(limbs);
     for (size_t i = 0; i < reached.size(); ++i) {
       Operation *op = reached[i].getDefiningOp();
       auto bootstrap = dyn_cast_if_present<tfhe::BootstrapOp>(op);

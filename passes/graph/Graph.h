@@ -44,6 +44,9 @@ struct Site : Memo {
   bool clear = false;
   /// Of an argument.
   std::string name;
+  /// Whether an argument comes from the server's own state, and so cannot be
+  /// forged.
+  bool isState = false;
   /// The strategy that the user asked for here, if any.
   std::string preferred;
 
@@ -97,6 +100,8 @@ struct Graph {
     const Site *site;
     /// What the user declared, or else what was proven.
     Range declared;
+    /// Whether the server keeps it, so that the key holder never sees it.
+    bool isState = false;
   };
 
   /// Each after its operands; the functions follow one another.

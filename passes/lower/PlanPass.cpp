@@ -204,16 +204,16 @@ Lowered lowerFastest(const Source &source, const Options &options,
   return lowered;
 }
 
-/// Plans a copy of the module after --pick-by-key, if that changes it. Errors
-/// are dropped, since those of the program as written mean more to its author.
-Lowered lowerPickingByKey(ModuleOp module, const Graph &asWritten,
-                          const Options &options) {
+/// Plans a copy of the module after a rewrite, if that changes it. Errors are
+/// dropped, since those of the program as written mean more to its author.
+Lowered lowerRewritten(bool (*rewrite)(func::FuncOp), ModuleOp module,
+                       const Graph &asWritten, const Options &options) {
   ScopedDiagnosticHandler silence(module.getContext(),
                                   [](Diagnostic &) { return success(); });
   OwningOpRef<ModuleOp> copy = module.clone();
   bool changed = false;
   for (auto function : copy->getOps<func::FuncOp>()) {
-    if (!pickByKey(function))
+    if (!rewrite(function))
       continue;
     changed = true;
     if (failed(simplify(function)))
@@ -259,11 +259,13 @@ LogicalResult planModule(ModuleOp module, const CompileOptions &given) {
   if (failed(checkNames(location, options, source)))
     return failure();
 
-  Lowered best = lowerPickingByKey(module, source.graph, options);
+  Lowered best = lowerRewritten(pickByKey, module, source.graph, options);
   std::function<void()> report;
   Lowered asWritten = lowerFastest(source, options, best.time, report);
   if (asWritten.time <= best.time)
     best = std::move(asWritten);
+  if (!best.module && options.limits.existingKeys)
+    best = lowerRewritten(spellOut, module, source.graph, options);
   if (!best.module) {
     report();
     return failure();

@@ -121,6 +121,8 @@ LogicalResult readFunction(func::FuncOp function, Source &source) {
       return failure();
     site->clear =
         bool(function.getArgAttr(argument.getArgNumber(), fhe::clearAttrName));
+    site->isState =
+        bool(function.getArgAttr(argument.getArgNumber(), fhe::stateAttrName));
     auto name = function.getArgAttrOfType<StringAttr>(argument.getArgNumber(),
                                                       fhe::nameAttrName);
     site->name =
@@ -145,8 +147,11 @@ LogicalResult readFunction(func::FuncOp function, Source &source) {
     auto declared = function.getResultAttrOfType<TypeAttr>(
         result.getOperandNumber(), fhe::declaredAttrName);
     graph.outputs.push_back(
-        {site, declared ? *cast<fhe::IntType>(declared.getValue()).getRange()
-                        : site->range});
+        {site,
+         declared ? *cast<fhe::IntType>(declared.getValue()).getRange()
+                  : site->range,
+         bool(function.getResultAttr(result.getOperandNumber(),
+                                     fhe::stateAttrName))});
   }
   source.functions.push_back(function);
   return success();

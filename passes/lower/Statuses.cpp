@@ -111,7 +111,8 @@ void blankResults(func::FuncOp function) {
       StatusBuilder(OpBuilder(end), status.getLoc()).isZero(status);
   // What reads a result, such as its sanitising, takes its location.
   for (OpOperand &use : end->getOpOperands().drop_back())
-    if (!rangeOf(use.get()).isPoint())
+    if (!rangeOf(use.get()).isPoint() &&
+        !function.getResultAttr(use.getOperandNumber(), stateAttrName))
       use.set(StatusBuilder(OpBuilder(end), use.get().getLoc())
                   .blankUnless(succeeded, use.get()));
   updateResultTypes(function);
@@ -158,7 +159,9 @@ void prepareStatuses(ModuleOp module, const format::Exceptions &inherited,
       numberStatus(function, exceptions);
   bool passesStatuses = isComposable && !exceptions.empty();
   for (func::FuncOp function : functions) {
-    if (passesStatuses && hasPublicKey)
+    // A status that came with an argument could not undo a method's changes.
+    if (passesStatuses && hasPublicKey &&
+        !function->hasAttr(fhe::methodAttrName))
       inheritStatus(function, exceptions.size());
     if (hasStatus(function))
       blankResults(function);

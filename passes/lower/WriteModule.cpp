@@ -139,7 +139,7 @@ private:
     SmallVector<Attribute> ports;
     for (unsigned i = 0; i < original.getNumResults(); ++i, ++nextResult) {
       const Result &result = layout.netlist.results[nextResult];
-      const auto &[site, declared] = graph.outputs[nextResult];
+      const auto &[site, declared, isState] = graph.outputs[nextResult];
       SmallVector<Attribute> limbs;
       for (const ResultLimb &limb : result.limbs)
         limbs.push_back(builder.getAttr<tfhe::LimbAttr>(

@@ -24,6 +24,9 @@ mlir::LogicalResult simplify(mlir::func::FuncOp function);
 /// The rewrite of --pick-by-key. It takes a simplified function, and returns
 /// whether that needs simplifying again.
 bool pickByKey(mlir::func::FuncOp function);
+/// Likewise: replaces the ops that need selectors with others, which are far
+/// slower.
+bool spellOut(mlir::func::FuncOp function);
 
 // The checks that these passes share, from Refusals.cpp.
 

@@ -122,6 +122,16 @@ void DemandBuilder::reserveLookups() {
   demand.fedBack.add(rotated, ~0u);
 }
 
+void Demand::reserveRounding() {
+  uint32_t precision = boundary->paddedPrecision();
+  Variance digit = Variance::of(ops::RoundingNoise);
+  digit[ops::BoundaryNoise] =
+      std::ldexp(1, 2 * (boundary->precision - precision));
+  groups.emplace_back(RotationKind{.precision = precision})
+      .inputs.add(digit, ~0u);
+  needs.trace = needs.rounding = true;
+}
+
 Amount DemandBuilder::amountOf(const JobsByLevel &levels) const {
   Amount amount;
   for (const auto &[level, jobs] : levels) {

@@ -89,6 +89,9 @@ struct Demand {
     auto found = steps.find(&step);
     return found == steps.end() ? 0 : found->second.total;
   }
+  /// Makes the keys fit to round composable results, and small key 0 to restore
+  /// them. It only adds a group after the others.
+  void reserveRounding();
   bool operator==(const Demand &) const = default;
 };
 

@@ -413,7 +413,13 @@ private:
 
 SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat,
                      uint64_t *keyFits) {
-  Search search(demand, limits, toBeat);
+  std::optional<Demand> larger;
+  if (limits.compactValues && demand.boundary && !limits.existingKeys) {
+    if (demand.boundary->precision == demand.boundary->digitBits)
+      return Failure();
+    larger.emplace(demand).reserveRounding();
+  }
+  Search search(larger ? *larger : demand, limits, toBeat);
   SearchOutcome outcome = search.run();
   if (keyFits)
     *keyFits += search.keyFits;

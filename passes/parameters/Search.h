@@ -22,6 +22,8 @@ struct Limits {
   bool publicKey = false;
   /// Whether results are sanitised.
   bool sanitizes = false;
+  /// Whether new keys must be able to round composable results.
+  bool compactValues = false;
   Pins pins = {};
   Calibration calibration = {};
   Techniques techniques = {};

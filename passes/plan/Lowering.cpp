@@ -87,9 +87,10 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
         chains[site.id] = 0;
       }
     }
-    for (auto [site, declared] : graph.outputs) {
-      builder.scope = {site->id, candidateTable.chosen(plan, site->id).methods};
-      Result result = lowerResult(values[site->id], declared);
+    for (const Graph::Output &output : graph.outputs) {
+      SiteId id = output.site->id;
+      builder.scope = {id, candidateTable.chosen(plan, id).methods};
+      Result result = lowerResult(values[id], output);
       builder.netlist.results.push_back(std::move(result));
     }
   } catch (const Unsuitable &error) {

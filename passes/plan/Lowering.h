@@ -29,7 +29,7 @@ LoneCandidate lowerAlone(const Site &site, const Candidate &candidate,
 unsigned boundaryDigits(const Range &range, unsigned digitBits);
 
 EncodedRef lowerArgument(Builder &builder, const Site &site);
-Result lowerResult(const EncodedRef &value, const Range &declared);
+Result lowerResult(const EncodedRef &value, const Graph::Output &output);
 
 /// Lowers the sites of the kinds Carried, Loop and AfterLoop.
 class LoopLowering {

@@ -130,7 +130,7 @@ static EncodedRef validatedComposableArgument(Builder &builder,
 
 EncodedRef lowerArgument(Builder &builder, const Site &site) {
   bool isComposable = builder.netlist.boundaryBits && !site.clear;
-  if (builder.netlist.validatesArguments && !site.clear)
+  if (builder.netlist.validatesArguments && !site.clear && !site.isState)
     return isComposable ? validatedComposableArgument(builder, site)
                         : validatedFreshArgument(builder, site);
   return isComposable ? composableArgument(builder, site)
@@ -147,8 +147,8 @@ static std::vector<Digit> sanitizedPieces(Encoded &value, Field whole) {
   return pieces;
 }
 
-static Wire boundaryDigit(Encoded &value, Field field) {
-  if (!value.builder.netlist.sanitizesResults)
+static Wire boundaryDigit(Encoded &value, Field field, bool sanitizes) {
+  if (!sanitizes)
     return value.field(field);
   Wire digit;
   for (const Digit &piece : sanitizedPieces(value, field))
@@ -179,13 +179,15 @@ static Wire fitForFeedback(Builder &builder, const Wire &digit) {
   return digit;
 }
 
-static Result composableResult(Encoded &value, const Range &declared) {
+static Result composableResult(Encoded &value, const Range &declared,
+                               bool sanitizes) {
   Builder &builder = value.builder;
   unsigned width = builder.netlist.boundaryBits;
   unsigned count = boundaryDigits(declared, width);
   Result result{{}, 0, declared.low < 0 ? count * width : 0};
   for (unsigned shift = 0; shift < count * width; shift += width) {
-    Wire digit = fitForFeedback(builder, boundaryDigit(value, {shift, width}));
+    Wire digit = fitForFeedback(
+        builder, boundaryDigit(value, {shift, width}, sanitizes));
     result.limbs.push_back({builder.materialise(digit, value.lanes), shift,
                             builder.netlist.boundaryPrecision});
   }
@@ -242,11 +244,13 @@ static Result sanitizedResult(Encoded &value) {
   return result;
 }
 
-Result lowerResult(const EncodedRef &value, const Range &declared) {
+Result lowerResult(const EncodedRef &value, const Graph::Output &output) {
   const Netlist &netlist = value->builder.netlist;
-  return netlist.boundaryBits       ? composableResult(*value, declared)
-         : netlist.sanitizesResults ? sanitizedResult(*value)
-                                    : finalResult(value);
+  bool sanitizes = netlist.sanitizesResults && !output.isState;
+  return netlist.boundaryBits
+             ? composableResult(*value, output.declared, sanitizes)
+         : sanitizes ? sanitizedResult(*value)
+                     : finalResult(value);
 }
 
 } // namespace lutsmith::plan

@@ -18,10 +18,14 @@ std::vector<unsigned> valuesToTry(Setting setting,
   case Setting::LookupBits:
     return {2, 3, 4, 5, 6};
   case Setting::DigitBits:
-    return boundary ? Values{boundary->digitBits} : Values{1, 2, 3, 4, 5, 6};
+    // Wider digits leave no room for rounding, but in a ring twice as large.
+    return boundary               ? Values{boundary->digitBits}
+           : limits.compactValues ? Values{1, 2, 3}
+                                  : Values{1, 2, 3, 4, 5, 6};
   case Setting::Headroom:
     return boundary ? Values{boundary->precision - boundary->digitBits}
-                    : Values{0, 1, 2, 3, 4, 5, 6};
+           : limits.compactValues ? Values{1, 2, 3, 4, 5, 6}
+                                  : Values{0, 1, 2, 3, 4, 5, 6};
   case Setting::SelectorBits:
     return {1, 2, 3, maxSelectorBits};
   case Setting::SelectorSource:

@@ -4,14 +4,23 @@
 
 namespace lutsmith {
 
+static executor::BackendFactory backendsFor(const EvaluationKeys &keys) {
+  return [&keys](const format::Function &body, Monitor progress) {
+    return std::make_unique<cpu::CpuBackend>(body, keys, std::move(progress));
+  };
+}
+
+std::vector<Value> compact(std::vector<Value> values,
+                           const EvaluationKeys &keys) {
+  return executor::compact(std::move(values), keys, backendsFor(keys));
+}
+
 executor::Outputs runMany(const Program &program, size_t function,
                           executor::Rows rows, const EvaluationKeys &keys,
                           const Monitor &monitor) {
-  auto makeBackend = [&](const format::Function &body, Monitor progress) {
-    return std::make_unique<cpu::CpuBackend>(body, keys, std::move(progress));
-  };
   try {
-    return executor::serve(program, function, rows, keys, makeBackend, monitor);
+    return executor::serve(program, function, rows, keys, backendsFor(keys),
+                           monitor);
   } catch (const std::bad_alloc &) {
     fail<OutOfMemoryError>(
         "out of memory: a run needs about ",

@@ -19,6 +19,10 @@ std::vector<Value> run(const Program &program, size_t function,
                        std::span<const Argument> arguments,
                        const EvaluationKeys &keys, const Monitor &monitor = {});
 
+/// As executor::compact.
+std::vector<Value> compact(std::vector<Value> values,
+                           const EvaluationKeys &keys);
+
 /// The most memory that `run` needs on so many threads, beside its arguments.
 uint64_t peakBytes(const Program &program, size_t function, uint32_t threads);
 

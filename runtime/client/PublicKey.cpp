@@ -16,6 +16,11 @@ PublicKey PublicKey::only(size_t function) const {
           key};
 }
 
+PublicKey PublicKey::forProgram(format::ClientProgram program) const {
+  format::requireParameters(parameters(), program.parameters, "the public key");
+  return {identity, std::move(program), key};
+}
+
 Value PublicKey::encrypt(const format::ClientProgram &program, size_t function,
                          size_t argument, const WideIntegers &integers,
                          size_t subscripts) const {

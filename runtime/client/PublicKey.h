@@ -18,6 +18,8 @@ public:
 
   /// The same key, with a program of that one function.
   PublicKey only(size_t function) const;
+  /// The same key, with another program. Throws KeyMismatchError.
+  PublicKey forProgram(format::ClientProgram program) const;
 
   /// Encrypts an argument, or the part of it that so many `subscripts` would
   /// pick. Throws as SecretKey::encrypt does.

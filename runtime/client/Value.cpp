@@ -17,6 +17,10 @@ void requireAlike(const Value &first, const Value &other, size_t index) {
                            index, " is of ", format::hexadecimal(other.keySet),
                            ", and value 0 of ",
                            format::hexadecimal(first.keySet));
+  if (other.isRounded != first.isRounded)
+    fail<std::invalid_argument>(
+        "cannot stack value ", index,
+        " on the others: only some of them are compact");
   if (other.layout.shape != first.layout.shape)
     fail<std::invalid_argument>("cannot stack value ", index, ", of the shape ",
                                 other.layout.shapeText(), ", on the shape ",
@@ -101,8 +105,13 @@ Value gathered(const Value &like, format::Layout layout, const auto &source) {
         std::ranges::copy(value->ciphertext(limb, element, scratch),
                           whole[limb]->data() + lane * words);
   }
-  return {like.keySet,      like.lweDimension, std::move(layout),
-          std::move(whole), like.isFresh,      like.argument};
+  return {.keySet = like.keySet,
+          .lweDimension = like.lweDimension,
+          .layout = std::move(layout),
+          .ciphertexts = std::move(whole),
+          .isFresh = like.isFresh,
+          .argument = like.argument,
+          .isRounded = like.isRounded};
 }
 
 /// The argument that they were encrypted for. Those without a name go along.

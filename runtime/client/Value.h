@@ -37,6 +37,8 @@ struct Value {
   std::vector<Status> statuses{};
   /// If it is a status itself: what its numbers from 1 on stand for.
   format::Exceptions exceptions{};
+  /// See `rounded` in data.fbs.
+  bool isRounded = false;
 
   /// The whole ciphertext, which the other forms expand into `scratch`.
   crypto::ConstLwe ciphertext(size_t limb, size_t element,

@@ -37,10 +37,11 @@ std::vector<uint8_t> describe(const Value &value, uint64_t statusBytes) {
                      : packed ? packed->ring
                               : model::Ring();
   return format::finish(
-      builder, schema::CreateValue(
-                   builder, port, formOf(value), value.lweDimension,
-                   value.isFresh, ring.polynomialSize,
-                   compact ? compact->bits : 0, statusBytes, exceptions));
+      builder,
+      schema::CreateValue(builder, port, formOf(value), value.lweDimension,
+                          value.isFresh, ring.polynomialSize,
+                          compact ? compact->bits : 0, statusBytes, exceptions,
+                          value.isRounded));
 }
 
 /// From the description alone, so the value need not have its words yet.
@@ -93,6 +94,7 @@ Value readDescription(const schema::Value &stored,
               stored.fresh(),         std::move(port.name)};
   value.exceptions =
       format::readExceptions(stored.exceptions(), file.flatbuffer.size());
+  value.isRounded = stored.rounded();
   if (stored.form() == ValueForm::Seeded)
     value.ciphertexts = Value::Seeded();
   if (stored.form() == ValueForm::Packed)

@@ -3,6 +3,7 @@
 #include "runtime/executor/Server.h"
 
 #include "runtime/client/Encoding.h"
+#include "runtime/executor/Rounding.h"
 #include "runtime/platform/Errors.h"
 
 #include <map>
@@ -42,7 +43,8 @@ void requirePlannedLayout(const Value &value, const Port &port,
            ", which does not hold the value's range ", given.rangeText(),
            port.adviceOnRange());
   if (parameters.boundary)
-    format::requireBoundaryDigits(given, *parameters.boundary);
+    format::requireBoundaryDigits(restoredLayout(value, parameters),
+                                  *parameters.boundary);
   else if (!std::ranges::equal(given.limbs, wanted.limbs, encodeAlike))
     refuse(port, "was given a value that was encrypted for another argument, "
                  "in another layout");

@@ -1,7 +1,10 @@
 #include "runtime/executor/Server.h"
 
 #include "runtime/executor/Executor.h"
+#include "runtime/executor/Rounding.h"
 #include "runtime/format/Parameters.h"
+
+#include <map>
 
 namespace lutsmith::executor {
 namespace {
@@ -44,7 +47,78 @@ Outputs compute(const Signature &signature, const format::Function &body,
   return results;
 }
 
+/// Runs the runtime's own small functions, which report no progress.
+Compute quietly(const BackendFactory &makeBackend, const Monitor &monitor) {
+  return [&makeBackend, monitor](const Signature &ports,
+                                 const format::Function &body, Rows rows) {
+    return compute(ports, body, rows, makeBackend, [&](double) {
+      if (monitor)
+        monitor(0);
+    });
+  };
+}
+
+/// Rows in which each rounded value is replaced with its restoration.
+struct RestoredRows {
+  RestoredRows(Rows given, const model::Parameters &parameters,
+               const Compute &compute)
+      : rows(given.begin(), given.end()) {
+    std::vector<const Value *> rounded;
+    std::vector<const Value **> places;
+    for (std::vector<Argument> &row : rows)
+      for (Argument &argument : row)
+        if (auto *value = std::get_if<const Value *>(&argument);
+            value && (*value)->isRounded) {
+          rounded.push_back(*value);
+          places.push_back(value);
+        }
+    if (!rounded.empty())
+      values = restoreValues(rounded, parameters, compute);
+    for (size_t i = 0; i < values.size(); ++i)
+      *places[i] = &values[i];
+  }
+
+  std::vector<std::vector<Argument>> rows;
+  std::vector<Value> values;
+};
+
 } // namespace
+
+std::vector<Value> compact(std::vector<Value> values,
+                           const EvaluationKeys &keys,
+                           const BackendFactory &makeBackend) {
+  const model::Parameters &parameters = keys.parameters();
+  std::vector<Value *> large;
+  auto note = [&](Value &value) {
+    value.requireKeySet(keys.keySet(), parameters.ring, "the value",
+                        "the evaluation keys");
+    if (!value.isFresh && !value.isRounded && roundingUnder(parameters).bits) {
+      format::requireBoundaryDigits(value.layout, *parameters.boundary);
+      large.push_back(&value);
+    }
+  };
+  std::map<Value::Status, std::shared_ptr<Value>> copies;
+  for (Value &value : values) {
+    note(value);
+    for (Value::Status &status : value.statuses) {
+      std::shared_ptr<Value> &copy = copies[status];
+      if (!copy)
+        note(*(copy = std::make_shared<Value>(*status)));
+      status = copy;
+    }
+  }
+  if (large.empty())
+    return values;
+  std::vector<Value> rounded =
+      roundValues(std::vector<const Value *>(large.begin(), large.end()),
+                  parameters, quietly(makeBackend, {}));
+  for (size_t i = 0; i < large.size(); ++i) {
+    rounded[i].statuses = std::move(large[i]->statuses);
+    rounded[i].exceptions = std::move(large[i]->exceptions);
+    *large[i] = std::move(rounded[i]);
+  }
+  return values;
+}
 
 Outputs serve(const Program &program, size_t function, Rows rows,
               const EvaluationKeys &keys, const BackendFactory &makeBackend,
@@ -63,7 +137,9 @@ Outputs serve(const Program &program, size_t function, Rows rows,
       program, function, rows, keys,
       [&](const Signature &ports, const format::Function &body, Rows given) {
         bool isMerge = &body != &program.function(function);
-        return compute(ports, body, given, makeBackend,
+        RestoredRows restored(given, keys.parameters(),
+                              quietly(makeBackend, monitor));
+        return compute(ports, body, restored.rows, makeBackend,
                        isMerge ? finishing : monitor);
       });
 }

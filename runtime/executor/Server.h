@@ -18,6 +18,12 @@ Outputs serve(const Program &program, size_t function, Rows rows,
               const EvaluationKeys &keys, const BackendFactory &makeBackend,
               const Monitor &monitor);
 
+/// The values as small as the keys can make them, with their statuses. Only a
+/// composable result shrinks. Throws KeyMismatchError or FormatError.
+std::vector<Value> compact(std::vector<Value> values,
+                           const EvaluationKeys &keys,
+                           const BackendFactory &makeBackend);
+
 /// The outputs of a body, for rows that its signature accepts.
 using Compute = std::function<Outputs(const format::Signature &,
                                       const format::Function &, Rows)>;

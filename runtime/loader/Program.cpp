@@ -58,7 +58,17 @@ void readLoop(const schema::Loop &stored, Function &function,
       {first, end, stored.turns(), structsOf(stored.carried())});
 }
 
-/// The result points into `stored`.
+StatusMerge readStatusMerge(const schema::Function &stored,
+                            const model::Parameters &parameters) {
+  Signature signature = Signature::read(stored, parameters);
+  require(parameters.boundary && signature.arguments.size() == 2 &&
+              signature.outputs().size() == 1,
+          "it must be composable, and take two values to one");
+  return {signature, readFunction(stored, signature, parameters)};
+}
+
+} // namespace
+
 Function readFunction(const schema::Function &stored,
                       const Signature &signature,
                       const model::Parameters &parameters) {
@@ -83,17 +93,6 @@ Function readFunction(const schema::Function &stored,
   function.buffers = std::move(buffers.types);
   return function;
 }
-
-StatusMerge readStatusMerge(const schema::Function &stored,
-                            const model::Parameters &parameters) {
-  Signature signature = Signature::read(stored, parameters);
-  require(parameters.boundary && signature.arguments.size() == 2 &&
-              signature.outputs().size() == 1,
-          "it must be composable, and take two values to one");
-  return {signature, readFunction(stored, signature, parameters)};
-}
-
-} // namespace
 
 Program::Program(std::vector<uint8_t> file) : bytes(std::move(file)) {
   OpenFile opened = open(bytes, {FileKind::Program});

@@ -11,6 +11,11 @@ struct StatusMerge {
   format::Function body;
 };
 
+/// Throws FormatError. The result points into `stored`.
+format::Function readFunction(const schema::Function &stored,
+                              const format::Signature &signature,
+                              const model::Parameters &parameters);
+
 class Program {
 public:
   /// Throws FormatError.

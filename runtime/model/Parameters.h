@@ -124,6 +124,8 @@ struct Boundary {
   /// No digit's noise exceeds this.
   double variance = 0;
 
+  /// The least at which one bootstrap can refresh a digit.
+  uint32_t paddedPrecision() const { return digitBits + 1; }
   auto operator<=>(const Boundary &) const = default;
 };
 

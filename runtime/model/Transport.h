@@ -20,6 +20,12 @@ struct Compression {
   bool packed = false;
 };
 
+/// What `compact_values` leaves room for. It takes under half of the noise that
+/// a bootstrap bears, and holds a uint64 in 4 kB.
+inline Compression reservedRounding(Boundary boundary) {
+  return {boundary.digitBits + 9, true};
+}
+
 double compressionVariance(const Parameters &parameters,
                            Compression compression);
 

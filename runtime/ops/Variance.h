@@ -19,6 +19,8 @@ enum Source : unsigned {
   FreshNoise,
   BoundaryNoise,
   PackingNoise,
+  /// Of a composable result that was packed and rounded, to be kept.
+  RoundingNoise,
   /// What CMuxes add: the rotations behind their selectors, the trace and
   /// scheme-switch keys, and the rounding of the decomposition.
   SelectorWhite,

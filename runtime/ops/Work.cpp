@@ -26,6 +26,9 @@ SourceVariances sourceVariances(const Needs &needs,
                                 const model::Parameters &parameters) {
   SourceVariances sources;
   sources[FreshNoise] = model::argumentVariance(parameters);
+  if (needs.rounding && parameters.trace)
+    sources[RoundingNoise] = model::compressionVariance(
+        parameters, model::reservedRounding(*parameters.boundary));
   for (size_t key = 0; const model::SmallKey &small : parameters.smallKeys) {
     auto [white, coloured] = model::rotationVariance(parameters.ring, small);
     sources[RotationWhite + key] = white;

@@ -53,6 +53,8 @@ struct Needs {
   bool trace = false, schemeSwitch = false, selectorGadget = false;
   /// The keys that make selectors, in either way.
   bool lifting = false;
+  /// Room for model::reservedRounding.
+  bool rounding = false;
   uint32_t minPolynomialSize = 0, maxLweDimension = UINT32_MAX;
   /// Of the fewest boxes that a packing fills, which makes it noisiest.
   uint32_t filledBoxesLog = 32;
@@ -63,6 +65,7 @@ struct Needs {
     trace |= other.trace;
     schemeSwitch |= other.schemeSwitch;
     selectorGadget |= other.selectorGadget;
+    rounding |= other.rounding;
     lifting |= other.lifting;
     minPolynomialSize = std::max(minPolynomialSize, other.minPolynomialSize);
     maxLweDimension = std::min(maxLweDimension, other.maxLweDimension);

@@ -96,6 +96,16 @@ def test_every_route_needs_the_token(url):
     with http(url, "wrong") as stranger:
         for method, path in [
             ("GET", "/client"),
+            ("GET", "/program"),
+            ("GET", "/metrics"),
+            ("GET", "/public-key"),
+            ("PUT", "/public-key"),
+            ("GET", "/keys/0"),
+            ("PATCH", "/keys/0?start=0"),
+            ("POST", "/run"),
+            ("GET", "/jobs/0"),
+            ("GET", "/jobs/0/result"),
+            ("DELETE", "/jobs/0"),
             ("POST", "/keys"),
             ("DELETE", "/keys/0"),
             ("POST", "/keys/0/run"),
@@ -110,7 +120,7 @@ def test_bad_requests_are_refused_and_disturb_nobody(url):
         client, other = new_client(remote), new_client(remote)
         assert negated(remote, client, 3) == -3
         keys, value = client.evaluation_keys.serialize(), client["negate"].encrypt(1).serialize()
-        # The same keys again: deleting these must leave the first client's.
+        # The same keys again: once these are deleted, the first client must upload anew.
         own = f"/keys/{raw.post('/keys', content=keys).json()['keys']}"
         run = f"{own}/run?function=negate"
         for path, body, status, cause in [
@@ -122,10 +132,17 @@ def test_bad_requests_are_refused_and_disturb_nobody(url):
             (run, iter([bytes(600000)] * 2), 413, "at most 1000000 bytes"),
             (f"{own}/run", value, 400, "scale, negate"),
             ("/keys/0/run?function=negate", value, 410, "upload them again"),
-            ("/keys", keys, 507, "limit of 2 key sets"),
+            (f"{run}&clear_bytes=-1", value, 400, "clear_bytes"),
+            (f"{run}&clear_bytes=2", b"{]" + value, 400, "not JSON"),
+            (f"{own}/run?function=scale&clear_bytes=8", b'{"w": 1}', 403, "may not choose"),
+            ("/run?function=negate", value, 400, "give evaluation_keys"),
         ]:
             answer = raw.post(path, content=body)
             assert (answer.status_code, cause in answer.json()["message"]) == (status, True)
+        assert raw.post("/keys", content=other.evaluation_keys.serialize()).status_code == 201
+        third = new_client(remote).evaluation_keys
+        assert "limit of 2 key sets" in raw.post("/keys", content=third.serialize()).text
+        remote.delete_keys(other.evaluation_keys)
         assert raw.delete(own).status_code == 204
         assert raw.post("/keys", content=keys + b"0").status_code == 413
         assert raw.post("/keys", content=keys[:-1]).json()["error"] == "FormatError"
@@ -199,7 +216,7 @@ def test_another_kind_of_server_is_named(program):
     client.keygen()
     page = httpx.MockTransport(lambda _: httpx.Response(200, text="<html>"))
     with ls.RemoteServer("http://127.0.0.1", TOKEN) as remote:
-        remote._http._transport = page
+        remote._connection.http._transport = page
         with pytest.raises(ls.ServerError, match="not a Lutsmith server"):
             remote.run(client.encrypt(1), evaluation_keys=client.evaluation_keys)
 

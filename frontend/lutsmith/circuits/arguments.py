@@ -47,7 +47,7 @@ def _globals(function: Any) -> dict[str, Any]:
     return getattr(inspect.unwrap(getattr(function, "func", function)), "__globals__", {})
 
 
-def _evaluated(annotation: Any, function: Any, location: Location) -> Any:
+def evaluated(annotation: Any, function: Any, location: Location) -> Any:
     """Under `from __future__ import annotations`, an annotation is its text."""
     if not isinstance(annotation, str):
         return annotation
@@ -61,7 +61,7 @@ def _evaluated(annotation: Any, function: Any, location: Location) -> Any:
         ) from None
 
 
-def _parameters(signature: inspect.Signature, count: int) -> list[inspect.Parameter]:
+def parameters_of(signature: inspect.Signature, count: int) -> list[inspect.Parameter]:
     """The parameters, with `*args` spelled out so that there are `count` positional ones."""
     found: list[inspect.Parameter] = []
     for parameter in signature.parameters.values():
@@ -80,7 +80,7 @@ def _signature(function: Any, count: int) -> inspect.Signature:
         return inspect.Signature([_P(f"x{place}", _P.POSITIONAL_ONLY) for place in range(count)])
 
 
-def _location(function: Any) -> Location:
+def location_of(function: Any) -> Location:
     code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
     return Location(code.co_filename, code.co_firstlineno) if code else Location("<function>", 0)
 
@@ -94,11 +94,11 @@ def _inferred(name: str, samples: list[Any], annotation: Any, location: Location
         raise CompileError(error.cause, error.suggestion, location) from None
 
 
-def _argument_types(
+def argument_types(
     function: Any, parameters: list[inspect.Parameter], given: Sequence[Any], inputset: Any
 ) -> tuple[dict[str, Any], set[str]]:
     """With the names that the inputset typed. One with a default and no type keeps its default."""
-    location, names = _location(function), [parameter.name for parameter in parameters]
+    location, names = location_of(function), [parameter.name for parameter in parameters]
     if len(given) > len(names):
         cause = f"{len(given)} types were given for ({', '.join(names)})"
         raise CompileError(cause, "give one type for each argument", location)
@@ -106,7 +106,7 @@ def _argument_types(
     found, inferred = {}, set()
     for place, parameter in enumerate(parameters):
         name, is_given = parameter.name, place < len(given)
-        type = given[place] if is_given else _evaluated(parameter.annotation, function, location)
+        type = given[place] if is_given else evaluated(parameter.annotation, function, location)
         # A switch with a default, such as `verbose: bool = False`, stays plain.
         is_switch = parameter.default is not _P.empty and not isinstance(type, Declared)
         if is_given or (is_declared(type) and not is_switch):
@@ -176,6 +176,63 @@ def _with_tables(
     raise error.with_traceback(None)
 
 
+def trace_body(
+    name: str,
+    body: Callable[..., Any],
+    types: dict[str, Type],
+    returns: Any,
+    location: Location,
+    settings: Settings,
+    classes: Classes,
+) -> Function:
+    """Calls `body` on one value for each type, as often as it takes."""
+    attempt = functools.partial(attempt_trace, name, body, types, returns, location)
+    bits = sum(math.log2(t.high - t.low + 1) * t.size for t in types.values())
+    if settings.tabulates and settings.prefers_tables and bits <= math.log2(limits.QUICK_ENTRIES):
+        settings = replace(settings, patience=_PATIENCE)
+    attempt = functools.partial(_keeping_objects, functools.partial(attempt, classes=classes))
+    return _with_tables(attempt, settings, location)
+
+
+class Arguments:
+    """The ports of a function's typed parameters."""
+
+    def __init__(
+        self,
+        function: Any,
+        parameters: list[inspect.Parameter],
+        types: dict[str, Any],
+        classes: Classes,
+    ) -> None:
+        self._function, self._parameters = function, parameters
+        self._types, self._classes = types, classes
+        self.ports, self.forms = Ports(classes), {}
+        for key, type in types.items():
+            try:
+                self.forms[key] = self.ports.add(key, type)
+            except ArgumentError as error:
+                cause = f"the argument {error}"
+                raise CompileError(cause, _advice(key), location_of(function)) from None
+
+    def call(self, ports: Sequence[Any], others: dict[str, Any], *leading: Any) -> Any:
+        """`others` are for parameters without ports, and `leading` come before all parameters."""
+        parameters, namespace = self._parameters, _globals(self._function)
+        annotations = {p.name: p.annotation for p in parameters}
+        known = others | {
+            key: as_annotated(key, ports[form], self._types[key], annotations[key], namespace)
+            if isinstance(self._types[key], Type)
+            else symbolic.value_of(form, ports, self._classes)
+            for key, form in self.forms.items()
+        }
+        keywords = {p.name for p in parameters if p.kind is _P.KEYWORD_ONLY}
+        last = max(
+            (i for i, p in enumerate(parameters) if p.name in known.keys() - keywords), default=-1
+        )
+        positional = [known.get(p.name, p.default) for p in parameters[: last + 1]]
+        named = {key: known[key] for key in keywords & known.keys()}
+        return call_rewritten(self._function, *leading, *positional, **named)
+
+
 def trace(
     name: str,
     function: Callable[..., Any],
@@ -184,40 +241,16 @@ def trace(
     settings: Settings,
     classes: Classes,
 ) -> Function:
-    signature, location = _signature(function, len(given)), _location(function)
-    parameters = _parameters(signature, len(given))
-    found, inferred = _argument_types(function, parameters, given, inputset)
-    ports, forms = Ports(classes), {}
-    for key, type in found.items():
-        try:
-            forms[key] = ports.add(key, type)
-        except ArgumentError as error:
-            raise CompileError(f"the argument {error}", _advice(key), location) from None
-
-    def body(*values: Any) -> Any:
-        annotations, namespace = {p.name: p.annotation for p in parameters}, _globals(function)
-        known = {
-            key: as_annotated(key, values[form], found[key], annotations[key], namespace)
-            if isinstance(found[key], Type)
-            else symbolic.value_of(form, values, classes)
-            for key, form in forms.items()
-        }
-        keywords = {p.name for p in parameters if p.kind is _P.KEYWORD_ONLY}
-        last = max(
-            (i for i, p in enumerate(parameters) if p.name in known.keys() - keywords), default=-1
-        )
-        positional = [known.get(p.name, p.default) for p in parameters[: last + 1]]
-        named = {key: known[key] for key in keywords & known.keys()}
-        return call_rewritten(function, *positional, **named)
-
-    returns = _evaluated(signature.return_annotation, function, location)
-    attempt = functools.partial(attempt_trace, name, body, ports.types, returns, location)
-    bits = sum(math.log2(t.high - t.low + 1) * t.size for t in ports.types.values())
-    if settings.tabulates and settings.prefers_tables and bits <= math.log2(limits.QUICK_ENTRIES):
-        settings = replace(settings, patience=_PATIENCE)
-    attempt = functools.partial(_keeping_objects, functools.partial(attempt, classes=classes))
-    traced = _with_tables(attempt, settings, location)
-    names, structure = list(ports.types), traced.structure
+    signature, location = _signature(function, len(given)), location_of(function)
+    parameters = parameters_of(signature, len(given))
+    found, inferred = argument_types(function, parameters, given, inputset)
+    own = Arguments(function, parameters, found, classes)
+    returns = evaluated(signature.return_annotation, function, location)
+    types, forms = own.ports.types, own.forms
+    traced = trace_body(
+        name, lambda *ports: own.call(ports, {}), types, returns, location, settings, classes
+    )
+    names, structure = list(types), traced.structure
     if not all(isinstance(form, int) for form in forms.values()):
         structure = {"returns": structure, "parameters": [*map(list, forms.items())]}
     sampled = frozenset(names[port] for key in inferred for port in ports_in(forms[key]))

@@ -15,6 +15,7 @@ from lutsmith.circuits.pictures import diagram, pages
 from lutsmith.circuits.pictures.markup import picture_format
 from lutsmith.circuits.ports import Signature, from_integers, listed_rows
 from lutsmith.circuits.server import Server
+from lutsmith.circuits.state.simulation import SimulatedInstance
 from lutsmith.circuits.stats import Stats, describe, gather
 from lutsmith.circuits.stored import (
     PathLike,
@@ -77,6 +78,7 @@ class Circuit:
 
     def run(self, /, *values: Any, **clear: Any) -> Any:
         """As `Server.run`, with this circuit's own evaluation keys. It encrypts plain arguments."""
+        self._server._refuse_service()
         self._client._make_secret_key()
         given = with_plain_replaced(self._client._function, values, self._client._encrypt_one)
         return self._server.run(*given, evaluation_keys=self._client.evaluation_keys, **clear)
@@ -108,6 +110,7 @@ class Circuit:
 
     def encrypt_run_decrypt(self, *arguments: Any) -> Any:
         """Calls the function under encryption, with the arguments that Python would take."""
+        self._server._refuse_service()
         function = self._client._function
         function.check_count(len(arguments), with_clear=True)
         given = list(zip(function.parameters, arguments, strict=True))
@@ -120,6 +123,7 @@ class Circuit:
 
         With `noise`, it imitates the random errors that encrypted values carry, drawn from `seed`.
         """
+        self._server._refuse_service()
         function = self._client._function
         integers = function.all_integers(arguments)
         if seed is not None and not 0 <= (seed := operator.index(seed)) < 2**64:
@@ -129,8 +133,15 @@ class Circuit:
         ports = list(map(from_integers, function.results, results))
         return function.nest(ports, self._client._classes)
 
+    def simulated(self) -> Any:
+        """A new instance of a compiled class, whose methods run as `simulate` runs a function."""
+        if not self._server._service:
+            raise ArgumentError("only a compiled class has instances; call simulate instead")
+        return SimulatedInstance(self._program, self._server._service, self._client)
+
     def measure_noise(self, *arguments: Any, runs: int = 50) -> NoiseTable:
         """Runs encrypted `runs` times, and tabulates the noise found against that predicted."""
+        self._server._refuse_service()
         self._client._function.check_count(len(arguments), with_clear=True)
         if not isinstance(runs, numbers.Integral) or runs < 1:
             raise ArgumentError(f"runs must be a positive integer, not {runs!r}")
@@ -147,7 +158,9 @@ class Circuit:
 
     def build(self, path: PathLike, client: bool = False) -> None:
         """Writes an executable that needs no Python. With `client`, it cannot `run`."""
-        program = self._program.client if client else self._program
+        if not client and self._server._service:
+            raise ArgumentError("an executable keeps no state: build only the client, and serve")
+        program = self._client._program if client else self._program
         executable.build(path, program.serialize(), self._client._name or "")
 
     @property

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from lutsmith import _runtime
+from lutsmith.circuits.classes.description import half_for_clients
 from lutsmith.circuits.functions import FunctionChoice
 from lutsmith.circuits.parameters import insecurity
 from lutsmith.circuits.ports import Parameter, from_integers
@@ -34,7 +35,7 @@ class Client(FunctionChoice):
     def __init__(
         self, program: _runtime.ClientProgram, keys: dict[str, Any], allow_insecure: bool = False
     ) -> None:
-        super().__init__(program)
+        super().__init__(program := half_for_clients(program))
         if not allow_insecure and (warning := insecurity(self._security_bits)):
             raise Error(
                 f"the program has {warning}; to use it anyway, load it with allow_insecure=True"

@@ -109,6 +109,7 @@ def compile(
     max_iterations: int | None = None,
     p_fail: float = 2.0**-128,
     composable: bool = False,
+    compact_values: bool = False,
     public_key: bool = False,
     sanitize: bool | None = None,
     compatible_with: Circuit | None = None,
@@ -121,7 +122,7 @@ def compile(
     parameters: Parameters | Mapping[str, Any] | None = None,
     allow_insecure: bool = False,
 ) -> Circuit:
-    """Compiles a function, a dict of functions that share keys, or a .flow, .s8 or .mlir file.
+    """Compiles a function, a dict of functions, a class, or a .flow, .s8 or .mlir file.
 
     The arguments' types come from `types`, else from annotations, else from the samples in
     `inputset`. The manual's page on options explains the others. Raises `CompileError` if the
@@ -137,6 +138,7 @@ def compile(
     options: dict[str, Any] = {  # As in schema/options.fbs.
         "log2_p_fail": math.log2(p_fail),
         "composable": bool(composable),
+        "compact_values": bool(compact_values),
         "public_key": bool(public_key),
         "sanitize": None if sanitize is None else bool(sanitize),
         "prefer": _names("prefer", prefer),
@@ -148,10 +150,16 @@ def compile(
         "parameters": None if parameters is None else fields_of(parameters),
         "allow_insecure": bool(allow_insecure),
     }
+    has_owners = public_key or (partner and partner._program.client.parameters.public_key)
     module = to_module(
-        source, types, inputset, options["prefer"], settings_of(max_iterations, public_key)
+        source, types, inputset, options["prefer"], settings_of(max_iterations, has_owners)
     )
+    if module.service:
+        # The state holds more than any one result tells, and later versions share these keys.
+        options |= {"compact_values": True, "sanitize": sanitize is None or bool(sanitize)}
     program = _program(module, options, partner)
+    if module.service:
+        program = program.with_client_data(module.service.serialize())
     text = Module(module.text, file=module.file)
     dialects: dict[str, Callable[[], str]] = {
         "fhe": functools.partial(_run, text, "--fhe-prepare"),

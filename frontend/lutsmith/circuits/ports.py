@@ -218,6 +218,18 @@ class Signature:
         given = map(self.numbers, self.parameters, arguments)
         return [self.integers(*port) for numbers in given for port in numbers.items()]
 
+    def clear_integers(self, clear: Mapping[str, Any]) -> list[Any]:
+        """For each argument; None for an encrypted one."""
+        parameters = [parameter for parameter in self.parameters if parameter.is_clear]
+        if clear.keys() != (wanted := {parameter.name for parameter in parameters}):
+            raise ArgumentError(
+                f"{self.name} takes the clear arguments {sorted(wanted)} by keyword,"
+                f" but was given {sorted(clear)}"
+            )
+        given = (self.numbers(parameter, clear[parameter.name]) for parameter in parameters)
+        ports = {port: self.integers(port, x) for own in given for port, x in own.items()}
+        return [ports.get(place) for place in range(len(self.arguments))]
+
     def nest(self, results: Sequence[Any], classes: Classes) -> Any:
         """The value that the function returned."""
         with self._reading_forms():

@@ -1,14 +1,20 @@
 """The server, which computes on values that it cannot read."""
 
 import functools
+import os
 import warnings
 from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import Any
 
 from lutsmith import _runtime
+from lutsmith.circuits.classes.description import description_of, half_for_clients
 from lutsmith.circuits.functions import FunctionChoice
 from lutsmith.circuits.parameters import insecurity
 from lutsmith.circuits.progress import Report, progress
+from lutsmith.circuits.public import PublicKey
+from lutsmith.circuits.state.database import Database
+from lutsmith.circuits.state.state import State
 from lutsmith.circuits.stored import (
     EvaluationKeys,
     PathLike,
@@ -20,14 +26,16 @@ from lutsmith.circuits.stored import (
     with_plain_replaced,
     write_file,
 )
-from lutsmith.errors import ArgumentError
+from lutsmith.errors import ArgumentError, StateError
 
 
 class Server(FunctionChoice):
     """Runs the program on encrypted values. It never has the secret key, so it cannot read them."""
 
     def __init__(self, program: _runtime.Program) -> None:
-        super().__init__(program.client)
+        self._half = half_for_clients(program.client)
+        super().__init__(self._half)
+        self._service = description_of(program.client)
         self._program = program
 
     @staticmethod
@@ -45,18 +53,37 @@ class Server(FunctionChoice):
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._program.serialize(), self._name)
 
-    def _clear_integers(self, clear: dict[str, Any]) -> list[Any]:
-        """For each argument; None for an encrypted one."""
-        function = self._function
-        parameters = [parameter for parameter in function.parameters if parameter.is_clear]
-        if clear.keys() != (wanted := {parameter.name for parameter in parameters}):
+    def open(
+        self,
+        path: PathLike,
+        evaluation_keys: EvaluationKeys | None = None,
+        public_key: PublicKey | None = None,
+    ) -> State:
+        """Opens or creates the database in which a compiled class keeps its fields.
+
+        A new one needs `evaluation_keys`, and keeps them. It also keeps a `public_key`, which
+        `serve` then hands out.
+        """
+        if not self._service:
+            raise ArgumentError("only a compiled class has a state; call run instead")
+        if evaluation_keys is None and not os.path.exists(path):
+            raise StateError(f"{os.fspath(path)} does not exist; to make it, give evaluation_keys")
+        with ExitStack() as on_failure:
+            on_failure.callback((database := Database(path)).close)
+            state = State(self._program, self._service, database)
+            if evaluation_keys is not None:
+                state._adopt_keys(evaluation_keys)
+            if public_key is not None:
+                state._adopt_public_key(public_key)
+            on_failure.pop_all()
+        return state
+
+    def _refuse_service(self) -> None:
+        if self._service:
             raise ArgumentError(
-                f"{function.name} takes the clear arguments {sorted(wanted)} by keyword,"
-                f" but was given {sorted(clear)}"
+                f"the methods of {self._service.name} need its fields: call them on"
+                " server.open(FILE), or without encryption on circuit.simulated()"
             )
-        given = (function.numbers(parameter, clear[parameter.name]) for parameter in parameters)
-        ports = {port: function.integers(port, x) for own in given for port, x in own.items()}
-        return [ports.get(place) for place in range(len(function.arguments))]
 
     def _run_here(
         self, keys: EvaluationKeys, clear: list[Any], rows: list[Any], report: Report | None = None
@@ -68,12 +95,15 @@ class Server(FunctionChoice):
         results = self._program.run_many(self._function.index, arguments, keys._native, report)
         return [one_or_all(list(map(Value, row))) for row in results]
 
+    def _flattened(self, rows: Iterable[Any], keys: EvaluationKeys) -> list[list[Value]]:
+        function, program = self._function, self._program.client
+        constant = functools.partial(constant_values, program, function, native_keys(keys))
+        return [with_plain_replaced(function, row, constant) for row in rows]
+
     def _run_rows(
         self, rows: Iterable[Any], keys: EvaluationKeys, clear: list[Any], executor: Any = None
     ) -> list[Any]:
-        function, program = self._function, self._program.client
-        constant = functools.partial(constant_values, program, function, native_keys(keys))
-        flat = [with_plain_replaced(function, row, constant) for row in rows]
+        flat = self._flattened(rows, keys)
         run = functools.partial(self._run_here, keys, clear)
         with progress("Running") as report:
             if executor is None:
@@ -88,7 +118,8 @@ class Server(FunctionChoice):
         `evaluation_keys` come from the client. Arguments marked `clear` are given by keyword. A
         composable program also takes a plain value for an encrypted one, as to start a total.
         """
-        return self._run_rows([values], evaluation_keys, self._clear_integers(clear))[0]
+        self._refuse_service()
+        return self._run_rows([values], evaluation_keys, self._function.clear_integers(clear))[0]
 
     def run_many(
         self,
@@ -103,7 +134,8 @@ class Server(FunctionChoice):
 
         With a Dask `distributed.Client` as `executor`, its workers share the rows.
         """
-        integers = self._clear_integers(clear)
+        self._refuse_service()
+        integers = self._function.clear_integers(clear)
         return self._run_rows(([row] for row in rows), evaluation_keys, integers, executor)
 
 

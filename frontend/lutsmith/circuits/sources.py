@@ -10,6 +10,9 @@ from typing import Any
 
 from lutsmith.circuits import tool
 from lutsmith.circuits.arguments import name_of, trace
+from lutsmith.circuits.classes.description import Description
+from lutsmith.circuits.classes.fields import declared_class, location_of
+from lutsmith.circuits.classes.methods import MethodTracer, public_methods
 from lutsmith.circuits.ports import listed_rows
 from lutsmith.errors import CompileError, Location
 from lutsmith.ir.function import Function
@@ -32,6 +35,8 @@ class Module:
     """Where the text itself came from, if a user wrote it."""
     classes: Classes = field(default_factory=dict)
     """Those of the records and enums that its forms name."""
+    service: Description | None = None
+    """Set if it is a class's."""
 
     def locations(self) -> Iterator[Location]:
         for function in self.functions:
@@ -75,6 +80,24 @@ def _proven(trace_with: Callable[[Settings], Function], settings: Settings) -> F
     return function
 
 
+def _from_class(kind: type, settings: Settings) -> Module:
+    classes: Classes = {}
+    declared = declared_class(kind, classes)
+    tracers = {n: MethodTracer(declared, n, f, classes) for n, f in public_methods(kind).items()}
+    if not tracers:
+        cause = f"{kind.__name__} has no public method"
+        raise CompileError(cause, "give it one whose name starts with a letter", location_of(kind))
+    functions = [_proven(tracer.trace, settings) for tracer in tracers.values()]
+    fields = {name: field.stored for name, field in declared.fields.items()}
+    methods = {name: tracer.method for name, tracer in tracers.items()}
+    return Module(
+        write_module(functions),
+        functions,
+        classes=classes,
+        service=Description(kind.__name__, fields, methods),
+    )
+
+
 def to_module(
     source: Any,
     types: Sequence[Any],
@@ -90,6 +113,9 @@ def to_module(
                 "a file declares its own types, so it takes no types or inputset", "leave them out"
             )
         return _from_file(Path(source), preferred)
+    # With types, a class is a function that makes an instance, as `int` is.
+    if isinstance(source, type) and not types and inputset is None:
+        return _from_class(source, settings)
     named = source if isinstance(source, Mapping) else {name_of(source): source}
     if not named or not all(isinstance(name, str) and callable(f) for name, f in named.items()):
         raise CompileError(

@@ -78,6 +78,17 @@ class Value(Stored):
         """Reads one value, or a tuple if the bytes hold several, as an executable writes them."""
         return one_or_all(list(map(cls, cls._NATIVE.deserialize_all(bytes(memoryview(data))))))
 
+    def compact(self, evaluation_keys: "EvaluationKeys") -> "Value":
+        """The same value, as small as these keys can make it. Running on it costs a little more.
+
+        Only a composable program's results shrink, and surely only with `compact_values=True`.
+        """
+        return Value(native_keys(evaluation_keys).compact([self._native])[0])
+
+    def save(self, path: PathLike, evaluation_keys: "EvaluationKeys | None" = None) -> None:
+        """Writes a file, either whole or not at all. Given the keys, it is of `compact`."""
+        Stored.save(self if evaluation_keys is None else self.compact(evaluation_keys), path)
+
     @property
     def type(self) -> Type:
         """Its shape, and the range that it is proven to lie in."""

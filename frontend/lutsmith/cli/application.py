@@ -12,7 +12,7 @@ import typer
 from lutsmith.circuits import compiler, executable
 from lutsmith.circuits.circuit import Circuit, load
 from lutsmith.circuits.stored import is_stored, write_file
-from lutsmith.cli import deployment, exploration
+from lutsmith.cli import deployment, exploration, states
 from lutsmith.cli.compiling import Options, Output, Source, resolve, show_activity, with_options
 from lutsmith.errors import Error
 
@@ -70,6 +70,7 @@ def try_(
     if unknown := flags - {"--function"}:
         raise typer.BadParameter(f"no such option: {min(unknown)}")
     circuit = _compile(source, options)
+    circuit.server._refuse_service()
     if circuit.client._name and not flags:
         words = ["--function", circuit.client._name, *words]
     with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
@@ -118,6 +119,7 @@ def build(
 
 exploration.add_commands(app)
 deployment.add_commands(app)
+states.add_commands(app)
 
 
 def main() -> None:

@@ -14,12 +14,14 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from lutsmith.circuits.circuit import load
 from lutsmith.circuits.parameters import read_json
 from lutsmith.circuits.sources import to_module
 from lutsmith.errors import ArgumentError
 
 Source = Annotated[
-    str, typer.Argument(help="FILE.py:FUNCTION, FILE.flow[:CIRCUIT], FILE.s8 or FILE.mlir.")
+    str,
+    typer.Argument(help="FILE.py:FUNCTION or CLASS, FILE.flow[:CIRCUIT], FILE.s8 or FILE.mlir."),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Options = dict[str, Any]
@@ -50,6 +52,8 @@ def _option(
 _NUMBER: dict[str, Any] = {"parser": number, "metavar": "NUMBER"}
 _OPTIONS = [
     _option("composable", bool, "Let results be arguments."),
+    _option("compact_values", bool, "Let results that are arguments be stored small."),
+    _option("compatible_with", Path, "A program file whose keys this one must accept."),
     _option("public_key", bool, "Let anyone encrypt arguments."),
     _option(
         "sanitize",
@@ -93,6 +97,8 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
         given = {name: value for name, value in values.items() if value not in (None, [])}
         if "parameters" in given:
             given["parameters"] = read_json(given["parameters"])
+        if "compatible_with" in given:
+            given["compatible_with"] = load(given["compatible_with"])
         command(given, **arguments)
 
     _, *own = inspect.signature(command).parameters.values()

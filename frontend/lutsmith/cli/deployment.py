@@ -1,5 +1,7 @@
 """The verbs of the command line that take a program file."""
 
+import logging
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -42,18 +44,34 @@ def _serve(
     clear: Annotated[
         list[str] | None, typer.Option(metavar="NAME=ARG", help="An argument of the server's.")
     ] = None,
+    allow_clear: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="One that requests may give.")
+    ] = None,
+    state: Annotated[Path | None, typer.Option(help="Keeps keys, tokens and fields.")] = None,
+    certificate: Annotated[Path | None, typer.Option(help="For TLS, in PEM.")] = None,
+    private_key: Annotated[Path | None, typer.Option(help="The certificate's.")] = None,
+    log: Annotated[bool, typer.Option("--log", help="Print a line for each request.")] = False,
     max_body_bytes: Annotated[int, typer.Option(help="Of one run.")] = Limits.max_body_bytes,
-    max_queue: Annotated[int, typer.Option(help="Requests in hand.")] = Limits.max_queue,
-    max_keys: Annotated[int, typer.Option(help="Key sets to hold.")] = Limits.max_keys,
+    max_queue: Annotated[int, typer.Option(help="A user's requests in hand.")] = Limits.max_queue,
+    max_running: Annotated[int, typer.Option(help="A user's runs at once.")] = Limits.max_running,
+    max_keys: Annotated[int, typer.Option(help="A user's key sets.")] = Limits.max_keys,
 ) -> None:
-    """Run a program for clients, over HTTP. The token is LUTSMITH_TOKEN, or else printed."""
+    """Run a program for clients, over HTTP. The owner's token is LUTSMITH_TOKEN, or printed."""
+    if log:
+        logging.basicConfig(stream=sys.stdout, format="%(asctime)s %(message)s")
+        logging.getLogger("lutsmith.server").setLevel(logging.INFO)
     serving.serve(
         Server.load(program),
         host=host,
         port=port,
         clear=_clear_arguments(clear or []),
+        allow_clear=allow_clear or [],
+        state=state,
+        certificate=certificate,
+        private_key=private_key,
         max_body_bytes=max_body_bytes,
         max_queue=max_queue,
+        max_running=max_running,
         max_keys=max_keys,
     )
 

@@ -16,6 +16,7 @@ class Result:
     kind: Kind
     fraction_bits: int
     declared: Type | None
+    is_state: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Function:
     status: Status
     inferred: frozenset[str] = frozenset()
     """The arguments whose types were chosen to fit samples."""
+    state: frozenset[str] | None = None
+    """Of a method: the arguments that are the server's state."""
     varies: bool = False
     """Whether it has a size that is encrypted, a choice among forms, or an exception."""
     needs_proof: bool = False

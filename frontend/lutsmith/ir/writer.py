@@ -48,6 +48,7 @@ def _port(shape: tuple[int, ...], kind: str, fraction_bits: int) -> list[str]:
 def _result(result: Result, type: str) -> str:
     attributes = _port(result.shape, result.kind, result.fraction_bits)
     attributes += [f"fhe.declared = {_ranged(result.declared)}"] if result.declared else []
+    attributes += ["fhe.state"] * result.is_state
     return f"{type} {{{', '.join(attributes)}}}"
 
 
@@ -110,18 +111,18 @@ class _Writer:
             words.append(f"{{fhe.prefer = {quoted(node.prefer)}}}")
         return f"{head} {' '.join(words)} : ({', '.join(map(self.type, node.operands))}) -> {tail}"
 
-    def argument(self, name: str, type: Type, node: Node, is_inferred: bool) -> str:
+    def argument(self, name: str, type: Type, node: Node, function: Function) -> str:
         self.types[node] = _ranged(type)
         attributes = [f"fhe.name = {quoted(name)}"]
         attributes += _port(type.shape, type.kind, type.fraction_bits) + ["fhe.clear"] * type.clear
-        attributes += ["fhe.inferred"] * is_inferred
+        attributes += ["fhe.inferred"] * (name in function.inferred)
+        attributes += ["fhe.state"] * (name in (function.state or ()))
         place = self.location(node.location)
         return f"%{node.start}: {self.types[node]} {{{', '.join(attributes)}}} {place}"
 
     def function(self, function: Function) -> Iterator[str]:
         arguments = ", ".join(
-            self.argument(name, type, node, name in function.inferred)
-            for name, type, node in function.arguments
+            self.argument(name, type, node, function) for name, type, node in function.arguments
         )
         returned = [result.node for result in function.results]
         results = ", ".join(_result(result, self.type(result.node)) for result in function.results)
@@ -129,9 +130,10 @@ class _Writer:
             returned.append(status)
             results += f", {self.type(status)} {{fhe.status = {_listed(function.status.numbers)}}}"
         structure = quoted(json.dumps(function.structure))
+        mark = "" if function.state is None else "fhe.method, "
         yield (
             f"func.func @{quoted(function.name)}({arguments}) -> ({results})"
-            f" attributes {{fhe.structure = {structure}}} {{"
+            f" attributes {{{mark}fhe.structure = {structure}}} {{"
         )
         used = {operand for node in function.nodes for operand in node.operands}.union(returned)
         for node in function.nodes:

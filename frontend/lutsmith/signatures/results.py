@@ -84,7 +84,7 @@ def _refuse_empty_array() -> typing.NoReturn:
     refuse("the function returns an empty array", "return a list, which may be empty")
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     kind = type(value)
     if kind is float:
         return math.isfinite(value) and (value.is_integer() or bool(current().fraction_bits))
@@ -101,7 +101,7 @@ def _has_plain_keys(value: Any) -> bool:
 def _sort_of(value: Any) -> Any:
     """A key that is equal for the values that can share one form."""
     kind = type(value)
-    if _is_number(value):
+    if is_number(value):
         return "number", getattr(value, "shape", ())
     if value is None or kind is float or issubclass(kind, enum.Enum):
         return "constant", key_of(value)
@@ -155,6 +155,21 @@ def _capacity(needed: int, annotation: Any) -> int:
     return annotation.capacity
 
 
+class ChangedState(typing.NamedTuple):
+    """One port of a field, before and after a method."""
+
+    old: Traced
+    new: Traced
+    declared: Type
+
+
+class WithState(typing.NamedTuple):
+    """What a method returns, and what it has changed."""
+
+    value: Any
+    changes: list[ChangedState]
+
+
 class Results:
     def __init__(self, classes: Classes) -> None:
         self.ports: list[Result] = []
@@ -168,6 +183,17 @@ class Results:
         node = floors.result(value.node(), declared)
         self.ports.append(Result(node, value.shape, kind, value.fraction_bits, declared))
         return len(self.ports) - 1
+
+    def add_state(self, old: Traced, new: Traced, declared: Type) -> None:
+        """It comes after every check, since it keeps the old value if one has failed."""
+        graph, node = current().graph, new.node()
+        if has_raised := current().status.is_set:
+            node = graph.select(
+                graph.gather(has_raised, np.zeros(node.size, int)), old.node(), node
+            )
+        node = graph.identity("settle", node, node.interval)
+        port = declared.shape, declared.kind, declared.fraction_bits
+        self.ports.append(Result(node, *port, declared, is_state=True))
 
     def _numbers(self, batch: _Batch, shape: _Shape, annotation: Any) -> int:
         declared = annotation if isinstance(annotation, Type) else None
@@ -336,7 +362,7 @@ def _as_declared(value: Any) -> Any:
     if (
         issubclass(type(value), Opaque)
         or is_variable(value)
-        or not (_is_number(value) or type(value) in (float, list, tuple))
+        or not (is_number(value) or type(value) in (float, list, tuple))
     ):
         refuse(
             "the result is not always a number, as its annotation says",

@@ -18,7 +18,7 @@ from lutsmith.ir.reals import precision
 from lutsmith.ir.trace import Settings, Trace, current, refuse
 from lutsmith.rewriting.syntax.functions import is_rewritten
 from lutsmith.signatures.declared import Classes
-from lutsmith.signatures.results import Results
+from lutsmith.signatures.results import Results, WithState
 from lutsmith.types import Type
 from lutsmith.values.stand_ins import in_users_terms
 from lutsmith.values.traced import Traced
@@ -81,13 +81,17 @@ def _results_of(value: Any, returns: Any, classes: Classes) -> tuple[Any, Result
     trace, results = current(), Results(classes)
     for maybe in trace.unclaimed:
         maybe.refuse()
+    is_method = type(value) is WithState
+    value, changes = value if is_method else (value, [])
     structure = results.form([(True, value)], (), returns)
     if not results.ports:
-        if value is None and not trace.status.value:
+        if value is None and not (trace.status.value or is_method):
             refuse(
                 "the function returns None", "return its result, or the argument that it changes"
             )
         results.add_port(0)  # The status travels with a result.
+    for change in changes:
+        results.add_state(*change)
     return structure, results
 
 

@@ -61,3 +61,8 @@ class Choice(Opaque):
         if self.is_among(float, int):
             return "a float that is computed from encrypted integers"
         return "a value that an encrypted condition chooses"
+
+
+def choice_of(index: Traced | int, options: list[Any]) -> Any:
+    """`options[index]`, as the object itself."""
+    return options[index] if type(index) is int else Choice(index, dict(enumerate(options)))  # type: ignore[arg-type]

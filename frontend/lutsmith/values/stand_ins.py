@@ -91,3 +91,19 @@ class StandIn:
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         refuse("an encrypted value cannot be pickled", "return it, and pickle the decrypted result")
+
+
+class PublicText(StandIn):
+    """A `str` that the server will know, but only when a method is called.
+
+    Its special methods may return encrypted values, so rewritten code calls them itself.
+    """
+
+    expression: list[Any]
+    outline: str
+
+    def examples(self) -> list[Any]:
+        return [""]
+
+    def describe(self) -> str:
+        return "<public text>"

@@ -25,7 +25,7 @@ from lutsmith.values import tables
 from lutsmith.values.choices import Choice
 from lutsmith.values.items import check_capacity
 from lutsmith.values.operands import traced
-from lutsmith.values.stand_ins import StandIn
+from lutsmith.values.stand_ins import PublicText, StandIn
 from lutsmith.values.traced import Traced
 
 METHOD = ExtensionPoint()
@@ -154,7 +154,7 @@ class Unwritten(StandIn):
 
 
 def outline_of(value: Any) -> str:
-    if type(value) in (Text, Unwritten):
+    if issubclass(type(value), Text | Unwritten | PublicText):
         return value.outline  # type: ignore[no-any-return]
     return value if type(value) is str else UNKNOWN
 

@@ -13,6 +13,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <random>
@@ -190,6 +191,26 @@ ClientProgram withoutResults(ClientProgram half) {
   return half;
 }
 
+/// The counts of a function's first arguments and results, and their structure.
+using PublicPorts = std::tuple<size_t, size_t, std::string>;
+
+ClientProgram withOnly(ClientProgram half, const std::vector<PublicPorts> &kept,
+                       format::Bytes clientData) {
+  for (size_t i = 0; Signature &function : half.functions) {
+    const auto &[arguments, results, structure] = kept.at(i++);
+    function.arguments.resize(std::min(arguments, function.arguments.size()));
+    function.results.resize(std::min(results, function.results.size()));
+    function.structure = structure;
+  }
+  half.clientData.assign(clientData.begin(), clientData.end());
+  return half;
+}
+
+Value withoutStatuses(Value value) {
+  value.statuses.clear();
+  return value;
+}
+
 Value forArgument(Value value, std::string name) {
   value.argument = std::move(name);
   return value;
@@ -231,13 +252,28 @@ void bindClient(nb::module_ &module) {
           },
           "elements"_a, "shape"_a, ReleasesGil())
       .def("for_argument", &forArgument, "name"_a)
+      .def("without_statuses", &withoutStatuses)
+      .def_prop_ro("may_raise",
+                   [](const Value &self) { return !self.statuses.empty(); })
+      .def_prop_ro("whole_bytes",
+                   [](const Value &self) {
+                     return self.layout.ciphertextCount() *
+                            (self.lweDimension + 1) * sizeof(uint64_t);
+                   })
       .def_ro("fresh", &Value::isFresh)
       .def_prop_ro("key_set", [](const Value &self) {
         return format::hexadecimal(self.keySet);
       });
-  bindKeys<EvaluationKeys>(module, "EvaluationKeys");
+  bindKeys<EvaluationKeys>(module, "EvaluationKeys")
+      .def(
+          "compact",
+          [](const EvaluationKeys &self, std::vector<Value> values) {
+            return compact(std::move(values), self);
+          },
+          "values"_a, ReleasesGil());
   bindKeys<PublicKey>(module, "PublicKey")
       .def_prop_ro("program", &PublicKey::program)
+      .def("for_program", &PublicKey::forProgram, "program"_a)
       .def("only", &PublicKey::only, "function"_a)
       .def("encrypt", &encryptPublicly, "function"_a, "argument"_a,
            "integers"_a, "indices"_a);
@@ -267,6 +303,7 @@ void bindClient(nb::module_ &module) {
                      return nb::bytes(self.clientData.data(),
                                       self.clientData.size());
                    })
+      .def("with_only", &withOnly, "kept"_a, "client_data"_a)
       .def("without_results", &withoutResults)
       .def("input_bytes", &inputBytes, "function"_a)
       .def("output_bytes", &outputBytes, "function"_a);

@@ -29,7 +29,7 @@ from lutsmith.rewriting.calling.purity import is_pure, package_of, refuse_impure
 from lutsmith.rewriting.syntax import functions
 from lutsmith.values.choices import Choice
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, track
-from lutsmith.values.stand_ins import in_users_terms
+from lutsmith.values.stand_ins import PublicText, in_users_terms
 from lutsmith.variable.choosing import each_option
 
 _BOUND = (types.BuiltinMethodType, types.MethodWrapperType)
@@ -76,6 +76,8 @@ def special_method(instance: Any, name: str) -> Function | None:
 def own_method(instance: Any, name: str) -> Function | None:
     """The special method as rewritten code would call it, if it is part of the program."""
     method = contents.lookup(type(instance), name)
+    if issubclass(type(instance), PublicText):
+        return method if type(method) is FunctionType else None
     return callee(method) if functions.is_rewritable(method) else None
 
 

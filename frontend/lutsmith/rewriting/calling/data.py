@@ -22,6 +22,7 @@ from lutsmith.values.choices import Choice
 from lutsmith.values.items import Items
 from lutsmith.values.opaque import Opaque
 from lutsmith.values.plain_arrays import PlainArray
+from lutsmith.values.stand_ins import PublicText
 from lutsmith.values.text import Text
 from lutsmith.values.traced import Traced
 
@@ -88,7 +89,8 @@ def is_plain(*values: Any) -> bool:
 
 @unguarded
 def holds_encrypted(*values: Any) -> bool:
-    return any(issubclass(type(x), (Traced, Text, Opaque)) for x in inside(values, _PLAIN))
+    unknown = Traced, Text, Opaque, PublicText
+    return any(issubclass(type(x), unknown) for x in inside(values, _PLAIN))
 
 
 @unguarded

@@ -1,5 +1,7 @@
 """`str`, `repr`, `format` and f-strings, on values that may be encrypted."""
 
+import functools
+import operator
 import re
 import string
 from typing import Any
@@ -10,6 +12,7 @@ from lutsmith.ir.trace import refuse, unguarded
 from lutsmith.rewriting.calling import calls, data, native_code
 from lutsmith.strings import layout, methods, numerals
 from lutsmith.values.choices import Choice
+from lutsmith.values.stand_ins import PublicText
 from lutsmith.values.text import UNKNOWN, Text, Unwritten, outline_of, text_kind, text_of
 from lutsmith.values.traced import Traced
 from lutsmith.variable import choosing, floats
@@ -67,7 +70,9 @@ def formatted(value: Any, specification: Any = "", conversion: str = "") -> Any:
 def joined_text(*parts: Any) -> Any:
     if all(issubclass(type(part), str) for part in parts):
         return "".join(parts)
-    if Unwritten in map(type, parts):
+    if all(issubclass(type(part), str | PublicText) for part in parts):
+        return functools.reduce(operator.add, parts)
+    if any(issubclass(type(part), Unwritten | PublicText) for part in parts):
         return Unwritten("".join(map(outline_of, parts)))
     return _joined(parts)
 

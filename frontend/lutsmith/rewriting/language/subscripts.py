@@ -65,6 +65,10 @@ def own_getter(container: Any) -> bool:
     return is_users(lookup(type(container), "__getitem__"))
 
 
+def _is_standard(container: Any) -> bool:
+    return isinstance(container, Mapping | Sequence) and not own_getter(container)
+
+
 def _as_index(key: Any) -> Any:
     """An index that a condition chose among other things, such as None, is just its number."""
     return each_option(key, _whole_or_raise) if type(key) is Choice else key
@@ -97,7 +101,7 @@ def _step(container: Any, keys: list[Any]) -> tuple[Any, list[Any]]:
     if type(key) is Choice and not (isinstance(container, Mapping) or own_getter(container)):
         return each_option(key, lambda option: read(container, [option, *rest])), []
     # At an encrypted key, a standard class such as ChainMap is a table like any other.
-    is_own = own_getter(container) or not keyed.is_secret(key)
+    is_own = not (_is_standard(container) and keyed.is_secret(key))
     if is_own and (method := own_method(container, "__getitem__")):
         return method(container, key), rest
     if isinstance(container, _ARRAYS):
@@ -175,6 +179,8 @@ def write(container: Any, keys: list[Any], value: Any) -> None:
     if type(container) is Choice:
         return each_option(container, lambda option: write(option, keys, value))  # type: ignore[no-any-return]
     if not rest and (method := own_method(container, "__setitem__")):
+        if type(key) is Choice and not (own_getter(container) or _is_standard(container)):
+            return each_option(key, lambda option: write(container, [option], value))  # type: ignore[no-any-return]
         method(container, key, value)
         return None
     if isinstance(container, dict) and (keyed.is_secret(key) or is_variable(container)):
@@ -232,6 +238,17 @@ def _update_array(container: Any, keys: list[Any], name: str, value: Any) -> Non
         _update_array(read(container, keys[:1]), keys[1:], name, value)
 
 
+def _update_chosen(container: Any, keys: list[Any], name: str, old: Choice, value: Any) -> None:
+    """Arrays change in place, and storing their merged copy as well would alias them."""
+    new, now = operators.augment(name, old, value), read(container, keys)
+    are_arrays = all(option.ndim for option in old.options.values())
+    is_there = type(now) is Choice and [*map(id, now.options.values())] == [
+        *map(id, old.options.values())
+    ]
+    if not (are_arrays and is_there):
+        write(container, keys, new)
+
+
 def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None]:
     key, ufunc = keys[-1], operators.OPERATORS[name][1]
     is_direct = (
@@ -243,6 +260,8 @@ def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None
             native_code.run, assignment.update_masked, container, resolve(key), operation
         )
     old = read(container, keys)
+    if type(old) is Choice and old.is_among(Traced) and not own_getter(container):
+        return functools.partial(_update_chosen, container, keys, name, old)
     if not (isinstance(old, Traced) and (is_encrypted(keys) or windows.has_window(key))):
         return lambda value: write(container, keys, operators.augment(name, old, value))
     if not old.ndim and old.is_builtin:

@@ -15,6 +15,7 @@ from lutsmith.rewriting.syntax.expressions import THUNK, UnsupportedSyntaxError
 REWRITTEN_MODULES = {
     *("collections", "collections.abc", "contextlib", "functools", "heapq"),
     "lutsmith.rewriting.library.in_python",
+    "lutsmith.circuits.classes.in_python",
 }
 """The library modules that work on the program's objects, and keep none of their own."""
 

@@ -1,0 +1,154 @@
+"""Finds the fields of a class, the ports that hold each, and the values that they start with."""
+
+import dataclasses
+import inspect
+import typing
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lutsmith.circuits.classes.declarations import Caller, Store, StoreType
+from lutsmith.circuits.classes.description import Field, FieldPort
+from lutsmith.circuits.ports import to_integers
+from lutsmith.errors import ArgumentError, CompileError, Location
+from lutsmith.signatures import plain
+from lutsmith.signatures.declared import Classes, Form, Ports, is_declared, is_structured
+from lutsmith.types import Type
+
+
+@dataclass(frozen=True)
+class DeclaredField:
+    form: Form
+    ports: dict[str, Type]
+    stored: Field
+
+    @property
+    def is_store(self) -> bool:
+        return self.stored.key is not None
+
+
+@dataclass(frozen=True)
+class DeclaredClass:
+    kind: type
+    fields: dict[str, DeclaredField]
+    constants: dict[str, Any]
+    """The other attributes of a new instance."""
+
+
+def location_of(kind: type) -> Location | None:
+    try:
+        return Location(inspect.getfile(kind), inspect.getsourcelines(kind)[1])
+    except (OSError, TypeError):
+        return None
+
+
+def _key_type(name: str, declared: Any) -> Any:
+    if declared in (str, int, Caller):
+        return "int" if declared is int else "str"
+    parts = typing.get_args(declared)
+    if typing.get_origin(declared) is tuple and parts and ... not in parts:
+        return [_key_type(name, part) for part in parts]
+    raise ArgumentError(
+        f"the keys of {name} are public, so they are str, int or tuples of them, not {declared!r}"
+    )
+
+
+def _meanings(form: Form, within: list[str]) -> Iterator[tuple[int, list[str], list[str]]]:
+    """For each port: the forms around it, and the names of the options that it chooses among."""
+    if isinstance(form, int):
+        yield form, within, []
+    elif "choice" in form:
+        options = [x.get("member", "") if isinstance(x, dict) else "" for x in form["choice"]]
+        yield form["index"], [*within, "index"], options
+        for option in form["choice"]:
+            yield from _meanings(option, [*within, "choice"])
+    elif "items" in form:
+        yield from _meanings(form["items"], [*within, "up_to" if "length" in form else "items"])
+        yield from _meanings(form.get("length", {}), [*within, "length"])
+    elif "text" in form or "bytes" in form:
+        kind = "text" if "text" in form else "codes" if form["fixed"] else "bytes"
+        yield form.get("text", form.get("bytes")), [*within, kind], []
+    else:
+        named = form.get("record", form.get("dict", ()))
+        for part in (*form.get("tuple", ()), *(part for _, part in named)):
+            yield from _meanings(part, within)
+
+
+def _field(name: str, annotation: Any, initial: dict[str, Any], classes: Classes) -> DeclaredField:
+    is_store = isinstance(annotation, StoreType)
+    ports = Ports(classes)
+    form = ports.add(name, annotation.value if is_store else annotation)
+    types = list(ports.types.values())
+    if any(type.clear for type in types):
+        raise ArgumentError(f"{name} is clear, and a field is always encrypted")
+    encoder = plain.Encoder(form, types)
+    if name in initial and not is_store:
+        encoder.put(name, form, initial[name])
+    elif isinstance(rows := initial.get(name), dict) and rows:
+        raise ArgumentError(f"{name} starts with rows, and a store starts empty")
+    stored = {}
+    for place, within, members in sorted(_meanings(form, [])):
+        port, type = list(ports.types)[place], types[place]
+        integers = np.asarray(to_integers(port, type, encoder.numbers[place].tolist()), object)
+        first = integers[:1] if (integers == integers[0]).all() else integers
+        bounds = type.low, type.high, type.fraction_bits, list(type.shape)
+        stored[port] = FieldPort(*bounds, within, members, first.tolist())
+    shown, key = plain.described(form, types), None
+    if is_store:
+        key = _key_type(name, annotation.key)
+        shown = f"Store[{str(key).replace(chr(39), '')}, {shown}]"
+    return DeclaredField(form, ports.types, Field(shown, key, stored))
+
+
+def _new_attributes(kind: type) -> dict[str, Any]:
+    """Those of a new instance, with a dataclass's defaults in place of its arguments."""
+    instance: Any = object.__new__(kind)
+    if not hasattr(instance, "__dict__"):
+        raise ArgumentError(f"{kind.__name__} has __slots__, which a service cannot have")
+    if dataclasses.is_dataclass(kind):
+        made = (f for f in dataclasses.fields(kind) if f.default_factory is not dataclasses.MISSING)
+        vars(instance).update({f.name: typing.cast(Any, f.default_factory)() for f in made})
+        getattr(instance, "__post_init__", lambda: None)()
+        return vars(instance)  # type: ignore[no-any-return]
+    try:
+        inspect.signature(instance.__init__).bind()
+    except TypeError:
+        raise ArgumentError(f"{kind.__name__}.__init__ takes arguments, and gets none") from None
+    instance.__init__()
+    return vars(instance)  # type: ignore[no-any-return]
+
+
+def _annotations(kind: type) -> dict[str, Any]:
+    try:
+        found = [inspect.get_annotations(base, eval_str=True) for base in reversed(kind.__mro__)]
+    except Exception as error:
+        cause = f"the annotations of {kind.__name__} cannot be evaluated: {error}"
+        raise ArgumentError(cause) from None
+    annotations = {name: annotation for own in found for name, annotation in own.items()}
+    for name in (name for name, annotation in annotations.items() if annotation is Store):
+        raise ArgumentError(f"{name} needs the types of its keys and values")
+    return {
+        name: annotation
+        for name, annotation in annotations.items()
+        if isinstance(annotation, StoreType) or is_declared(annotation) or is_structured(annotation)
+    }
+
+
+def declared_class(kind: type, classes: Classes) -> DeclaredClass:
+    try:
+        annotations, attributes = _annotations(kind), _new_attributes(kind)
+        if not annotations:
+            raise ArgumentError(f"{kind.__name__} has no encrypted field")
+        initial = {name: getattr(kind, name) for name in annotations if hasattr(kind, name)}
+        initial |= attributes
+        fields = {name: _field(name, x, initial, classes) for name, x in annotations.items()}
+    except ArgumentError as error:
+        raise CompileError(
+            str(error).replace("the argument ", "the field ", 1),
+            "annotate each field, as in total: ls.uint32 = 0 or rows: ls.Store[str, ls.uint32]",
+            location_of(kind),
+        ) from None
+    constants = {name: value for name, value in attributes.items() if name not in fields}
+    return DeclaredClass(kind, fields, constants)
