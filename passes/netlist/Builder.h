@@ -90,6 +90,9 @@ public:
   Wire roughShift(const Wire &x, unsigned bits);
   /// `x` with the noise of one bootstrap, at any precision.
   Wire refresh(const Wire &x);
+  /// By a rotation that no other reader shares. One that did might ask for a
+  /// finer precision, from which this one would have to scale up its noise.
+  Wire refreshAlone(const Wire &x);
   /// `x`, refreshed as far as it must be to be read at `precision`.
   Wire widen(const Wire &x, unsigned precision);
   /// entries[index - index.range.low].

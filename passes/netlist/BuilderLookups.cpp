@@ -72,6 +72,20 @@ Wire Builder::refresh(const Wire &x) {
                    /*refreshes=*/true);
 }
 
+Wire Builder::refreshAlone(const Wire &x) {
+  Tabulation identity(x, {}, [](uint32_t, int64_t value) { return value; });
+  Wire input = widen(x, identity.precision());
+  if (x.size() == 1 || isPlain(input))
+    return input;
+  return recordAlone({materialise(input, lanesOf(input)),
+                      x.range,
+                      identity.values,
+                      {},
+                      identity.precision(),
+                      Pbs},
+                     input, x.range);
+}
+
 Wire Builder::roughShift(const Wire &x, unsigned bits) {
   Interval range{(x.range.low >> bits) - 1, (x.range.high >> bits) + 1};
   std::vector<int64_t> identity(range.size());

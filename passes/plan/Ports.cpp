@@ -170,6 +170,8 @@ static Wire fitForFeedback(Builder &builder, const Wire &digit) {
   bool refreshes = builder.profile[Setting::RefreshPorts];
   if (builder.isPlain(digit))
     return builder.widen(digit, precision);
+  if (builder.profile[Setting::RefreshPorts] > 1)
+    return builder.refreshAlone(digit);
   if (refreshes || (inherits && !isArgument) ||
       builder.limit(digit) < precision) {
     // A full-domain refresh leaves the noise of two rotations.

@@ -26,10 +26,16 @@ def compile_or_relax(program):
     try:
         return program.compile()
     except ls.CompileError as error:
-        if not program.may_be_refused(error):
+        if "compatible_with" in program.options or not program.may_be_refused(error):
             raise
     options = {name: program.options[name] for name in ("threads", "composable")}
     return replace(program, options=options).compile()
+
+
+def small_programs():
+    """Their keys have no selectors, and differ in their digits."""
+    types = ls.boolean, ls.uint3, ls.uint32
+    return [ls.compile(lambda a, b: a + b, type, type, composable=True) for type in types]
 
 
 def is_worth_encrypting(stats, under_seconds):
@@ -67,12 +73,21 @@ def main():
         action="store_true",
         help="compile each again, with loops unrolled and each operation on its own",
     )
+    parser.add_argument(
+        "--compatible",
+        action="store_true",
+        help="compile each for the keys of a small program, which must take it",
+    )
     options = parser.parse_args()
+    firsts = small_programs() if options.compatible else []
     for name in free_choice.PROGRAMS if options.free_choice else ():
         free_choice.check(name)
     tally = Counter()
     for seed in range(options.first, options.first + options.count):
         program = random_program(random.Random(seed), options.bits, options.size, options.strategy)
+        if firsts:
+            keys = {"compatible_with": firsts[seed % len(firsts)], "sanitize": False}
+            program = replace(program, options={"threads": 1, "composable": True, **keys})
         try:
             try_program(program, options.encrypt_under, tally)
             if options.also_unfused:

@@ -81,19 +81,36 @@ EncodedRef sumInHeadroom(const Matrix &matrix, uint32_t length, Encoded &value,
   return fromCarrySave(builder, std::move(total), range, parts->rows());
 }
 
+/// Limbs whose sums in pairs fit a lookup. Peeling a wider sum amplifies its
+/// noise, which keys that exist already may not bear.
+std::vector<Limb> inBits(Builder &builder, std::vector<Limb> limbs) {
+  for (size_t i = 0; i < limbs.size(); ++i)
+    if (auto [wire, shift] = limbs[i];
+        2 * wire.range.hull({}).size() > builder.capacity()) {
+      limbs[i].wire = builder.lookup(wire, [](int64_t x) { return x & 1; });
+      limbs.push_back(
+          {builder.lookup(wire, [](int64_t x) { return x >> 1; }), shift + 1});
+    }
+  return limbs;
+}
+
 /// A matrix of ones times `value`. Long rows are summed as a tree, a tensor at
 /// each level, so the ops grow with the logarithm of their length.
 EncodedRef sumRows(const MatrixRef &matrix, const EncodedRef &value,
                    Carry carry) {
   Builder &builder = value->builder;
   std::vector<Limb> limbs = value->carrySave().withoutConstant();
+  bool isCautious = builder.netlist.boundaryBits &&
+                    builder.profile[Setting::RefreshPorts] > 1;
+  if (isCautious)
+    limbs = inBits(builder, std::move(limbs));
   int64_t largest = 1;
   for (const Limb &limb : limbs)
     largest = std::max(largest, limb.wire.range.hull({}).size() - 1);
   unsigned precision = builder.netlist.boundaryPrecision;
   for (const Limb &limb : limbs)
     precision = std::min(precision, builder.limit(limb.wire));
-  if (precision > builder.lookupBits() + 1)
+  if (precision > builder.lookupBits() + 1 && !isCautious)
     if (uint32_t length = ((1u << (precision - 1)) - 1) / largest;
         length >= builder.capacity() && matrix->longestRow > 2 * length)
       return sumRows(

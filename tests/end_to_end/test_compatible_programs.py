@@ -1,0 +1,57 @@
+"""Keys that were made for one small function run any other."""
+
+import re
+
+import numpy as np
+import pytest
+
+import lutsmith as ls
+
+RANDOM = np.random.default_rng(0)
+TABLE = RANDOM.integers(0, 4, 2**13 - 5)
+GRID = RANDOM.integers(-4, 4, (19, 21))
+WEIGHTS = RANDOM.integers(-100, 100, (4, 8))
+
+
+@pytest.fixture(scope="module")
+def first():
+    """Its keys have no selectors, no trace, and no room to spare."""
+    return ls.compile(lambda a, b: a ^ b, ls.boolean, ls.boolean, composable=True)
+
+
+@pytest.mark.parametrize(
+    ("function", "types", "rows"),
+    [
+        (lambda i: TABLE[i], [ls.integer(0, len(TABLE) - 1)], [[0], [4097], [len(TABLE) - 1]]),
+        (
+            lambda i, j: GRID[i + 9, j],
+            [ls.integer(-9, 9)[2], ls.integer(0, 20)[2]],
+            [[np.array([-9, 3]), np.array([20, 7])], [np.array([9, 0]), np.array([0, 13])]],
+        ),
+        (lambda x: WEIGHTS @ x, [ls.uint4[8]], [[np.arange(8) * 2], [np.full(8, 15)]]),
+        (lambda s: bool(re.search("a+b", s)), [ls.text(3)], [["aab"], ["ba"], ["xab"], [""]]),
+    ],
+)
+def test_any_function_takes_them(first, function, types, rows):
+    later = ls.compile(function, *types, compatible_with=first)
+    for row in rows:
+        assert np.array_equal(later.simulate(*row, noise=True), function(*row))
+
+
+def test_a_forest_takes_them(first, tmp_path):
+    (tmp_path / "forest.mlir").write_text("""
+        func.func @f(%x: !fhe.int<2 x [0, 15]>) -> !fhe.int<2> {
+          %0 = fhe.forest %x nodes dense<[[0, 3, -1, 1], [1, 5, -2, -3]]> : tensor<2x4xsi8>
+              roots dense<[0, -1]> : tensor<2xsi8>
+              leaves dense<[[1, 0], [2, -4], [3, 9]]> : tensor<3x2xsi8>
+              : (!fhe.int<2 x [0, 15]>) -> !fhe.int<2>
+          return %0 : !fhe.int<2>
+        }""")
+    later = ls.compile(tmp_path / "forest.mlir", compatible_with=first)
+    for row, expected in [([2, 9], [2, 0]), ([3, 4], [3, -4]), ([15, 5], [4, 9])]:
+        assert later.encrypt_run_decrypt(row).tolist() == expected
+
+
+def test_keys_that_cannot_sanitise_say_so(first):
+    with pytest.raises(ls.CompileError, match="compile the first with sanitize=True"):
+        ls.compile(lambda x: x + 1, ls.uint4, compatible_with=first, sanitize=True)
