@@ -55,6 +55,7 @@ nav:
       - guide/running.md
       - guide/exploration.md
       - guide/public-keys.md
+      - guide/services.md
       - guide/deployment.md
       - guide/machine-learning.md
       - guide/security.md

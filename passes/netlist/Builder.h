@@ -36,6 +36,10 @@ public:
     return std::min(profile[Setting::DigitBits], lookupBits());
   }
 
+  /// The last resort with existing keys, which promise only narrow lookups of
+  /// quiet digits.
+  bool isCautious() const { return profile[Setting::RefreshPorts] > 1; }
+
   const Node &operator[](NodeId id) const { return netlist.nodes[id]; }
   /// The finest precision at which `x` can be read with no refresh.
   unsigned limit(const Wire &x) const;

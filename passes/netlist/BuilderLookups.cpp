@@ -74,11 +74,13 @@ Wire Builder::refresh(const Wire &x) {
 
 Wire Builder::refreshAlone(const Wire &x) {
   Tabulation identity(x, {}, [](uint32_t, int64_t value) { return value; });
-  Wire input = widen(x, identity.precision());
-  if (x.size() == 1 || isPlain(input))
-    return input;
+  if (x.size() == 1 || isPlain(x))
+    return widen(x, identity.precision());
+  // A multiple of one bit, such as a digit of a sign, is read as that bit.
+  identity = onPrimitiveInput(identity);
+  Wire input = widen(identity.input, identity.precision());
   return recordAlone({materialise(input, lanesOf(input)),
-                      x.range,
+                      identity.input.range,
                       identity.values,
                       {},
                       identity.precision(),

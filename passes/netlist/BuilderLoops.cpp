@@ -5,7 +5,9 @@ namespace lutsmith::plan {
 
 Wire Builder::carried(const Wire &initial, Loop loop, Interval range,
                       unsigned precision, uint32_t lanes, bool clear) {
-  NodeId operand = materialise(widen(initial, precision), lanes);
+  bool refreshes = isCautious() && !isPlain(initial);
+  NodeId operand = materialise(
+      refreshes ? refreshAlone(initial) : widen(initial, precision), lanes);
   if (clear && !(*this)[operand].plain)
     throw Unsuitable("a loop's counter was computed under encryption");
   Node node{Carried{operand, loop}, range, lanes};
@@ -26,8 +28,10 @@ Wire Builder::nextTurn(const Wire &carried, const Wire &value) {
         x.terms, [&](Term term) { return (*this)[term.node].inherited; });
   };
   Wire next = value;
-  if (inherits(next) || limit(next) < node.limit ||
-      profile[Setting::RefreshPorts])
+  if (isCautious() && !isPlain(next))
+    next = refreshAlone(next);
+  else if (inherits(next) || limit(next) < node.limit ||
+           profile[Setting::RefreshPorts])
     next = isPlain(next) ? widen(next, node.limit) : refresh(next);
   NodeId operand = materialise(next, node.lanes);
   node.action = NextTurn{carried.terms[0].node, operand};

@@ -27,10 +27,15 @@ static EncodedRef fromCarriedDigits(Builder &builder,
                                     llvm::ArrayRef<Wire> wires,
                                     const Site &site) {
   Digits digits;
+  unsigned width = builder.profile[Setting::DigitBits];
+  bool refreshes = builder.isCautious() && !site.clear;
   for (const Wire &wire : wires.drop_back())
-    digits.append(wire, builder.profile[Setting::DigitBits]);
-  digits.top = wires.back();
+    if (refreshes)
+      appendRefreshed(builder, digits, wire, width);
+    else
+      digits.append(wire, width);
   digits.base = shiftRight(site.range.low, digits.topShift());
+  digits.top = refreshes ? builder.refreshAlone(wires.back()) : wires.back();
   return fromDigits(builder, std::move(digits), site.range, site.lanes);
 }
 

@@ -28,6 +28,11 @@ LoneCandidate lowerAlone(const Site &site, const Candidate &candidate,
 /// How many digits a composable value has; see schema/parameters.fbs.
 unsigned boundaryDigits(const Range &range, unsigned digitBits);
 
+/// Existing keys may take no more than a boundary digit alone, so it is cut
+/// into pieces that the plan's lookups have room for.
+void appendRefreshed(Builder &builder, Digits &digits, const Wire &digit,
+                     unsigned width);
+
 EncodedRef lowerArgument(Builder &builder, const Site &site);
 Result lowerResult(const EncodedRef &value, const Graph::Output &output);
 

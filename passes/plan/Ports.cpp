@@ -47,10 +47,8 @@ private:
 
 } // namespace
 
-/// Pinned keys may take no more than a boundary digit alone, so it is cut into
-/// pieces that the plan's lookups have room for.
-static void appendRefreshed(Builder &builder, Digits &digits, const Wire &digit,
-                            unsigned width) {
+void appendRefreshed(Builder &builder, Digits &digits, const Wire &digit,
+                     unsigned width) {
   for (unsigned shift = 0; shift < width; shift += builder.digitBits()) {
     unsigned bits = std::min(builder.digitBits(), width - shift);
     Wire piece = builder.lookup(digit, [&](int64_t x) {
@@ -69,7 +67,7 @@ static EncodedRef composableArgument(Builder &builder, const Site &site) {
     return builder.input({site.id, field.shift, width, 0},
                          field.rangeIn(site.range), site.lanes, false);
   };
-  bool refreshes = builder.profile[Setting::RefreshPorts] > 1;
+  bool refreshes = builder.isCautious();
   for (unsigned i = isSigned; i < boundaryDigits(site.range, width); ++i)
     if (refreshes)
       appendRefreshed(builder, digits, next(), width);
@@ -170,7 +168,7 @@ static Wire fitForFeedback(Builder &builder, const Wire &digit) {
   bool refreshes = builder.profile[Setting::RefreshPorts];
   if (builder.isPlain(digit))
     return builder.widen(digit, precision);
-  if (builder.profile[Setting::RefreshPorts] > 1)
+  if (builder.isCautious())
     return builder.refreshAlone(digit);
   if (refreshes || (inherits && !isArgument) ||
       builder.limit(digit) < precision) {

@@ -122,13 +122,22 @@ void Layout::propagate(NodeId id) {
 void Layout::findRefreshedResults() {
   if (!netlist.boundaryBits || !profile[Setting::RefreshPorts])
     return;
+  auto add = [&](NodeId id) {
+    auto *sum = (*this)[id].as<Sum>();
+    refreshedResults.insert(
+        sum && !sum->input.isConstant() ? sum->input.terms[0].node : id);
+  };
   for (const Result &result : netlist.results)
-    for (const ResultLimb &limb : result.limbs) {
-      auto *sum = (*this)[limb.node].as<Sum>();
-      refreshedResults.insert(sum && !sum->input.isConstant()
-                                  ? sum->input.terms[0].node
-                                  : limb.node);
-    }
+    for (const ResultLimb &limb : result.limbs)
+      add(limb.node);
+  // With existing keys, a loop carries digits as quiet as the arguments.
+  if (profile[Setting::RefreshPorts] < 2)
+    return;
+  for (const Node &node : netlist.nodes)
+    if (auto *carried = node.as<Carried>())
+      add(carried->initial);
+    else if (auto *next = node.as<NextTurn>())
+      add(next->value);
 }
 
 /// Those that only matrices read, with rows long enough to pay for products.

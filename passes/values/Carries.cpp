@@ -215,8 +215,14 @@ private:
         sum = sum + wire.range;
       return sum;
     };
-    while (!isSmall(total()))
+    std::pair smallest(column.size(), total().high);
+    for (size_t stalled = 0; !isSmall(total()); ++stalled) {
       column.push_back(split(takeGroup(column, width), width));
+      if (std::pair now(column.size(), total().high); now < smallest)
+        smallest = now, stalled = 0;
+      else if (stalled > column.size())
+        throw Unsuitable("no two limbs of a column fit in one lookup");
+    }
     return std::accumulate(column.begin(), column.end(), Wire());
   }
 

@@ -35,6 +35,13 @@ struct Layout {
 
   bool operator==(const Layout &) const = default;
 
+  /// Whether both hold the same numbers, in whatever limbs.
+  bool hasTypeOf(const Layout &other) const {
+    return shape == other.shape && kind == other.kind &&
+           fractionBits == other.fractionBits && low == other.low &&
+           high == other.high;
+  }
+
   uint32_t elementCount() const;
   /// Over all limbs and elements.
   uint64_t selectorCount() const;

@@ -10,12 +10,13 @@ from snippets import PAGES
 
 import lutsmith as ls
 from lutsmith import ml
+from lutsmith.circuits.state.database import Database
 from lutsmith.cli import app
-from lutsmith.deploy.service import make_app
+from lutsmith.deploy.routes import Routes, make_app
 from lutsmith.deploy.settings import Limits
 
 FUNCTIONS = """
-    approximate_shift assume automaton boolean bounded calibrate clear compile conv explore fixed
+    Caller allow approximate_shift assume automaton boolean bounded calibrate clear compile conv explore fixed
     integer load max_pool multivariate prefer serve simd sint stack strategies sum_pool text
     uint univariate
 """
@@ -24,28 +25,33 @@ CLASSES = {
     "Calibration": "contention factors load save simd",
     "Circuit": """
         build client decrypt draw encrypt encrypt_run_decrypt keygen measure_noise mlir run
-        run_many save server simulate stats
+        run_many save server simulate simulated stats
     """,
     "Client": "decrypt encrypt evaluation_keys keygen load public_key save secret_key",
     "EvaluationKeys": STORED,
+    "Job": "cancel result status",
     "LookupTable": "",
     "Parameters": "as_dict",
     "PublicKey": f"{STORED} encrypt",
-    "RemoteServer": "close download_client run run_many",
+    "RemoteServer": """
+        close delete_keys download_client download_public_key job run run_many submit upload_keys
+    """,
     "SecretKey": STORED,
-    "Server": "load run run_many save",
+    "Server": "load open run run_many save",
+    "State": "close",
+    "Store": "",
     "Stats": """
         blind_rotations cmuxes input_bytes key_bytes key_switches log2_p_fail log2_p_fail_total
         output_bytes peak_bytes parameters seconds security_bits strategies wall_seconds warning
     """,
     "Type": "clear fraction_bits high kind low shape size",
-    "Value": f"{STORED} for_argument type",
+    "Value": f"{STORED} compact for_argument type",
     **dict.fromkeys(["Error", "ArgumentError", "CompileError", "FormatError"], ""),
-    **dict.fromkeys(["KeyMismatchError", "ServerError"], ""),
+    **dict.fromkeys(["KeyMismatchError", "ServerError", "StateError"], ""),
 }
 OPTIONS = """
-    allow_insecure calibration composable forbid max_input_bytes max_iterations max_key_bytes p_fail
-    parameters prefer public_key sanitize threads
+    allow_insecure calibration compact_values compatible_with composable forbid max_input_bytes
+    max_iterations max_key_bytes p_fail parameters prefer public_key sanitize threads
 """
 COMPILING = OPTIONS.replace("_", "-")
 COMMANDS = {
@@ -55,11 +61,23 @@ COMMANDS = {
     "cmake-dir": "",
     "compile": f"{COMPILING} emit output",
     "explore": f"{COMPILING} html json measure sweep",
-    "serve": "clear host max-body-bytes max-keys max-queue port",
+    "serve": """
+        allow-clear certificate clear host log max-body-bytes max-keys max-queue max-running port
+        private-key state
+    """,
+    "token": "",
+    "backup": "force output state",
     "try": COMPILING,
     **dict.fromkeys(["decrypt", "describe", "encrypt", "keygen", "run"], ""),  # The runner's.
 }
-ROUTES = {"GET /client", "POST /keys", "POST /keys/{keys}/run", "DELETE /keys/{keys}"}
+ROUTES = {
+    "GET": "/client /health /jobs/{job} /jobs/{job}/result /keys/{keys} /metrics /program"
+    " /public-key",
+    "POST": "/keys /keys/{keys}/run /run",
+    "PUT": "/public-key",
+    "PATCH": "/keys/{keys}",
+    "DELETE": "/jobs/{job} /keys/{keys}",
+}
 
 
 def members(kind):
@@ -96,7 +114,7 @@ def test_names():
     assert set(ml.__all__) == {"Client", "Estimator", "Hybrid", "Report", "compile", "report"}
     for name, listed in CLASSES.items():
         assert members(getattr(ls, name)) == set(listed.split())
-    others = {"source", "types", "inputset", "compatible_with"}
+    others = {"source", "types", "inputset"}
     assert set(inspect.signature(ls.compile).parameters) == {*OPTIONS.split(), *others}
 
 
@@ -109,8 +127,11 @@ def test_commands():
 
 
 def test_routes():
-    app = make_app(ls.compile(lambda x: x, ls.uint1).server, "token", {}, Limits())
-    assert {f"{method} {route.path}" for route in app.routes for method in route.methods} == ROUTES
+    routes = Routes(ls.compile(lambda x: x, ls.uint1).server, {}, Database(None), "token", Limits())
+    paths = make_app(routes).openapi()["paths"]
+    assert {(method.upper(), path) for path in paths for method in paths[path]} == {
+        (method, path) for method, listed in ROUTES.items() for path in listed.split()
+    }
 
 
 def test_all_of_it_is_documented(documented):

@@ -38,6 +38,16 @@ def test_any_function_takes_them(first, function, types, rows):
         assert np.array_equal(later.simulate(*row, noise=True), function(*row))
 
 
+def test_keys_with_wide_digits_take_a_signed_result():
+    """The digits above such a result are 15 times its sign, and as noisy."""
+    wide = ls.compile(lambda a, b: a + b, ls.uint32, ls.uint32, composable=True)
+    later = ls.compile(
+        lambda a, b: np.sum((a - WEIGHTS[0]) * b), ls.uint5, ls.int5, compatible_with=wide
+    )
+    for a, b in [(0, -16), (31, 15), (7, -1)]:
+        assert later.simulate(a, b, noise=True) == np.sum((a - WEIGHTS[0]) * b)
+
+
 def test_a_forest_takes_them(first, tmp_path):
     (tmp_path / "forest.mlir").write_text("""
         func.func @f(%x: !fhe.int<2 x [0, 15]>) -> !fhe.int<2> {

@@ -8,6 +8,7 @@ Compiling:
     compiler, tool           `compile`, and the child process that it runs
     sources                  a function or a file becomes a module in the fhe dialect
     arguments                finds the types of a function's arguments, and traces it
+    classes/                 traces the methods of a class, with its fields as further ports
     plan_cache               keeps the programs that were slow to plan
     parameters, calibration  pinned parameters; a machine's speed
 Running:
@@ -15,6 +16,7 @@ Running:
     functions                the choice of one function among several
     stored, public           keys and encrypted values, and their files
     ports                    users' values to and from a program's integers
+    state/                   the fields of a compiled class, in a database
     cluster, executable      rows on Dask; the native runner
 Showing:
     stats, noise, origin     predicted costs; measured noise; the source lines that they refer to

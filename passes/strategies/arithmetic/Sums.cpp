@@ -100,8 +100,7 @@ EncodedRef sumRows(const MatrixRef &matrix, const EncodedRef &value,
                    Carry carry) {
   Builder &builder = value->builder;
   std::vector<Limb> limbs = value->carrySave().withoutConstant();
-  bool isCautious = builder.netlist.boundaryBits &&
-                    builder.profile[Setting::RefreshPorts] > 1;
+  bool isCautious = builder.isCautious();
   if (isCautious)
     limbs = inBits(builder, std::move(limbs));
   int64_t largest = 1;

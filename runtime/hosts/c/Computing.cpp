@@ -120,7 +120,8 @@ lutsmith_status lutsmith_decrypt_json(const lutsmith_client *client,
     requireCount(count, signature.results.size(), "results");
     std::vector<WideIntegers> plain;
     for (const lutsmith_value *result : given(results, count)) {
-      if (given(result).layout != signature.results[plain.size()].layout)
+      if (!given(result).layout.hasTypeOf(
+              signature.results[plain.size()].layout))
         fail<std::invalid_argument>("value ", plain.size(),
                                     " is not that result of '", signature.name,
                                     "'");

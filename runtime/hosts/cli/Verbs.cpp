@@ -146,8 +146,9 @@ void printDecrypted(const SecretKey &secret, const std::vector<Value> &values,
             text::printValue(value.layout,
                              plain.emplace_back(secret.decrypt(value)));
   bool areResults =
-      function && std::ranges::equal(values, function->results, {},
-                                     &Value::layout, &Port::layout);
+      function &&
+      std::ranges::equal(values, function->results, &format::Layout::hasTypeOf,
+                         &Value::layout, &Port::layout);
   print((areResults           ? text::printResults(*function, plain)
          : values.size() == 1 ? list
                               : "[" + list + "]") +
