@@ -1,5 +1,6 @@
 # pip builds the binaries of the wheel. Any other build is a developer's: it
 # adds tests and benchmarks, and puts the binaries in frontend/lutsmith.
+# With LUTSMITH_TARGET, it builds only the runtime, for another machine.
 cmake_minimum_required(VERSION 3.25)
 include(cmake/Toolchain.cmake)
 project(lutsmith LANGUAGES C CXX) # LLVM's package needs C.
@@ -12,7 +13,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 # Each target has its own optimisation level, and assertions stay on.
 set(CMAKE_CXX_FLAGS_RELEASE "")
-add_compile_options(-fPIC -pthread)
+if(EMSCRIPTEN)
+  add_compile_options(-msimd128 -fwasm-exceptions)
+  add_link_options(-msimd128 -fwasm-exceptions)
+else()
+  add_compile_options(-fPIC -pthread)
+endif()
 # Assertions name their files, and the runner is part of every executable that users hand out.
 foreach(directory ${CMAKE_PREFIX_PATH} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   add_compile_options(-fmacro-prefix-map=${directory}/=)
@@ -24,67 +30,41 @@ file(MAKE_DIRECTORY ${LUTSMITH_GENERATED})
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${LUTSMITH_GENERATED})
 
-include(cmake/Dependencies.cmake)
+if(LUTSMITH_TARGET)
+  include(cmake/CrossDependencies.cmake)
+else()
+  include(cmake/Dependencies.cmake)
+  set(LUTSMITH_PACKAGE ${PROJECT_SOURCE_DIR}/frontend)
+endif()
 include(cmake/Targets.cmake)
 include_directories(SYSTEM ${BOOST_INCLUDE_DIR})
 
-# The runtime, which never includes MLIR.
-
-lutsmith_library(lutsmith-platform STATIC SOURCES runtime/platform/*.cpp
-  LINKS OpenSSL::Crypto Taskflow::Taskflow Threads::Threads ${CMAKE_DL_LIBS} OPTIONS -O2)
-
-lutsmith_library(lutsmith-model STATIC UNITY SOURCES runtime/model/*.cpp OPTIONS -O2)
-
-lutsmith_library(lutsmith-simd STATIC SOURCES runtime/simd/*.cpp OPTIONS -O3)
-set(avx2 -mavx2 -mfma)
-set(avx512 ${avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
-set_property(SOURCE runtime/simd/Avx2.cpp PROPERTY COMPILE_OPTIONS ${avx2})
-set_property(SOURCE runtime/simd/Avx512.cpp PROPERTY COMPILE_OPTIONS ${avx512})
-
-lutsmith_library(lutsmith-crypto STATIC SOURCES runtime/core/*/*.cpp
-  LINKS lutsmith-model lutsmith-platform lutsmith-simd OPTIONS -O3)
-
-lutsmith_schemas(lutsmith-schemas schema/*.fbs schema/v1/*.fbs)
-lutsmith_list_operations(schema/program.fbs)
-lutsmith_library(lutsmith-format STATIC UNITY
-  SOURCES runtime/format/*.cpp runtime/ops/*.cpp runtime/loader/*.cpp
-  LINKS lutsmith-model lutsmith-platform flatbuffers::flatbuffers OPTIONS -O2)
-target_link_libraries(lutsmith-format PRIVATE nlohmann_json::nlohmann_json)
-add_dependencies(lutsmith-format lutsmith-schemas)
-# Alone, so that only the compiler links the parser.
-set_property(SOURCE runtime/format/Json.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-
-lutsmith_library(lutsmith-runtime STATIC UNITY
-  SOURCES runtime/client/*.cpp runtime/executor/*.cpp runtime/backends/*.cpp
-          runtime/backends/*/*.cpp runtime/backends/cpu/ops/*.cpp
-  LINKS lutsmith-crypto lutsmith-format OPTIONS -O2)
-
-lutsmith_library(lutsmith-hosts STATIC UNITY SOURCES runtime/hosts/common/*.cpp
-  LINKS lutsmith-runtime OPTIONS -O1)
-target_link_libraries(lutsmith-hosts PRIVATE nlohmann_json::nlohmann_json)
-
-lutsmith_executable(lutsmith-run UNITY SOURCES runtime/hosts/cli/*.cpp
-  LINKS lutsmith-hosts CLI11::CLI11 OPTIONS -O0)
-# Every executable that a user builds is a copy of this one.
-target_link_options(lutsmith-run PRIVATE -s)
-lutsmith_ship(lutsmith-run lutsmith/bin)
+include(cmake/Runtime.cmake)
+if(LUTSMITH_TARGET)
+  return()
+endif()
+include(cmake/CrossBuilds.cmake)
 
 lutsmith_library(lutsmith SHARED UNITY SOURCES runtime/hosts/c/*.cpp
   LINKS lutsmith-hosts OPTIONS -O1)
 # Its threads outlive any call, so it must not be unloaded.
-target_link_options(lutsmith PRIVATE LINKER:-z,nodelete
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/hosts/c/Exports.map)
+if(NOT APPLE)
+  target_link_options(lutsmith PRIVATE LINKER:-z,nodelete
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/hosts/c/Exports.map)
+endif()
 lutsmith_ship(lutsmith lutsmith/lib)
 lutsmith_ship_file(runtime/hosts/c/lutsmith.h lutsmith/include)
 lutsmith_ship_file(cmake/lutsmithConfig.cmake lutsmith/lib/cmake/lutsmith)
 
-nanobind_add_module(_runtime NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
+nanobind_add_module(_runtime STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
                     ${PROJECT_BINARY_DIR}/empty.cpp)
 lutsmith_configure(_runtime SOURCES runtime/hosts/python/*.cpp
   LINKS lutsmith-hosts OPTIONS -O1)
 # Debian's pyconfig.h includes a file from outside the compiler's sysroot.
 list(GET Python_INCLUDE_DIRS 0 python_headers)
-target_compile_options(nanobind-static PUBLIC -idirafter${python_headers}/.. PRIVATE -O2)
+get_target_property(nanobind _runtime LINK_LIBRARIES)
+list(FILTER nanobind INCLUDE REGEX "^nanobind")
+target_compile_options(${nanobind} PUBLIC -idirafter${python_headers}/.. PRIVATE -O2)
 lutsmith_ship(_runtime lutsmith)
 
 # The compiler. Code that includes MLIR is slow to compile, and so is built at
@@ -132,7 +112,7 @@ lutsmith_executable(lutsmith-opt HEADER mlir-header SOURCES passes/lutsmith-opt.
 lutsmith_ship(lutsmith-opt lutsmith/bin)
 
 # The tracer's ranges follow the compiler's own rules.
-nanobind_add_module(_ranges NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
+nanobind_add_module(_ranges STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
                     ${PROJECT_BINARY_DIR}/empty.cpp)
 lutsmith_configure(_ranges SOURCES dialects/fhe/python/*.cpp
   LINKS lutsmith-integers light-header-options)

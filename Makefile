@@ -10,10 +10,21 @@ unexport PYTHONDONTWRITEBYTECODE
 # Ninja counts the cores itself, whatever --jobs says.
 unexport MAKEFLAGS
 
-.PHONY: build demo docs test-native test sanitize noise lint format bench benchmark clean
+NODE = $(shell "$(BIN)/python" cmake/provision.py javascript)
+WITH_NODE = CONDA_PREFIX="$(NODE)" PATH="$(NODE)/bin:$$PATH"
+
+.PHONY: js test-arm build demo docs test-native test sanitize noise lint format bench benchmark clean
 
 build: build/build.ninja .venv/installed
-	"$(BIN)/cmake" --build build --target _ranges _runtime lutsmith-opt lutsmith-run lutsmith
+	"$(BIN)/cmake" --build build --target shipped
+
+# The npm package, as dist/lutsmith-*.tgz.
+js: build/build.ninja
+	"$(BIN)/cmake" --build build --target web
+	rm -rf build/npm && mkdir -p build/npm dist
+	cp -r js/package.json js/README.md frontend/lutsmith/web/src build/npm
+	$(WITH_NODE) tsc -p js/tsconfig.build.json
+	$(WITH_NODE) npm pack --silent --pack-destination dist ./build/npm
 
 demo: build
 	"$(BIN)/python" examples/demo.py
@@ -25,8 +36,14 @@ test-native: build/build.ninja
 	"$(BIN)/cmake" --build build --target all check
 
 test: test-native .venv/installed
+	$(MAKE) js
 	"$(BIN)/lit" --succinct --verbose build/lit
 	"$(BIN)/pytest" -q --numprocesses=$(TEST_JOBS) --maxprocesses=4 --dist=worksteal
+
+# The runtime's tests on an emulated ARM processor.
+test-arm: build/build.ninja
+	"$(BIN)/cmake" --build build --target aarch64-linux
+	"$(BIN)/cmake" --build build/aarch64-linux --target check
 
 # The runtime's tests, in a build of their own for each set of sanitizers.
 sanitize: sanitize-memory sanitize-threads
@@ -52,10 +69,13 @@ lint: .venv/installed
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
 	@"$(BIN)/clang-format" --dry-run --Werror $(CXX_FILES)
+	$(WITH_NODE) biome ci --error-on-warnings
+	$(WITH_NODE) tsc -p js
 
 format: .venv/installed
 	"$(BIN)/ruff" format
 	@"$(BIN)/clang-format" -i $(CXX_FILES)
+	$(WITH_NODE) biome check --write
 
 # Whole programs, against the peers; `benchmark` times the primitives.
 bench: build
@@ -68,7 +88,7 @@ benchmark: build/build.ninja
 	build/benchmarks
 
 clean:
-	rm -rf build $(addprefix frontend/lutsmith/,bin include lib) frontend/lutsmith/_*.so
+	rm -rf build $(addprefix frontend/lutsmith/,bin include lib targets web) frontend/lutsmith/_*.so
 
 include tests/fuzz/Fuzz.mk
 

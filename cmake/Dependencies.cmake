@@ -4,6 +4,7 @@ find_package(Taskflow CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_path(BOOST_INCLUDE_DIR boost/tokenizer.hpp REQUIRED)
+find_package(FastFloat CONFIG REQUIRED)
 set(OPENSSL_USE_STATIC_LIBS ON)
 find_package(OpenSSL MODULE REQUIRED COMPONENTS Crypto)
 
@@ -17,7 +18,8 @@ foreach(target ${MLIR_EXPORTED_TARGETS})
   endif()
 endforeach()
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
+             ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)

@@ -121,24 +121,31 @@ function(lutsmith_list_operations schema)
        CONTENT "#include \"schema/Actions.h\"\n${includes}")
 endfunction()
 
-# Puts a binary in the Python package, needing no library but glibc.
+# Puts a binary in the Python package, needing no library but the system's.
+add_custom_target(shipped)
 function(lutsmith_ship target directory)
-  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
-                      LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
-  if(LUTSMITH_TOOLCHAIN)
+  add_dependencies(shipped ${target})
+  if(APPLE)
+    target_link_options(${target} PRIVATE LINKER:-dead_strip,-dead_strip_dylibs)
+  else()
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+                        LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+  endif()
+  # On macOS, a change would break the binary's signature.
+  if(LUTSMITH_TOOLCHAIN AND NOT APPLE)
     add_custom_command(TARGET ${target} POST_BUILD
       COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/cmake/hide_toolchain.py
-              $<TARGET_FILE:${target}> ${LUTSMITH_TOOLCHAIN})
+              $<TARGET_FILE:${target}> $<IF:$<BOOL:${LUTSMITH_TARGET}>,${LUTSMITH_ARM_TOOLCHAIN},${LUTSMITH_TOOLCHAIN}>)
   endif()
-  if(SKBUILD)
+  if(SKBUILD AND NOT LUTSMITH_TARGET)
     install(TARGETS ${target} DESTINATION ${directory})
     # The compiler adds an RPATH into the toolchain, which CMake does not know of.
     install(CODE "file(RPATH_REMOVE FILE
       \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${directory}/$<TARGET_FILE_NAME:${target}>\")")
   else()
     set_target_properties(${target} PROPERTIES
-      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/frontend/${directory}
-      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/frontend/${directory})
+      RUNTIME_OUTPUT_DIRECTORY ${LUTSMITH_PACKAGE}/${directory}
+      LIBRARY_OUTPUT_DIRECTORY ${LUTSMITH_PACKAGE}/${directory})
   endif()
 endfunction()
 

@@ -1,20 +1,5 @@
-lutsmith_library(crypto-test-support STATIC
-  SOURCES tests/runtime/crypto/EmulatedAvx512.cpp tests/runtime/crypto/Measure.cpp
-          tests/runtime/crypto/Support.cpp
-  LINKS lutsmith-crypto GTest::gmock GTest::gtest_main
-  # SIMDe passes 512-bit vectors between functions built without AVX-512.
-  OPTIONS -O1 -Wno-psabi)
+include(cmake/RuntimeTests.cmake)
 target_include_directories(crypto-test-support SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR})
-
-lutsmith_executable(crypto-tests UNITY SOURCES tests/runtime/crypto/*Test.cpp
-  LINKS crypto-test-support OPTIONS -O1)
-
-# It draws keys by the thousand, so only `make noise` runs it.
-lutsmith_executable(noise-charges SOURCES tests/runtime/charges/*.cpp
-  LINKS crypto-test-support OPTIONS -O1)
-
-lutsmith_executable(program-tests UNITY SOURCES tests/runtime/program/*.cpp
-  LINKS lutsmith-hosts GTest::gmock GTest::gtest_main OPTIONS -O0)
 
 lutsmith_executable(constant-time-tests SOURCES tests/runtime/constant_time/*.cpp
   LINKS lutsmith-runtime GTest::gtest_main OPTIONS -O1)
@@ -35,19 +20,8 @@ lutsmith_executable(fhe-tests HEADER mlir-header UNITY SOURCES tests/fhe/*.cpp
 lutsmith_executable(planner-tests HEADER light-header UNITY SOURCES tests/planner/*.cpp
   LINKS lutsmith-planner GTest::gmock GTest::gtest_main)
 
-# `check` runs these tests side by side, each program in two halves.
-add_custom_target(check)
+lutsmith_check(fhe-tests planner-tests)
 add_dependencies(check check-constant-time)
-foreach(program crypto-tests program-tests fhe-tests planner-tests)
-  foreach(shard 0 1)
-    add_custom_target(check-${program}-${shard}
-      COMMAND ${CMAKE_COMMAND} -E env GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard}
-              $<TARGET_FILE:${program}> --gtest_brief=1
-      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    add_dependencies(check-${program}-${shard} ${program})
-    add_dependencies(check check-${program}-${shard})
-  endforeach()
-endforeach()
 
 lutsmith_executable(benchmarks SOURCES tests/benchmarks/*.cpp
   LINKS lutsmith-crypto benchmark::benchmark_main OPTIONS -O2)

@@ -17,24 +17,27 @@ TOOLCHAIN = [
     "ccache 4.*",
     "flatbuffers 25.12.*",
     "gtest 1.18.*",
-    "gxx_linux-64 14.*",
     "libopenssl-static 3.6.*",
     "lld 21.1.*",
     "llvmdev 21.1.*",
     "mlir 21.1.*",
     "simde 0.8.*",
-    "sysroot_linux-64 2.28.*",
     "taskflow 4.0.*",
     "zlib 1.*",
     "zstd 1.*",
 ]
+# macOS has Apple's compiler.
+if sys.platform == "linux":
+    PLATFORM = rattler.Platform.current()
+    TOOLCHAIN = sorted([*TOOLCHAIN, f"gxx_{PLATFORM} 14.*", f"sysroot_{PLATFORM} 2.28.*"])
 GROUPS = {
     "toolchain": TOOLCHAIN,
     # Apart, so that a change here does not install the compiler again.
-    "headers": ["cli11 2.7.*", "libboost-headers 1.91.*", "nlohmann_json 3.12.*"],
+    "headers": ["cli11 2.7.*", "fast_float 8.*", "libboost-headers 1.91.*", "nlohmann_json 3.12.*"],
     "valgrind": ["valgrind 3.27.*"],
     "fuzzer": ["clangxx 21.1.*", "compiler-rt 21.1.*", "sysroot_linux-64 2.28.*"],
     "webassembly": ["emscripten 4.0.*"],
+    "javascript": ["biome 2.4.*", "nodejs >=22", "typescript 5.9.*"],
     "arm": ["gxx_linux-aarch64 14.*", "qemu-execve-aarch64 10.*", "sysroot_linux-aarch64 2.28.*"],
     "cuda": [
         "cuda-cudart-dev 12.*",

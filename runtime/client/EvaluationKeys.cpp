@@ -18,13 +18,16 @@ uint64_t bulkBytes(const model::Parameters &parameters) {
 // but a fork during the expansion would leave it locked in the child.
 std::shared_ptr<const crypto::EvaluationKeys>
 EvaluationKeys::expanded(const ParallelFor &parallelFor) const {
-  if (auto keys = cache->load())
-    return keys;
+  if (auto *keys = cache->keys.load())
+    return *keys;
   // A small file can ask for arbitrarily much.
   requireMemory(crypto::expandedKeyBytes(keyParameters), "the evaluation keys");
   auto keys = std::make_shared<const crypto::EvaluationKeys>(crypto::expandKeys(
       keyParameters, seeded.seed, seeded.bodies, parallelFor));
-  cache->store(keys);
+  auto *own = new std::shared_ptr(keys);
+  if (decltype(own) none = nullptr;
+      !cache->keys.compare_exchange_strong(none, own))
+    delete own;
   return keys;
 }
 

@@ -29,7 +29,11 @@ public:
   static uint64_t fileSize(const model::Parameters &parameters);
 
 private:
-  using Cache = std::atomic<std::shared_ptr<const crypto::EvaluationKeys>>;
+  /// It is set once, so a reader needs no lock.
+  struct Cache {
+    std::atomic<std::shared_ptr<const crypto::EvaluationKeys> *> keys = nullptr;
+    ~Cache() { delete keys; }
+  };
 
   format::Identity identity;
   model::Parameters keyParameters;

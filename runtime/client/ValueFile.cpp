@@ -75,7 +75,7 @@ model::Ring readRing(const schema::Value &stored) {
   return {stored.lwe_dimension() / size, size};
 }
 
-Value::Compact readCompactForm(const schema::Value &stored, size_t count) {
+Value::Compact readCompactForm(const schema::Value &stored, uint64_t count) {
   require(stored.bits() >= 1 && stored.bits() <= model::modulusLog,
           "the value's words have ", stored.bits(), " bits, not 1 to 64");
   return {readRing(stored), stored.bits(), count, {}};

@@ -45,7 +45,9 @@ struct Layout {
   uint32_t elementCount() const;
   /// Over all limbs and elements.
   uint64_t selectorCount() const;
-  size_t ciphertextCount() const { return limbs.size() * elementCount(); }
+  uint64_t ciphertextCount() const {
+    return uint64_t{elementCount()} * limbs.size();
+  }
   /// How many words hold every integer of the range.
   uint32_t wordsEach() const { return std::max(low.size(), high.size()); }
   /// For messages, as in "[-8, 7]".

@@ -6,8 +6,6 @@
 #include <array>
 #include <memory>
 
-struct evp_cipher_ctx_st;
-
 namespace lutsmith {
 
 struct Seed {
@@ -32,7 +30,7 @@ public:
   }
 
 private:
-  std::unique_ptr<evp_cipher_ctx_st, void (*)(evp_cipher_ctx_st *)> cipher;
+  std::unique_ptr<void, void (*)(void *)> cipher;
 };
 
 using Digest = std::array<uint8_t, 32>;

@@ -21,10 +21,10 @@ public:
   void fill(std::span<uint32_t> words);
 
 private:
-  /// Set if OpenSSL does the work, and then the round keys are unused.
+  /// Set if it does the work, and then the round keys are unused.
   std::optional<AesStream> generator;
-  RoundKeys roundKeys;
-  uint64_t stream, block = 0;
+  [[maybe_unused]] RoundKeys roundKeys;
+  [[maybe_unused]] uint64_t stream, block = 0;
 };
 
 } // namespace lutsmith

@@ -2,7 +2,6 @@
 
 #include "runtime/platform/Errors.h"
 
-#include <openssl/crypto.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -24,10 +23,12 @@ size_t padded(size_t bytes) {
 
 } // namespace
 
-void *allocateAligned(size_t bytes) {
+void *allocateAligned(uint64_t bytes) {
+  if (bytes > SIZE_MAX - hugePage)
+    throw std::bad_alloc();
   size_t alignment = alignmentFor(bytes);
   void *memory = operator new(padded(bytes), std::align_val_t{alignment});
-#ifdef MADV_HUGEPAGE
+#ifdef __linux__
   // Only advice: ordinary pages work too, with more misses in the TLB.
   if (alignment == hugePage)
     madvise(memory, padded(bytes), MADV_HUGEPAGE);
@@ -40,12 +41,13 @@ void releaseAligned(void *memory, size_t bytes) {
 }
 
 void wipe(std::span<std::byte> memory) {
-  OPENSSL_cleanse(memory.data(), memory.size());
+  std::ranges::fill(memory, std::byte{});
+  asm volatile("" : : "r"(memory.data()) : "memory");
 }
 
 void requireMemory(uint64_t bytes, const char *what) {
   static const uint64_t installed =
-      sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+      uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   if (bytes > installed)
     fail<std::length_error>(what, " would take ", bytes >> 20,
                             " MiB of memory, and this machine has ",

@@ -10,7 +10,7 @@
 namespace lutsmith {
 
 /// Aligned to a cache line, and on huge pages if large. Throws std::bad_alloc.
-void *allocateAligned(size_t bytes);
+void *allocateAligned(uint64_t bytes);
 void releaseAligned(void *memory, size_t bytes);
 
 /// Overwrites memory with zeros in a way that no compiler removes.
@@ -25,7 +25,7 @@ template <class T, bool Secret = false> class Array {
 public:
   Array() = default;
   explicit Array(size_t size)
-      : elements(static_cast<T *>(allocateAligned(size * sizeof(T))),
+      : elements(static_cast<T *>(allocateAligned(uint64_t{size} * sizeof(T))),
                  Release{size}) {}
 
   static Array zeros(size_t size) {

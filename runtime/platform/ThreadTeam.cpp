@@ -63,15 +63,17 @@ Pool poolOf(uint32_t workers) {
 uint32_t configuredThreads() {
   const char *setting = std::getenv("LUTSMITH_THREADS");
   if (!setting || !*setting) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0
-               ? CPU_COUNT(&cores)
-               : std::max(1u, std::thread::hardware_concurrency());
+#ifdef __linux__
+    if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
+      return CPU_COUNT(&cores);
+#endif
+    return std::max(1u, std::thread::hardware_concurrency());
   }
   std::string_view text = setting;
   uint32_t threads = 0;
-  if (std::from_chars(text.begin(), text.end(), threads).ptr != text.end() ||
-      threads < 1 || threads > maxThreads)
+  const char *end = setting + text.size();
+  if (std::from_chars(setting, end, threads).ptr != end || threads < 1 ||
+      threads > maxThreads)
     fail<std::invalid_argument>("LUTSMITH_THREADS is '", text,
                                 "'; it must be a whole number from 1 to ",
                                 maxThreads);

@@ -16,6 +16,8 @@ std::span<const Kernels *const> supportedKernels() {
       found.push_back(&avx2Kernels);
     if (has.avx512)
       found.push_back(&avx512Kernels);
+#elif defined(__aarch64__)
+    found.push_back(&neonKernels);
 #endif
     return found;
   }();
@@ -32,7 +34,7 @@ const Kernels &kernelsNamed(std::string_view name,
       return *kernels;
     choices.append(choices.empty() ? "" : ", ").append(kernels->name);
   }
-  bool known = name == "avx2" || name == "avx512";
+  bool known = name == "avx2" || name == "avx512" || name == "neon";
   fail<std::invalid_argument>("LUTSMITH_SIMD is '", name, "', which ",
                               known ? "this CPU does not support"
                                     : "names no instruction set",

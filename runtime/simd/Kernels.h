@@ -172,5 +172,6 @@ inline constexpr size_t spectrumPadding = 136;
 extern const Kernels portableKernels;
 extern const Kernels avx2Kernels;
 extern const Kernels avx512Kernels;
+extern const Kernels neonKernels;
 
 } // namespace lutsmith::simd

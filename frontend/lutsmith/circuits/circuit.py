@@ -156,12 +156,15 @@ class Circuit:
         """Writes the program to a file that `load` reads. It holds no keys."""
         self._server.save(path)
 
-    def build(self, path: PathLike, client: bool = False) -> None:
-        """Writes an executable that needs no Python. With `client`, it cannot `run`."""
+    def build(self, path: PathLike, client: bool = False, target: str | None = None) -> None:
+        """Writes an executable that needs no Python. With `client`, it cannot `run`.
+
+        It is for this kind of machine, unless `target` is "aarch64-linux".
+        """
         if not client and self._server._service:
             raise ArgumentError("an executable keeps no state: build only the client, and serve")
         program = self._client._program if client else self._program
-        executable.build(path, program.serialize(), self._client._name or "")
+        executable.build(path, program.serialize(), self._client._name or "", target)
 
     @property
     def mlir(self) -> str:

@@ -111,10 +111,13 @@ def build(
     client: Annotated[
         bool, typer.Option("--client", help="Leave out the tables and weights, and so `run`.")
     ] = False,
+    target: Annotated[
+        str | None, typer.Option(help="aarch64-linux, for ARM. By default, this machine.")
+    ] = None,
 ) -> None:
     """Write an executable that needs only glibc. SOURCE may also be a program file."""
     circuit = load(source) if _is_program(source, options) else _compile(source, options)
-    circuit.build(output, client)
+    circuit.build(output, client, target)
 
 
 exploration.add_commands(app)

@@ -47,6 +47,9 @@ def _serve(
     allow_clear: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="One that requests may give.")
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="A site whose pages may call.")
+    ] = None,
     state: Annotated[Path | None, typer.Option(help="Keeps keys, tokens and fields.")] = None,
     certificate: Annotated[Path | None, typer.Option(help="For TLS, in PEM.")] = None,
     private_key: Annotated[Path | None, typer.Option(help="The certificate's.")] = None,
@@ -66,6 +69,7 @@ def _serve(
         port=port,
         clear=_clear_arguments(clear or []),
         allow_clear=allow_clear or [],
+        allow_origin=allow_origin or [],
         state=state,
         certificate=certificate,
         private_key=private_key,

@@ -130,6 +130,7 @@ class Routes:
         return {
             "user": user.name,
             "roles": user.roles,
+            "is_owner": user.is_owner,
             "functions": functions,
             "service": self._service and self._service.name,
             "key_set": self._state and self._state._key_set,

@@ -51,6 +51,7 @@ def serve(
     token: str | None = None,
     clear: Mapping[str, Any] | None = None,
     allow_clear: Collection[str] = (),
+    allow_origin: Collection[str] = (),
     state: PathLike | None = None,
     certificate: PathLike | None = None,
     private_key: PathLike | None = None,
@@ -67,11 +68,13 @@ def serve(
     `token` is the owner's: by default LUTSMITH_TOKEN, or else a new one, which is printed. `clear`
     gives the server's own arguments by name, and requests may give those in `allow_clear`. The
     database `state` keeps evaluation keys, other users' tokens, and the fields of a compiled class.
-    `certificate` and `private_key` turn on TLS. The manual's page on HTTP explains the limits.
+    `certificate` and `private_key` turn on TLS. Browsers get a page at `/`, and the pages of
+    `allow_origin` may call too. The manual's page on HTTP explains the limits.
     """
     with requires_extra("serve"):
         import uvicorn
 
+        from lutsmith.deploy.page import add_page, allow_origins
         from lutsmith.deploy.routes import Routes, make_app
 
     if not isinstance(server, Server):
@@ -89,6 +92,8 @@ def serve(
         if not (token or any(user.is_owner for user, _ in Tokens(database).users())):
             token = new_token()
         app = make_app(Routes(server, functions, database, token, limits))
+        add_page(app)
+        allow_origins(app, [allow_origin] if isinstance(allow_origin, str) else allow_origin)
         address, port = listener.getsockname()[:2]
         shown = f"[{address}]" if ":" in address else address
         print(f"Serving on {'https' if tls else 'http'}://{shown}:{port}", file=sys.stderr)

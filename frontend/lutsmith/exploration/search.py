@@ -50,7 +50,7 @@ def _attempt(source: Module | PathLike, common: dict[str, Any], added: dict[str,
 
 
 def _in_parallel(attempt: _Attempt, items: Iterable[dict[str, Any]]) -> list[_Outcome]:
-    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_COMPILERS))
+    pool = ThreadPoolExecutor(min(_runtime.threads(), _MOST_COMPILERS))
     try:
         return list(pool.map(attempt, items))
     finally:

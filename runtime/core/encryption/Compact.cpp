@@ -36,15 +36,15 @@ uint64_t readField(const uint64_t *words, size_t index, uint32_t bits) {
 
 } // namespace
 
-size_t CompactLwes::blockCount() const {
+uint64_t CompactLwes::blockCount() const {
   return (count + ring.polynomialSize - 1) / ring.polynomialSize;
 }
 
-size_t CompactLwes::wordsFor(size_t entries) const {
+uint64_t CompactLwes::wordsFor(size_t entries) const {
   return ((ring.lweDimension() + entries) * bits + 63) / 64;
 }
 
-size_t CompactLwes::wordCount() const {
+uint64_t CompactLwes::wordCount() const {
   size_t size = ring.polynomialSize;
   return count / size * wordsFor(size) +
          (count % size ? wordsFor(count % size) : 0);

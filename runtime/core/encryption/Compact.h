@@ -14,12 +14,12 @@ struct CompactLwes {
   model::Ring ring;
   /// Of each coefficient, from 1 to 64.
   uint32_t bits = 0;
-  size_t count = 0;
+  uint64_t count = 0;
   std::vector<uint64_t> words;
 
-  size_t blockCount() const;
+  uint64_t blockCount() const;
   /// What `words` must be sized to.
-  size_t wordCount() const;
+  uint64_t wordCount() const;
   size_t entriesIn(size_t block) const;
   /// Entry i of a block is the coefficient i · stride, as `pack` leaves it.
   size_t strideIn(size_t block) const;
@@ -30,7 +30,7 @@ struct CompactLwes {
   void expand(Lwe out, size_t index) const;
 
 private:
-  size_t wordsFor(size_t entries) const;
+  uint64_t wordsFor(size_t entries) const;
 };
 
 } // namespace lutsmith::crypto

@@ -2,6 +2,7 @@
 // needs no linker on the user's machine, and the loader ignores what follows
 // the last section.
 #include "runtime/hosts/cli/Request.h"
+#include "runtime/platform/Executable.h"
 
 #include <array>
 #include <fstream>
@@ -21,9 +22,10 @@ constexpr std::string_view magic = "LUTSMITH PROGRAM";
 } // namespace
 
 bool Request::readEmbeddedProgram() {
-  std::ifstream self("/proc/self/exe", std::ios::binary | std::ios::ate);
+  std::ifstream self(pathOfThisExecutable(), std::ios::binary | std::ios::ate);
   if (!self)
-    fail<std::runtime_error>("cannot read this executable as /proc/self/exe");
+    fail<std::runtime_error>("cannot read this executable as ",
+                             pathOfThisExecutable());
   uint64_t end = uint64_t(self.tellg()) - sizeof(Trailer);
   Trailer trailer{};
   self.seekg(end).read(reinterpret_cast<char *>(&trailer), sizeof trailer);

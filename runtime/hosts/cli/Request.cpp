@@ -1,5 +1,7 @@
 #include "runtime/hosts/cli/Request.h"
 
+#include "runtime/platform/Executable.h"
+
 namespace lutsmith::cli {
 namespace {
 
@@ -19,7 +21,7 @@ void refuseToReplace(const std::string &input, const char *role,
 } // namespace
 
 void Request::refuseToReplaceProgram(const std::string &path) const {
-  refuseToReplace(programPath.empty() ? "/proc/self/exe" : programPath,
+  refuseToReplace(programPath.empty() ? pathOfThisExecutable() : programPath,
                   "the program", path);
 }
 

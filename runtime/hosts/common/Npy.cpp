@@ -9,6 +9,7 @@
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 namespace lutsmith::text {
@@ -154,12 +155,12 @@ private:
   Shape parseShape() {
     Shape shape;
     parseItems("(", ")", [&] {
-      auto [end, error] =
-          std::from_chars(rest.begin(), rest.end(), shape.emplace_back());
+      auto [end, error] = std::from_chars(
+          rest.data(), rest.data() + rest.size(), shape.emplace_back());
       if (error != std::errc() || shape.size() > format::maxRank)
         refuse("a shape of at most " + std::to_string(format::maxRank) +
                " lengths, each below 2^32");
-      rest.remove_prefix(end - rest.begin());
+      rest.remove_prefix(end - rest.data());
       accept("L"); // Python 2 marks long integers.
     });
     return shape;
@@ -196,6 +197,15 @@ Header takeHeader(Bytes &file) {
   return HeaderParser(std::string(text.begin(), text.end())).parse();
 }
 
+/// WebAssembly has no type for it.
+double halfPrecision(uint16_t bits) {
+  int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                : exponent     ? std::ldexp(1024 + fraction, exponent - 25)
+                               : std::ldexp(fraction, -24);
+  return bits >> 15 ? -size : size;
+}
+
 void addItem(const ElementType &type, Bytes item, Numbers &numbers) {
   uint64_t word = wordOf(item, type.isBigEndian);
   unsigned unused = 64 - 8 * item.size();
@@ -207,7 +217,7 @@ void addItem(const ElementType &type, Bytes item, Numbers &numbers) {
   else if (type.kind == ElementType::Unsigned)
     numbers.addInteger(WideInteger{word, 0});
   else if (item.size() == 2)
-    numbers.addReal(std::bit_cast<_Float16>(uint16_t(word)));
+    numbers.addReal(halfPrecision(word));
   else if (item.size() == 4)
     numbers.addReal(std::bit_cast<float>(uint32_t(word)));
   else

@@ -3,7 +3,8 @@
 #include "runtime/hosts/common/Printing.h"
 #include "runtime/platform/Errors.h"
 
-#include <charconv>
+#include <fast_float/fast_float.h>
+
 #include <cmath>
 
 namespace lutsmith::text {
@@ -32,12 +33,13 @@ std::optional<std::string_view> wholeDigits(std::string_view text) {
 
 std::optional<double> parseReal(std::string_view text) {
   text = withoutPlus(text);
-  // What overflows or underflows is a number still, and is refused as this.
-  double value = NAN;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc::invalid_argument || end != text.end())
+  double value = 0;
+  const char *last = text.data() + text.size();
+  auto [end, error] = fast_float::from_chars(text.data(), last, value);
+  if (error == std::errc::invalid_argument || end != last)
     return std::nullopt;
-  return value;
+  // What overflows or underflows is a number still, and is refused as this.
+  return error == std::errc() ? value : NAN;
 }
 
 void Numbers::addScaled(IntegerView value, uint32_t shift,

@@ -23,15 +23,25 @@ std::string printNumber(const Layout &layout, IntegerView value) {
   return printReal(std::ldexp(*parseReal(digits), -int(layout.fractionBits)));
 }
 
+bool needsBigInt(const Layout &layout) {
+  constexpr int64_t safest = (int64_t{1} << 53) - 1;
+  return layout.kind == schema::NumberKind::Integer &&
+         (isLess(layout.low, WideInteger{uint64_t(-safest)}) ||
+          isLess(WideInteger{safest}, layout.high));
+}
+
 void appendTensor(std::string &text, const Layout &layout, size_t axis,
-                  const WideIntegers &integers, size_t &next) {
+                  const WideIntegers &integers, size_t &next,
+                  Notation notation) {
   if (axis == layout.shape.size()) {
     text += printNumber(layout, integers[next++]);
+    if (notation == Notation::JavaScript && needsBigInt(layout))
+      text += 'n';
     return;
   }
   for (uint32_t i = 0; i < layout.shape[axis]; ++i) {
     text += i ? ", " : "[";
-    appendTensor(text, layout, axis + 1, integers, next);
+    appendTensor(text, layout, axis + 1, integers, next, notation);
   }
   text += "]";
 }
@@ -40,8 +50,8 @@ void appendTensor(std::string &text, const Layout &layout, size_t axis,
 class ResultPrinter {
 public:
   ResultPrinter(std::span<const format::Port> ports,
-                std::span<const WideIntegers> results)
-      : ports(ports), results(results) {}
+                std::span<const WideIntegers> results, Notation notation)
+      : ports(ports), results(results), notation(notation) {}
 
   std::string print(const Form &form, size_t place) const {
     std::vector<std::string> parts;
@@ -123,7 +133,7 @@ private:
     for (uint32_t size : std::span(layout.shape).subspan(form.depth))
       next *= size;
     std::string text;
-    appendTensor(text, layout, form.depth, results[*form.port], next);
+    appendTensor(text, layout, form.depth, results[*form.port], next, notation);
     return text;
   }
 
@@ -132,13 +142,15 @@ private:
     const Form &item = list.parts[0];
     if (!list.isMapping)
       return print(item, place);
-    std::string key = print(item.parts[0], place);
+    std::string key = ResultPrinter(ports, results, Notation::Json)
+                          .print(item.parts[0], place);
     return (key.starts_with('"') ? key : Json(key).dump()) + ": " +
            print(item.parts[1], place);
   }
 
   std::span<const format::Port> ports;
   std::span<const WideIntegers> results;
+  Notation notation;
 };
 
 std::string printType(const Form &form, std::span<const format::Port> ports) {
@@ -198,16 +210,18 @@ std::string printRange(const Layout &layout) {
          printNumber(layout, layout.high) + "]";
 }
 
-std::string printValue(const Layout &layout, const WideIntegers &integers) {
+std::string printValue(const Layout &layout, const WideIntegers &integers,
+                       Notation notation) {
   std::string text;
   size_t next = 0;
-  appendTensor(text, layout, 0, integers, next);
+  appendTensor(text, layout, 0, integers, next, notation);
   return text;
 }
 
 std::string printResults(const format::Signature &signature,
-                         std::span<const WideIntegers> results) {
-  return ResultPrinter(signature.results, results)
+                         std::span<const WideIntegers> results,
+                         Notation notation) {
+  return ResultPrinter(signature.results, results, notation)
       .print(formsOf(signature).returned, 0);
 }
 

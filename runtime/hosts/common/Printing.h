@@ -11,14 +11,19 @@ std::string printReal(double value);
 /// As in "[-8, 7]", or "[-0.5, 0.25]" for fixed-point numbers.
 std::string printRange(const format::Layout &layout);
 
-/// A scalar or a tensor, as JSON.
-std::string printValue(const format::Layout &layout,
-                       const WideIntegers &integers);
+/// JavaScript's has an n after each integer whose type a double cannot hold.
+enum class Notation { Json, JavaScript };
 
-/// What the function returned, as JSON, given all of its results. Throws
+/// A scalar or a tensor.
+std::string printValue(const format::Layout &layout,
+                       const WideIntegers &integers,
+                       Notation notation = Notation::Json);
+
+/// What the function returned, given all of its results. Throws
 /// FormatError if they do not fit its form.
 std::string printResults(const format::Signature &signature,
-                         std::span<const WideIntegers> results);
+                         std::span<const WideIntegers> results,
+                         Notation notation = Notation::Json);
 
 /// The function's name, and a line for each argument.
 std::string printSignature(const format::Signature &signature);

@@ -38,10 +38,11 @@ std::string extensionOf(const std::filesystem::path &path) {
 
 /// What an operand holds, or the file that it names.
 struct Source {
-  explicit Source(const std::string &given) : isFile(given.starts_with('@')) {
-    extension = isFile ? extensionOf(given.substr(1)) : "";
-    file = isFile ? format::readFile(given.substr(1))
-                  : std::vector<uint8_t>(given.begin(), given.end());
+  static Source of(const std::string &given) {
+    if (!given.starts_with('@'))
+      return {false, "", {given.begin(), given.end()}};
+    return {true, extensionOf(given.substr(1)),
+            format::readFile(given.substr(1))};
   }
   bool isTable() const { return extension == ".csv" || extension == ".tsv"; }
 
@@ -194,7 +195,8 @@ Part read(const Source &source, const Form &form,
 Part readArgument(const std::string &given, const Parameter &parameter,
                   const format::Signature &signature, bool mayBePart) {
   try {
-    return read(Source(given), parameter.form, signature.arguments, mayBePart);
+    return read(Source::of(given), parameter.form, signature.arguments,
+                mayBePart);
   } catch (const std::invalid_argument &error) {
     std::error_code ignored;
     bool namesFile = std::filesystem::is_regular_file(given, ignored);
@@ -202,6 +204,19 @@ Part readArgument(const std::string &given, const Parameter &parameter,
         "argument '", parameter.name, "'",
         given.starts_with('@') ? ", in " + given.substr(1) : "", ": ",
         error.what(), namesFile ? "; to read the file, write @" + given : "");
+  }
+}
+
+Part readArgumentFile(const std::string &name, std::vector<uint8_t> file,
+                      const Parameter &parameter,
+                      const format::Signature &signature, bool mayBePart) {
+  try {
+    return read({true, extensionOf(name), std::move(file)}, parameter.form,
+                signature.arguments, mayBePart);
+  } catch (const std::invalid_argument &error) {
+    fail<std::invalid_argument>("argument '", parameter.name, "'",
+                                name.empty() ? "" : ", in " + name, ": ",
+                                error.what());
   }
 }
 

@@ -21,6 +21,11 @@ struct Part {
 Part readArgument(const std::string &given, const Parameter &parameter,
                   const format::Signature &signature, bool mayBePart = false);
 
+/// As `readArgument`, from a file in memory. Without a name, it is JSON.
+Part readArgumentFile(const std::string &name, std::vector<uint8_t> file,
+                      const Parameter &parameter,
+                      const format::Signature &signature, bool mayBePart);
+
 /// The ports of a value in JSON, in rising order. Throws as `readArgument`.
 std::vector<WideIntegers> fillPorts(const Form &form, const Document &value,
                                     std::span<const format::Port> ports,

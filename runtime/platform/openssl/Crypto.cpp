@@ -2,12 +2,9 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <stdexcept>
-#include <system_error>
 
 namespace lutsmith {
 
@@ -16,29 +13,27 @@ static void check(bool succeeded) {
     throw std::runtime_error("OpenSSL cannot run AES-256 or SHA-256");
 }
 
-Seed Seed::fresh() {
-  Seed seed;
-  if (getentropy(seed.bytes.data(), seed.bytes.size()) != 0)
-    throw std::system_error(errno, std::generic_category(),
-                            "the operating system gives no entropy");
-  return seed;
+static EVP_CIPHER_CTX *contextOf(void *cipher) {
+  return static_cast<EVP_CIPHER_CTX *>(cipher);
 }
 
 AesStream::AesStream(const Seed &seed, uint64_t stream)
-    : cipher(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free) {
+    : cipher(EVP_CIPHER_CTX_new(),
+             [](void *own) { EVP_CIPHER_CTX_free(contextOf(own)); }) {
   // The counter is big-endian, and the stream is its upper half.
   std::array<uint8_t, 16> counter{};
   for (int i = 0; i < 8; ++i)
     counter[i] = static_cast<uint8_t>(stream >> (56 - 8 * i));
-  check(cipher && EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr,
-                                     seed.bytes.data(), counter.data()));
+  check(cipher &&
+        EVP_EncryptInit_ex(contextOf(cipher.get()), EVP_aes_256_ctr(), nullptr,
+                           seed.bytes.data(), counter.data()));
 }
 
 void AesStream::fill(std::span<std::byte> bytes) {
   static constexpr std::array<uint8_t, 4096> zeros{};
   for (size_t done = 0; done < bytes.size(); done += zeros.size()) {
     int size = static_cast<int>(std::min(zeros.size(), bytes.size() - done));
-    check(EVP_EncryptUpdate(cipher.get(),
+    check(EVP_EncryptUpdate(contextOf(cipher.get()),
                             reinterpret_cast<uint8_t *>(bytes.data() + done),
                             &size, zeros.data(), size));
   }
