@@ -44,6 +44,7 @@ if(LUTSMITH_TARGET)
   return()
 endif()
 include(cmake/CrossBuilds.cmake)
+include(cmake/Cuda.cmake)
 
 lutsmith_library(lutsmith SHARED UNITY SOURCES runtime/hosts/c/*.cpp
   LINKS lutsmith-hosts OPTIONS -O1)

@@ -4,7 +4,7 @@ PYTHON ?= python3
 TEST_JOBS ?= $(shell nproc)
 BIN := $(CURDIR)/.venv/bin
 CONFIGURE = "$(BIN)/cmake" -S . -G Ninja -DCMAKE_MAKE_PROGRAM="$(BIN)/ninja" -DPython_EXECUTABLE="$(BIN)/python"
-CXX_FILES = $(shell find cmake dialects passes runtime tests examples -name '*.c' -o -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find cmake dialects passes runtime tests examples -name '*.c' -o -name '*.cpp' -o -name '*.cu' -o -name '*.h')
 # Python compiles the modules that are used, once. Pip would compile them all.
 unexport PYTHONDONTWRITEBYTECODE
 # Ninja counts the cores itself, whatever --jobs says.
@@ -13,7 +13,7 @@ unexport MAKEFLAGS
 NODE = $(shell "$(BIN)/python" cmake/provision.py javascript)
 WITH_NODE = CONDA_PREFIX="$(NODE)" PATH="$(NODE)/bin:$$PATH"
 
-.PHONY: js test-arm build demo docs test-native test sanitize noise lint format bench benchmark clean
+.PHONY: gpu-check js test-arm build demo docs test-native test sanitize noise lint format bench benchmark clean
 
 build: build/build.ninja .venv/installed
 	"$(BIN)/cmake" --build build --target shipped
@@ -44,6 +44,26 @@ test: test-native .venv/installed
 test-arm: build/build.ninja
 	"$(BIN)/cmake" --build build --target aarch64-linux
 	"$(BIN)/cmake" --build build/aarch64-linux --target check
+
+# All that `gpu-check` needs. Copy the folder with the source to a machine that has no network.
+build/gpu-kit:
+	$(MAKE) build
+	"$(BIN)/cmake" --build build --target cuda-tests program-tests cuda-benchmark
+	rm -rf $@.new && mkdir $@.new
+	cp build/cuda-tests build/program-tests build/cuda-benchmark frontend/lutsmith/lib/liblutsmith-cuda.so $@.new
+	cp $$(ldd build/cuda-tests | grep -oE '/\S*lib(gtest|gmock|stdc|gcc_s)\S*') $@.new
+	"$(BIN)/python" tests/benchmarks/cuda/programs.py $@.new
+	mv $@.new $@
+
+gpu-check: export LUTSMITH_DEVICE = cuda
+gpu-check: export LD_LIBRARY_PATH := $(CURDIR)/build/gpu-kit:$(LD_LIBRARY_PATH)
+gpu-check: build/gpu-kit
+	$</cuda-tests --gtest_brief=1
+	$</program-tests --gtest_brief=1
+	$</cuda-benchmark $</*.program
+	for tool in memcheck racecheck synccheck initcheck; do \
+	  compute-sanitizer --tool $$tool --error-exitcode 1 $</cuda-tests --gtest_brief=1 --gtest_filter='-*Noise*' || exit; \
+	done
 
 # The runtime's tests, in a build of their own for each set of sanitizers.
 sanitize: sanitize-memory sanitize-threads

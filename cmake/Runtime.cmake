@@ -47,7 +47,7 @@ endif()
 
 lutsmith_library(lutsmith-runtime STATIC UNITY
   SOURCES runtime/client/*.cpp runtime/executor/*.cpp runtime/backends/*.cpp
-          runtime/backends/*/*.cpp runtime/backends/cpu/ops/*.cpp
+          runtime/backends/*/*.cpp runtime/backends/*/ops/*.cpp
   LINKS lutsmith-crypto lutsmith-format OPTIONS -O2)
 
 target_link_libraries(lutsmith-hosts PUBLIC lutsmith-runtime)

@@ -36,3 +36,7 @@ config.tool_directories = ['$<TARGET_FILE_DIR:lutsmith-opt>',
 config.test_exec_root = '${PROJECT_BINARY_DIR}/lit'
 lit_config.load_config(config, '${PROJECT_SOURCE_DIR}/tests/lit/lit.cfg.py')
 ")
+
+if(LUTSMITH_HOST STREQUAL "x86_64-linux")
+  include(cmake/CudaTests.cmake)
+endif()

@@ -39,12 +39,7 @@ GROUPS = {
     "webassembly": ["emscripten 4.0.*"],
     "javascript": ["biome 2.4.*", "nodejs >=22", "typescript 5.9.*"],
     "arm": ["gxx_linux-aarch64 14.*", "qemu-execve-aarch64 10.*", "sysroot_linux-aarch64 2.28.*"],
-    "cuda": [
-        "cuda-cudart-dev 12.*",
-        "cuda-cudart-static 12.*",
-        "cuda-nvcc-tools 12.*",
-        "cuda-crt-dev_linux-64 12.*",
-    ],
+    "cuda": ["cuda-cudart-static 12.9.*", "cuda-nvcc-impl 12.9.*"],
     # For one test. PyPI's build brings gigabytes of CUDA, and the default one here brings MKL.
     "pytorch": ["pytorch 2.13.* cpu_generic*", "python {}.{}.*".format(*sys.version_info)],
 }

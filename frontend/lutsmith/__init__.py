@@ -27,6 +27,7 @@ from lutsmith.deploy.serving import serve
 from lutsmith.errors import (
     ArgumentError,
     CompileError,
+    DeviceError,
     Error,
     FormatError,
     KeyMismatchError,
@@ -50,7 +51,7 @@ from lutsmith.types import list_of as list  # noqa: F401
 
 # `list` and `bytes` are left out, so that `import *` hides no builtin.
 __all__ = [
-    "ArgumentError", "Calibration", "Caller", "Circuit", "Client", "CompileError", "Error",
+    "ArgumentError", "Calibration", "Caller", "Circuit", "Client", "CompileError", "DeviceError", "Error",
     "EvaluationKeys", "FormatError", "Job", "KeyMismatchError", "LookupTable", "Parameters",
     "PublicKey", "RemoteServer", "SecretKey", "Server", "ServerError", "State", "StateError",
     "Stats", "Store", "Type", "Value", "allow", "approximate_shift", "assume", "automaton",

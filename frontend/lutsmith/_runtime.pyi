@@ -36,6 +36,9 @@ def write_file(
 def read_argument(given: str, function: Signature, name: str) -> list[_Integers]:
     """A parameter's ports, from JSON, or from ``@`` and the path of a .json, .csv or .npy file."""
 
+def require_device(name: str) -> None:
+    """Raises unless it can be used. An empty name stands for ``LUTSMITH_DEVICE``, or the CPU."""
+
 def threads() -> int:
     """How many a run uses: ``LUTSMITH_THREADS``, by default all cores."""
 
@@ -278,6 +281,7 @@ class Program:
         rows: Sequence[Sequence[Value | _Integers]],
         keys: EvaluationKeys,
         progress: _Progress | None = None,
+        device: str = "",
     ) -> list[list[Value]]:
         """``run`` on each row, with the rows batched together."""
 

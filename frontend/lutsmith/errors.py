@@ -29,6 +29,10 @@ class KeyMismatchError(Error):
     """A key or a value belongs to another key set, or there is no key."""
 
 
+class DeviceError(Error):
+    """A GPU cannot be used, or has failed."""
+
+
 class StateError(Error):
     """A service's database cannot be opened, read or written. It is as it was."""
 

@@ -9,19 +9,29 @@
 
 namespace lutsmith {
 
+enum class Device { Cpu, Cuda };
+
+/// An empty name stands for LUTSMITH_DEVICE, or else the CPU. Throws
+/// std::invalid_argument at an unknown one, and DeviceError if it cannot be
+/// used.
+Device deviceNamed(std::string_view name = {});
+
 /// Rows are batched together, so small functions fill the threads too. Throws
-/// as executor::serve does, and OutOfMemoryError.
+/// as executor::serve does, OutOfMemoryError and DeviceError.
 executor::Outputs runMany(const Program &program, size_t function,
                           executor::Rows rows, const EvaluationKeys &keys,
-                          const Monitor &monitor = {});
+                          const Monitor &monitor = {},
+                          Device device = deviceNamed());
 
 std::vector<Value> run(const Program &program, size_t function,
                        std::span<const Argument> arguments,
-                       const EvaluationKeys &keys, const Monitor &monitor = {});
+                       const EvaluationKeys &keys, const Monitor &monitor = {},
+                       Device device = deviceNamed());
 
 /// As executor::compact.
 std::vector<Value> compact(std::vector<Value> values,
-                           const EvaluationKeys &keys);
+                           const EvaluationKeys &keys,
+                           Device device = deviceNamed());
 
 /// The most memory that `run` needs on so many threads, beside its arguments.
 uint64_t peakBytes(const Program &program, size_t function, uint32_t threads);

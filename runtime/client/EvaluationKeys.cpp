@@ -16,19 +16,32 @@ uint64_t bulkBytes(const model::Parameters &parameters) {
 
 // Threads that race here each expand the keys. A lock would spare them that,
 // but a fork during the expansion would leave it locked in the child.
+EvaluationKeys::Prepared
+EvaluationKeys::Cache::get(const std::function<Prepared()> &prepare) {
+  if (!kept) {
+    auto *own = new Prepared(prepare());
+    if (Prepared *none = nullptr; !kept.compare_exchange_strong(none, own))
+      delete own;
+  }
+  return *kept;
+}
+
 std::shared_ptr<const crypto::EvaluationKeys>
 EvaluationKeys::expanded(const ParallelFor &parallelFor) const {
-  if (auto *keys = cache->keys.load())
-    return *keys;
-  // A small file can ask for arbitrarily much.
-  requireMemory(crypto::expandedKeyBytes(keyParameters), "the evaluation keys");
-  auto keys = std::make_shared<const crypto::EvaluationKeys>(crypto::expandKeys(
-      keyParameters, seeded.seed, seeded.bodies, parallelFor));
-  auto *own = new std::shared_ptr(keys);
-  if (decltype(own) none = nullptr;
-      !cache->keys.compare_exchange_strong(none, own))
-    delete own;
-  return keys;
+  return std::static_pointer_cast<const crypto::EvaluationKeys>(
+      forHost->get([&] {
+        // A small file can ask for arbitrarily much.
+        requireMemory(crypto::expandedKeyBytes(keyParameters),
+                      "the evaluation keys");
+        return std::make_shared<const crypto::EvaluationKeys>(
+            crypto::expandKeys(keyParameters, seeded.seed, seeded.bodies,
+                               parallelFor));
+      }));
+}
+
+EvaluationKeys::Prepared EvaluationKeys::onDevice(
+    const std::function<Prepared(const crypto::SeededKeys &)> &send) const {
+  return forDevice->get([&] { return send(seeded); });
 }
 
 EvaluationKeys EvaluationKeys::deserialize(format::Bytes file) {

@@ -23,6 +23,11 @@ public:
   std::shared_ptr<const crypto::EvaluationKeys>
   expanded(const ParallelFor &parallelFor) const;
 
+  using Prepared = std::shared_ptr<const void>;
+  /// What `send` makes of them for a GPU, on first use.
+  Prepared onDevice(
+      const std::function<Prepared(const crypto::SeededKeys &)> &send) const;
+
   /// Throws FormatError.
   static EvaluationKeys deserialize(format::Bytes file);
   format::Contents contents() const;
@@ -31,14 +36,17 @@ public:
 private:
   /// It is set once, so a reader needs no lock.
   struct Cache {
-    std::atomic<std::shared_ptr<const crypto::EvaluationKeys> *> keys = nullptr;
-    ~Cache() { delete keys; }
+    std::atomic<Prepared *> kept = nullptr;
+
+    ~Cache() { delete kept; }
+    Prepared get(const std::function<Prepared()> &prepare);
   };
 
   format::Identity identity;
   model::Parameters keyParameters;
   crypto::SeededKeys seeded;
-  std::unique_ptr<Cache> cache = std::make_unique<Cache>();
+  std::unique_ptr<Cache> forHost = std::make_unique<Cache>(),
+                         forDevice = std::make_unique<Cache>();
 };
 
 } // namespace lutsmith

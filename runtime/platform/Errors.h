@@ -22,6 +22,11 @@ struct OutOfMemoryError : std::length_error {
   using std::length_error::length_error;
 };
 
+/// A GPU cannot be used, or has failed.
+struct DeviceError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// Throws an `Error` whose message is the concatenated `parts`.
 template <class Error, class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts &...parts) {

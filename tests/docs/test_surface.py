@@ -47,7 +47,7 @@ CLASSES = {
     "Type": "clear fraction_bits high kind low shape size",
     "Value": f"{STORED} compact for_argument type",
     **dict.fromkeys(["Error", "ArgumentError", "CompileError", "FormatError"], ""),
-    **dict.fromkeys(["KeyMismatchError", "ServerError", "StateError"], ""),
+    **dict.fromkeys(["DeviceError", "KeyMismatchError", "ServerError", "StateError"], ""),
 }
 OPTIONS = """
     allow_insecure calibration compact_values compatible_with composable forbid max_input_bytes

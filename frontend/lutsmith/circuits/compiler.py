@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lutsmith import _runtime
-from lutsmith.circuits import plan_cache, tool
+from lutsmith.circuits import devices, plan_cache, tool
 from lutsmith.circuits.calibration import Calibration, factors_of
 from lutsmith.circuits.circuit import Circuit
 from lutsmith.circuits.origin import Origin, paths_of
@@ -118,6 +118,7 @@ def compile(
     max_key_bytes: int = 2**30,
     max_input_bytes: int = 2**24,
     threads: int = DEFAULT_THREADS,
+    device: str = "cpu",
     calibration: Calibration | PathLike | None = None,
     parameters: Parameters | Mapping[str, Any] | None = None,
     allow_insecure: bool = False,
@@ -150,6 +151,7 @@ def compile(
         "parameters": None if parameters is None else fields_of(parameters),
         "allow_insecure": bool(allow_insecure),
     }
+    options = devices.suited_to(device, options, has_keys=partner is not None)
     has_owners = public_key or (partner and partner._program.client.parameters.public_key)
     module = to_module(
         source, types, inputset, options["prefer"], settings_of(max_iterations, has_owners)
@@ -168,6 +170,7 @@ def compile(
     keys = partner.client._keys if partner else {}
     origin = Origin(dialects, paths_of(module.locations()))
     circuit = Circuit._of(program, keys, origin, allow_insecure)
+    circuit.server._device = "" if device == "cpu" else device
     raised = {k: v for f in module.functions for k, v in f.status.originals.items()}
     circuit.client._know(module.classes, raised)
     try:

@@ -11,6 +11,7 @@ from lutsmith import _runtime
 from lutsmith.circuits.classes.description import description_of, half_for_clients
 from lutsmith.circuits.functions import FunctionChoice
 from lutsmith.circuits.parameters import insecurity
+from lutsmith.circuits.devices import take_device
 from lutsmith.circuits.progress import Report, progress
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.state.database import Database
@@ -37,6 +38,8 @@ class Server(FunctionChoice):
         super().__init__(self._half)
         self._service = description_of(program.client)
         self._program = program
+        self._device = ""
+        """Where calls run that name no device. Empty leaves it to LUTSMITH_DEVICE."""
 
     @staticmethod
     def load(path: PathLike) -> "Server":
@@ -86,13 +89,14 @@ class Server(FunctionChoice):
             )
 
     def _run_here(
-        self, keys: EvaluationKeys, clear: list[Any], rows: list[Any], report: Report | None = None
+        self, keys: EvaluationKeys, clear: list[Any], rows: list[Any], report: Report | None = None, device: str = ""
     ) -> list[Any]:
         arguments = [
             [next(values)._native if given is None else given for given in clear]
             for values in map(iter, rows)
         ]
-        results = self._program.run_many(self._function.index, arguments, keys._native, report)
+        index, device = self._function.index, device or self._device
+        results = self._program.run_many(index, arguments, keys._native, report, device)
         return [one_or_all(list(map(Value, row))) for row in results]
 
     def _flattened(self, rows: Iterable[Any], keys: EvaluationKeys) -> list[list[Value]]:
@@ -101,10 +105,13 @@ class Server(FunctionChoice):
         return [with_plain_replaced(function, row, constant) for row in rows]
 
     def _run_rows(
-        self, rows: Iterable[Any], keys: EvaluationKeys, clear: list[Any], executor: Any = None
+        self, rows: Iterable[Any], keys: EvaluationKeys, keywords: dict[str, Any], executor: Any = None
     ) -> list[Any]:
+        self._refuse_service()
+        device = take_device(self._function, keywords) or self._device
+        clear = self._function.clear_integers(keywords)
         flat = self._flattened(rows, keys)
-        run = functools.partial(self._run_here, keys, clear)
+        run = functools.partial(self._run_here, keys, clear, device=device)
         with progress("Running") as report:
             if executor is None:
                 return run(flat, report)
@@ -117,9 +124,9 @@ class Server(FunctionChoice):
 
         `evaluation_keys` come from the client. Arguments marked `clear` are given by keyword. A
         composable program also takes a plain value for an encrypted one, as to start a total.
+        The keyword `device` is "cpu" or "cuda", unless a clear argument has that name.
         """
-        self._refuse_service()
-        return self._run_rows([values], evaluation_keys, self._function.clear_integers(clear))[0]
+        return self._run_rows([values], evaluation_keys, clear)[0]
 
     def run_many(
         self,
@@ -134,9 +141,7 @@ class Server(FunctionChoice):
 
         With a Dask `distributed.Client` as `executor`, its workers share the rows.
         """
-        self._refuse_service()
-        integers = self._function.clear_integers(clear)
-        return self._run_rows(([row] for row in rows), evaluation_keys, integers, executor)
+        return self._run_rows(([row] for row in rows), evaluation_keys, clear, executor)
 
 
 def _restore(file: bytes, name: str | None) -> Server:

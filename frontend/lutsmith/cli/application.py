@@ -63,8 +63,9 @@ def try_(
 ) -> None:
     """Compile, encrypt, run and decrypt; print JSON. SOURCE may also be a program file."""
     words = arguments or []
-    if _is_program(source, options):
-        raise typer.Exit(executable.run("try", source, *words))
+    device = ["--device", options["device"]] if "device" in options else []
+    if _is_program(source, {name: x for name, x in options.items() if name != "device"}):
+        raise typer.Exit(executable.run("try", source, *device, *words))
     # Unknown options get this far so that -3 can.
     flags = {word.partition("=")[0] for word in words if word.startswith("--")}
     if unknown := flags - {"--function"}:
@@ -75,7 +76,7 @@ def try_(
         words = ["--function", circuit.client._name, *words]
     with tempfile.TemporaryDirectory(prefix="lutsmith-") as folder:
         circuit.save(program := Path(folder, "program"))
-        status = executable.run("try", str(program), *words)
+        status = executable.run("try", str(program), *device, *words)
     raise typer.Exit(status)
 
 

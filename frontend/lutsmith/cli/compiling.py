@@ -62,6 +62,7 @@ _OPTIONS = [
         is_switch=True,
     ),
     _option("threads", int, "How many cores the plan should suit; by default 8."),
+    _option("device", str, "cpu or cuda: what the plan should suit, and where `try` runs it."),
     _option("max_iterations", int, "Bounds each loop and recursion that nothing else bounds."),
     _option("prefer", list[str], "Use this strategy where it applies."),
     _option("forbid", list[str], "Never use this strategy."),

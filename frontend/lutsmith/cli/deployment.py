@@ -1,6 +1,7 @@
 """The verbs of the command line that take a program file."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -53,6 +54,7 @@ def _serve(
     state: Annotated[Path | None, typer.Option(help="Keeps keys, tokens and fields.")] = None,
     certificate: Annotated[Path | None, typer.Option(help="For TLS, in PEM.")] = None,
     private_key: Annotated[Path | None, typer.Option(help="The certificate's.")] = None,
+    device: Annotated[str | None, typer.Option(help="cpu or cuda.")] = None,
     log: Annotated[bool, typer.Option("--log", help="Print a line for each request.")] = False,
     max_body_bytes: Annotated[int, typer.Option(help="Of one run.")] = Limits.max_body_bytes,
     max_queue: Annotated[int, typer.Option(help="A user's requests in hand.")] = Limits.max_queue,
@@ -60,6 +62,8 @@ def _serve(
     max_keys: Annotated[int, typer.Option(help="A user's key sets.")] = Limits.max_keys,
 ) -> None:
     """Run a program for clients, over HTTP. The owner's token is LUTSMITH_TOKEN, or printed."""
+    if device:
+        os.environ["LUTSMITH_DEVICE"] = device
     if log:
         logging.basicConfig(stream=sys.stdout, format="%(asctime)s %(message)s")
         logging.getLogger("lutsmith.server").setLevel(logging.INFO)

@@ -26,7 +26,7 @@ from lutsmith.deploy.keys import KeyStore
 from lutsmith.deploy.monitoring import Metrics, RequestLog
 from lutsmith.deploy.settings import Limits
 from lutsmith.deploy.tokens import THE_OWNER, Tokens, User
-from lutsmith.errors import ArgumentError, Error, ServerError, StateError
+from lutsmith.errors import ArgumentError, DeviceError, Error, ServerError, StateError
 
 _BYTES = "application/octet-stream"
 _TAKES_BYTES: dict[str, Any] = {"requestBody": {"content": {_BYTES: {}}}}
@@ -283,7 +283,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         error = ArgumentError(f"{first['loc'][-1]}: {first['msg']}")
-    is_servers_fault = isinstance(error, StateError | MemoryError)
+    is_servers_fault = isinstance(error, StateError | DeviceError | MemoryError)
     status = error.status if isinstance(error, ServerError) else 503 if is_servers_fault else 400
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     message = str(error).encode(errors="backslashreplace").decode()

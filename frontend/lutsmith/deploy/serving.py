@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import closing
 from typing import Any
 
+from lutsmith import _runtime
 from lutsmith.circuits.extras import requires_extra
 from lutsmith.circuits.server import Server
 from lutsmith.circuits.state.database import Database
@@ -79,6 +80,7 @@ def serve(
 
     if not isinstance(server, Server):
         raise ArgumentError(f"serve takes circuit.server, not {type(server).__name__}")
+    _runtime.require_device(server._device)
     if server._service and state is None:
         raise ArgumentError(f"{server._service.name} needs a file for its state, as --state FILE")
     given = os.environ.get("LUTSMITH_TOKEN") if token is None else token

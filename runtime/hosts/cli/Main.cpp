@@ -22,8 +22,8 @@ public:
     addSecret(
         addVerb("decrypt", "Print encrypted values as JSON", decrypt, "OUT..."))
         ->required();
-    addVerb("try", "Do all four steps, with keys that are not kept", tryOut,
-            "ARG...")
+    addDevice(addVerb("try", "Do all four steps, with keys that are not kept",
+                      tryOut, "ARG..."))
         .footer(argumentHelp);
     addVerb("describe", "List the functions and their arguments", describe);
   }
@@ -95,6 +95,11 @@ private:
     addFile(command, "--evaluation", request.evaluation, "The evaluation keys")
         ->required();
   }
+  CLI::App &addDevice(CLI::App &command) {
+    command.add_option("--device", request.device, "Where to compute")
+        ->type_name("cpu|cuda");
+    return command;
+  }
   void addOutput(CLI::App &command) {
     addFile(command, "-o,--output", request.output, "The file to write")
         ->required();
@@ -122,7 +127,7 @@ private:
   void addRun() {
     CLI::App &command =
         addVerb("run", "Compute on encrypted arguments", run, "IN...");
-    addEvaluation(command);
+    addEvaluation(addDevice(command));
     command.add_option("--clear", request.clear, "An argument of the server's")
         ->type_name("NAME=ARG")
         ->allow_extra_args(false);
@@ -145,7 +150,9 @@ int report(const std::string &cause, int status = failureStatus) {
 int main(int argc, char **argv) {
   using namespace lutsmith::cli;
   try {
-    return CommandLine(program_invocation_short_name).perform(argc, argv);
+    return CommandLine(
+               std::filesystem::path(argc ? argv[0] : "lutsmith").filename())
+        .perform(argc, argv);
   } catch (const UsageError &error) {
     return report(error.what() + std::string("; see --help"), usageStatus);
   } catch (const std::filesystem::filesystem_error &error) {

@@ -17,7 +17,7 @@ struct Request {
   /// Empty if the program is embedded.
   std::string programPath;
   std::vector<uint8_t> programFile;
-  std::string function, argument;
+  std::string function, argument, device;
   std::string secret, evaluation, publicKey, output;
   /// Each is NAME=ARG.
   std::vector<std::string> clear;

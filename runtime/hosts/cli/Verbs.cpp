@@ -123,8 +123,8 @@ EvaluationKeys makeEvaluationKeys(const SecretKey &secret) {
 
 std::vector<Value> compute(const Program &program, size_t function,
                            const std::vector<Value> &values,
-                           const Plaintexts &plain,
-                           const EvaluationKeys &keys) {
+                           const Plaintexts &plain, const EvaluationKeys &keys,
+                           Device device) {
   std::vector<Argument> arguments;
   const Value *next = values.data();
   for (size_t i = 0; i < plain.size(); ++i)
@@ -133,7 +133,8 @@ std::vector<Value> compute(const Program &program, size_t function,
     else
       arguments.emplace_back(next++);
   Progress progress("Running");
-  return lutsmith::run(program, function, arguments, keys, std::ref(progress));
+  return lutsmith::run(program, function, arguments, keys, std::ref(progress),
+                       device);
 }
 
 /// All the results of `function` nest as it returned them.
@@ -197,6 +198,7 @@ void encrypt(Request &request) {
 }
 
 void run(Request &request) {
+  Device device = deviceNamed(request.device);
   Program program = request.takeProgram();
   size_t function = program.client().findFunction(request.function);
   const Signature &signature = program.client().function(function);
@@ -204,7 +206,7 @@ void run(Request &request) {
   Plaintexts plain = readClear(request, signature);
   std::vector<Value> values = matchValues(request.values(), signature);
   auto keys = load<EvaluationKeys>(request.evaluation);
-  save(request.output, compute(program, function, values, plain, keys));
+  save(request.output, compute(program, function, values, plain, keys, device));
 }
 
 void decrypt(Request &request) {
@@ -219,6 +221,7 @@ void decrypt(Request &request) {
 }
 
 void tryOut(Request &request) {
+  Device device = deviceNamed(request.device);
   Program program = request.takeProgram();
   const ClientProgram &client = program.client();
   size_t function = client.findFunction(request.function);
@@ -226,7 +229,8 @@ void tryOut(Request &request) {
   SecretKey secret = SecretKey::generate(client.parameters);
   std::vector<Value> values = encryptAll(secret, client, function, plain);
   EvaluationKeys keys = makeEvaluationKeys(secret);
-  printDecrypted(secret, compute(program, function, values, plain, keys),
+  printDecrypted(secret,
+                 compute(program, function, values, plain, keys, device),
                  &client.function(function));
 }
 

@@ -57,6 +57,8 @@ void translate(const std::exception_ptr &thrown, void *) {
     raise("FormatError", error);
   } catch (const KeyMismatchError &error) {
     raise("KeyMismatchError", error);
+  } catch (const DeviceError &error) {
+    raise("DeviceError", error);
   } catch (const std::invalid_argument &error) {
     raise("ArgumentError", error);
   } catch (const OutOfMemoryError &error) {
@@ -338,12 +340,13 @@ nb::dict probeNoise(const Program &program, size_t function, const Row &row,
 std::vector<std::vector<Value>> runRows(const Program &program, size_t function,
                                         const std::vector<Row> &given,
                                         const EvaluationKeys &keys,
-                                        nb::handle progress) {
+                                        nb::handle progress,
+                                        const std::string &device) {
   std::vector<std::vector<Argument>> rows;
   for (const Row &row : given)
     rows.push_back(argumentsOf(row));
   auto work = [&](const Monitor &monitor) {
-    return runMany(program, function, rows, keys, monitor);
+    return runMany(program, function, rows, keys, monitor, deviceNamed(device));
   };
   return interruptibly(work, progress);
 }
@@ -383,11 +386,12 @@ void bindProgram(nb::module_ &module) {
           "run",
           [](const Program &self, size_t function, const Row &row,
              const EvaluationKeys &keys, nb::handle progress) {
-            return std::move(runRows(self, function, {row}, keys, progress)[0]);
+            return std::move(
+                runRows(self, function, {row}, keys, progress, "")[0]);
           },
           "function"_a, "arguments"_a, "keys"_a, "progress"_a = nb::none())
       .def("run_many", &runRows, "function"_a, "rows"_a, "keys"_a,
-           "progress"_a = nb::none())
+           "progress"_a = nb::none(), "device"_a = "")
       .def("measure_noise", &probeNoise, "function"_a, "arguments"_a, "keys"_a,
            "secret"_a)
       .def("simulate", &simulateProgram, "function"_a, "arguments"_a,
@@ -406,6 +410,10 @@ NB_MODULE(_runtime, module) {
   nb::register_exception_translator(translate);
   module.def("simd", [] { return lutsmith::simd::activeKernels().name; });
   module.def("threads", &lutsmith::configuredThreads);
+  module.def(
+      "require_device",
+      [](const std::string &name) { lutsmith::deviceNamed(name); },
+      ReleasesGil());
   bindDescriptions(module);
   bindClient(module);
   bindProgram(module);

@@ -1,0 +1,48 @@
+// The GPU's memory and kernels, through the library that holds them. Everything
+// here throws DeviceError.
+#pragma once
+
+#include "runtime/backends/cuda/kernels/Tasks.h"
+
+#include <memory>
+#include <span>
+
+namespace lutsmith::cuda {
+
+/// The most that one block can have.
+size_t sharedMemoryBytes();
+
+/// Uninitialised. Work that was launched before its release may still use it.
+class Memory {
+public:
+  Memory() = default;
+  explicit Memory(size_t bytes);
+
+  template <class T> Address<T> as() const {
+    return {reinterpret_cast<uintptr_t>(start.get())};
+  }
+
+private:
+  std::shared_ptr<void> start;
+};
+
+void clear(Address<std::byte> memory, size_t bytes);
+void copyToDevice(uintptr_t to, std::span<const std::byte> from);
+void copyToHost(std::span<std::byte> to, uintptr_t from);
+
+template <class T>
+void upload(Address<T> to, const std::ranges::range auto &items) {
+  copyToDevice(to.bits, std::as_bytes(std::span<const T>(items)));
+}
+
+template <class T>
+void download(std::span<std::remove_const_t<T>> items, Address<T> from) {
+  copyToHost(std::as_writable_bytes(items), from.bits);
+}
+
+void launch(TaskKind kind, const Ring &ring, Address<const std::byte> tasks,
+            uint32_t count, uint32_t blocks);
+/// Until all that was launched is done.
+void wait();
+
+} // namespace lutsmith::cuda

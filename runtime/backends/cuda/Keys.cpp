@@ -1,0 +1,163 @@
+#include "runtime/backends/cuda/Keys.h"
+
+#include "runtime/core/switching/Switching.h"
+
+#include <cmath>
+#include <numbers>
+#include <ranges>
+
+namespace lutsmith::cuda {
+
+using crypto::KeyPiece;
+
+std::vector<uint64_t> withMasks(std::span<const uint64_t> bodies,
+                                crypto::Generator &masks, model::Ring ring) {
+  size_t size = ring.polynomialSize;
+  std::vector<uint64_t> rows(bodies.size() * (ring.glweDimension + 1));
+  uint64_t *row = rows.data();
+  for (size_t at = 0; at < bodies.size(); at += size) {
+    masks.fill(std::span(row, ring.lweDimension()));
+    row = std::copy_n(&bodies[at], size, row + ring.lweDimension());
+  }
+  return rows;
+}
+
+void addTransforms(Queue &queue, Stage stage, Address<Complex> out,
+                   ConstWords polynomials, size_t count, uint32_t size,
+                   int exponent) {
+  for (size_t i = 0; i < count; ++i)
+    queue.add(stage,
+              Transform{out + i * size / 2, polynomials + i * size, exponent});
+}
+
+Keys::Keys(const model::Parameters &parameters,
+           const crypto::SeededKeys &seeded)
+    : onHost{
+          parameters, {simd::activeKernels(), parameters.ring.polynomialSize},
+          {},         {},
+          {},         {},
+          {}} {
+  tabulate();
+  std::vector<KeyPiece> pieces = crypto::keyPieces(parameters);
+  allocateKeys(pieces);
+  Queue queue(ring);
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    const KeyPiece &piece = pieces[index];
+    crypto::Generator masks(seeded.seed, index);
+    auto bodies =
+        std::span(seeded.bodies).subspan(piece.firstBody, piece.bodyCount);
+    if (piece.kind == KeyPiece::KeySwitch)
+      sendSwitching(piece, masks, bodies);
+    else
+      sendMatrix(piece, withMasks(bodies, masks, parameters.ring), queue);
+    if (queue.isFull())
+      queue.run();
+  }
+  queue.run();
+}
+
+template <class T> Address<T> Keys::keep(const std::vector<T> &items) {
+  Address<T> copy = allocate<T>(items.size());
+  upload(copy, items);
+  return copy;
+}
+
+void Keys::tabulate() {
+  uint32_t size = ring.size = onHost.parameters.ring.polynomialSize;
+  uint32_t columns = (ring.masks = onHost.parameters.ring.glweDimension) + 1;
+  // Two blocks of this size share a multiprocessor of an H100.
+  constexpr uint32_t roomBytes = 96 << 10;
+  ring.spectra = std::clamp<uint32_t>(roomBytes / sizeof(double) / size,
+                                      columns + 1, 3 * columns);
+
+  std::vector<Complex> roots(2 * size);
+  for (uint32_t power = 0; power < 2 * size; ++power) {
+    long double angle = std::numbers::pi_v<long double> * power / size;
+    roots[power] = {double(std::cos(angle)), double(std::sin(angle))};
+  }
+  ring.roots = keep(roots);
+
+  std::vector<uint32_t> powers(size);
+  powers[1] = size / 2;
+  for (uint32_t count = 1, radix = std::countr_zero(size) % 2 ? 4 : 2;
+       count < size / 2; count *= std::exchange(radix, 4))
+    for (uint32_t i = radix * count; i < 2 * radix * count; ++i)
+      powers[i] = (powers[i / radix] + i % radix * 2 * size) / radix;
+  ring.powers = keep(powers);
+
+  std::vector<uint32_t> ofExponents(size);
+  for (uint32_t code = 0, power = 1; code < size;
+       code += 2, power = power * 5 % (2 * size)) {
+    ofExponents[power / 2] = code;
+    ofExponents[size - 1 - power / 2] = code + 1;
+  }
+  codes = keep(ofExponents);
+}
+
+Address<Complex> &Keys::matricesOf(const KeyPiece &piece) {
+  return piece.kind == KeyPiece::Rotation       ? bootstrap[piece.key].rotation
+         : piece.kind == KeyPiece::Automorphism ? automorphisms
+                                                : schemeSwitch;
+}
+
+void Keys::allocateKeys(std::span<const KeyPiece> pieces) {
+  model::Ring shape = onHost.parameters.ring;
+  for (const model::SmallKey &key : onHost.parameters.smallKeys) {
+    size_t rows = size_t{shape.lweDimension()} * key.keySwitch.levels;
+    bootstrap.push_back({allocate<uint32_t>(rows * (key.dimension + 1)),
+                         {},
+                         allocate<uint64_t>(crypto::glweSize(shape))});
+    onHost.bootstrap.emplace_back();
+  }
+  // The last piece of each key tells how large the whole is.
+  for (const KeyPiece &piece : pieces | std::views::reverse) {
+    size_t words =
+        piece.firstEntry * ring.size + piece.bodyCount * piece.shape.outputs;
+    if (piece.kind == KeyPiece::PrivateSwitch)
+      privateSwitch = privateSwitch ? privateSwitch : allocate<uint64_t>(words);
+    else if (piece.kind != KeyPiece::KeySwitch && !matricesOf(piece))
+      matricesOf(piece) = allocate<Complex>(words / 2);
+  }
+}
+
+/// However the CPU would hold the key, here it is plain rows.
+void Keys::sendSwitching(const KeyPiece &piece, crypto::Generator &masks,
+                         std::span<const uint64_t> bodies) {
+  const model::SmallKey &key = onHost.parameters.smallKeys[piece.key];
+  size_t levels = key.keySwitch.levels;
+  std::vector<uint32_t> wordMasks(levels * key.dimension), rows;
+  for (size_t word = 0; word < crypto::keySwitchPieceWords; ++word) {
+    if (word % model::dimensionStep(key.switching) == 0)
+      masks.fill(std::span(wordMasks));
+    else
+      crypto::multiplyByX(wordMasks);
+    for (size_t level = 0; level < levels; ++level) {
+      auto mask = wordMasks.begin() + level * key.dimension;
+      rows.insert(rows.end(), mask, mask + key.dimension);
+      rows.push_back(uint32_t(bodies[word * levels + level]));
+    }
+  }
+  upload(bootstrap[piece.key].switchingRows +
+             piece.index * levels * (key.dimension + 1),
+         rows);
+}
+
+void Keys::sendMatrix(const KeyPiece &piece, std::vector<uint64_t> rows,
+                      Queue &queue) {
+  size_t first = piece.firstEntry * ring.size;
+  if (piece.kind == KeyPiece::PrivateSwitch)
+    return upload(privateSwitch + first, rows);
+  addTransforms(queue, 0, matricesOf(piece) + first / 2, queue.copyOf(rows),
+                rows.size() / ring.size, ring.size);
+  if (piece.kind != KeyPiece::Rotation || piece.index >= ring.masks)
+    return;
+  std::span zero =
+      std::span(rows).last(crypto::glweSize(onHost.parameters.ring));
+  std::ranges::copy(zero, onHost.bootstrap[piece.key]
+                              .encryptedZeros.emplace_back(zero.size())
+                              .begin());
+  if (piece.index == 0)
+    upload(bootstrap[piece.key].encryptedZero, zero);
+}
+
+} // namespace lutsmith::cuda

@@ -1,0 +1,84 @@
+// Collects the tasks of many lanes and operations, so that each launch fills
+// the GPU. A task waits for all those of earlier stages.
+#pragma once
+
+#include "runtime/backends/cuda/Device.h"
+
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace lutsmith::cuda {
+
+using Stage = uint32_t;
+
+class Queue {
+public:
+  explicit Queue(const Ring &ring);
+
+#define ADD(Task, transforms)                                                  \
+  void add(Stage stage, const Task &task) {                                    \
+    add(stage, TaskKind::Task, std::as_bytes(std::span(&task, 1)));            \
+  }
+  LUTSMITH_CUDA_TASKS(ADD)
+#undef ADD
+
+  /// The addresses that these give last until the end of the next `run`.
+  template <class T = uint64_t> Address<T> temporary(size_t count) {
+    heldBytes += count * sizeof(T);
+    return held.emplace_back(count * sizeof(T)).template as<T>();
+  }
+  template <class T = uint64_t> Address<T> zeros(size_t count) {
+    Address<T> items = temporary<T>(count);
+    clear({items.bits}, count * sizeof(T));
+    return items;
+  }
+  template <std::ranges::contiguous_range Items>
+  Address<const std::ranges::range_value_t<Items>> copyOf(const Items &items) {
+    return {staged(std::as_bytes(std::span(items))).bits};
+  }
+  /// Of what does not change meanwhile, and so needs only one copy.
+  template <class T> Address<const T> copyOfConstant(std::span<const T> items) {
+    auto [known, isNew] =
+        constants.try_emplace({items.data(), items.size_bytes()});
+    if (isNew)
+      known->second = copyOf(items).bits;
+    return {known->second};
+  }
+
+  /// The host's work, which follows all the tasks.
+  void afterwards(std::function<void()> work) {
+    followUps.push_back(std::move(work));
+  }
+
+  /// Whether it holds so much memory that it should run before it takes more.
+  bool isFull() const { return heldBytes > maxHeldBytes; }
+  void run();
+
+private:
+  static constexpr size_t maxHeldBytes = 1 << 30, pageBytes = 1 << 20;
+
+  struct Launch {
+    std::vector<std::byte> tasks;
+    uint32_t count = 0;
+    Address<const std::byte> copy;
+  };
+
+  void add(Stage stage, TaskKind kind, std::span<const std::byte> task);
+  /// Small pieces are gathered in a page, since each copy is slow to start.
+  Address<const std::byte> staged(std::span<const std::byte> bytes);
+  void sendPage();
+
+  Ring ring;
+  uint32_t maxBlocks = Driver::maxBlocks;
+  Memory overflow;
+  std::map<std::pair<Stage, TaskKind>, Launch> launches;
+  std::vector<std::function<void()>> followUps;
+  std::vector<Memory> held;
+  size_t heldBytes = 0;
+  std::map<std::pair<const void *, size_t>, uintptr_t> constants;
+  std::vector<std::byte> page;
+  Address<std::byte> pageCopy;
+};
+
+} // namespace lutsmith::cuda

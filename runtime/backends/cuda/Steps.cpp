@@ -1,0 +1,152 @@
+#include "runtime/backends/cuda/Steps.h"
+
+#include "runtime/model/Rotating.h"
+
+#include <atomic>
+
+namespace lutsmith::cuda {
+
+Address<const uint32_t> Steps::switchKey(Stage stage, ConstWords input,
+                                         uint32_t key) {
+  // Several blocks share one switch, so that a lone one is quick too.
+  constexpr uint32_t wordsPerTask = 64;
+  const model::SmallKey &small = parameters.smallKeys[key];
+  Address<uint32_t> out = queue.zeros<uint32_t>(small.dimension + 1);
+  for (uint32_t word = 0; word < ring.lweDimension(); word += wordsPerTask)
+    queue.add(stage, KeySwitch{out, input, word, wordsPerTask, small.dimension,
+                               gadgetOf(small.keySwitch),
+                               keys.bootstrap[key].switchingRows});
+  return out;
+}
+
+void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
+  // It starts at random for the reason that core/rotation/Rotation.cpp gives.
+  static std::atomic<uint64_t> serial =
+      std::bit_cast<std::array<uint64_t, 4>>(Seed::fresh().bytes)[0];
+  const model::SmallKey &small = parameters.smallKeys[key];
+  task.serial = serial++;
+  task.way = small.rotating == model::Rotating::ByAutomorphisms
+                 ? Rotate::ByAutomorphisms
+             : small.unfolding() > 1   ? Rotate::Unfolded
+             : small.blockLength() > 1 ? Rotate::InBlocks
+                                       : Rotate::Singly;
+  task.exponents = queue.temporary<uint32_t>(2 * (small.dimension + 1));
+  if (task.extensionLog || task.way == Rotate::ByAutomorphisms)
+    task.scratch =
+        queue.temporary(2 * crypto::glweSize(ring) << task.extensionLog);
+  if (task.way == Rotate::ByAutomorphisms)
+    task.window = model::automorphismWindow(ring, small);
+  task.dimension = small.dimension;
+  task.groupSize = small.groupSize();
+  task.bitsPerOne = small.bitsPerOne();
+  task.gadget = gadgetOf(small.rotation);
+  task.key = keys.bootstrap[key].rotation;
+  task.encryptedZero = keys.bootstrap[key].encryptedZero;
+  task.codes = keys.codes;
+  queue.add(stage, task);
+}
+
+void Steps::extract(Stage stage, Words out, ConstWords accumulator,
+                    uint32_t precision, std::span<const model::Tap> taps,
+                    uint64_t bias, std::optional<uint32_t> slot) {
+  std::vector<Extract::Tap> placed;
+  for (model::Tap tap : taps) {
+    size_t box = size_t{tap.box} * ring.polynomialSize >> (precision - 1);
+    placed.push_back(
+        {uint32_t(box + slot.value_or(tap.slot)), uint64_t(tap.weight)});
+  }
+  queue.add(stage, Extract{out,
+                           {accumulator},
+                           queue.copyOf(placed),
+                           uint32_t(placed.size()),
+                           bias});
+}
+
+void Steps::sampleExtract(Stage stage, Words out, Operand glwe,
+                          uint32_t position, uint64_t bias) {
+  queue.add(stage, Extract{out, glwe,
+                           queue.copyOf(std::array{Extract::Tap{position, 1}}),
+                           1, bias});
+}
+
+void Steps::merge(Stage stage, Words out, Operand even, Operand odd,
+                  uint32_t step) {
+  // Each of Newton's steps doubles the right bits of the inverse.
+  uint32_t exponent = crypto::automorphismExponent(step), inverse = exponent;
+  for (int rightBits = 3; rightBits < 32; rightBits *= 2)
+    inverse *= 2 - exponent * inverse;
+  model::Gadget gadget = *parameters.trace;
+  queue.add(stage + step,
+            Merge{out, even, odd, inverse, gadgetOf(gadget),
+                  keys.automorphisms +
+                      step * keys.matrixSize(ring.glweDimension, gadget)});
+}
+
+Operand Steps::merged(Stage stage, std::span<const ConstWords> entries,
+                      size_t first, uint32_t steps, Words out) {
+  if (steps == 0)
+    return {entries[first], true};
+  Operand even = merged(stage, entries, first, steps - 1, {});
+  Operand odd =
+      merged(stage, entries, first + (entries.size() >> steps), steps - 1, {});
+  if (!even.words && !odd.words && !out)
+    return {};
+  odd.shift = ring.polynomialSize >> steps;
+  out = out ? out : newGlwe();
+  merge(stage, out, even, odd, steps - 1);
+  return {out};
+}
+
+Stage Steps::pack(Stage stage, Words out, std::span<const ConstWords> entries) {
+  uint32_t depth = std::countr_zero(entries.size()),
+           steps = std::countr_zero(ring.polynomialSize);
+  // The steps write to these in turn, and the last to `out`.
+  Words places[] = {out, newGlwe()};
+  Operand packed =
+      merged(stage, entries, 0, depth, places[(steps - depth) % 2]);
+  for (uint32_t step = depth; step < steps; ++step) {
+    merge(stage, places[(steps - 1 - step) % 2], packed, {}, step);
+    packed = {places[(steps - 1 - step) % 2]};
+  }
+  return stage + steps;
+}
+
+void Steps::subtractTimesSecret(Stage stage, Words sum, ConstWords term,
+                                uint32_t index) {
+  model::Gadget gadget = parameters.selectors->schemeSwitch;
+  queue.add(stage,
+            Product{sum, term, ring.glweDimension, gadgetOf(gadget),
+                    keys.schemeSwitch +
+                        index * keys.matrixSize(ring.glweDimension, gadget),
+                    int32_t(index)});
+}
+
+/// Each level has a trace of its own, even if the parameters allow for the
+/// noise of a shared one: here they run side by side.
+void Steps::liftSelector(Stage stage, Address<Complex> out,
+                         std::span<const ConstWords> levels) {
+  size_t size = crypto::glweSize(ring), inputs = ring.glweDimension + 1;
+  Words rows = queue.zeros(inputs * levels.size() * size);
+  Stage ready = stage;
+  for (size_t level = 0; level < levels.size(); ++level) {
+    auto rowOf = [&](size_t input) {
+      return rows + (input * levels.size() + level) * size;
+    };
+    if (parameters.switchesPrivately()) {
+      for (uint32_t input = 0; input < inputs; ++input)
+        queue.add(stage,
+                  PrivateSwitch{rowOf(input), levels[level], input,
+                                gadgetOf(parameters.selectors->privateSwitch),
+                                keys.privateSwitch});
+      continue;
+    }
+    ready = pack(stage, rowOf(ring.glweDimension), {&levels[level], 1});
+    for (uint32_t input = 0; input < ring.glweDimension; ++input)
+      subtractTimesSecret(ready, rowOf(input), rowOf(ring.glweDimension),
+                          input);
+  }
+  addTransforms(queue, ready + 1, out, rows, inputs * levels.size() * inputs,
+                ring.polynomialSize);
+}
+
+} // namespace lutsmith::cuda

@@ -1,0 +1,51 @@
+// The algorithms of runtime/core, as tasks in a queue. Each takes the stage at
+// which its operands are ready, and returns that at which its result is.
+#pragma once
+
+#include "runtime/backends/cuda/Keys.h"
+#include "runtime/model/Noise.h"
+
+namespace lutsmith::cuda {
+
+class Steps {
+public:
+  explicit Steps(const Keys &keys) : keys(keys), queue(keys.ring) {}
+
+  Words newLwe() { return queue.temporary(crypto::lweSize(ring)); }
+  Words newGlwe() { return queue.temporary(crypto::glweSize(ring)); }
+
+  /// Takes one stage.
+  Address<const uint32_t> switchKey(Stage stage, ConstWords input,
+                                    uint32_t key);
+  /// Takes one stage. The task needs only the fields of a crypto::BootstrapJob.
+  void rotate(Stage stage, Rotate task, uint32_t key);
+  /// Takes one stage. A `slot` replaces those of the taps.
+  void extract(Stage stage, Words out, ConstWords accumulator,
+               uint32_t precision, std::span<const model::Tap> taps,
+               uint64_t bias = 0, std::optional<uint32_t> slot = {});
+  /// Takes one stage.
+  void sampleExtract(Stage stage, Words out, Operand glwe,
+                     uint32_t position = 0, uint64_t bias = 0);
+
+  /// A null entry is a zero.
+  Stage pack(Stage stage, Words out, std::span<const ConstWords> entries);
+  /// Takes one stage. sum -= S_index · term.
+  void subtractTimesSecret(Stage stage, Words sum, ConstWords term,
+                           uint32_t index);
+  /// From an Lwe for each level.
+  void liftSelector(Stage stage, Address<Complex> out,
+                    std::span<const ConstWords> levels);
+
+  const Keys &keys;
+  const model::Parameters &parameters = keys.onHost.parameters;
+  const model::Ring ring = parameters.ring;
+  Queue queue;
+
+private:
+  /// Packs evenly spaced entries, which takes a stage for each halving.
+  Operand merged(Stage stage, std::span<const ConstWords> entries, size_t first,
+                 uint32_t steps, Words out);
+  void merge(Stage stage, Words out, Operand even, Operand odd, uint32_t step);
+};
+
+} // namespace lutsmith::cuda

@@ -1,0 +1,232 @@
+// What the host asks of the device. One block of threads does one task. No task
+// writes what it or another of its launch reads, unless it says so.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lutsmith::cuda {
+
+#ifdef LUTSMITH_KERNELS
+template <class T> using Address = T *;
+#else
+/// Of the device's memory. The host can neither follow one nor make one of its
+/// own pointers, so a mix-up fails to compile rather than only on a GPU.
+template <class T> struct Address {
+  uintptr_t bits = 0;
+
+  Address operator+(size_t count) const { return {bits + count * sizeof(T)}; }
+  explicit operator bool() const { return bits; }
+  operator Address<const T>() const { return {bits}; }
+};
+#endif
+
+struct alignas(16) Complex {
+  double re, im;
+};
+
+using Words = Address<uint64_t>;
+using ConstWords = Address<const uint64_t>;
+/// Spectra of N/2 values, indexed [input][level][output].
+using Matrix = Address<const Complex>;
+
+struct Gadget {
+  uint32_t baseLog, levels;
+};
+
+/// What all the tasks of one key set share.
+struct Ring {
+  uint32_t masks, size;
+  /// The 2N powers of e^(iπ/N).
+  Address<const Complex> roots;
+  /// Where a level of the transform has `count` factors X^m - r, entry count +
+  /// i is the power that the r of factor i is.
+  Address<const uint32_t> powers;
+  /// How many spectra a block has room for, and that room for all blocks if it
+  /// is too much for shared memory.
+  uint32_t spectra;
+  Address<Complex> overflow;
+};
+
+/// out = the weighted sum, with the bias added to its last word.
+struct Sum {
+  struct Term {
+    ConstWords words;
+    uint64_t weight;
+  };
+  Words out;
+  Address<const Term> terms;
+  uint32_t count;
+  uint64_t bias;
+};
+
+/// out = the first term, less the second, plus the third, and so on.
+struct AlternatingSum {
+  Address<Complex> out;
+  Address<const Matrix> terms;
+  uint32_t count, size;
+};
+
+/// The spectrum of a polynomial of phases, each times 2^exponent.
+struct Transform {
+  Address<Complex> out;
+  ConstWords polynomial;
+  int32_t exponent;
+};
+
+/// Adds to `out` what these mask words contribute to a key switch. Several
+/// tasks add to one ciphertext, which starts as zeros.
+struct KeySwitch {
+  Address<uint32_t> out;
+  ConstWords input;
+  uint32_t firstWord, words, dimension;
+  Gadget gadget;
+  /// Small ciphertexts, indexed [mask word][level].
+  Address<const uint32_t> rows;
+};
+
+/// The modulus switch and the blind rotation of crypto::BootstrapJob.
+struct Rotate {
+  enum Way : uint32_t { Singly, Unfolded, InBlocks, ByAutomorphisms };
+
+  Words out;
+  Address<const uint32_t> small;
+  uint32_t precision, interleaveLog, extensionLog;
+  /// A clear table has a size, and an encrypted one has none.
+  ConstWords table;
+  uint32_t tableSize;
+  Address<uint32_t> deferredShift;
+  /// It chooses the encryption of zero to start from.
+  uint64_t serial;
+  /// 2 · (dimension + 1) words. Two accumulators for each part of the extended
+  /// ring, unless the rotation can work in `out` alone.
+  Address<uint32_t> exponents;
+  Words scratch;
+
+  Way way;
+  uint32_t dimension, groupSize, bitsPerOne, window;
+  Gadget gadget;
+  Matrix key;
+  ConstWords encryptedZero;
+  /// The code of each odd exponent; see crypto::exponentOfCode.
+  Address<const uint32_t> codes;
+};
+
+/// X^shift times a Glwe, or times one whose constant coefficient is an Lwe.
+struct Operand {
+  /// Null for zero.
+  ConstWords words = {};
+  uint32_t isLwe = 0, shift = 0;
+};
+
+/// out = the weighted sum of a Glwe's coefficients, as an Lwe, plus the bias.
+struct Extract {
+  struct Tap {
+    uint32_t position;
+    uint64_t weight;
+  };
+  Words out;
+  Operand glwe;
+  Address<const Tap> taps;
+  uint32_t count;
+  uint64_t bias;
+};
+
+/// A step of packing: out = (a + b)/2 + ((a - b)/2)(X^g), switched back.
+struct Merge {
+  Words out;
+  Operand even, odd;
+  /// Of g, modulo 2N.
+  uint32_t inverse;
+  Gadget gadget;
+  Matrix key;
+};
+
+/// Repeats each entry of a packed Glwe over a box of coefficients.
+struct FillBoxes {
+  Words out;
+  ConstWords packed;
+  uint32_t box;
+};
+
+/// Adds to `out`, which nothing else may touch meanwhile, the product of the
+/// matrix by the digits of so many polynomials.
+struct Product {
+  Words out;
+  ConstWords source;
+  uint32_t inputs;
+  Gadget gadget;
+  Matrix matrix;
+  /// If not negative, the source's next polynomial is added to this one.
+  int32_t bodyTo;
+};
+
+/// One row of a selector, by the private functional key switch.
+struct PrivateSwitch {
+  Words out;
+  ConstWords input;
+  uint32_t row;
+  Gadget gadget;
+  ConstWords key;
+};
+
+/// Makes room for whole turns, in an operand of a tensor product.
+struct Unwrap {
+  Words out;
+  ConstWords glwe;
+  int32_t turnBits;
+};
+
+/// out = ifFalse + selector · (ifTrue - ifFalse), or only that product.
+struct Cmux {
+  /// See `Edge` in program.fbs.
+  struct Edge {
+    Operand node;
+    Address<const uint16_t> values = {};
+    uint32_t length = 0, position = 0;
+  };
+  Words out;
+  Edge ifFalse, ifTrue;
+  uint32_t slots, precision, isOnlyProduct;
+  Gadget gadget;
+  Matrix selector;
+};
+
+/// Each kind, and whether it needs room for spectra.
+#define LUTSMITH_CUDA_TASKS(X)                                                 \
+  X(Sum, false)                                                                \
+  X(AlternatingSum, false)                                                     \
+  X(Transform, true)                                                           \
+  X(KeySwitch, false)                                                          \
+  X(Rotate, true)                                                              \
+  X(Extract, false)                                                            \
+  X(Merge, true)                                                               \
+  X(FillBoxes, false) X(Product, true) X(PrivateSwitch, false)                 \
+      X(Unwrap, false) X(Cmux, true)
+
+enum class TaskKind : uint32_t {
+#define NAME(Task, transforms) Task,
+  LUTSMITH_CUDA_TASKS(NAME)
+#undef NAME
+};
+
+/// What the library exports as `lutsmithCudaDriver`. A function that fails
+/// returns the cause, and else null. The work is done in the order of the
+/// calls.
+struct Driver {
+  /// Raise it at any change to this file.
+  static constexpr uint32_t currentVersion = 1;
+  static constexpr uint32_t maxBlocks = 1024;
+
+  uint32_t version;
+  const char *(*open)(size_t *sharedBytes);
+  const char *(*allocate)(void **memory, size_t bytes);
+  void (*release)(void *memory);
+  const char *(*clear)(void *memory, size_t bytes);
+  const char *(*copy)(void *to, const void *from, size_t bytes, bool toDevice);
+  const char *(*launch)(TaskKind kind, const Ring *ring, const void *tasks,
+                        uint32_t count, uint32_t blocks);
+  const char *(*wait)();
+};
+
+} // namespace lutsmith::cuda

@@ -1,0 +1,63 @@
+// The operations that only add up ciphertexts.
+#include "runtime/backends/cuda/Lanes.h"
+
+namespace lutsmith::cuda {
+namespace {
+
+/// runtime/ops makes its sums itself, and so they find their queue here.
+thread_local Queue *queueOfSums;
+
+struct QueuedSum {
+  std::span<uint64_t> result;
+  std::vector<Sum::Term> terms = {};
+  uint64_t body = 0;
+
+  void add(std::span<const uint64_t> term, int64_t weight) {
+    if (term.size() == 1)
+      body += term[0] * weight;
+    else
+      terms.push_back({addressOf(term), uint64_t(weight)});
+  }
+
+  void finish(uint64_t bias = 0) {
+    queueOfSums->add(0, Sum{addressOf(result), queueOfSums->copyOf(terms),
+                            uint32_t(terms.size()), body + bias});
+  }
+};
+
+template <class Op>
+void enqueueSum(const auto &op, const Lane &lane, Steps &steps) {
+  queueOfSums = &steps.queue;
+  Op::template compute<QueuedSum>(op, lane);
+}
+
+} // namespace
+
+void enqueue(const schema::Combine &op, const Lane &lane, Steps &steps) {
+  enqueueSum<ops::Combine>(op, lane, steps);
+}
+
+/// A packed argument was expanded as it was placed.
+void enqueue(const schema::Map &op, const Lane &lane, Steps &steps) {
+  enqueueSum<ops::Map>(op, lane, steps);
+}
+
+void enqueue(const schema::Scale &op, const Lane &lane, Steps &steps) {
+  enqueueSum<ops::Scale>(op, lane, steps);
+}
+
+void enqueue(const schema::Take &op, const Lane &lane, Steps &steps) {
+  enqueueSum<ops::Take>(op, lane, steps);
+}
+
+void enqueue(const schema::SelectorSum &op, const Lane &lane, Steps &steps) {
+  std::vector<Matrix> terms;
+  for (const schema::View *operand : *op.operands())
+    terms.push_back(addressOf<Complex>(lane[*operand]));
+  std::span result = lane[op.result()];
+  steps.queue.add(
+      0, AlternatingSum{addressOf<Complex>(result), steps.queue.copyOf(terms),
+                        uint32_t(terms.size()), uint32_t(sizeOf(result) / 2)});
+}
+
+} // namespace lutsmith::cuda

@@ -1,0 +1,149 @@
+// Every kernel, on keys so short that the emulator can run them in several
+// orders and under a sanitizer. The CPU's back end is the reference for the
+// noise.
+#include "runtime/model/Noise.h"
+#include "runtime/model/Phases.h"
+#include "tests/runtime/program/Builder.h"
+
+#include <cmath>
+
+namespace lutsmith::test {
+namespace {
+
+using model::Rotating;
+
+model::Parameters shortKeys(Rotating way = Rotating::Singly,
+                            model::Ring ring = {2, 256, -45}) {
+  model::SmallKey key{19, {6, 3}, {12, 3}, -28};
+  key.rotating = way;
+  return {ring,
+          {key, key},
+          model::Gadget{11, 4},
+          model::Selectors{{5, 3}, {11, 4}},
+          {}};
+}
+
+/// Of a program whose results have one limb each.
+struct Trial {
+  Trial(const Builder &builder, const std::vector<Numbers> &numbers)
+      : program(builder.program()), expected(simulated(program, numbers)),
+        secret(SecretKey::generate(program.client().parameters, true)) {
+    for (const Numbers &own : numbers)
+      values.push_back(
+          secret.encrypt(program.client(), 0, values.size(), integersOf(own)));
+  }
+
+  /// Checks the results, and gives the mean square of their errors, in turns.
+  double noiseOn(Device device) const {
+    std::vector<Argument> arguments;
+    for (const Value &value : values)
+      arguments.push_back(&value);
+    double squares = 0, count = 0;
+    for (size_t i = 0;
+         const Value &result : run(program, 0, arguments, keys, {}, device)) {
+      EXPECT_EQ(secret.decrypt(result), integersOf(expected[i++]));
+      int precision = result.layout.limbs[0].precision;
+      for (uint64_t phase : secret.phasesOf(result))
+        squares += std::pow(
+            std::ldexp(int64_t(phase << precision), -64 - precision), 2),
+            ++count;
+    }
+    return squares / count;
+  }
+
+  Program program;
+  std::vector<Numbers> expected;
+  SecretKey secret;
+  EvaluationKeys keys = secret.makeEvaluationKeys();
+  std::vector<Value> values;
+};
+
+uint32_t selectBetween(Builder &b, uint32_t selector, uint32_t ifFalse,
+                       uint32_t ifTrue, int depth) {
+  auto &network = b.network({selector}, {ifFalse, ifTrue}, 1, 4);
+  network.values = {1, 2, 3};
+  int32_t node = 0;
+  for (int i = 0; i < depth; ++i)
+    node = Builder::cmux(network, 0, nodeEdge(node),
+                         i % 2 ? nodeEdge(1) : schema::Edge{1, 0, 0, 1, 1});
+  return b.readout(network, nodeEdge(node), 0, b.lanesOf(selector));
+}
+
+class EachWay : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(, EachWay,
+                         testing::Range(0, int(model::rotatingCount)));
+
+TEST_P(EachWay, LooksUpInAnyRingWithOrWithoutExtension) {
+  for (model::Ring ring :
+       {model::Ring{2, 256, -45}, model::Ring{1, 512, -45}}) {
+    Builder b(shortKeys(Rotating(GetParam()), ring));
+    uint32_t x = b.argument(3, 0, 7, 3);
+    b.result(b.lookUp(x, 3, {1, 3, 0, 2}), 3, -4);
+    if (model::canExtend(Rotating(GetParam()))) {
+      b.result(b.lookUp(x, 3, {2, 0, 1, 3}), 3, -4);
+      b.action<schema::BootstrapT>(1).extension_log = 2;
+    }
+    Trial(b, {{1, 3, 6}}).noiseOn(Device::Cuda);
+  }
+}
+
+TEST(Kernels, PackSelectAndMultiply) {
+  for (bool isPrivate : {false, true}) {
+    model::Parameters parameters = shortKeys();
+    parameters.selectors->privateSwitch =
+        isPrivate ? model::Gadget{16, 2} : model::Gadget{};
+    Builder b(parameters);
+    uint32_t bit = b.argument(2, 0, 1, 1), x = b.argument(2, 0, 3, 4),
+             y = b.argument(2, 0, 3, 4);
+    uint32_t table = b.pack({x, b.combine({x, y}, {2, 1})}, 1, true);
+    b.result(selectBetween(b, b.selector(bit), table, y, 3), 4);
+    auto &product = b.add<schema::TensorProductT>();
+    product.left = x, product.right = y, product.precision = 4;
+    b.result(product.result = b.buffer(Kind::Lwe, 2), 4);
+    Trial(b, {{0, 1}, {3, 2}, {1, 3}}).noiseOn(Device::Cuda);
+  }
+}
+
+// With 1,024 samples, a variance is known to 4.4%, and a ratio of two to 6.3%.
+constexpr size_t samples = 1024;
+
+class NoiseOfEachWay : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(, NoiseOfEachWay,
+                         testing::Range(0, int(model::rotatingCount)));
+
+/// The gadgets let rounding, the key's noise and floating point each dominate.
+TEST_P(NoiseOfEachWay, IsWithinTheModelAndLikeThatOfTheCpu) {
+  for (auto [gadget, log2Noise] :
+       {std::pair(model::Gadget{17, 1}, -55), {{18, 2}, -40}, {{24, 2}, -62}}) {
+    model::Parameters parameters =
+        shortKeys(Rotating(GetParam()), {1, 256, double(log2Noise)});
+    parameters.smallKeys[1].rotation = gadget;
+    Builder b(parameters);
+    b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+    Trial trial(b, {counting(samples, 4)});
+    double found = trial.noiseOn(Device::Cuda),
+           onCpu = trial.noiseOn(Device::Cpu);
+    double modelled =
+        model::rotationVariance(parameters.ring, parameters.smallKeys[1])
+            .total();
+    std::cout << "base 2^" << gadget.baseLog << ": " << found / modelled
+              << " of the model, " << found / onCpu << " of the CPU\n";
+    // So short a key may have far more ones than the model's mean, as the CPU
+    // shows.
+    EXPECT_LT(found, 1.35 * std::max(modelled, onCpu));
+    EXPECT_GT(found, onCpu / 3);
+  }
+}
+
+TEST(Noise, OfTracesAndCmuxesIsLikeThatOfTheCpu) {
+  Builder b(shortKeys(Rotating::Singly, {1, 256, -45}));
+  uint32_t bit = b.argument(samples, 0, 1, 1), x = b.argument(samples, 0, 3, 4);
+  b.result(selectBetween(b, b.selector(bit), b.pack({x, x}, 1, true), x, 2), 4);
+  Trial trial(b, {counting(samples, 2), counting(samples, 3)});
+  double ratio = trial.noiseOn(Device::Cuda) / trial.noiseOn(Device::Cpu);
+  std::cout << ratio << " of the CPU\n";
+  EXPECT_NEAR(std::log(ratio), 0, std::log(1.5));
+}
+
+} // namespace
+} // namespace lutsmith::test

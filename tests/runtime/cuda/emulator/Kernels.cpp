@@ -1,0 +1,1 @@
+#include "runtime/backends/cuda/kernels/Library.cu"
