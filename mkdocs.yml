@@ -57,6 +57,8 @@ nav:
       - guide/public-keys.md
       - guide/services.md
       - guide/deployment.md
+      - guide/browsers.md
+      - guide/gpu.md
       - guide/machine-learning.md
       - guide/security.md
   - Reference:
@@ -68,6 +70,7 @@ nav:
       - reference/command-line.md
       - reference/models.md
       - reference/formats.md
+      - reference/platforms.md
       - reference/strategies.md
       - reference/performance.md
       - reference/techniques.md

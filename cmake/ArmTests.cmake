@@ -10,4 +10,11 @@ add_subdirectory(${GOOGLETEST} googletest EXCLUDE_FROM_ALL)
 set(CMAKE_CROSSCOMPILING_EMULATOR ${LUTSMITH_ARM_TOOLCHAIN}/bin/qemu-execve-aarch64
     -L ${LUTSMITH_ARM_TOOLCHAIN}/aarch64-conda-linux-gnu/sysroot)
 add_link_options(-static-libstdc++ -static-libgcc)
+# QEMU's floating point is about 200 times slower, so this leaves out the statistics of noise, and
+# the tests of many bootstraps at full size.
+string(JOIN : crypto-tests-filter --gtest_filter=All/Kernel.*neon* Dispatch.* Model.* Random.* Keys.*
+  PackedLwes.* RingSwitch.* SeededSwitch.* PrivateSwitch.* All/ExtendedRotations.* All/Unfoldings.*
+  All/RotationMethods.*)
+string(JOIN : program-tests-filter --gtest_filter=-Tiles.GiveTheSame* SharedBootstrap.* Monitor.*
+  Wiping.* Loop.CanBeCancelled* Network.SharesOne* SelectorSum.* Transport.* Rows.*)
 include(cmake/RuntimeTests.cmake)

@@ -23,6 +23,8 @@ function(lutsmith_check)
       add_custom_target(check-${program}-${shard}
         COMMAND ${CMAKE_COMMAND} -E env GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${shard}
                 ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}> --gtest_brief=1
+                ${${program}-filter}
+        VERBATIM
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
       add_dependencies(check-${program}-${shard} ${program})
       add_dependencies(check check-${program}-${shard})

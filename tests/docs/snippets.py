@@ -5,6 +5,7 @@ python, sh     are run. A comment after a command or a print is its output, and 
 console        is a transcript, in which `...` matches anything, lines may be wrapped, and `cat`
                shows a file to make.
 flow, s8, mlir are compiled. Ops outside a function are only parsed and verified.
+js             must parse. tests/web runs the like of it.
 text           is a synopsis or a figure.
 
 A source whose first line is a comment such as `# name.py` is saved under that name.
@@ -103,6 +104,10 @@ class Reader:
             self._python(self._save(text, "py"))
         elif tag == "mlir" and "func.func" not in text:
             subprocess.run([COMPILER], input=as_module(text), text=True, check=True)
+        elif tag == "js":
+            provision = [sys.executable, ROOT / "cmake" / "provision.py", "javascript"]
+            node = Path(subprocess.check_output(provision, text=True).strip(), "bin", "node")
+            subprocess.run([node, "--check", self._save(text, "mjs")], check=True)
         elif tag in ("flow", "s8", "mlir"):
             ls.compile(self._save(text, tag))
         else:

@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-CORE, STRATEGIES = "runtime/core/", "passes/strategies/"
+CORE, CUDA, STRATEGIES = "runtime/core/", "runtime/backends/cuda", "passes/strategies/"
 BUILDS_ON = {
     "runtime/platform": "",
+    "runtime/platform/openssl": "runtime/platform",
+    "runtime/platform/portable": "runtime/platform",
+    "runtime/platform/serial": "runtime/platform",
     "runtime/model": "runtime/platform",
     "runtime/simd": "runtime/platform",
     CORE + "random": "runtime/model runtime/platform",
@@ -29,7 +32,11 @@ BUILDS_ON = {
     "runtime/backends/simulation": "runtime/backends/host",
     "runtime/backends/cpu": CORE + "leveled runtime/backends/host",
     "runtime/backends/cpu/ops": "runtime/backends/cpu",
-    "runtime/backends": "runtime/backends/cpu runtime/backends/simulation",
+    CUDA + "/kernels": "",
+    CUDA: f"{CUDA}/kernels {CORE}rotation runtime/executor",
+    CUDA + "/ops": CUDA,
+    "runtime/backends": f"runtime/backends/cpu {CUDA} runtime/backends/simulation",
+    "runtime/hosts/web": "runtime/client runtime/hosts/common",
     "runtime/hosts/common": "runtime/format",
     "runtime/hosts/python": "runtime/backends runtime/hosts/common",
     "runtime/hosts/c": "runtime/backends runtime/hosts/common",
@@ -120,7 +127,7 @@ def test_only_the_platform_and_the_hosts_meet_the_system():
         for header in headers_of(file)
         if file not in exempt and "." in header and not header.startswith(portable)
     }
-    assert found == {("Avx2.cpp", "immintrin.h"), ("Avx512.cpp", "immintrin.h")}
+    assert found == {("Avx2.cpp", "immintrin.h"), ("Avx512.cpp", "immintrin.h"), ("Neon.cpp", "arm_neon.h"), ("Block.h", "cuda_runtime.h")}
 
 
 def test_the_back_end_interface_knows_no_threads():

@@ -135,11 +135,26 @@ TEST_P(NoiseOfEachWay, IsWithinTheModelAndLikeThatOfTheCpu) {
   }
 }
 
+TEST(Noise, OfFloatingPointInALargeRingIsWithinTheModel) {
+  model::Parameters parameters =
+      shortKeys(Rotating::InBlocksOf4, {1, 2048, -62});
+  parameters.smallKeys[1].rotation = {24, 2};
+  Builder b(parameters);
+  b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+  double ratio =
+      Trial(b, {counting(samples, 4)}).noiseOn(Device::Cuda) /
+      model::rotationVariance(parameters.ring, parameters.smallKeys[1]).total();
+  std::cout << ratio << " of the model\n";
+  EXPECT_LT(ratio, 1.2);
+}
+
 TEST(Noise, OfTracesAndCmuxesIsLikeThatOfTheCpu) {
+  // A selector's noise varies much from one to the next.
+  constexpr size_t lanes = 3 * samples;
   Builder b(shortKeys(Rotating::Singly, {1, 256, -45}));
-  uint32_t bit = b.argument(samples, 0, 1, 1), x = b.argument(samples, 0, 3, 4);
+  uint32_t bit = b.argument(lanes, 0, 1, 1), x = b.argument(lanes, 0, 3, 4);
   b.result(selectBetween(b, b.selector(bit), b.pack({x, x}, 1, true), x, 2), 4);
-  Trial trial(b, {counting(samples, 2), counting(samples, 3)});
+  Trial trial(b, {counting(lanes, 2), counting(lanes, 3)});
   double ratio = trial.noiseOn(Device::Cuda) / trial.noiseOn(Device::Cpu);
   std::cout << ratio << " of the CPU\n";
   EXPECT_NEAR(std::log(ratio), 0, std::log(1.5));
