@@ -121,7 +121,8 @@ include tests/fuzz/Fuzz.mk
 # The editable install only points at frontend/, where the build puts its binaries.
 .venv/installed: pyproject.toml .venv/build-tools
 	"$(BIN)/pip" install --quiet --no-compile --editable '.[dev]' \
-	  --config-settings=wheel.cmake=false --config-settings=editable.mode=inplace
+	  --config-settings=wheel.cmake=false --config-settings=wheel.py-api=py3 \
+	  --config-settings=editable.mode=inplace
 	touch $@
 
 build/build.ninja: | .venv/build-tools
