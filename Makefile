@@ -59,7 +59,7 @@ gpu-check: export LUTSMITH_DEVICE = cuda
 gpu-check: export LD_LIBRARY_PATH := $(CURDIR)/build/gpu-kit:$(LD_LIBRARY_PATH)
 gpu-check: build/gpu-kit
 	$</cuda-tests --gtest_brief=1
-	$</program-tests --gtest_brief=1 --gtest_filter='-Memory.*:Threads.*:Wiping.*'
+	$</program-tests --gtest_brief=1 --gtest_filter='-Memory.*:Wiping.*'
 	$</cuda-benchmark $</*.program
 	for tool in memcheck racecheck synccheck initcheck; do \
 	  compute-sanitizer --tool $$tool --error-exitcode 1 $</cuda-tests --gtest_brief=1 --gtest_filter='-*Noise*' || exit; \

@@ -27,8 +27,8 @@ lutsmith_check_cuda(down emulated-cuda cuda-tests -*Noise* EMULATED_ORDER=down E
 lutsmith_check_cuda(shuffled checked-cuda cuda-tests -*Noise* EMULATED_ORDER=shuffled
   EMULATED_THREADS=96 LD_PRELOAD=${LUTSMITH_TOOLCHAIN}/lib/libasan.so ASAN_OPTIONS=detect_leaks=0)
 lutsmith_check_cuda(noise emulated-cuda cuda-tests *Noise* EMULATED_THREADS=32)
-# Less the tests of the host's own memory and threads, and those of hundreds of bootstraps.
-string(JOIN : operations -Memory.* Threads.* Wiping.* Tiles.GiveTheSame* Loop.CanBeCancelled*)
+# Less the tests of the host's own memory, and those of hundreds of bootstraps.
+string(JOIN : operations -Memory.* Wiping.* Tiles.GiveTheSame* Loop.CanBeCancelled*)
 lutsmith_check_cuda(operations emulated-cuda program-tests ${operations} EMULATED_THREADS=32)
 add_dependencies(check check-cuda-up check-cuda-down check-cuda-shuffled check-cuda-noise
                  check-cuda-operations)

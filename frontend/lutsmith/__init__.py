@@ -51,9 +51,10 @@ from lutsmith.types import list_of as list  # noqa: F401
 
 # `list` and `bytes` are left out, so that `import *` hides no builtin.
 __all__ = [
-    "ArgumentError", "Calibration", "Caller", "Circuit", "Client", "CompileError", "DeviceError", "Error",
-    "EvaluationKeys", "FormatError", "Job", "KeyMismatchError", "LookupTable", "Parameters",
-    "PublicKey", "RemoteServer", "SecretKey", "Server", "ServerError", "State", "StateError",
+    "ArgumentError", "Calibration", "Caller", "Circuit", "Client", "CompileError",
+    "DeviceError", "Error", "EvaluationKeys", "FormatError", "Job", "KeyMismatchError",
+    "LookupTable", "Parameters", "PublicKey",
+    "RemoteServer", "SecretKey", "Server", "ServerError", "State", "StateError",
     "Stats", "Store", "Type", "Value", "allow", "approximate_shift", "assume", "automaton",
     "boolean", "bounded", "calibrate", "clear", "compile", "conv", "explore", "fixed", "integer",
     "load", "max_pool", "multivariate", "prefer", "serve", "simd", "sint", "stack", "strategies",

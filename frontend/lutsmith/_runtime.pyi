@@ -152,7 +152,7 @@ class Value:
 class EvaluationKeys:
     @staticmethod
     def deserialize(data: bytes) -> EvaluationKeys: ...
-    def compact(self, values: Sequence[Value]) -> list[Value]:
+    def compact(self, values: Sequence[Value], device: str = "") -> list[Value]:
         """As small as these keys can restore. Only a composable result shrinks."""
 
     def serialize(self) -> bytes: ...
@@ -267,6 +267,7 @@ class Program:
         arguments: Sequence[Value | _Integers],
         keys: EvaluationKeys,
         progress: _Progress | None = None,
+        device: str = "",
     ) -> list[Value]:
         """Takes one entry for each argument: integers for a clear one, else a ``Value``.
 

@@ -1,11 +1,19 @@
 // The keys that this browser has for the server's program.
-import { Client, KeyMismatchError, LutsmithError, loadKeys, saveKeys } from "../src/index.js";
+import {
+  Client,
+  forgetKeys,
+  KeyMismatchError,
+  LutsmithError,
+  loadKeys,
+  saveKeys,
+} from "../src/index.js";
+import { element } from "./elements.js";
 
 /** @import { RemoteServer } from "../src/index.js" */
 /** @typedef {(stage: string) => import("../src/types.js").Progress} Stages */
 
 export class Keyring {
-  hasSecret = false;
+  #isKeyed = false;
   isStored = false;
 
   /**
@@ -20,15 +28,47 @@ export class Keyring {
   /** @param {RemoteServer} server */
   static async open(server) {
     const keyring = new Keyring(server, await server.downloadClient());
-    const { service, key_set } = server.about;
-    const name = service ? key_set : keyring.client.program.identity;
-    // A browser may deny a page all storage.
-    const keys = name && keyring.decrypts && (await loadKeys(name).catch(() => undefined));
-    if (keys) {
-      keyring.client = Client.load(keyring.client.program.file, keys);
-      keyring.hasSecret = keyring.isStored = true;
-    }
+    if (keyring.decrypts) await keyring.#restore();
     return keyring;
+  }
+
+  /** Under which the browser stores them. */
+  get #name() {
+    const { service, key_set } = this.server.about;
+    return service
+      ? (key_set ?? (this.#isKeyed ? this.client.keySet : ""))
+      : this.client.program.identity;
+  }
+
+  /** Someone else may have given the service its keys meanwhile. */
+  get hasSecret() {
+    const { key_set } = this.server.about;
+    return this.#isKeyed && (!key_set || key_set === this.client.keySet);
+  }
+
+  async #restore() {
+    // A browser may deny a page all storage.
+    const keys = await loadKeys(this.#name).catch(() => undefined);
+    if (!keys) return;
+    this.client = Client.load(this.client.program.file, keys);
+    this.#isKeyed = this.isStored = true;
+  }
+
+  /** Starts a download, and returns the file's name. */
+  export() {
+    const href = URL.createObjectURL(new Blob([this.client.secretKey]));
+    const download = `secret-${this.client.keySet.slice(0, 8)}.key`;
+    element("a", { href, download }).click();
+    URL.revokeObjectURL(href);
+    return download;
+  }
+
+  async forget() {
+    if (!confirm("Without a saved copy, nothing under this key can be decrypted again. Forget it?"))
+      return;
+    await forgetKeys(this.#name);
+    this.client = Client.load(this.client.program.file);
+    this.#isKeyed = this.isStored = false;
   }
 
   /** Whether this user gets results. The others encrypt with the owner's public key. */
@@ -54,17 +94,14 @@ export class Keyring {
     const { service, key_set } = this.server.about;
     if (key_set && key_set !== client.keySet)
       throw new KeyMismatchError(`this is not the secret key of ${service}`);
-    Object.assign(this, { client, hasSecret: true, isStored: false });
-    if (key_set) await this.#store(key_set, { secretKey: client.secretKey });
+    [this.client, this.#isKeyed, this.isStored] = [client, true, false];
+    if (key_set) await this.#store({ secretKey: client.secretKey });
   }
 
-  /**
-   * @param {string} name
-   * @param {import("../src/storage.js").StoredKeys} keys
-   */
-  async #store(name, keys) {
-    await saveKeys(name, keys).catch(() => {});
-    const kept = await loadKeys(name).catch(() => undefined);
+  /** @param {import("../src/storage.js").StoredKeys} keys */
+  async #store(keys) {
+    await saveKeys(this.#name, keys).catch(() => {});
+    const kept = await loadKeys(this.#name).catch(() => undefined);
     this.isStored = String(kept?.secretKey) === String(keys.secretKey);
   }
 
@@ -74,21 +111,46 @@ export class Keyring {
    * @returns {Promise<Client | import("../src/index.js").PublicKey>} What encrypts.
    */
   async prepare(stage) {
-    const { server, client } = this;
-    const { service, key_set } = server.about;
+    const { server } = this;
     if (!this.decrypts) return server.downloadPublicKey();
-    if (key_set && !this.hasSecret) throw new LutsmithError(this.status);
-    if (key_set) return client;
-    await client.keygen(stage("Making keys in this browser"));
-    this.hasSecret = true;
-    if (!this.isStored && service)
-      await this.#store(client.keySet, { secretKey: client.secretKey });
-    else if (!this.isStored) await this.#store(client.program.identity, client);
-    const publicKey = service && client.program.hasPublicKey ? client.publicKey : undefined;
-    await server.uploadKeys(client.evaluationKeys, {
-      publicKey,
-      ...stage("Sending the evaluation keys"),
-    });
-    return client;
+    if (server.about.service) return this.#prepareService(stage);
+    await this.#makeKeys(stage);
+    if (!this.isStored) await this.#store(this.client);
+    await server.uploadKeys(this.client.evaluationKeys, stage("Sending the evaluation keys"));
+    return this.client;
+  }
+
+  /** @param {Stages} stage */
+  async #makeKeys(stage) {
+    await this.client.keygen(stage("Making keys in this browser"));
+    this.#isKeyed = true;
+  }
+
+  /** @param {Stages} stage */
+  async #prepareService(stage) {
+    const { server } = this;
+    await server.refresh();
+    if (!server.about.key_set) await this.#giveServiceItsKeys(stage);
+    if (!this.hasSecret) await this.#restore();
+    if (!this.hasSecret) throw new LutsmithError(this.status);
+    if (this.client.program.hasPublicKey && !server.about.has_public_key)
+      await server.uploadPublicKey(this.client.publicKey);
+    return this.client;
+  }
+
+  /** @param {Stages} stage */
+  async #giveServiceItsKeys(stage) {
+    const { server, client } = this;
+    await this.#makeKeys(stage);
+    const question =
+      `${server.about.service} will take this key for good, and without it the state is lost.` +
+      ` Your browser is saving it as ${this.export()}. Go on?`;
+    if (!confirm(question)) throw new LutsmithError("the service was left without keys");
+    await this.#store({ secretKey: client.secretKey });
+    try {
+      await server.uploadKeys(client.evaluationKeys, stage("Sending the evaluation keys"));
+    } finally {
+      await server.refresh();
+    }
   }
 }

@@ -1,5 +1,5 @@
 // The page that `lutsmith serve` makes of any program.
-import { connect, Raised } from "../src/index.js";
+import { connect, Raised, ServerError } from "../src/index.js";
 import { hexadecimal } from "../src/runtime.js";
 import { byId, element, sizeText, valueText } from "./elements.js";
 import { formOf } from "./forms.js";
@@ -16,6 +16,11 @@ const SHOWN_BYTES = 16;
 let keyring;
 /** @type {Form} */
 let form;
+/**
+ * The call that has had no answer. Sent again as it is, it takes effect only once.
+ * @type {{ inputs: string, sent: Uint8Array, idempotencyKey: string } | undefined}
+ */
+let unanswered;
 
 /** @param {() => unknown} action */
 function showingErrors(action) {
@@ -26,13 +31,18 @@ function showingErrors(action) {
       await action();
     } catch (thrown) {
       const { name, message } = /** @type {Error} */ (thrown);
-      const late = keyring?.server.about.service ? " The call may have taken effect already." : "";
-      byId("error").textContent = name === "AbortError" ? `Cancelled.${late}` : `Error: ${message}`;
+      const isLost = name === "AbortError" || (thrown instanceof ServerError && !thrown.status);
+      const advice =
+        isLost && unanswered && keyring.server.about.service
+          ? " The call may have taken effect. If you run it again unchanged, it counts only once."
+          : "";
+      byId("error").textContent =
+        (name === "AbortError" ? "Cancelled." : `Error: ${message}.`) + advice;
     }
     if (!keyring) return;
     byId("key-status").textContent = keyring.status;
     byId("key-actions").hidden = !keyring.decrypts;
-    byId("export").hidden = !keyring.hasSecret;
+    byId("export").hidden = byId("forget").hidden = !keyring.hasSecret;
   };
 }
 
@@ -74,7 +84,8 @@ function chooseFunction() {
  * @param {Uint8Array | null} file
  */
 function seenFile(what, file) {
-  if (!file?.length) return [];
+  // A constant result, such as None, needs no mask, and so ends in zeros.
+  if (!file?.subarray(-SHOWN_BYTES).some(Boolean)) return [];
   const sample = hexadecimal(file.subarray(-SHOWN_BYTES)).replace(/../g, " $&");
   return [
     element("dt", {}, what),
@@ -87,12 +98,21 @@ async function run(stage) {
   const [name, { read, show }] = [byId("function").value, form];
   byId("outcome").hidden = true;
   const { values, clear } = await read();
-  const sent = (await keyring.prepare(stage)).function(name).encrypt(...values);
+  const key = await keyring.prepare(stage);
   const { server, client, decrypts } = keyring;
+  const inputs = valueText([name, values, clear]);
+  if (unanswered?.inputs !== inputs || !server.about.service) {
+    const idempotencyKey = hexadecimal(crypto.getRandomValues(new Uint8Array(16)));
+    unanswered = { inputs, sent: key.function(name).encrypt(...values), idempotencyKey };
+  }
+  const { sent, idempotencyKey } = unanswered;
   const evaluationKeys = server.about.service ? undefined : client.evaluationKeys;
   const start = performance.now();
   const progress = stage("The server is computing on your encrypted arguments");
-  const results = await server.function(name).run(sent, { evaluationKeys, clear, ...progress });
+  const results = await server
+    .function(name)
+    .run(sent, { evaluationKeys, clear, idempotencyKey, ...progress });
+  unanswered = undefined;
   const seconds = ((performance.now() - start) / 1000).toFixed(2);
 
   let [title, text] = [`Done in ${seconds} s`, "Only the owner can decrypt what came of it."];
@@ -108,21 +128,16 @@ async function run(stage) {
   }
   byId("outcome-title").textContent = title;
   byId("result").textContent = text;
-  const inTheClear = [element("dt", {}, "In the clear"), element("dd", {}, valueText(clear))];
+  const given = Object.keys(clear).length ? `, with ${valueText(clear)}` : "";
   byId("seen").replaceChildren(
     ...seenFile("Your encrypted arguments", sent),
-    ...(Object.keys(clear).length ? inTheClear : []),
+    element("dt", {}, "In the clear"),
+    element("dd", {}, `That ${server.about.user} called ${name}${given}`),
     ...seenFile("Its encrypted answer", results),
     ...seenFile("Evaluation keys, which compute but cannot decrypt", evaluationKeys ?? null),
   );
   byId("outcome").hidden = false;
   byId("outcome").focus();
-}
-
-function exportKey() {
-  const href = URL.createObjectURL(new Blob([keyring.client.secretKey]));
-  element("a", { href, download: "secret.key" }).click();
-  URL.revokeObjectURL(href);
 }
 
 async function importKey() {
@@ -133,7 +148,8 @@ async function importKey() {
 byId("sign-in").onsubmit = showingErrors(signIn);
 byId("function").onchange = showingErrors(chooseFunction);
 byId("call").onsubmit = showingErrors(() => withProgress(run));
-byId("export").onclick = showingErrors(exportKey);
+byId("export").onclick = showingErrors(() => keyring.export());
+byId("forget").onclick = showingErrors(() => keyring.forget());
 byId("import").onchange = showingErrors(importKey);
 byId("sign-out").onclick = () => {
   sessionStorage.removeItem("token");

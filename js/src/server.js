@@ -77,6 +77,21 @@ export class RemoteServer {
     return new RemoteServer(this.#connection, this.about, name);
   }
 
+  /** Brings `about` up to date. */
+  async refresh() {
+    Object.assign(this.about, await this.#connection.json("GET", "program"));
+  }
+
+  /**
+   * Gives a service that has its evaluation keys the public key to hand out.
+   * @param {PublicKey} publicKey
+   */
+  async uploadPublicKey(publicKey) {
+    const body = fitToSend(publicKey.file, "a public key");
+    await this.#connection.request("PUT", "public-key", { body });
+    this.about.has_public_key = true;
+  }
+
   /** @param {import("./client.js").Keys} [keys] Earlier ones. */
   async downloadClient(keys) {
     const client = Client.load(await this.#connection.request("GET", "client"), keys);
@@ -103,10 +118,7 @@ export class RemoteServer {
       );
     if (!held) await this.#send(keys, { onProgress, signal });
     if (service) this.about.key_set = keySetOf(keys);
-    if (!publicKey) return;
-    const body = fitToSend(publicKey.file, "a public key");
-    await this.#connection.request("PUT", "public-key", { body, signal });
-    this.about.has_public_key = true;
+    if (publicKey) await this.uploadPublicKey(publicKey);
   }
 
   /**

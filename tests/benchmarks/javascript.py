@@ -26,7 +26,8 @@ const least = async (count, work) => {
   return best;
 };
 let client;
-const keys = await least(5, () => (client = Client.load(fs.readFileSync(process.argv[2]))).keygen());
+const program = fs.readFileSync(process.argv[2]);
+const keys = await least(5, () => (client = Client.load(program)).keygen());
 console.log(JSON.stringify([keys, await least(20, () => client.encrypt(1000, 250))]));
 """
 
@@ -53,7 +54,10 @@ def main():
         circuit.keygen(force=True)
         return circuit.client.evaluation_keys.serialize()
 
-    native = least_milliseconds(5, make_keys), least_milliseconds(20, lambda: circuit.encrypt(1000, 250))
+    native = (
+        least_milliseconds(5, make_keys),
+        least_milliseconds(20, lambda: circuit.encrypt(1000, 250)),
+    )
     provision = [sys.executable, ROOT / "cmake" / "provision.py", "javascript"]
     node = Path(subprocess.check_output(provision, text=True).strip(), "bin", "node")
     with tempfile.TemporaryDirectory() as folder:

@@ -16,9 +16,9 @@ from lutsmith.deploy.routes import Routes, make_app
 from lutsmith.deploy.settings import Limits
 
 FUNCTIONS = """
-    Caller allow approximate_shift assume automaton boolean bounded calibrate clear compile conv explore fixed
-    integer load max_pool multivariate prefer serve simd sint stack strategies sum_pool text
-    uint univariate
+    Caller allow approximate_shift assume automaton boolean bounded calibrate clear compile conv
+    explore fixed integer load max_pool multivariate prefer serve simd sint stack strategies
+    sum_pool text uint univariate
 """
 STORED = "deserialize load save serialize"
 CLASSES = {
@@ -50,20 +50,21 @@ CLASSES = {
     **dict.fromkeys(["DeviceError", "KeyMismatchError", "ServerError", "StateError"], ""),
 }
 OPTIONS = """
-    allow_insecure calibration compact_values compatible_with composable forbid max_input_bytes
-    max_iterations max_key_bytes p_fail parameters prefer public_key sanitize threads
+    allow_insecure calibration compact_values compatible_with composable device forbid
+    max_input_bytes max_iterations max_key_bytes p_fail parameters prefer public_key sanitize
+    threads
 """
 COMPILING = OPTIONS.replace("_", "-")
 COMMANDS = {
-    "build": f"{COMPILING} client output",
+    "build": f"{COMPILING} client output target",
     "calibrate": "output",
     "check": "json norm",
     "cmake-dir": "",
     "compile": f"{COMPILING} emit output",
     "explore": f"{COMPILING} html json measure sweep",
     "serve": """
-        allow-clear certificate clear host log max-body-bytes max-keys max-queue max-running port
-        private-key state
+        allow-clear allow-origin certificate clear device host log max-body-bytes max-keys max-queue
+        max-running port private-key state
     """,
     "token": "",
     "backup": "force output state",

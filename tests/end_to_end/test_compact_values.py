@@ -18,7 +18,8 @@ def test_a_uint64_takes_4_kb_and_goes_on_being_an_argument(tmp_path):
     for _ in range(3):
         total.save(tmp_path / "total", keys)
         assert (tmp_path / "total").stat().st_size <= 4096
-        assert step.decrypt(loaded := ls.Value.load(tmp_path / "total")) == expected
+        loaded = ls.Value.load(tmp_path / "total")
+        assert step.decrypt(loaded) == expected
         total, expected = step.run(loaded, term), (expected + term) % 2**64
     assert step.decrypt(total) == expected
 

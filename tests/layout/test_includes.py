@@ -127,7 +127,12 @@ def test_only_the_platform_and_the_hosts_meet_the_system():
         for header in headers_of(file)
         if file not in exempt and "." in header and not header.startswith(portable)
     }
-    assert found == {("Avx2.cpp", "immintrin.h"), ("Avx512.cpp", "immintrin.h"), ("Neon.cpp", "arm_neon.h"), ("Block.h", "cuda_runtime.h")}
+    assert found == {
+        ("Avx2.cpp", "immintrin.h"),
+        ("Avx512.cpp", "immintrin.h"),
+        ("Neon.cpp", "arm_neon.h"),
+        ("Block.h", "cuda_runtime.h"),
+    }
 
 
 def test_the_back_end_interface_knows_no_threads():

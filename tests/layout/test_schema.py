@@ -22,6 +22,7 @@ def test_compile_takes_the_options_of_the_schema_with_their_defaults():
     given = {p.name: p.default for p in parameters if p.kind == p.KEYWORD_ONLY}
     given["log2_p_fail"] = math.log2(given.pop("p_fail"))
     del given["inputset"], given["max_iterations"]  # Only the tracer reads these.
+    del given["device"]  # It only changes the others.
     del expected["output"], expected["progress"]
     assert given == expected
 

@@ -118,6 +118,20 @@ def test_a_backup_taken_while_serving_opens(bank, served, tmp_path):
     command("backup", "--state", folder / "db", "-o", copy, "--force")
     assert copy.stat().st_mode & 0o777 == 0o600
 
+    with bank.server.open(copy) as state:
+        state["deposit"].run(bank["deposit"].encrypt(1), account="only in the copy")
+    again = "backup", "--state", folder / "db", "-o", copy, "--force"
+    assert "not an unchanged copy" in command(*again, status=1)
+    copy.rename(f"{copy}-wal")
+    assert "has left its log" in command(*again, status=1)
+
+
+def test_a_secret_key_in_place_of_the_public_one_is_not_sent(bank):
+    server = ls.RemoteServer("http://127.0.0.1:8000", OWNERS_TOKEN)
+    server._connection = None  # Any request would now fail in another way.
+    with pytest.raises(ls.ArgumentError, match="must be a PublicKey, not SecretKey"):
+        server.upload_keys(bank.client.evaluation_keys, bank.client.secret_key)
+
 
 def test_operators_see_health_metrics_a_schema_and_a_log(bank, served):
     folder, url = served

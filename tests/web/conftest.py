@@ -15,7 +15,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as ls from "lutsmith";
 const given = JSON.parse(process.argv[1]);
-const show = (value) => console.log(JSON.stringify(value, (_, x) => typeof x === "bigint" ? `${x}n` : x));
+const marked = (_, x) => (typeof x === "bigint" ? `${x}n` : x);
+const show = (value) => console.log(JSON.stringify(value, marked));
 """
 
 

@@ -53,7 +53,8 @@ MODELS = {
 }
 SCRIPT = """
     const secretKey = fs.readFileSync(`${given.folder}/secret`);
-    const model = new ls.Model(ls.Client.load(fs.readFileSync(`${given.folder}/program`), { secretKey }));
+    const program = fs.readFileSync(`${given.folder}/program`);
+    const model = new ls.Model(ls.Client.load(program, { secretKey }));
     show([
       given.rows.map((row) => model.encode(row).map(String)),
       model.decrypt(fs.readFileSync(`${given.folder}/result`)),

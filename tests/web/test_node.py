@@ -20,9 +20,9 @@ def test_withdraw_against_a_server(node, withdraw_file):
         assert.deepEqual(fractions, fractions.toSorted((a, b) => a - b));
         assert.equal(fractions.at(-1), 1);
         const { evaluationKeys } = client;
-        const call = async (values, options) =>
-          client.decrypt(await server.run(client.encrypt(...values), { evaluationKeys, ...options }));
-        await assert.rejects(call([5, 0]), { name: "Raised", kind: "ValueError", message: /nothing/ });
+        const call = async (values, more) =>
+          client.decrypt(await server.run(client.encrypt(...values), { evaluationKeys, ...more }));
+        await assert.rejects(call([5, 0]), { name: "Raised", kind: "ValueError", message: /not/ });
         const first = await call([4_000_000_000, 250]);
         await server.deleteKeys(evaluationKeys);
         show([first, await call([7, 8], { onProgress() {} })]);
@@ -53,7 +53,8 @@ def test_refusals_name_their_cause(node, withdraw_file):
         assert.throws(() => other.decrypt(sent), { name: "KeyMismatchError" });
         assert.throws(() => client.decrypt(sent.subarray(0, 90)), { name: "FormatError" });
         assert.throws(() => ls.Client.load(secretKey), /holds a secret key/);
-        await assert.rejects(server.run(other.encrypt(1, 2), { evaluationKeys }), ls.KeyMismatchError);
+        const foreign = other.encrypt(1, 2);
+        await assert.rejects(server.run(foreign, { evaluationKeys }), ls.KeyMismatchError);
         for (const mistake of [
           server.run(sent, { evaluationKeys: secretKey }),
           server.run([sent, secretKey], { evaluationKeys }),
@@ -77,8 +78,9 @@ def test_every_type_of_argument(node, tmp_path):
           new ls.ArgumentFile("a.CSV", Buffer.from("\\ufeff" + "0;1;3;2\\r\\n".repeat(4))),
         ];
         const [order, { evaluationKeys }] = [{ colour: "BLUE", count: 5 }, client];
+        const [wide, pair] = [2n ** 70n - 1n, Uint8Array.of(3, 0)];
         const sent = [
-          client.encrypt(2n ** 70n - 1n, -8, true, -1.25, Uint8Array.of(3, 0), grids[0], 'a"1', order, null),
+          client.encrypt(wide, -8, true, -1.25, pair, grids[0], 'a"1', order, null),
           client.encrypt(5, 7n, false, 2, [1, 2], grids[1], "", order, 3),
         ];
         const results = await Promise.all(sent.map((x) => server.run(x, { evaluationKeys })));

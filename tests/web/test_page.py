@@ -27,6 +27,7 @@ def visit(browser):
 
     def signed_in(url, token=OWNERS_TOKEN):
         page = browser.new_page(viewport={"width": 360, "height": 740})
+        page.on("dialog", lambda question: question.accept())
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Content Security" in line.text and problems.append(line))
         page.on("request", lambda sent: url in sent.url or problems.append(sent.url))
@@ -114,21 +115,23 @@ def test_each_user_of_a_service_sees_their_own_methods(visit, tmp_path):
     with serving(tmp_path / "program", *state) as url:
         owner = visit(url)
         owner.get_by_label("Function").select_option("count")
-        assert run(owner, district="north") == "0"
+        elsewhere = visit(url)  # Before the service has keys.
+        elsewhere.get_by_label("Function").select_option("count")
+        with owner.expect_download() as download:
+            assert run(owner, district="north") == "0"
 
         voter = visit(url, command("token", "add", "ada", "--role", "voter", *state))
         voter.get_by_label("ballot").check()
         assert voter.get_by_label("Function").locator("option").all_inner_texts() == ["vote"]
         assert run(voter, district="north").startswith("Only the owner")
 
-        with owner.expect_download() as download:
-            owner.get_by_role("button", name="Save the secret key").click()
-        elsewhere = visit(url)
-        elsewhere.get_by_label("Function").select_option("count")
         assert "Choose the file of its secret key" in run(elsewhere, district="north")
         elsewhere.get_by_label("Use a saved secret key").set_input_files(download.value.path())
         expect(elsewhere.locator("#key-status")).to_contain_text("is kept in this browser")
         assert run(elsewhere) == "1"
+        elsewhere.get_by_role("button", name="Forget it").click()
+        expect(elsewhere.locator("#key-status")).to_contain_text("Choose the file")
+        assert "Choose the file of its secret key" in run(elsewhere)
 
 
 def test_a_model_takes_raw_features_by_name(visit, tmp_path):

@@ -118,7 +118,7 @@ def compile(
     max_key_bytes: int = 2**30,
     max_input_bytes: int = 2**24,
     threads: int = DEFAULT_THREADS,
-    device: str = "cpu",
+    device: str | None = None,
     calibration: Calibration | PathLike | None = None,
     parameters: Parameters | Mapping[str, Any] | None = None,
     allow_insecure: bool = False,
@@ -170,7 +170,7 @@ def compile(
     keys = partner.client._keys if partner else {}
     origin = Origin(dialects, paths_of(module.locations()))
     circuit = Circuit._of(program, keys, origin, allow_insecure)
-    circuit.server._device = "" if device == "cpu" else device
+    circuit.server._device = device or ""
     raised = {k: v for f in module.functions for k, v in f.status.originals.items()}
     circuit.client._know(module.classes, raised)
     try:

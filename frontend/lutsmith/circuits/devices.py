@@ -13,11 +13,11 @@ _EXTENDED_ROTATION = {"name": "extended_rotation", "parts": 30_000}
 """A GPU's block transforms each part of the ring about three times, where a core does so once."""
 
 
-def suited_to(device: str, options: dict[str, Any], has_keys: bool) -> dict[str, Any]:
+def suited_to(device: str | None, options: dict[str, Any], has_keys: bool) -> dict[str, Any]:
     """The compiler's options, changed to suit the device."""
-    if device not in ("cpu", "cuda"):
+    if device not in (None, "cpu", "cuda"):
         raise CompileError(f"device must be 'cpu' or 'cuda', not {device!r}")
-    if device == "cpu":
+    if device != "cuda":
         return options
     # Keys that exist, or that are pinned, may have no other way.
     is_free = not (has_keys or options["parameters"] or options["prefer"])

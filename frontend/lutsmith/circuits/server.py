@@ -9,9 +9,9 @@ from typing import Any
 
 from lutsmith import _runtime
 from lutsmith.circuits.classes.description import description_of, half_for_clients
+from lutsmith.circuits.devices import take_device
 from lutsmith.circuits.functions import FunctionChoice
 from lutsmith.circuits.parameters import insecurity
-from lutsmith.circuits.devices import take_device
 from lutsmith.circuits.progress import Report, progress
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.state.database import Database
@@ -73,7 +73,7 @@ class Server(FunctionChoice):
             raise StateError(f"{os.fspath(path)} does not exist; to make it, give evaluation_keys")
         with ExitStack() as on_failure:
             on_failure.callback((database := Database(path)).close)
-            state = State(self._program, self._service, database)
+            state = State(self._program, self._service, database, self._device)
             if evaluation_keys is not None:
                 state._adopt_keys(evaluation_keys)
             if public_key is not None:
@@ -89,7 +89,12 @@ class Server(FunctionChoice):
             )
 
     def _run_here(
-        self, keys: EvaluationKeys, clear: list[Any], rows: list[Any], report: Report | None = None, device: str = ""
+        self,
+        keys: EvaluationKeys,
+        clear: list[Any],
+        rows: list[Any],
+        report: Report | None = None,
+        device: str = "",
     ) -> list[Any]:
         arguments = [
             [next(values)._native if given is None else given for given in clear]
@@ -105,7 +110,11 @@ class Server(FunctionChoice):
         return [with_plain_replaced(function, row, constant) for row in rows]
 
     def _run_rows(
-        self, rows: Iterable[Any], keys: EvaluationKeys, keywords: dict[str, Any], executor: Any = None
+        self,
+        rows: Iterable[Any],
+        keys: EvaluationKeys,
+        keywords: dict[str, Any],
+        executor: Any = None,
     ) -> list[Any]:
         self._refuse_service()
         device = take_device(self._function, keywords) or self._device

@@ -1,5 +1,6 @@
 """The verbs of the command line that take a server's state file."""
 
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,8 @@ def _add(
     ] = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
+    if not state.exists():
+        print(f"{state} did not exist, so it is made now", file=sys.stderr)
     with closing(Database(state)) as database:
         print(Tokens(database).add(name, role or []))
 

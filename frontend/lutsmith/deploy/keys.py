@@ -47,7 +47,8 @@ class KeyStore:
             return
         uses |= {key: x.last_use for (own, key), x in self._loaded.items() if own == holder}
         oldest = min(uses, key=uses.__getitem__)
-        if time.time() - uses[oldest] < self._limits.idle_seconds:
+        # Until a service has its keys, all that it holds are uploads that have not ended.
+        if not self._state and time.time() - uses[oldest] < self._limits.idle_seconds:
             cause = f"the server already holds its limit of {self._limits.max_keys} key sets"
             raise ServerError(f"{cause} for this user", 507)
         self._forget(holder, oldest)

@@ -49,7 +49,9 @@ def add_page(app: FastAPI) -> None:
 def _as_browsers_send(origin: str) -> str:
     plain = origin.lower().removesuffix("/")
     if not re.fullmatch(r"[a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?", plain):
-        raise ArgumentError(f"an origin is a scheme and a host, as https://a.example, not {origin!r}")
+        raise ArgumentError(
+            f"an origin is a scheme and a host, as https://a.example, not {origin!r}"
+        )
     return plain.removesuffix(":443" if plain.startswith("https:") else ":80")
 
 

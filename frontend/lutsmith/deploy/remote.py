@@ -160,6 +160,8 @@ class RemoteServer:
 
         A service also takes its `public_key`, which it hands to those who call it.
         """
+        if not isinstance(public_key, PublicKey | None):
+            raise ArgumentError(f"public_key must be a PublicKey, not {type(public_key).__name__}")
         key_set = native_keys(evaluation_keys).key_set
         about = self._connection.json("GET", "/program", "service", "key_set", "keeps_keys")
         service, held, are_kept = about

@@ -80,7 +80,11 @@ class Routes:
         self._functions, self._database, self._limits = functions, database, limits
         self._token, self._tokens = token, Tokens(database)
         self._service = server._service
-        self._state = State(server._program, self._service, database) if self._service else None
+        self._state = (
+            State(server._program, self._service, database, server._device)
+            if self._service
+            else None
+        )
         self._keys = KeyStore(KeySets(database, self._half.parameters), self._state, limits)
         self.metrics = Metrics(lambda: self._jobs.active)
         self._jobs: Jobs = Jobs(limits, self.metrics.count_call)

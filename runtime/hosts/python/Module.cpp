@@ -269,10 +269,11 @@ void bindClient(nb::module_ &module) {
   bindKeys<EvaluationKeys>(module, "EvaluationKeys")
       .def(
           "compact",
-          [](const EvaluationKeys &self, std::vector<Value> values) {
-            return compact(std::move(values), self);
+          [](const EvaluationKeys &self, std::vector<Value> values,
+             const std::string &device) {
+            return compact(std::move(values), self, deviceNamed(device));
           },
-          "values"_a, ReleasesGil());
+          "values"_a, "device"_a = "", ReleasesGil());
   bindKeys<PublicKey>(module, "PublicKey")
       .def_prop_ro("program", &PublicKey::program)
       .def("for_program", &PublicKey::forProgram, "program"_a)
@@ -385,11 +386,13 @@ void bindProgram(nb::module_ &module) {
       .def(
           "run",
           [](const Program &self, size_t function, const Row &row,
-             const EvaluationKeys &keys, nb::handle progress) {
+             const EvaluationKeys &keys, nb::handle progress,
+             const std::string &device) {
             return std::move(
-                runRows(self, function, {row}, keys, progress, "")[0]);
+                runRows(self, function, {row}, keys, progress, device)[0]);
           },
-          "function"_a, "arguments"_a, "keys"_a, "progress"_a = nb::none())
+          "function"_a, "arguments"_a, "keys"_a, "progress"_a = nb::none(),
+          "device"_a = "")
       .def("run_many", &runRows, "function"_a, "rows"_a, "keys"_a,
            "progress"_a = nb::none(), "device"_a = "")
       .def("measure_noise", &probeNoise, "function"_a, "arguments"_a, "keys"_a,

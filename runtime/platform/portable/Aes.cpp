@@ -58,6 +58,12 @@ void transpose(State &state) {
   return mixed;
 }
 
+/// Where the rounds' planes were spilt.
+[[gnu::noinline]] void wipeStack() {
+  std::array<std::byte, 4096> below;
+  wipe(below);
+}
+
 class Cipher {
 public:
   Cipher(const Seed &seed, uint64_t stream) : stream(stream) {
@@ -72,6 +78,7 @@ public:
   ~Cipher() {
     wipe(std::as_writable_bytes(std::span(keys)));
     wipe(std::as_writable_bytes(std::span(output)));
+    wipeStack();
   }
 
   void fill(std::span<std::byte> bytes) {

@@ -104,6 +104,36 @@ TEST(Kernels, PackSelectAndMultiply) {
   }
 }
 
+TEST(Kernels, SumSelectorsAndShareARotation) {
+  Builder b(shortKeys());
+  uint32_t bit = b.argument(2, 0, 1, 1), x = b.argument(2, 0, 3, 4);
+  uint32_t table = b.pack({x, b.combine({x}, {3})}, 1, true),
+           selector = b.selector(bit);
+  auto &shared = b.add<schema::SharedBootstrapT>();
+  shared.operand = b.argument(2, 0, 1, 2), shared.precision = 2,
+  shared.by_ggsw = true;
+  shared.tables.push_back(view(table));
+  b.result(shared.results.emplace_back(b.buffer(Kind::Lwe, 2)), 4);
+  auto &sum = b.add<schema::SelectorSumT>();
+  sum.operands.push_back(view(selector));
+  sum.operands.push_back(view(selector, {1, 1}));
+  auto &network = b.network({sum.result = b.buffer(Kind::Ggsw, 2)}, {}, 1, 1);
+  network.values = {0, 1};
+  int32_t node = Builder::cmux(network, 0, clearEdge(0, 1), clearEdge(1, 1));
+  b.result(b.readout(network, nodeEdge(node), 0, 2), 1);
+  Trial(b, {{0, 1}, {3, 2}, {1, 0}}).noiseOn(Device::Cuda);
+}
+
+TEST(Kernels, TakeARingTooLargeForSharedMemory) {
+  model::Parameters parameters =
+      shortKeys(Rotating::InBlocksOf2, {1, 16384, -50});
+  parameters.trace.reset();
+  parameters.selectors.reset();
+  Builder b(parameters);
+  b.result(b.lookUp(b.argument(2, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+  Trial(b, {{1, 3}}).noiseOn(Device::Cuda);
+}
+
 // With 1,024 samples, a variance is known to 4.4%, and a ratio of two to 6.3%.
 constexpr size_t samples = 1024;
 

@@ -18,7 +18,9 @@ def withdraw(balance: ls.uint32, amount: ls.uint16):
         return balance, False
     return balance - amount, True
 """
-TINY = "import lutsmith as ls; circuit = ls.compile(lambda x: x * x % 4, ls.uint2)\n"
+TINY = (
+    "import lutsmith as ls; circuit = ls.compile(lambda x: x * x % 4, ls.uint2, composable=True)\n"
+)
 
 
 @pytest.fixture
@@ -30,7 +32,10 @@ def python(tmp_path):
         settings = {"LUTSMITH_CUDA_LIBRARY": str(EMULATOR), "EMULATED_THREADS": "32", **settings}
         done = subprocess.run(
             [sys.executable, *(words or ["script.py"])],
-            cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True,
+            cwd=tmp_path,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
         )
         return done.stderr if done.returncode else json.loads(done.stdout)
 
@@ -61,7 +66,7 @@ from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
 from lutsmith import ml
 rows, labels = load_iris(return_X_y=True)
-model = RandomForestClassifier(5, max_depth=3, random_state=0).fit(rows, labels)
+model = RandomForestClassifier(3, max_depth=2, random_state=0).fit(rows, labels)
 private = ml.compile(model, rows, device="cuda")
 print([private.predict(rows[::50], fhe="execute").tolist(), model.predict(rows[::50]).tolist()])
 """

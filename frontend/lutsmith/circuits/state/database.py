@@ -110,9 +110,12 @@ class Database:
         """For a `with` statement, in which every query sees the same contents."""
         return self._transaction("BEGIN")
 
-    def writing(self) -> Any:
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
         """For a `with` statement. When that ends, its changes are durable, or else all undone."""
-        return self._transaction("BEGIN IMMEDIATE")
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+            connection.execute("DELETE FROM settings WHERE name = 'is_copy'")
 
     def setting(self, name: str) -> Any:
         with self.reading() as connection:
@@ -128,14 +131,20 @@ class Database:
         target = Path(copy)
         if target.exists() and not force:
             raise StateError(f"{target} exists already; to replace an earlier copy, use --force")
+        # SQLite would replay the log onto the copy.
+        if Path(f"{target}-wal").exists():
+            raise StateError(f"{target} is in use, or has left its log: choose another name")
         if target.exists():
-            if target.samefile(self._file) or Path(f"{target}-wal").exists():
-                raise StateError(f"{target} is in use, so the copy needs another name")
-            Database(target).close()  # Only a database of ours may be replaced.
+            with closing(Database(target)) as earlier:
+                has_own_keys = earlier.setting("key_set") in (None, self.setting("key_set"))
+                if not (earlier.setting("is_copy") and has_own_keys):
+                    raise StateError(f"{target} is not an unchanged copy of {self.name}")
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".lutsmith-") as folder:
             (partial := Path(folder, "copy")).touch(0o600)
             with self._lock, self._explaining(), closing(sqlite3.connect(partial)) as other:
                 self._connection.backup(other)
+                with other:
+                    other.execute("REPLACE INTO settings VALUES ('is_copy', 1)")
             partial.replace(target)
 
     def close(self) -> None:

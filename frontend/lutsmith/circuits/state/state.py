@@ -60,8 +60,11 @@ class State:
     Each call is one transaction, and is on the disk when it returns. Threads may call at once.
     """
 
-    def __init__(self, program: _runtime.Program, service: Description, database: Database) -> None:
+    def __init__(
+        self, program: _runtime.Program, service: Description, database: Database, device: str
+    ) -> None:
         self._program, self._service, self._database = program, service, database
+        self._device = device
         self._half = half_for_clients(program.client)
         self._functions = {function.name: function for function in Signature.all_of(self._half)}
         self._key_sets = KeySets(database, self._half.parameters)
@@ -81,7 +84,7 @@ class State:
             )
 
     def _adopt_layout(self) -> None:
-        """Comes with the first change, so that a version which is only tried leaves no trace."""
+        """A later version does so at its first change, so only trying it leaves no trace."""
         stored = self._database.setting("fields")
         if stored != self._layout:
             if layout.serialize(layout.upgraded(stored, self._service.fields)) != self._layout:
@@ -112,6 +115,10 @@ class State:
                 self._database.set("keys", handle)
                 self._database.set("key_set", keys._native.key_set)
                 self._database.set("parameters", json.dumps(self._half.parameters.as_dict()))
+                self._adopt_layout()
+                for other, _ in self._key_sets.by_last_use(SERVICE):
+                    if other != handle:  # An upload that broke off.
+                        self._key_sets.delete(SERVICE, other)
         self._keys = keys
 
     def _adopt_public_key(self, key: PublicKey) -> None:
@@ -166,11 +173,11 @@ class State:
         arguments = [next(given) if integers is None else integers for integers in call.clear]
         arguments += call.answers
         arguments += [self._value(call, at, stored[cell]) for at, cell in enumerate(call.reads)]
-        outputs = self._program.run(call.function.index, arguments, keys, report)
+        outputs = self._program.run(call.function.index, arguments, keys, report, self._device)
         count = call.method.own_results
         pairs = zip(call.writes, outputs[count:], strict=True)
         changed = {cell: value.without_statuses() for cell, value in pairs if cell}
-        small = keys.compact([*changed.values(), *outputs[: count if answers else 0]])
+        small = keys.compact([*changed.values(), *outputs[: count if answers else 0]], self._device)
         files = [value.serialize() for value in small]
         result, written = b"".join(files[len(changed) :]), dict(zip(changed, files, strict=False))
         if not changed:

@@ -15,7 +15,7 @@ constexpr uint32_t blockThreads = 256;
 constexpr size_t reservedSharedBytes = 1024;
 
 template <class Task>
-__global__ void __launch_bounds__(blockThreads, 1)
+__global__ void __launch_bounds__(blockThreads, 2)
     kernel(Ring ring, const Task *tasks, uint32_t count) {
   size_t own = size_t{blockIdx.x} * ring.spectra * (ring.size / 2);
   Block block{ring, ring.overflow ? ring.overflow + own : sharedSpectra};
@@ -32,16 +32,34 @@ const char *causeOf(cudaError_t status) {
   return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
 }
 
-const char *open(size_t *sharedBytes) {
+/// Every call is for the first GPU, whichever the calling thread has chosen for
+/// its own work.
+template <class Call> const char *onFirstDevice(Call call) {
+  int before = 0;
+  cudaError_t status = cudaGetDevice(&before);
+  if (status == cudaSuccess)
+    status = cudaSetDevice(0);
+  if (status == cudaSuccess)
+    status = call();
+  if (before != 0)
+    cudaSetDevice(before);
+  return causeOf(status);
+}
+
+cudaMemPool_t pool;
+
+cudaError_t open(size_t *sharedBytes) {
   int most = 0;
-  cudaMemPool_t pool;
   cudaError_t status =
       cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
   *sharedBytes = most - reservedSharedBytes;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
   if (status == cudaSuccess)
-    status = cudaDeviceGetDefaultMemPool(&pool, 0);
-  // Otherwise every wait would give the pool's memory back to the system.
-  uint64_t kept = UINT64_MAX;
+    status = cudaMemPoolCreate(&pool, &properties);
+  // Otherwise every wait would give all unused memory back to the system.
+  uint64_t kept = uint64_t{4} << 30;
   if (status == cudaSuccess)
     status =
         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept);
@@ -52,10 +70,10 @@ const char *open(size_t *sharedBytes) {
                                   int(*sharedBytes));
   LUTSMITH_CUDA_TASKS(ALLOW)
 #undef ALLOW
-  return causeOf(status);
+  return status;
 }
 
-const char *launch(TaskKind kind, const Ring *ring, const void *tasks,
+cudaError_t launch(TaskKind kind, const Ring *ring, const void *tasks,
                    uint32_t count, uint32_t blocks) {
   void *arguments[] = {const_cast<Ring *>(ring), &tasks, &count};
   size_t bytes =
@@ -63,13 +81,12 @@ const char *launch(TaskKind kind, const Ring *ring, const void *tasks,
   switch (kind) {
 #define LAUNCH(Task, transforms)                                               \
   case TaskKind::Task:                                                         \
-    return causeOf(cudaLaunchKernel(kernel<Task>, dim3(blocks),                \
-                                    dim3(blockThreads), arguments,             \
-                                    transforms ? bytes : 0, nullptr));
+    return cudaLaunchKernel(kernel<Task>, dim3(blocks), dim3(blockThreads),    \
+                            arguments, transforms ? bytes : 0, nullptr);
     LUTSMITH_CUDA_TASKS(LAUNCH)
 #undef LAUNCH
   }
-  return "there is no such kernel";
+  return cudaErrorInvalidValue;
 }
 
 } // namespace
@@ -77,21 +94,32 @@ const char *launch(TaskKind kind, const Ring *ring, const void *tasks,
 extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
   static const Driver driver{
       Driver::currentVersion,
-      open,
+      [](size_t *bytes) { return onFirstDevice([&] { return open(bytes); }); },
       [](void **memory, size_t bytes) {
-        return causeOf(cudaMallocAsync(memory, bytes, nullptr));
+        return onFirstDevice([&] {
+          return cudaMallocFromPoolAsync(memory, bytes, pool, nullptr);
+        });
       },
-      [](void *memory) { cudaFreeAsync(memory, nullptr); },
+      [](void *memory) {
+        onFirstDevice([&] { return cudaFreeAsync(memory, nullptr); });
+      },
       [](void *memory, size_t bytes) {
-        return causeOf(cudaMemsetAsync(memory, 0, bytes, nullptr));
+        return onFirstDevice(
+            [&] { return cudaMemsetAsync(memory, 0, bytes, nullptr); });
       },
       [](void *to, const void *from, size_t bytes, bool toDevice) {
-        return causeOf(cudaMemcpy(to, from, bytes,
-                                  toDevice ? cudaMemcpyHostToDevice
-                                           : cudaMemcpyDeviceToHost));
+        cudaMemcpyKind kind =
+            toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+        return onFirstDevice([&] { return cudaMemcpy(to, from, bytes, kind); });
       },
-      launch,
-      [] { return causeOf(cudaStreamSynchronize(nullptr)); }};
+      [](TaskKind kind, const Ring *ring, const void *tasks, uint32_t count,
+         uint32_t blocks) {
+        return onFirstDevice(
+            [&] { return launch(kind, ring, tasks, count, blocks); });
+      },
+      [] {
+        return onFirstDevice([] { return cudaStreamSynchronize(nullptr); });
+      }};
   return &driver;
 }
 

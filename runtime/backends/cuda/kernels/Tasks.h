@@ -201,8 +201,8 @@ struct Cmux {
   X(Rotate, true)                                                              \
   X(Extract, false)                                                            \
   X(Merge, true)                                                               \
-  X(FillBoxes, false) X(Product, true) X(PrivateSwitch, false)                 \
-      X(Unwrap, false) X(Cmux, true)
+  X(FillBoxes, false)                                                          \
+  X(Product, true) X(PrivateSwitch, false) X(Unwrap, false) X(Cmux, true)
 
 enum class TaskKind : uint32_t {
 #define NAME(Task, transforms) Task,

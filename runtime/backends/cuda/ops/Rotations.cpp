@@ -7,7 +7,7 @@
 namespace lutsmith::cuda {
 namespace {
 
-enum : Stage { Rerandomizing, Switching, Rotating, Extracting, Extracted };
+enum : Stage { Switching, Rotating, Extracting, Extracted };
 
 Rotate jobOn(Address<const uint32_t> small, uint32_t precision, Words out) {
   Rotate job{};
@@ -16,19 +16,15 @@ Rotate jobOn(Address<const uint32_t> small, uint32_t precision, Words out) {
 }
 
 /// The random draws of sanitising are secrets that need constant time, so the
-/// host makes them. It adds a zero of its own before the rotation.
+/// host makes them, and they never leave it. It rerandomises the input.
 ConstWords rerandomized(ConstWords input, std::span<const uint64_t> table,
                         uint32_t key, Steps &steps) {
-  std::vector<uint64_t> zero(crypto::lweSize(steps.ring));
-  crypto::BootstrapJob job{.input = zero, .table = table};
+  std::vector<uint64_t> words(crypto::lweSize(steps.ring));
+  download(words, input);
+  crypto::BootstrapJob job{.input = words, .table = table};
   crypto::SanitizingScratch scratch;
   crypto::prepareSanitizing(job, scratch, key, steps.keys.onHost);
-  std::array terms{Sum::Term{input, 1},
-                   Sum::Term{steps.queue.copyOf(job.input), 1}};
-  Words sum = steps.newLwe();
-  steps.queue.add(Rerandomizing,
-                  Sum{sum, steps.queue.copyOf(terms), terms.size(), 0});
-  return sum;
+  return steps.queue.copyOf(job.input);
 }
 
 /// And it takes the result out of the accumulator.

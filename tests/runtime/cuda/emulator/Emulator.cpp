@@ -183,7 +183,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, int, int) {
   return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t) {
+cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t,
+                                    cudaStream_t) {
   if (bytes > setting("EMULATED_MEMORY", SIZE_MAX) ||
       !(*memory = std::malloc(bytes)))
     return cudaErrorMemoryAllocation;

@@ -47,16 +47,26 @@ enum {
   cudaMemPoolAttrReleaseThreshold,
   cudaFuncAttributeMaxDynamicSharedMemorySize
 };
+enum { cudaMemAllocationTypePinned, cudaMemLocationTypeDevice };
+struct cudaMemPoolProps {
+  int allocType;
+  struct {
+    int type;
+  } location;
+};
 using cudaMemPool_t = void *;
 using cudaStream_t = void *;
 
 const char *cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDeviceGetAttribute(int *value, int attribute, int device);
-cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t);
+cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t,
+                                    cudaStream_t);
 cudaError_t cudaFreeAsync(void *memory, cudaStream_t);
 
-inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int) {
-  *pool = nullptr;
+inline cudaError_t cudaGetDevice(int *) { return cudaSuccess; }
+inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
+inline cudaError_t cudaMemPoolCreate(cudaMemPool_t *,
+                                     const cudaMemPoolProps *) {
   return cudaSuccess;
 }
 inline cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, int, void *) {
