@@ -9,7 +9,8 @@ set(CMAKE_WARN_DEPRECATED OFF CACHE BOOL "")
 add_subdirectory(${GOOGLETEST} googletest EXCLUDE_FROM_ALL)
 set(CMAKE_CROSSCOMPILING_EMULATOR ${LUTSMITH_ARM_TOOLCHAIN}/bin/qemu-execve-aarch64
     -L ${LUTSMITH_ARM_TOOLCHAIN}/aarch64-conda-linux-gnu/sysroot)
-add_link_options(-static-libstdc++ -static-libgcc)
+file(GLOB libraries ${LUTSMITH_ARM_TOOLCHAIN}/lib/gcc/aarch64-*/*)
+add_link_options(LINKER:-rpath,${libraries})
 # QEMU's floating point is about 200 times slower, so this leaves out the statistics of noise, and
 # the tests of many bootstraps at full size.
 string(JOIN : crypto-tests-filter --gtest_filter=All/Kernel.*neon* Dispatch.* Model.* Random.* Keys.*

@@ -52,8 +52,9 @@ def filled(service, path, method, rows):
     with service.server.open(path, service.client.evaluation_keys) as state:
         state[method].run(service[method].encrypt(1), row=-1)
     with closing(sqlite3.connect(path)) as connection, connection:
-        copy = "INSERT INTO cells SELECT field, ?, port, value FROM cells WHERE key = '-1'"
-        connection.executemany(copy, ([json.dumps(row)] for row in range(rows)))
+        ((field, _, port, value),) = connection.execute("SELECT * FROM cells").fetchall()
+        copies = ((field, json.dumps(row), port, value) for row in range(rows))
+        connection.executemany("INSERT INTO cells VALUES (?, ?, ?, ?)", copies)
     return path
 
 

@@ -27,8 +27,8 @@ def _taking_over(name: str, new: Field, old: Field) -> Field:
         if new.key != old.key or port not in new.ports or not _holds(new.ports[port], stored):
             part = f" in {port}" if port != name else ""
             raise StateError(
-                f"the field {name} is stored as {old.type}, and {new.type} cannot read all of that{part}:"
-                " keep its type or widen its range, or add a new field beside it"
+                f"the field {name} is stored as {old.type}, and {new.type} cannot read all of"
+                f" that{part}: keep its type or widen its range, or add a new field beside it"
             )
     # What was never assigned keeps the value that it has had until now.
     kept = {port: replace(new.ports[port], initial=x.initial) for port, x in old.ports.items()}
