@@ -12,10 +12,11 @@ set(CMAKE_CROSSCOMPILING_EMULATOR ${LUTSMITH_ARM_TOOLCHAIN}/bin/qemu-execve-aarc
 file(GLOB libraries ${LUTSMITH_ARM_TOOLCHAIN}/lib/gcc/aarch64-*/*)
 add_link_options(LINKER:-rpath,${libraries})
 # QEMU's floating point is about 200 times slower, so this leaves out the statistics of noise, and
-# the tests of many bootstraps at full size.
+# the tests of many bootstraps at full size. QEMU itself aborts if a forked child starts a thread.
 string(JOIN : crypto-tests-filter --gtest_filter=All/Kernel.*neon* Dispatch.* Model.* Random.* Keys.*
   PackedLwes.* RingSwitch.* SeededSwitch.* PrivateSwitch.* All/ExtendedRotations.* All/Unfoldings.*
   All/RotationMethods.*)
 string(JOIN : program-tests-filter --gtest_filter=-Tiles.GiveTheSame* SharedBootstrap.* Monitor.*
-  Wiping.* Loop.CanBeCancelled* Network.SharesOne* SelectorSum.* Transport.* Rows.*)
+  Wiping.* Loop.CanBeCancelled* Network.SharesOne* SelectorSum.* Transport.* Rows.*
+  Threads.AForkedChild*)
 include(cmake/RuntimeTests.cmake)

@@ -4,6 +4,7 @@ import asyncio
 import fcntl
 import hashlib
 import os
+import platform
 import shutil
 import sys
 import traceback
@@ -28,7 +29,7 @@ TOOLCHAIN = [
 ]
 # macOS has Apple's compiler.
 if sys.platform == "linux":
-    PLATFORM = rattler.Platform.current()
+    PLATFORM = "linux-64" if platform.machine() == "x86_64" else f"linux-{platform.machine()}"
     TOOLCHAIN = sorted([*TOOLCHAIN, f"gxx_{PLATFORM} 14.*", f"sysroot_{PLATFORM} 2.28.*"])
 GROUPS = {
     "toolchain": TOOLCHAIN,
