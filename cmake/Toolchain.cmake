@@ -24,6 +24,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
              ${CMAKE_CURRENT_LIST_DIR}/provision.py)
 set(LUTSMITH_TOOLCHAIN ${prefix} CACHE INTERNAL "The provisioned toolchain")
 list(PREPEND CMAKE_PREFIX_PATH ${prefix} ${headers})
+# These are found again each time, since their folder changes with their pinned versions.
+foreach(found BOOST_INCLUDE_DIR CLI11_DIR FastFloat_DIR nlohmann_json_DIR)
+  unset(${found} CACHE)
+endforeach()
 
 # A new compiler path makes CMake discard its cache, so no stale path survives
 # a change of the pinned versions.

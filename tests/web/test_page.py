@@ -61,7 +61,9 @@ def test_withdraw_by_keyboard_and_through_a_restart(visit, withdraw_file, tmp_pa
         for key in [*"1000", "Tab", *"250", "Enter"]:
             page.keyboard.press(key)
         expect(page.locator("#result")).to_have_text("[750, true]")
-        expect(page.locator("#seen")).to_contain_text(re.compile(r"bytes…( [0-9a-f]{2}){16}"))
+        expect(page.locator("#seen")).to_contain_text(
+            re.compile(r"arguments[\d.]+ \w+…( [0-9a-f]{2}){16}")
+        )
         assert run(page, amount=0) == "ValueError: <b>nothing</b> to withdraw"
 
         page.get_by_label("amount").fill("65536")
