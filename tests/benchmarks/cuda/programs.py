@@ -13,4 +13,6 @@ for name, (function, types, _) in {
     "lut4x4096": workloads.lookup(4, 4096),
     "aes128": workloads.PROGRAMS["aes128"](),
 }.items():
-    ls.compile(function, *types, device="cuda").save(Path(sys.argv[1], f"{name}.program"))
+    # Otherwise the client would send selectors, and a lookup would need no bootstrap.
+    circuit = ls.compile(function, *types, composable=True, device="cuda")
+    circuit.save(Path(sys.argv[1], f"{name}.program"))
