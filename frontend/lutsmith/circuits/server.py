@@ -117,7 +117,7 @@ class Server(FunctionChoice):
         executor: Any = None,
     ) -> list[Any]:
         self._refuse_service()
-        device = take_device(self._function, keywords) or self._device
+        device = take_device(self._function, keywords)
         clear = self._function.clear_integers(keywords)
         flat = self._flattened(rows, keys)
         run = functools.partial(self._run_here, keys, clear, device=device)
