@@ -9,6 +9,7 @@ who makes each request. The keys, the tokens and a class's fields are all in one
     functions   from a request's body to the computation that it asks for
     jobs        runs computations, fairly among users
     monitoring  metrics and the log
+    javascript  restates a model's steps for the client in JavaScript
     routes      the HTTP interface
     serving     `serve`, which listens
     connection  one request from a client, with its retries

@@ -6,7 +6,7 @@ import importlib.metadata
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Depends, FastAPI, Header, Path, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -21,6 +21,7 @@ from lutsmith.circuits.state.database import Database
 from lutsmith.circuits.state.key_sets import PART_BYTES, KeySets, Upload
 from lutsmith.circuits.state.state import State
 from lutsmith.deploy.functions import Body, ServedFunction
+from lutsmith.deploy.javascript import for_javascript
 from lutsmith.deploy.jobs import Job, Jobs
 from lutsmith.deploy.keys import KeyStore
 from lutsmith.deploy.monitoring import Metrics, RequestLog
@@ -48,6 +49,9 @@ _Handle = Annotated[str, Path(max_length=64, description="Bytes 48 to 79 of the 
 _Function = Annotated[str | None, Query(description="Needed if the program has several.")]
 _ClearBytes = Annotated[
     int, Query(ge=0, description="The body starts with so many bytes of JSON: clear arguments.")
+]
+_Language = Annotated[
+    Literal["python", "javascript"], Query(description="That of the client of a model.")
 ]
 _AsJob = Annotated[bool, Query(description="Answer at once, with the name of a job.")]
 
@@ -142,9 +146,14 @@ class Routes:
             "keeps_keys": not self._database.is_temporary,
         }
 
-    async def client(self, user: _User) -> Response:
+    @functools.cached_property
+    def _javascript_half(self) -> bytes:
+        return for_javascript(self._half).serialize()
+
+    def client(self, user: _User, language: _Language = "python") -> Response:
         """The client's half of the program."""
-        return Response(self._half.serialize(), media_type=_BYTES)
+        file = self._javascript_half if language == "javascript" else self._half.serialize()
+        return Response(file, media_type=_BYTES)
 
     def public_key(self, user: _User) -> Response:
         """The public key of a service."""
