@@ -76,6 +76,16 @@ export function textControl(name, hint, properties = {}) {
 }
 
 /**
+ * For a text of several lines. A browser's spelling checker may send what it reads elsewhere.
+ * @param {string} name
+ * @returns {Control}
+ */
+export function documentControl(name) {
+  const area = element("textarea", { rows: 5, spellcheck: false });
+  return { node: labelled(name, area, "Any text"), read: () => area.value };
+}
+
+/**
  * @param {string} name
  * @param {[label: string, value: unknown][]} options
  * @returns {Control}
@@ -92,7 +102,7 @@ export function menuControl(name, options) {
  * @param {boolean} takesFile
  * @returns {Control}
  */
-export function largeControl(name, hint, takesFile) {
+export function largeControl(name, hint, takesFile, example = "[1, 2]") {
   const area = element("textarea", { rows: 3, spellcheck: false });
   const picker = element("input", { type: "file", accept: ".csv,.tsv,.json,.npy" });
   const node = labelled(name, area, `${hint}, as JSON`);
@@ -107,7 +117,7 @@ export function largeControl(name, hint, takesFile) {
       return parse(area.value);
     } catch {
       throw new ArgumentError(
-        `${name} must be JSON, such as [1, 2]${takesFile ? ", or a file" : ""}`,
+        `${name} must be JSON, such as ${example}${takesFile ? ", or a file" : ""}`,
       );
     }
   }

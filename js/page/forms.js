@@ -1,6 +1,13 @@
 // The form of one function: its controls, and what their values mean.
 import { Model } from "../src/index.js";
-import { controlFor, group, largeControl, menuControl, textControl } from "./controls.js";
+import {
+  controlFor,
+  documentControl,
+  group,
+  largeControl,
+  menuControl,
+  textControl,
+} from "./controls.js";
 import { valueText } from "./elements.js";
 
 /** @import { Client } from "../src/index.js" */
@@ -15,7 +22,10 @@ import { valueText } from "./elements.js";
 const MOST_FEATURES = 200;
 
 /** @param {import("../src/model/model.js").Feature} feature */
-function featureControl({ name, categories }) {
+function featureControl({ name, categories, kind }) {
+  if (kind === "text") return documentControl(name);
+  if (kind === "dictionary")
+    return largeControl(name, "An object of features", false, '{"city": "Oslo", "age": 54}');
   if (categories) {
     const known = categories.filter((own) => own !== null && !Number.isNaN(own));
     return menuControl(
@@ -33,10 +43,18 @@ function featureControl({ name, categories }) {
  */
 function modelForm(model) {
   const count = model.features.length;
-  const row =
-    count > MOST_FEATURES
+  const [first] = model.features;
+  const isDocument = count === 1 && first.kind && first.name === "0";
+  const title = model.features.some((own) => !own.kind && !own.categories)
+    ? "Features (an empty number is missing)"
+    : "Features";
+  const row = isDocument
+    ? group("Encrypted", [
+        featureControl({ ...first, name: first.kind === "text" ? "Text" : "Features" }),
+      ])
+    : count > MOST_FEATURES
       ? largeControl("Features", `A list of ${count}, or an object by their names`, false)
-      : group("Features (an empty one is missing)", model.features.map(featureControl));
+      : group(title, model.features.map(featureControl));
   return {
     nodes: [row.node],
     read: async () => ({ values: [model.encode(Object(await row.read()))], clear: {} }),

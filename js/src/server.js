@@ -94,7 +94,8 @@ export class RemoteServer {
 
   /** @param {import("./client.js").Keys} [keys] Earlier ones. */
   async downloadClient(keys) {
-    const client = Client.load(await this.#connection.request("GET", "client"), keys);
+    const query = { language: "javascript" };
+    const client = Client.load(await this.#connection.request("GET", "client", { query }), keys);
     return this.#name ? client.function(this.#name) : client;
   }
 

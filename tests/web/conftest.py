@@ -14,7 +14,7 @@ PRELUDE = """
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as ls from "lutsmith";
-const given = JSON.parse(process.argv[1]);
+const given = JSON.parse(fs.readFileSync(0, "utf8"));
 const marked = (_, x) => (typeof x === "bigint" ? `${x}n` : x);
 const show = (value) => console.log(JSON.stringify(value, marked));
 """
@@ -38,8 +38,9 @@ def node(installed):
     folder, program = installed
 
     def run(script, **given):
-        words = ["--input-type=module", "--eval", PRELUDE + script, json.dumps(given, default=str)]
-        done = subprocess.run([program, *words], cwd=folder, capture_output=True, text=True)
+        words = [program, "--input-type=module", "--eval", PRELUDE + script]
+        text = json.dumps(given, default=str)
+        done = subprocess.run(words, input=text, cwd=folder, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout or "null")
 

@@ -58,3 +58,16 @@ def patients(count=120):
     )
     risk = (rows["age"] - 50) / 20 + np.log(rows["dose"]) + (rows["ward"] == "north")
     return rows, np.array(["low", "mid", "high"])[np.digitize(risk, [-0.3, 1])]
+
+
+def reviews():
+    """Short texts, and a label for each."""
+    labelled = {
+        "007 is back": "<i>spy</i>",
+        "007, très long": "<i>spy</i>",
+        "a dull plot": "bad",
+        "dull and long": "bad",
+        "a fine plot": "good",
+        "fine is back": "good",
+    }
+    return list(labelled), list(labelled.values())

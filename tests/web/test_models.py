@@ -5,11 +5,13 @@ import json
 import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
-from programs import patients
+from programs import patients, reviews
+from servers import OWNERS_TOKEN, serving
 from sklearn import preprocessing as steps
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
@@ -88,11 +90,22 @@ def test_it_agrees_with_python(node, tmp_path, name):
     assert wards == ["007", "north", "south"]
 
 
-def test_a_step_that_only_python_has_is_named(node, tmp_path):
-    model = after(Ridge(), steps.QuantileTransformer(n_quantiles=9)).fit(ROWS, ROWS["age"])
-    ml.compile(model, ROWS).server.save(tmp_path / "program")
+def test_a_served_model_of_documents_predicts_as_in_python(node, tmp_path):
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(*reviews())
+    private = ml.compile(model, reviews()[0], bits=4)
+    private.server.save(tmp_path / "program")
     script = """
-        const client = ls.Client.load(fs.readFileSync(given.path));
-        assert.throws(() => new ls.Model(client), /only the Python client .* rank/);
+        const unserved = ls.Client.load(fs.readFileSync(given.path));
+        assert.throws(() => new ls.Model(unserved), /count_words.*downloadClient/);
+        const server = await ls.connect(given.url, { token: given.token });
+        const client = ls.Client.load((await server.downloadClient()).program.file);
+        assert.equal(client.program.identity, unserved.program.identity);
+        await client.keygen();
+        const [model, { evaluationKeys }] = [new ls.Model(client), client];
+        show(model.decrypt(await server.run(model.encrypt(given.text), { evaluationKeys })));
     """
-    node(script, path=tmp_path / "program")
+    text = "A DULL plot, and très long"
+    with serving(tmp_path / "program") as url:
+        found = node(script, path=tmp_path / "program", url=url, token=OWNERS_TOKEN, text=text)
+    assert found["value"] == private.predict([text])[0]
+    assert found["probabilities"] == pytest.approx(private.predict_proba([text])[0])

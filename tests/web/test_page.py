@@ -4,11 +4,13 @@ import re
 from urllib.parse import urlsplit
 
 import httpx
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from programs import Votes, echo, patients
+from programs import Votes, echo, patients, reviews
 from servers import OWNERS_TOKEN, command, serving
 from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -148,6 +150,19 @@ def test_a_model_takes_raw_features_by_name(visit, tmp_path):
         expect(page.get_by_label("<i>level</i>")).to_be_visible()
         answer = run(page, age=row["age"].item(), dose=row["dose"].item())
     assert answer.splitlines()[0] == model.predict(row)[0]
+
+
+def test_a_text_feature_stays_text(visit, tmp_path):
+    texts, labels = reviews()
+    rows = pd.DataFrame({"review": texts, "stars": 3.0})
+    columns = make_column_transformer((CountVectorizer(), "review"), remainder="passthrough")
+    model = make_pipeline(columns, DecisionTreeClassifier(random_state=0)).fit(rows, labels)
+    ml.compile(model, rows, bits=2).server.save(tmp_path / "program")
+    with serving(tmp_path / "program") as url:
+        page = visit(url)
+        for review in ["007", "", "<b>DULL</b>\nplot"]:
+            answer = run(page, review=review, stars=3)
+            assert answer.splitlines()[0] == model.predict(rows[:1].assign(review=review))[0]
 
 
 def test_only_the_named_origins_may_call(withdraw_file):

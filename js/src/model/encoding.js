@@ -1,5 +1,6 @@
 // Turns features into the integers that a circuit takes.
 import { ArgumentError } from "../errors.js";
+import { nearest } from "./functions.js";
 import {
   changed,
   dense,
@@ -13,9 +14,6 @@ import {
 } from "./row.js";
 
 /** @import { Cell, Row, Steps } from "./row.js" */
-
-/** To the nearest integer, and from a half to the even one. */
-const nearest = (/** @type {number} */ x) => x + 1.5 * 2 ** 52 - 1.5 * 2 ** 52;
 
 /**
  * @param {Row} row

@@ -1,13 +1,29 @@
 // Turns a model's scores into its answers, as lutsmith.ml.models.heads does.
+import { interpolated, sigmoid } from "./functions.js";
+import { againstTheRest, coupled, standings } from "./pairs.js";
 import { sum } from "./row.js";
 
 /**
  * @typedef {object} Head
- * @property {"TwoPartHead" | "PairsHead"} [kind]
+ * @property {"TwoPartHead" | "PairsHead" | "CalibratedHead"} [kind]
  * @property {string | null} link
  * @property {[unknown[], string] | null} classes The labels, and NumPy's type of them.
  * @property {number[]} shape
  * @property {boolean} [breaks_ties]
+ * @property {boolean} [shows_pairs]
+ * @property {[slope: number, offset: number][]} [sigmoids]
+ * @property {Fold[]} [folds]
+ */
+
+/**
+ * One classifier of a `CalibratedClassifierCV`, with its curves.
+ * @typedef {object} Fold
+ * @property {Head} head
+ * @property {number} width
+ * @property {boolean} reads_decisions
+ * @property {"sigmoid" | "isotonic" | "temperature"} method
+ * @property {any[][]} curves
+ * @property {number[]} columns
  */
 
 /**
@@ -16,9 +32,10 @@ import { sum } from "./row.js";
  * @property {number[]} [probabilities] One for each of `Model.classes`, if the model has them.
  */
 
-export const KNOWN_HEADS = [undefined, "TwoPartHead", "PairsHead"];
+export const KNOWN_HEADS = [undefined, "TwoPartHead", "PairsHead", "CalibratedHead"];
+/** What scikit-learn's temperature scaling adds before it takes a logarithm. */
+const LEAST_PROBABILITY = 1e-12;
 
-const sigmoid = (/** @type {number} */ x) => 1 / (1 + Math.exp(-x));
 const bothClasses = (/** @type {number} */ second) => [1 - second, second];
 
 /** @param {number[]} weights */
@@ -60,20 +77,73 @@ function winner(scores) {
 }
 
 /**
- * @param {number[]} scores One for each pair of classes. A positive one votes for the first.
- * @param {number} count
- * @param {boolean | undefined} breaksTies
+ * A score for each class.
+ * @param {number[]} scores
  */
-function standings(scores, count, breaksTies) {
-  const [votes, margins] = [Array(count).fill(0), Array(count).fill(0)];
-  for (let first = 0, pair = 0; first < count; ++first)
-    for (let second = first + 1; second < count; ++second, ++pair) {
-      ++votes[scores[pair] > 0 ? first : second];
-      margins[first] += scores[pair];
-      margins[second] -= scores[pair];
-    }
-  const most = Math.max(...votes);
-  return breaksTies ? margins.map((margin, i) => (votes[i] === most ? margin : -Infinity)) : votes;
+const withRival = (scores) => (scores.length === 1 ? [-scores[0], scores[0]] : scores);
+
+/** @param {Head} head */
+const classCount = (head) => head.classes?.[0].length ?? 0;
+
+/**
+ * Of two parts, the first gives the label and the second all else.
+ * @param {Head} head
+ */
+function firstPartWidth(head) {
+  if (head.kind !== "TwoPartHead") return 0;
+  return classCount(head) === 2 ? 1 : classCount(head);
+}
+
+/**
+ * What `decision_function` gives.
+ * @param {Head} head
+ * @param {number[]} scores
+ * @returns {number[]}
+ */
+function decisionsOf(head, scores) {
+  const count = classCount(head);
+  if (head.kind === "PairsHead" && count > 2 && !head.shows_pairs)
+    return againstTheRest(scores, count);
+  return scores.slice(firstPartWidth(head));
+}
+
+/**
+ * @param {Fold} fold
+ * @param {number[]} scores
+ * @param {number} count Of all classes. The fold may have lacked a rare one.
+ */
+function calibrated({ head, reads_decisions, method, curves, columns }, scores, count) {
+  const responses = (reads_decisions ? decisionsOf : probabilitiesOf)(head, scores) ?? [];
+  if (method === "temperature") {
+    const logits = responses.map((x) => (reads_decisions ? x : Math.log(x + LEAST_PROBABILITY)));
+    return LINKS.softmax(withRival(logits).map((logit) => curves[0][0] * logit));
+  }
+  const own = responses.slice(-curves.length).map((x, i) => {
+    const [a, b] = curves[i];
+    return method === "isotonic" ? interpolated(x, a, b) : sigmoid(-(a * x + b));
+  });
+  if (count === 2) return bothClasses(own[0]);
+  return shares(Array.from({ length: count }, (_, i) => own[columns.indexOf(i)] ?? 0));
+}
+
+/**
+ * @param {Head} head
+ * @param {number[]} scores
+ * @returns {number[] | undefined}
+ */
+function probabilitiesOf(head, scores) {
+  const [{ link, folds, sigmoids }, count] = [head, classCount(head)];
+  if (folds) {
+    const rest = [...scores];
+    const chances = folds.map((fold) => calibrated(fold, rest.splice(0, fold.width), count));
+    return chances[0].map((_, i) => sum(chances.map((own) => own[i])) / folds.length);
+  }
+  if (sigmoids?.length) {
+    const leads = count === 2 ? [-scores[0]] : scores;
+    const chances = sigmoids.map(([slope, offset], i) => sigmoid(-(slope * leads[i] + offset)));
+    return coupled(chances, count);
+  }
+  return link && !sigmoids ? LINKS[link](decisionsOf(head, scores)) : undefined;
 }
 
 /**
@@ -81,18 +151,16 @@ function standings(scores, count, breaksTies) {
  * @param {number[]} scores
  * @returns {Prediction}
  */
-export function predict({ kind, link, classes, shape, breaks_ties }, scores) {
-  if (!classes) {
-    const outputs = LINKS[link ?? "identity"](scores);
-    return { value: shape.length ? outputs : outputs[0] };
+export function predict(head, scores) {
+  if (!head.classes) {
+    const outputs = LINKS[head.link ?? "identity"](scores);
+    return { value: head.shape.length ? outputs : outputs[0] };
   }
-  const [labels] = classes;
-  if (kind === "PairsHead") {
-    const order = labels.length > 2 ? standings(scores, labels.length, breaks_ties) : scores;
-    return { value: labels[winner(order)] };
-  }
-  // Of two parts, the first gives the label and the second the probabilities.
-  const cut = kind ? (labels.length === 2 ? 1 : labels.length) : 0;
-  const value = labels[winner(cut ? scores.slice(0, cut) : scores)];
-  return link ? { value, probabilities: LINKS[link](scores.slice(cut)) } : { value };
+  const [[labels], probabilities] = [head.classes, probabilitiesOf(head, scores)];
+  let order = scores.slice(0, firstPartWidth(head) || undefined);
+  if (head.kind === "CalibratedHead") order = probabilities ?? [];
+  if (head.kind === "PairsHead" && labels.length > 2)
+    order = standings(scores, labels.length, head.breaks_ties);
+  const value = labels[winner(order)];
+  return probabilities ? { value, probabilities } : { value };
 }

@@ -1,4 +1,5 @@
 // What the transformers of a pipeline do.
+import { interpolated, normalQuantile } from "./functions.js";
 import {
   changed,
   commonType,
@@ -26,6 +27,8 @@ const FUNCTIONS = {
   sqrt: Math.sqrt,
 };
 const EPSILON = { float32: 2 ** -23, float64: 2 ** -52 };
+/** A `QuantileTransformer` keeps a normal output's rank this far from 0 and 1. */
+const LEAST_RANK = 1e-7;
 
 /**
  * @param {Row} row
@@ -72,6 +75,18 @@ function boxCox(logarithm, exponent) {
   return Math.abs(exponent) < EPSILON.float64
     ? logarithm
     : Math.expm1(exponent * logarithm) / exponent;
+}
+
+/**
+ * Equal quantiles give the middle of their ranks.
+ * @param {number} x
+ * @param {number[]} quantiles
+ * @param {number[]} references Their ranks.
+ */
+function rankOf(x, quantiles, references) {
+  const mirrored = (/** @type {number[]} */ numbers) => numbers.map((own) => -own).reverse();
+  const highest = interpolated(x, quantiles, references);
+  return 0.5 * (highest - interpolated(-x, mirrored(quantiles), mirrored(references)));
 }
 
 /** @type {Steps} */
@@ -121,21 +136,22 @@ export const preprocessing = {
     return { ...row, cells };
   },
 
-  normalise(row, { order }) {
+  normalise(row, { order, least = 10 * EPSILON[floatType(row)] }) {
+    const type = floatType(row);
     const sizes = row.cells.map((cell) => Math.abs(numberIn(cell)));
     const exact =
       order === 1
         ? sum(sizes)
         : order === 2
-          ? Math.sqrt(sum(sizes.map((x) => x * x)))
-          : Math.max(...sizes);
-    const norm = row.isSparse ? exact : rounded(exact, floatType(row));
-    const isTiny = norm === 0 || (!row.isSparse && norm < 10 * EPSILON[floatType(row)]);
+          ? Math.sqrt(sum(sizes.map((x) => rounded(x * x, type))))
+          : sizes.reduce((a, b) => Math.max(a, b));
+    const norm = row.isSparse ? exact : rounded(exact, type);
+    const isTiny = norm === 0 || (!row.isSparse && norm < least);
     return changed(row, (cell) => numberIn(cell) / (isTiny ? 1 : norm));
   },
 
   fill: (row, { marker, values }) =>
-    changed(row, (cell, i) => (isMarked(cell, marker) ? values[i] : cell.value)),
+    changed(row, (cell, i) => (isMarked(cell, marker) ? values[i % values.length] : cell.value)),
 
   flag(row, { marker }) {
     const flags = changed(row, (cell) => Number(isMarked(cell, marker)), "bool");
@@ -164,6 +180,22 @@ export const preprocessing = {
       const number = finiteIn(cell);
       return edges[i].filter((edge) => edge <= number).length;
     }),
+
+  rank(row, { quantiles, references, distribution, takes_negative_entries }) {
+    const type = floatType(row);
+    return changed(row, (cell, i) => {
+      if (Number.isNaN(cell.value)) return Number.NaN;
+      const x = finiteIn(cell);
+      if (x < 0 && row.isSparse && !takes_negative_entries)
+        refuse(cell, `is ${x}, which this QuantileTransformer does not take`);
+      const own = quantiles.map((/** @type {number[]} */ line) => line[i]);
+      const [low, high, rank] = [own[0], own.at(-1), rounded(rankOf(x, own, references), type)];
+      if (distribution === "uniform") return x === low ? 0 : x === high ? 1 : rank;
+      const [margin, least] = [rounded(LEAST_RANK, type), LEAST_RANK - EPSILON.float64];
+      const [isLow, isHigh] = [rounded(x - margin, type) < low, rounded(x + margin, type) > high];
+      return normalQuantile(Math.min(Math.max(isLow ? 0 : isHigh ? 1 : rank, least), 1 - least));
+    });
+  },
 
   power: (row, { method, exponents }) =>
     changed(dense(row), (cell, i) => {
