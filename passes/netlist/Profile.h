@@ -26,6 +26,9 @@ enum class Setting {
   InterleavedPrecision,
   /// A Carry: how carries are propagated where no site asked for it.
   Carry,
+  /// A peel takes its sign as a digit too, from words of up to this many bits.
+  /// That saves rotations, but amplifies their noise more.
+  SignPeelingBits,
   /// A comparison joins digits, up to this many bits.
   ComparisonBits,
   /// Of the index of a table of products.
@@ -46,9 +49,9 @@ enum class Setting {
   /// Lookups of at most this precision get a shorter key of their own, unless
   /// they refresh a result.
   NarrowPrecision,
-  /// In place of those: the lookups whose noise is amplified most, and those
-  /// within 2^this of them, get a quieter key of their own.
-  QuietWindowLog,
+  /// In place of those, lookups whose noise is amplified get quieter keys. They
+  /// are sorted as if it were 2^this times greater still; with 0, not at all.
+  QuietMarginLog,
   /// The small keys of all other lookups, of circuit bootstraps, and of the
   /// rotations that sanitise.
   LookupKey,

@@ -30,6 +30,9 @@ constexpr Effort descentBudget{1'200'000};
 constexpr Effort spareBudget{700'000};
 /// Once there is a plan, the search ends here, after about three seconds.
 constexpr Effort effortLimit{1'900'000};
+/// But a descent that gains this much goes on for `patience`, up to a limit.
+constexpr model::Duration worthwhileGain = std::chrono::milliseconds(50);
+constexpr Effort patience{600'000}, extendedLimit{3'000'000};
 /// What a trial costs however small it is.
 constexpr Effort effortPerTrial{400};
 /// Fitting one small key takes as long as emitting so many nodes.
@@ -173,13 +176,24 @@ private:
     return best;
   }
 
+  /// Whether the newest plan is so much faster than all before it that looking
+  /// further is likely to pay.
+  bool earnsMoreEffort(Score newest) const {
+    return llvm::all_of(llvm::drop_end(found), [&](const Trial &earlier) {
+      return earlier.score.time.wall - worthwhileGain > newest.time.wall;
+    });
+  }
+
   void descend(Trial trial, Effort budget) {
     bool improved = true;
     auto moveTo = [&](Plan plan) {
       Score score = effort < budget ? attempt(plan, trial.score) : Score();
-      if (score < trial.score)
-        std::tie(trial, improved) =
-            std::pair(Trial{std::move(plan), score}, true);
+      if (score >= trial.score)
+        return;
+      if (earnsMoreEffort(score))
+        budget = std::max(budget, std::min(effort + patience, extendedLimit));
+      trial = {std::move(plan), score};
+      improved = true;
     };
     auto changeFamilies = [&](size_t most = SIZE_MAX) {
       for (auto all = neededFamilies(trial.plan);

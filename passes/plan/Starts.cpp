@@ -51,6 +51,8 @@ std::vector<unsigned> valuesToTry(Setting setting,
            : !allowed.empty() ? allowed
                               : Values{unsigned(Carry::Tables)};
   }
+  case Setting::SignPeelingBits:
+    return {9, 13, unlimited};
   case Setting::ComparisonBits:
     return {0, 2, 3, 4};
   case Setting::ProductBits:
@@ -68,10 +70,11 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return existing ? Values{0, 1, 2, 3} : Values{0, 1};
   case Setting::NarrowPrecision:
     return existing ? Values{0} : Values{0, 2, 3, 4, 5, 6};
-  case Setting::QuietWindowLog:
-    return existing ? Values{0} : Values{0, 4, 8, 14};
-    // Key 0 is the usual one, 1 that of narrow or quiet lookups, and 2 has no
-    // other use.
+  case Setting::QuietMarginLog:
+    return !existing && limits.pins.admit(boundary, 3) ? Values{0, 1, 3, 5, 8}
+                                                       : Values{0};
+    // Key 0 is the usual one, 1 that of narrow or quiet lookups, and 2 that of
+    // middling ones.
   case Setting::LookupKey:
     return keysAmong({0});
   case Setting::SelectorKey:
@@ -134,6 +137,7 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
          {Setting::InterleavedPrecision,
           start.factorLog ? start.lookupBits + 1 : 0},
          {Setting::Carry, unsigned(start.carry)},
+         {Setting::SignPeelingBits, unlimited},
          {Setting::ComparisonBits,
           start.factorLog && start.headroom == 3 ? 4 : 0},
          {Setting::ProductBits, 14},
@@ -149,6 +153,7 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
                                                      : 1},
          // A sanitised digit is too noisy to be an argument as it is.
          {Setting::RefreshPorts, sanitizes},
+         {Setting::QuietMarginLog, 3},
          {Setting::SelectorKey, 2},
          {Setting::SanitizerKey, 2}}));
   // Quiet results make quiet arguments, whose bits can be packed and summed.

@@ -4,6 +4,7 @@
 // are grouped by input, and offered to the rotation methods in turn.
 #include "passes/pricing/Layout.h"
 
+#include "passes/pricing/QuietKeys.h"
 #include "passes/strategies/Strategy.h"
 #include "runtime/ops/Map.h"
 
@@ -11,8 +12,8 @@
 
 namespace lutsmith::plan {
 
-/// See Setting::NarrowPrecision and Setting::QuietWindowLog.
-static constexpr unsigned secondKey = 1;
+/// See Setting::NarrowPrecision.
+static constexpr unsigned narrowKey = 1;
 /// Leaves a phase a few bits below its message.
 static constexpr int maxPrecision = 56;
 /// Fewer ciphertexts are expanded and summed in a millisecond or two.
@@ -34,8 +35,8 @@ Layout::Layout(Netlist given, const Profile &profile, bool keepsKeys)
   findRefreshedResults();
   findPackedArguments();
   fuseRoughShifts();
-  findQuietLookups();
   shareRotations();
+  quietKeys = findQuietKeys(*this, profile);
   shareEncryptedLookups();
   numberKeys(keepsKeys);
 }
@@ -188,47 +189,6 @@ void Layout::fuseRoughShifts() {
   }
 }
 
-/// A wide sum amplifies the noise of its terms, so the rotations that feed one
-/// need many levels, which all the others would pay for under the same key.
-void Layout::findQuietLookups() {
-  // A gadget of two levels serves all coarser results.
-  constexpr unsigned finestUsual = 10;
-  auto isFine = [&](NodeId id) {
-    return precisions[id] > finestUsual && (*this)[id].as<Lookup>();
-  };
-  if (llvm::none_of(llvm::seq<NodeId>(precisions.size()), isFine) ||
-      !profile[Setting::QuietWindowLog])
-    return;
-  // A node's variance, times this, must stay under a bound that is the same for
-  // all.
-  std::vector<double> amplification(precisions.size());
-  double most = 0;
-  for (NodeId id = precisions.size(); id-- > 0;) {
-    const Node &node = (*this)[id];
-    if (!precisions[id] || node.plain)
-      continue;
-    double own = amplification[id] =
-        std::max(amplification[id], std::ldexp(1, 2 * precisions[id]));
-    auto raise = [&](NodeId operand, double gain) {
-      amplification[operand] = std::max(amplification[operand], gain * own);
-    };
-    if (auto *sum = node.as<Sum>())
-      for (Term term : sum->input.terms)
-        raise(term.node,
-              std::pow(factor(term, precisions[id] + sum->dropped), 2));
-    else if (auto *map = node.as<Map>())
-      for (NodeId operand : map->operands)
-        raise(operand, std::ldexp(map->matrix ? map->matrix->squaredNorm : 1,
-                                  2 * (precisions[operand] - precisions[id])));
-    else if (node.as<Lookup>())
-      most = std::max(most, own);
-  }
-  double least = std::ldexp(most, -int(profile[Setting::QuietWindowLog]));
-  for (auto [id, node] : llvm::enumerate(netlist.nodes))
-    if (node.as<Lookup>() && amplification[id] >= least)
-      quietLookups.insert(id);
-}
-
 void Layout::shareRotations() {
   using Key =
       std::tuple<NodeId, int64_t, int64_t, unsigned, const void *, NodeId>;
@@ -303,8 +263,8 @@ void Layout::shareEncryptedLookups() {
 }
 
 unsigned Layout::keyForLookup(unsigned precision) const {
-  return quietLookups.empty() && precision <= profile[Setting::NarrowPrecision]
-             ? secondKey
+  return quietKeys.empty() && precision <= profile[Setting::NarrowPrecision]
+             ? narrowKey
              : profile[Setting::LookupKey];
 }
 
@@ -328,14 +288,13 @@ void Layout::numberKeys(bool keepsKeys) {
 ops::RotationKind Layout::kindOf(const Rotation &rotation) const {
   unsigned methods = rotation.lookup().methods;
   bool sanitizes = rotation.lookup().guard == Guard::Sanitizes;
-  auto makesAnyOf = [&](const llvm::DenseSet<NodeId> &nodes) {
-    return llvm::any_of(rotation.outputs, [&](const auto &output) {
-      return nodes.contains(output.use.node);
-    });
-  };
+  auto quiet = quietKeys.find(rotation.outputs[0].use.node);
+  bool makesResult = llvm::any_of(rotation.outputs, [&](const auto &output) {
+    return refreshedResults.contains(output.use.node);
+  });
   unsigned key = sanitizes                  ? profile[Setting::SanitizerKey]
-                 : makesAnyOf(quietLookups) ? secondKey
-                 : makesAnyOf(refreshedResults)
+                 : quiet != quietKeys.end() ? quiet->second
+                 : makesResult
                      ? profile[Setting::LookupKey]
                      : keyForLookup(rotation.precision + rotation.slotsLog);
   ops::RotationKind kind{keyNumbers[key], rotation.boxPrecision(),

@@ -58,7 +58,6 @@ private:
   void findRefreshedResults();
   void findPackedArguments();
   void fuseRoughShifts();
-  void findQuietLookups();
   void shareRotations();
   void shareEncryptedLookups();
   void numberKeys(bool keepsKeys);
@@ -67,7 +66,8 @@ private:
 
   const Profile &profile;
   llvm::DenseSet<NodeId> refreshedResults;
-  llvm::DenseSet<NodeId> quietLookups;
+  /// See findQuietKeys.
+  llvm::DenseMap<NodeId, unsigned> quietKeys;
   llvm::DenseSet<SiteId> packedArguments;
   /// How many times each limb of an argument is read.
   llvm::DenseMap<NodeId, unsigned> inputReads;

@@ -38,6 +38,7 @@ namespace lutsmith::plan {
   X(rankedForest)                                                              \
   X(cmuxSelect)                                                                \
   X(cmuxDivision)                                                              \
+  X(radixDivision)                                                             \
   X(fusedAutomaton)                                                            \
   X(bitHeap)                                                                   \
   X(hybridLut)                                                                 \

@@ -97,8 +97,7 @@ private:
   unsigned columnWidth() const { return columnBits - position() % columnBits; }
 
   /// As few peels as can be reach the next cut, and they are equally wide.
-  unsigned bitsToPeel() const {
-    unsigned most = builder.lookupBits() + 1;
+  unsigned bitsToPeel(unsigned most) const {
     uint64_t ahead = position() + 1 < 64 ? cuts >> (position() + 1) : 0;
     if (!ahead)
       return most;
@@ -110,19 +109,26 @@ private:
   }
 
   /// A limb too wide for a lookup gives up its low bits instead: a sign finds
-  /// the top one of them, and the others are then a padded digit.
+  /// the top one of them, and the others are then a padded digit. To take the
+  /// sign off too, it must be encrypted as finely as the limb. If it is left
+  /// for the next peel, any key can find it.
   bool peelAccumulator() {
     auto column = llvm::make_range(
         pending.begin(), pending.lower_bound(position() + columnWidth()));
-    if (llvm::all_of(column, [&](const auto &limb) {
-          return limb.second.size() <= builder.capacity();
-        }))
+    int64_t widest = 0;
+    for (const auto &[shift, wire] : column)
+      widest = std::max(widest, wire.size());
+    if (widest <= builder.capacity())
       return false;
     resolvePrefix();
 
-    unsigned bits = bitsToPeel() - 1;
-    Wire sum = constantDigit(bits + 1);
-    while (!pending.empty() && pending.begin()->first <= position() + bits) {
+    bool takesSign =
+        ceilLog2(widest) <= builder.profile[Setting::SignPeelingBits];
+    unsigned peeled = bitsToPeel(builder.lookupBits() + takesSign);
+    takesSign |= peeled == 1;
+    unsigned bits = peeled - takesSign;
+    Wire sum = constantDigit(peeled);
+    while (!pending.empty() && pending.begin()->first < position() + peeled) {
       auto limb = pending.extract(pending.begin());
       sum = builder.compact(sum + (limb.mapped() << (limb.key() - position())));
     }
@@ -132,14 +138,15 @@ private:
                                [&](int64_t x) { return x >> bits; });
     if (bits == 0)
       sign = builder.widen(sign, maxWordBits);
-    sum = sum - (sign << bits);
+    Wire padded = sum - (sign << bits);
     Wire low = bits == 0 ? Wire()
-                         : builder.refresh(builder.residue(sum, bits + 1)
+                         : builder.refresh(builder.residue(padded, bits + 1)
                                                .within(Interval::ofBits(bits)));
-    Wire rest = builder.divide(sum - low, bits + 1);
+    Wire rest = builder.divide((takesSign ? padded : sum) - low, peeled);
     if (bits)
       finishDigit(low, bits);
-    finishDigit(sign, 1);
+    if (takesSign)
+      finishDigit(sign, 1);
     postpone(rest, position());
     return true;
   }

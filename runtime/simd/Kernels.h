@@ -66,6 +66,12 @@ struct Halving {
   void *context = nullptr;
 };
 
+/// The rows of a matrix that a product's shape leaves out, as if their digits
+/// were zeros.
+struct SkippedRows {
+  uint32_t before = 0, after = 0;
+};
+
 /// out = base + matrix · digits(X^shift · source - subtrahend), modulo X^N + 1.
 /// `out` may be any of the operands.
 template <class Word> struct Product {
@@ -88,6 +94,8 @@ template <class Word> struct Product {
   Block block = {};
   /// If it can meet, another thread takes half of the work.
   Halving halving = {};
+  /// Not with a group or a block.
+  SkippedRows skipped = {};
 };
 
 /// About as many rows of a key switch as fit the first-level cache.

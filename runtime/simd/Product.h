@@ -44,6 +44,7 @@ template <class Isa> struct LeafProduct {
   Complex<Isa> *factors;
   Group group;
   Block block;
+  SkippedRows skipped;
 
   void operator()(size_t first, size_t count) const {
     if (block.bits)
@@ -59,8 +60,9 @@ template <class Isa> struct LeafProduct {
   [[gnu::noinline]] void multiplyPlain(size_t first, size_t count) const {
     constexpr int lanes = Isa::lanes;
     Walk<Isa> local = walk;
+    size_t stride = (skipped.before + local.rows + skipped.after) * lanes;
     const Complex<Isa> *entry =
-        matrix + first * local.columns * local.rows * lanes;
+        matrix + first * local.columns * stride + skipped.before * lanes;
     for (size_t leaf = first; leaf < first + count; ++leaf) {
       Leaf<Isa> butterflies(local.roots, leaf);
       for (size_t row = 0; row < local.rows; ++row) {
@@ -71,7 +73,7 @@ template <class Isa> struct LeafProduct {
       for (size_t column = 0; column < local.columns; ++column) {
         Complex<Isa> sums[lanes];
         sumProducts(sums, entry, local.rows, local.prefetcher);
-        entry += local.rows * lanes;
+        entry += stride;
         butterflies.backward(local.spectrum(column) + leaf * lanes, sums);
         local.prefetcher.template advance<2 * lanes>();
       }
@@ -246,9 +248,10 @@ void multiply(const Roots &roots, const Product<Word> &product,
       });
   }
 
-  LeafProduct<Isa> visit{walk,
-                         reinterpret_cast<const Complex<Isa> *>(product.matrix),
-                         factors, product.group, product.block};
+  LeafProduct<Isa> visit{
+      walk,          reinterpret_cast<const Complex<Isa> *>(product.matrix),
+      factors,       product.group,
+      product.block, product.skipped};
   if (product.halving.meet)
     descendWithPartner(walk, visit, product.halving);
   else

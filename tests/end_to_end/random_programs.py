@@ -46,6 +46,7 @@ OCCASIONS = {
     "mvb": (("lookup",), 4),
     "parallel-prefix": (CARRIES, 70),
     "quarter-square": (("multiply",), 4),
+    "radix-division": (("divide",), 14),
     "reciprocal": (("divide_by_constant",), 24),
     "ring-key-switch": ((*TABLES, *CARRIES), 6),
     "ripple-carry": (CARRIES, 40),

@@ -78,6 +78,7 @@ CASES = {
     "logic-cuts": operation(lambda a, b: a & b ^ a >> 1 & b >> 2 ^ (a | b >> 1), 5, 5),
     "cmux-select": operation(lambda a, b: (max(a, b), a if b & 1 else -b), 5, 5),
     "cmux-division": operation(lambda a, b: divmod(a, b) if b else (0, 0), 5, 4),
+    "radix-division": operation(lambda a, b: divmod(a, b) if b else (0, 0), 6, 4),
     "fused-automaton": operation(lambda a, b: ((a ^ b >> 1) + b < a, min(a + 3, b)), 5, 5),
     "bit-heap": operation(lambda a, b: ((a ^ b) + (a & b >> 1) + 9 * a + b + 77) % 2**12, 12, 12),
     "field-sum": operation(count_ones, 8),

@@ -40,16 +40,10 @@ int64_t power(int64_t base, int64_t exponent) {
 
 /// The same for all rotations of a polynomial, its negative among them.
 int64_t upToRotation(int64_t fingerprint) {
-  return power(fingerprint, 2 * model::maxPolynomialSize);
+  for (uint32_t order = 2 * model::maxPolynomialSize; order > 1; order /= 2)
+    fingerprint = times(fingerprint, fingerprint);
+  return fingerprint;
 }
-
-/// A ciphertext, as the sum of two parts.
-struct Fingerprint {
-  /// The fingerprint of the leaves and the external products in it.
-  int64_t encrypted = 0;
-  /// The top halves of the phases, which wrap as a fingerprint would not.
-  std::vector<uint32_t> clear;
-};
 
 /// The fingerprints of leaves. A sum's is the sum of its terms', so that a CMux
 /// of x and x + d is seen to gain the same noise as one of y and y + d.
@@ -73,72 +67,104 @@ private:
   DenseMap<Value, int64_t> sums;
 };
 
-class Fingerprinter {
+/// What depends only on a network's diagram, which many networks may share.
+class DiagramFingerprints {
 public:
-  Fingerprinter(NetworkOp op, const LeafFingerprints &leaves)
-      : op(op), slots(op.getSlots()), precision(op.getPrecision()),
-        values(op.getValues()) {
+  static auto identityOf(NetworkOp op) {
+    return std::tuple(Attribute(op.getCmuxesAttr()),
+                      Attribute(op.getValuesAttr()), op.getLeaves().size(),
+                      op.getSlots(), op.getPrecision());
+  }
+
+  explicit DiagramFingerprints(NetworkOp op) : op(op) {
     int64_t root = power(generator, (prime - 1) / (2 * slots));
     while (roots.size() < 2 * slots)
       roots.push_back(times(roots.back(), root));
-    for (Value leaf : op.getLeaves())
-      nodes.push_back({leaves.of(leaf)});
-    readers.resize(nodes.size() + op.getCmuxCount());
     for (const Cmux &cmux : cmuxesOf(op))
       for (const Edge &edge : {cmux.if_false(), cmux.if_true()})
         ++readers[edge.node() + 1];
+    for (const Cmux &cmux : cmuxesOf(op)) {
+      Phases base = follow(cmux.if_false()), other = follow(cmux.if_true());
+      __int128 sum = 0;
+      for (uint32_t i = 0; i < slots; ++i)
+        sum += __int128(int32_t(other[i] - base[i])) * roots[i];
+      clearDifferences.push_back(reduce(sum));
+      nodes.push_back(std::move(base));
+    }
+    nodes.clear();
   }
 
-  /// Takes the CMuxes in order. Those that may gain equal noise get equal keys.
-  size_t keyOf(const Cmux &cmux) {
-    Value selector = op.getSelectors()[cmux.selector()];
-    Fingerprint base = follow(cmux.if_false()), other = follow(cmux.if_true());
-    __int128 sum = other.encrypted - base.encrypted;
-    for (uint32_t i = 0; i < slots; ++i)
-      sum += __int128(int32_t(other.clear[i] - base.clear[i])) * roots[i];
-    int64_t difference = reduce(sum), kind = upToRotation(difference);
-    size_t factor = llvm::hash_combine(selector, kind);
-    // Any selector rounds an encrypted difference alike. A clear one gains next
-    // to no noise, and counts only as part of a subdiagram that is repeated.
-    size_t key =
-        other.encrypted != base.encrypted
-            ? size_t(kind)
-            : size_t(llvm::hash_combine(factor, upToRotation(base.encrypted)));
-    base.encrypted = reduce(base.encrypted + times(difference, reduce(factor)));
-    nodes.push_back(std::move(base));
-    return key;
-  }
+  /// The fingerprint of each power of Y.
+  std::vector<int64_t> roots{1};
+  /// For each CMux, of the clear parts of its operands.
+  std::vector<int64_t> clearDifferences;
 
 private:
-  Fingerprint follow(const Edge &edge) {
-    Fingerprint &node = nodes[edge.node() + 1];
-    Fingerprint result{
-        times(node.encrypted, roots[edge.rotation() % (2 * slots)]),
-        std::vector<uint32_t>(slots)};
-    auto add = [&](uint32_t position, uint32_t phase) {
-      result.clear[position & (slots - 1)] += position & slots ? -phase : phase;
+  /// The top halves of the phases, which wrap as a fingerprint would not.
+  using Phases = std::vector<uint32_t>;
+
+  Phases follow(const Edge &edge) {
+    Phases result(slots);
+    // The terms are at most as many as the slots, so they wrap at most once.
+    auto add = [&](uint32_t position, auto terms, int shift) {
+      uint32_t sign = position & slots ? -1 : 1, start = position % slots;
+      size_t unwrapped = std::min<size_t>(terms.size(), slots - start);
+      for (size_t i = 0; i < unwrapped; ++i)
+        result[start + i] += sign * shifted(terms[i], shift);
+      for (size_t i = unwrapped; i < terms.size(); ++i)
+        result[i - unwrapped] -= sign * shifted(terms[i], shift);
     };
-    for (uint32_t position = edge.rotation(); uint32_t phase : node.clear)
-      add(position++, phase);
-    ArrayRef<int16_t> rest =
-        values.drop_front(std::min<size_t>(edge.begin(), values.size()));
-    for (uint32_t position = edge.position();
-         uint16_t value : rest.take_front(edge.length()))
-      add(position++, uint64_t{value} << (64 - precision) >> 32);
+    Phases &node = nodes[edge.node() + 1];
+    add(edge.rotation(), ArrayRef(node), 32);
+    ArrayRef<int16_t> values = op.getValues();
+    add(edge.position(),
+        values.drop_front(std::min<size_t>(edge.begin(), values.size()))
+            .take_front(std::min(edge.length(), slots)),
+        64 - op.getPrecision());
     if (--readers[edge.node() + 1] == 0)
-      node = Fingerprint();
+      node = Phases();
     return result;
   }
 
+  template <class Word> static uint32_t shifted(Word word, int shift) {
+    return uint64_t{std::make_unsigned_t<Word>(word)} << shift >> 32;
+  }
+
   NetworkOp op;
-  uint32_t slots, precision;
-  ArrayRef<int16_t> values;
-  /// The fingerprint of each power of Y.
-  std::vector<int64_t> roots{1};
+  uint32_t slots = op.getSlots();
   /// Of the node -1, the leaves and the CMuxes, in that order.
-  std::vector<Fingerprint> nodes{Fingerprint()};
-  std::vector<uint32_t> readers;
+  std::vector<Phases> nodes{op.getLeaves().size() + 1};
+  std::vector<uint32_t> readers =
+      std::vector<uint32_t>(nodes.size() + op.getCmuxCount());
 };
+
+/// For each CMux. Those that may gain equal noise get equal keys.
+std::vector<size_t> keysOf(NetworkOp op, const DiagramFingerprints &diagram,
+                           const LeafFingerprints &leaves) {
+  // Of the leaves and the external products in each node, from the node -1 on.
+  std::vector<int64_t> nodes{0};
+  for (Value leaf : op.getLeaves())
+    nodes.push_back(leaves.of(leaf));
+  auto follow = [&](const Edge &edge) {
+    return times(nodes[edge.node() + 1],
+                 diagram.roots[edge.rotation() % diagram.roots.size()]);
+  };
+  std::vector<size_t> keys;
+  for (auto [cmux, clear] : llvm::zip(cmuxesOf(op), diagram.clearDifferences)) {
+    Value selector = op.getSelectors()[cmux.selector()];
+    int64_t base = follow(cmux.if_false()), other = follow(cmux.if_true());
+    int64_t difference = reduce(other - base + clear);
+    int64_t kind = upToRotation(difference);
+    size_t factor = llvm::hash_combine(selector, kind);
+    // Any selector rounds an encrypted difference alike. A clear one gains next
+    // to no noise, and counts only as part of a subdiagram that is repeated.
+    keys.push_back(
+        other != base ? size_t(kind)
+                      : size_t(llvm::hash_combine(factor, upToRotation(base))));
+    nodes.push_back(reduce(base + times(difference, reduce(factor))));
+  }
+  return keys;
+}
 
 /// Whether its noise may be added to another's before a rotation removes it.
 bool mayMeetOtherNoise(Operation *op) {
@@ -170,6 +196,8 @@ DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
       onAnyTable.insert_range(op.getSelectors());
 
   LeafFingerprints leaves(function);
+  DenseMap<decltype(DiagramFingerprints::identityOf({})), DiagramFingerprints>
+      diagrams;
   DenseMap<Operation *, std::vector<size_t>> keys;
   // Null for a key that several networks have.
   DenseMap<uint64_t, Operation *> holders;
@@ -177,14 +205,16 @@ DenseMap<Operation *, uint32_t> overlapDepths(func::FuncOp function) {
     if (llvm::all_of(op.getSelectors(), std::mem_fn(&Value::hasOneUse)) ||
         !mayMeetOtherNoise(op))
       continue;
-    Fingerprinter fingerprinter(op, leaves);
-    for (const Cmux &cmux : cmuxesOf(op)) {
-      size_t key = fingerprinter.keyOf(cmux);
+    const DiagramFingerprints &diagram =
+        diagrams.try_emplace(DiagramFingerprints::identityOf(op), op)
+            .first->second;
+    keys[op] = keysOf(op, diagram, leaves);
+    for (auto [cmux, key] : llvm::zip(cmuxesOf(op), keys[op])) {
       if (Value selector = op.getSelectors()[cmux.selector()];
           onAnyTable.contains(selector))
         key = hash_value(selector);
       // The map reserves the largest keys.
-      keys[op].push_back(key /= 2);
+      key /= 2;
       if (Operation *&holder = holders.try_emplace(key, op).first->second;
           holder != op)
         holder = nullptr;

@@ -1,13 +1,9 @@
 // Division as on paper: a bit of the quotient at a time, or a digit at a time
 // by a small constant.
-#include "passes/strategies/Strategy.h"
+#include "passes/strategies/arithmetic/Division.h"
 
 namespace lutsmith::plan {
 namespace {
-
-struct Division {
-  EncodedRef quotient, remainder;
-};
 
 /// The remainder so far and the next digit fit one lookup.
 Division divideShort(const EncodedRef &a, int64_t divisor) {
@@ -91,9 +87,6 @@ Division divideInPlace(const EncodedRef &a, const EncodedRef &b) {
               {0, std::min(a->range.high, b->range.high - 1)}, a->lanes)};
 }
 
-/// For a >= 0 and b > 0.
-using Divide = Division (*)(const EncodedRef &a, const EncodedRef &b);
-
 Division divideUnsigned(const EncodedRef &a, const EncodedRef &b) {
   Builder &builder = a->builder;
   if (b->range.isPoint() && b->range.low * 2 <= builder.capacity())
@@ -116,54 +109,10 @@ Division divideUnsigned(const EncodedRef &a, const EncodedRef &b) {
           remainder};
 }
 
-/// For b > 0. If a < 0, then a // b = ~(~a // b) and a % b = b + ~(~a % b).
-Division divideByPositive(const EncodedRef &a, const EncodedRef &b,
-                          Divide divide) {
-  if (a->range.low >= 0)
-    return divide(a, b);
-  auto invert = [](const EncodedRef &x) { return affine(x, -1, -1); };
-  Wire negative = isNegative(a, usualCarry(a));
-  Range magnitude{0, std::max(a->range.high, -a->range.low - 1)};
-  auto [quotient, remainder] =
-      divide(select(negative, invert(a), a, magnitude), b);
-  return {select(negative, invert(quotient), quotient),
-          select(negative, add(b, invert(remainder)), remainder,
-                 Range{0, b->range.high - 1})};
-}
-
-/// For b != 0. If b < 0, then a // b = -a // -b and a % b = -(-a % -b).
-Division divideByNonzero(const EncodedRef &a, const EncodedRef &b,
-                         Divide divide) {
-  Wire negative = isNegative(b, usualCarry(a));
-  auto flip = [&](const EncodedRef &x) {
-    EncodedRef negated = affine(x, -1);
-    return negative.isConstant() ? negative.constant ? negated : x
-                                 : select(negative, negated, x);
-  };
-  EncodedRef positive = flip(b);
-  positive = narrow(positive, {std::max<Integer>(positive->range.low, 1),
-                               std::max<Integer>(positive->range.high, 1)});
-  auto [quotient, remainder] = divideByPositive(flip(a), positive, divide);
-  return {quotient, flip(remainder)};
-}
-
-struct LongDivision final : OpLowering {
-  explicit constexpr LongDivision(Divide divide) : divide(divide) {}
-  Divide divide;
-
-  bool appliesTo(const Site &site) const override {
-    return site.is(Operator::FloorDiv) || site.is(Operator::Mod);
-  }
-
-  EncodedRef emit(const Site &site, Operands x) const override {
-    const EncodedRef &a = x[0], &b = x[1];
-    EncodedRef zero = constantLike(a, 0);
-    Wire byZero = isEqual(b, zero)->whole();
-    auto [quotient, remainder] =
-        divideByNonzero(a, add(b, fromBit(a, byZero)), divide);
-    return site.is(Operator::FloorDiv)
-               ? select(byZero, zero, quotient, site.range)
-               : select(byZero, a, remainder, site.range);
+template <auto method> struct LongDivision final : DivisionLowering {
+  Division divide(const Site &, const EncodedRef &a,
+                  const EncodedRef &b) const override {
+    return method(a, b);
   }
 };
 
@@ -172,14 +121,14 @@ struct LongDivision final : OpLowering {
 extern const Strategy longDivisionStrategy{
     .name = "long-division",
     .needs = "a division",
-    .ops = &instance<LongDivision, divideUnsigned>,
+    .ops = &instance<LongDivision<divideUnsigned>>,
 };
 
 extern const Strategy cmuxDivisionStrategy{
     .name = "cmux-division",
     .needs = "a division",
     .traits = ReadsSelectors,
-    .ops = &instance<LongDivision, divideInPlace>,
+    .ops = &instance<LongDivision<divideInPlace>>,
 };
 
 } // namespace lutsmith::plan

@@ -9,8 +9,8 @@ namespace lutsmith::plan {
 /// With more, the CMuxes take seconds, and any other strategy is quicker.
 static constexpr size_t maxPartialSums = 1 << 17;
 
-SourceSelectors::SourceSelectors(const Formula &formula, Operands inputs) {
-  for (const EncodedRef &source : sourcesOf(formula, inputs)) {
+SourceSelectors::SourceSelectors(Operands sources) {
+  for (const EncodedRef &source : sources) {
     for (const SelectorDigit &digit : binarySelectors(*source)) {
       llvm::append_range(views, digit.selectors);
       coding.push_back(digit.selectors.size());
@@ -231,7 +231,8 @@ Machine MachineWriter::finish(Arc root) {
   return std::exchange(machine, {});
 }
 
-Machine MachineWriter::writeBits(const Heap &heap, unsigned wrapBits) {
+MachineWriter::Arc MachineWriter::emitBits(const Heap &heap,
+                                           unsigned wrapBits) {
   auto settle = [&](Integer &sum, const Integer &,
                     std::optional<unsigned> column) {
     if (wrapBits)
@@ -240,8 +241,7 @@ Machine MachineWriter::writeBits(const Heap &heap, unsigned wrapBits) {
     sum -= low;
     return std::variant<Integer, Arc>(low);
   };
-  return finish(
-      byCases(heap, [&](Heap known) { return addUp(known, 1, settle); }));
+  return byCases(heap, [&](Heap known) { return addUp(known, 1, settle); });
 }
 
 Machine MachineWriter::writeWeights(Heap heap) {

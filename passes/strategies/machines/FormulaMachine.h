@@ -11,7 +11,9 @@ namespace lutsmith::plan {
 
 /// The selectors of a formula's sources, in order.
 struct SourceSelectors {
-  SourceSelectors(const Formula &formula, Operands inputs);
+  explicit SourceSelectors(Operands sources);
+  SourceSelectors(const Formula &formula, Operands inputs)
+      : SourceSelectors(sourcesOf(formula, inputs)) {}
 
   std::vector<View> views;
   /// The width of each digit, with a 0 after each source.
@@ -27,12 +29,21 @@ public:
 
   /// Emits the bits of the heap's value, or its low `wrapBits` unless that is
   /// 0. It keeps the carry in its state. For runMachine.
-  Machine writeBits(const Heap &heap, unsigned wrapBits);
+  Machine writeBits(const Heap &heap, unsigned wrapBits) {
+    return finish(emitBits(heap, wrapBits));
+  }
   /// Emits the weights as they come. For runMachineInExponent.
   Machine writeWeights(Heap heap);
 
-private:
+  // For a machine of several parts. Each part is given the arcs after it.
+
   using Arc = Machine::Arc;
+  Arc test(Literal literal, const Arc &ifFalse, const Arc &ifTrue);
+  /// As writeBits. Paths end with it.
+  Arc emitBits(const Heap &heap, unsigned wrapBits);
+  Machine finish(Arc root);
+
+private:
   struct Step;
   /// Takes from a partial sum what can be emitted, given the range of the rest
   /// and its lowest column. Or gives an arc, if the rest does not matter.
@@ -49,7 +60,6 @@ private:
     return bits[gates[gate].source][gates[gate].bit];
   }
 
-  Arc test(Literal literal, const Arc &ifFalse, const Arc &ifTrue);
   Arc test(const TruthTable &table, const Arc &ifFalse, const Arc &ifTrue);
   Arc testHeap(Gate::Kind kind, const Heap &heap, const Arc &ifFalse,
                const Arc &ifTrue);
@@ -61,7 +71,6 @@ private:
                             size_t digitsAtOnce) const;
   Arc follow(const Step &step, llvm::function_ref<Arc(const Integer &)> next);
   Arc addUp(const Heap &heap, size_t digitsAtOnce, Settle settle);
-  Machine finish(Arc root);
 
   /// Indexed [source][bit].
   std::vector<std::vector<InputBit>> bits;

@@ -80,6 +80,8 @@ void CpuBackend::perform(const Task &task) {
   Context context{*keys, team};
   if (task.key) {
     Chunk(context, task).run(task.slices, inspector);
+  } else if (task.isSweep) {
+    sweepNetworks(task.slices, context);
   } else if (slice.operation->plain) {
     // The server knows these phases, so they are their own simulation.
     ops::Simulator noiseless(keys->parameters, function, std::nullopt);

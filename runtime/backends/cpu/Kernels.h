@@ -79,4 +79,7 @@ concept RotatingOp = requires { Op::kindOf; };
 LUTSMITH_ACTIONS(DECLARE)
 #undef DECLARE
 
+/// Computes all these lanes of networks.
+void sweepNetworks(std::span<const ops::Slice> slices, const Context &context);
+
 } // namespace lutsmith::cpu

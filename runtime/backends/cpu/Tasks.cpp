@@ -1,14 +1,19 @@
 #include "runtime/backends/cpu/Tasks.h"
 
+#include "runtime/core/entities/Ciphertexts.h"
 #include "runtime/ops/Operations.h"
 #include "runtime/platform/Parallel.h"
 
 #include <map>
+#include <unordered_set>
 
 namespace lutsmith::cpu {
 namespace {
 
 using ops::Slice;
+
+/// Each keeps about ten nodes alive, so these take some 60 MB.
+constexpr uint64_t maxSweptLanes = 256;
 
 /// What rotations must have in common to go through a key together.
 struct Pool {
@@ -33,18 +38,17 @@ void addPieces(std::vector<Task> &tasks, const TimedSlice &slice) {
   }
 }
 
-/// Makes the fewest chunks whose number is a multiple of the threads.
-void addChunks(std::vector<Task> &tasks, Pool pool,
+/// Makes the fewest tasks `like` this one, of up to `most` lanes, whose number
+/// is a multiple of the threads.
+void addPooled(std::vector<Task> &tasks, const Task &like, uint64_t most,
                std::span<TimedSlice> slices, uint32_t threads) {
   uint64_t lanes = 0;
   for (const Slice &slice : slices)
     lanes += slice.size();
-  uint64_t most = std::max(1u, model::chunkSize / pool.accumulatorsPerLane);
-  uint64_t chunks = std::min(lanes, divideUp(lanes, most * threads) * threads);
-  for (uint64_t i = 0; i < chunks; ++i) {
-    Task &task = tasks.emplace_back(Task{{}, pool.key});
-    uint32_t room =
-        partStart(lanes, chunks, i + 1) - partStart(lanes, chunks, i);
+  uint64_t count = std::min(lanes, divideUp(lanes, most * threads) * threads);
+  for (uint64_t i = 0; i < count; ++i) {
+    Task &task = tasks.emplace_back(like);
+    uint32_t room = partStart(lanes, count, i + 1) - partStart(lanes, count, i);
     while (room > 0) {
       TimedSlice &rest = slices.front();
       uint32_t taken = std::min(room, rest.size());
@@ -55,6 +59,26 @@ void addChunks(std::vector<Task> &tasks, Pool pool,
         slices = slices.subspan(1);
     }
   }
+}
+
+/// Whether their selectors outgrow the cache, and many networks read each.
+bool gainBySweeping(std::span<const TimedSlice> networks,
+                    const model::Parameters &parameters) {
+  constexpr uint64_t cacheBytes = 16 << 20, leastReaders = 8;
+  if (networks.size() < leastReaders || !parameters.selectors)
+    return false;
+  std::unordered_set<const uint64_t *> selectors;
+  uint64_t reads = 0;
+  for (const Slice &slice : networks)
+    for (const schema::View *view :
+         *slice.operation->stored->action_as_Network()->selectors())
+      for (uint32_t lane = slice.first; lane < slice.end; ++lane, ++reads)
+        selectors.insert(ops::Lane(slice, lane)[*view].data());
+  uint64_t bytesEach =
+      sizeof(double) *
+      crypto::ggswSize(parameters.ring, parameters.selectors->gadget);
+  return reads >= leastReaders * selectors.size() &&
+         selectors.size() * bytesEach > cacheBytes;
 }
 
 } // namespace
@@ -73,6 +97,8 @@ std::vector<Task> divide(std::span<const Slice> batch, uint32_t threads,
                          const model::Parameters &parameters) {
   std::vector<Task> tasks;
   std::map<Pool, std::vector<TimedSlice>> pools;
+  // Different calls share no selectors.
+  std::map<const ops::Buffers *, std::vector<TimedSlice>> networks;
   for (const Slice &slice : batch) {
     ops::Work work = ops::workOf(*slice.operation);
     TimedSlice timed{slice, laneTime(*slice.operation, parameters)};
@@ -80,12 +106,23 @@ std::vector<Task> divide(std::span<const Slice> batch, uint32_t threads,
       pools[{kind->key, kind->minExtensionLog,
              accumulatorsOf(*kind, parameters, work.sharedTables)}]
           .push_back(timed);
+    else if (!slice.operation->plain &&
+             slice.operation->stored->action_as_Network())
+      networks[slice.buffers].push_back(timed);
     else
       addPieces(tasks, timed);
   }
+  for (auto &[call, slices] : networks)
+    if (gainBySweeping(slices, parameters))
+      addPooled(tasks, {.isSweep = true}, maxSweptLanes, slices, threads);
+    else
+      for (const TimedSlice &slice : slices)
+        addPieces(tasks, slice);
   size_t others = tasks.size();
   for (auto &[pool, slices] : pools)
-    addChunks(tasks, pool, slices, threads);
+    addPooled(tasks, {.key = pool.key},
+              std::max(1u, model::chunkSize / pool.accumulatorsPerLane), slices,
+              threads);
   std::span chunks = std::span(tasks).subspan(others);
   for (Task &chunk : chunks)
     chunk.threads = threads / std::min<size_t>(chunks.size(), threads);

@@ -100,6 +100,22 @@ void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,
                      keys);
 }
 
+void cmuxOfBodies(Glwe out, ConstGgsw selector, ConstGlwe ifFalse,
+                  std::span<const uint64_t> difference, uint32_t precision,
+                  const EvaluationKeys &keys, Workspace &workspace,
+                  ConstGgsw upcoming) {
+  simd::Shape whole = selectorShape(keys.parameters), read = whole;
+  read.inputs = 1;
+  read.levels = std::min(whole.levels, (precision - 1) / whole.baseLog + 1);
+  simd::Product<uint64_t> product{read, selector.data(), out.data(),
+                                  ifFalse.data(), difference.data()};
+  product.upcoming = upcoming.data();
+  product.upcomingSize = upcoming.size();
+  product.skipped = {(whole.inputs - 1) * whole.levels,
+                     whole.levels - read.levels};
+  workspace.multiply(product, keys);
+}
+
 void sumSelectors(Ggsw out, std::span<const ConstGgsw> terms) {
   // A block of the sum stays in the first-level cache for all the terms.
   constexpr size_t blockSize = model::minPolynomialSize;

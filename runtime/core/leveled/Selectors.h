@@ -28,6 +28,14 @@ void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,
           const EvaluationKeys &keys, Workspace &workspace,
           ConstGgsw upcoming = {});
 
+/// A CMux whose operands differ only in their bodies, by `difference`. Its
+/// phases are multiples of 2^-`precision`, so all but the first few digits of
+/// one polynomial are zeros, and the rest of the selector is not read.
+void cmuxOfBodies(Glwe out, ConstGgsw selector, ConstGlwe ifFalse,
+                  std::span<const uint64_t> difference, uint32_t precision,
+                  const EvaluationKeys &keys, Workspace &workspace,
+                  ConstGgsw upcoming = {});
+
 /// The XOR of selectors, for messages at half a turn: the first term, less the
 /// second, plus the third, and so on. Noise: model::summedSelectorGain.
 void sumSelectors(Ggsw out, std::span<const ConstGgsw> terms);

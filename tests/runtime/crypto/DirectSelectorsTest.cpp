@@ -61,6 +61,24 @@ TEST(DirectSelectors, SelectWithNoEvaluationKeys) {
   }
 }
 
+TEST(DirectSelectors, GiveTheSameCiphertextIfOnlyBodiesDiffer) {
+  for (const simd::Kernels *kernels : testedKernels()) {
+    Party party(keyless({2, 1024}, {5, 3}), *kernels);
+    forSelectors(party, {0, 1}, [&](ConstGgsw selector, uint64_t) {
+      for (uint32_t precision : {1, 5, 6, 15, 16}) {
+        Words ifFalse = randomWords(glweSize(party.ring)), ifTrue = ifFalse;
+        Words difference = randomWords(1024), whole = ifFalse, part = ifFalse;
+        for (size_t i = 0; i < difference.size(); ++i)
+          ifTrue[2048 + i] += difference[i] <<= 64 - precision;
+        cmux(whole, selector, ifFalse, ifTrue, party.keys, party.workspace);
+        cmuxOfBodies(part, selector, ifFalse, difference, precision, party.keys,
+                     party.workspace);
+        ASSERT_EQ(part, whole) << kernels->name << " at " << precision;
+      }
+    });
+  }
+}
+
 TEST(DirectSelectors, NeverRepeatAMask) {
   Ring ring{1, 2048};
   SecretKey secret(keyless(ring, {20, 1}));

@@ -162,6 +162,36 @@ TEST(Network, RotatesLeavesAndAddsClearPolynomials) {
                 {{6, -5}, {0, -9}, {8, 0}, {0, 11}, {1, 14}, {2, 4}});
 }
 
+/// Their selectors are many enough, and shared enough, for a sweep.
+TEST(Network, ManyOnTheSameSelectorsAdvanceTogether) {
+  constexpr uint32_t bits = 128, networks = 40, depth = 30;
+  Builder b;
+  uint32_t selectors = b.selector(b.argument(bits, 0, 1, 1));
+  Numbers given;
+  for (uint32_t bit = 0; bit < bits; ++bit)
+    given.push_back(bit * bit % 5 % 2);
+  std::vector<Numbers> expected;
+  for (uint32_t n = 0; n < networks; ++n) {
+    auto &network = (n ? b.sameStep() : b).network({}, {}, 1, 3);
+    network.values = {1, 3};
+    // Each CMux adds 1 or 3 to the one before.
+    int32_t node = -1;
+    int64_t sum = 0;
+    for (uint32_t i = 0; i < depth; ++i) {
+      uint32_t bit = (n * 29 + i * (2 * n + 1)) % bits;
+      network.selectors.push_back(view(selectors, {bit}));
+      node = b.cmux(network, i, {node, 0, 0, 0, 1}, {node, 0, 0, 1, 1});
+      sum += given[bit] ? 3 : 1;
+    }
+    b.result(b.readout(network, nodeEdge(node), 0, 1), 3);
+    expected.push_back({sum % 8});
+  }
+  for (const char *threads : {"1", "3"}) {
+    ThreadSetting setting(threads);
+    EXPECT_EQ(encrypted(b.program(), {given}), expected);
+  }
+}
+
 TEST(Network, SharesOneLargeTreeAmongThreads) {
   constexpr uint32_t treeBits = 9, slotBits = 2, bits = treeBits + slotBits;
   Builder b;
