@@ -44,7 +44,7 @@ enum class Setting {
   ResultBits,
   /// What comes straight from a plain bootstrap at the composable boundary: 1
   /// for every result, and 2 for every argument too, which also keeps
-  /// long sums as quiet as can be. 3 adds the value of every operation.
+  /// long sums as quiet as can be.
   RefreshPorts,
   /// Lookups of at most this precision get a shorter key of their own, unless
   /// they refresh a result.

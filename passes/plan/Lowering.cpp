@@ -51,15 +51,6 @@ static EncodedRef emit(Builder &builder, const Site &site,
   return narrow(result, site.range);
 }
 
-/// So that no operation's noise or precision reaches the next.
-static EncodedRef refreshed(Encoded &value) {
-  Digits digits = value.digits();
-  for (Digit &digit : digits.low)
-    digit.wire = value.builder.refreshAlone(digit.wire);
-  digits.top = value.builder.refreshAlone(digits.top);
-  return fromDigits(value.builder, std::move(digits), value.range, value.lanes);
-}
-
 Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
   const Graph &graph = candidateTable.graph;
   Builder builder(plan.profile, !candidateTable.forbids("fdfb-chain"));
@@ -88,9 +79,6 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
         inputs.push_back(values[input->id]);
       EncodedRef &value = values[site.id] =
           emit(builder, site, candidate, inputs, loops);
-      if (plan.profile[Setting::RefreshPorts] == 3 && site.kind != Kind::Loop &&
-          !site.clear && !site.isPoint())
-        value = refreshed(*value);
       if (value->isPending())
         for (const Site *input : candidate.inputs(site))
           chains[site.id] = std::max(chains[site.id], chains[input->id] + 1);
@@ -184,9 +172,7 @@ LoneCandidate lowerAlone(const Site &site, const Candidate &candidate,
       result.limbs.push_back({node, shift, precision});
     }
   };
-  // Existing keys may be unable to take a wide word apart, whoever needs that.
-  if ((site.needsDigits || builder.isCautious()) &&
-      spanBits(site.range) > builder.lookupBits()) {
+  if (site.needsDigits && spanBits(site.range) > builder.lookupBits()) {
     for (const Digit &digit : value->digits().low)
       read(digit.wire, digit.shift);
     read(value->digits().top, value->digits().topShift());

@@ -67,7 +67,7 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return limits.sanitizes ? Values{1, 2, 3, 4, 5}
                             : Values{1, 4, 8, maxWordBits};
   case Setting::RefreshPorts:
-    return existing ? Values{0, 1, 2, 3} : Values{0, 1};
+    return existing ? Values{0, 1, 2} : Values{0, 1};
   case Setting::NarrowPrecision:
     return existing ? Values{0} : Values{0, 2, 3, 4, 5, 6};
   case Setting::QuietMarginLog:

@@ -23,10 +23,8 @@ void substitute(uint64_t *out, const uint64_t *in, size_t exponent,
                 size_t size) {
   using V = Words<Isa, uint64_t>;
   // Coefficient j comes from j / exponent. Gathering lets whole vectors be
-  // stored. Each of Newton's steps doubles the right bits of the inverse.
-  size_t inverse = exponent;
-  for (int rightBits = 3; rightBits < 32; rightBits *= 2)
-    inverse *= 2 - exponent * inverse;
+  // stored.
+  size_t inverse = inverseOfOdd(exponent);
   V powers;
   for (int lane = 0; lane < Isa::lanes; ++lane)
     powers[lane] = lane * inverse;

@@ -1,5 +1,6 @@
 #include "runtime/backends/cpu/CpuBackend.h"
 
+#include "runtime/backends/LaneWords.h"
 #include "runtime/backends/cpu/Kernels.h"
 #include "runtime/core/keys/KeyGeneration.h"
 #include "runtime/executor/Executor.h"
@@ -24,15 +25,9 @@ uint32_t CpuBackend::tileLanes() const {
 
 static uint64_t laneBytesUnder(const model::Parameters &p,
                                const format::BufferType &type) {
-  using enum schema::BufferKind;
-  if (type.packed)
-    return sizeof(uint64_t) *
-           (1 + crypto::PackedMasks::limbs * p.ring.glweDimension);
   return sizeof(uint64_t) *
-         (type.kind == Plain  ? 1
-          : type.kind == Lwe  ? crypto::lweSize(p.ring)
-          : type.kind == Glwe ? crypto::glweSize(p.ring)
-                              : crypto::ggswSize(p.ring, p.selectors->gadget));
+         (type.packed ? 1 + crypto::PackedMasks::limbs * p.ring.glweDimension
+                      : laneWords(type.kind, p));
 }
 
 uint64_t CpuBackend::laneBytes(const format::BufferType &type) const {

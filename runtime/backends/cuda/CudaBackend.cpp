@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/CudaBackend.h"
 
+#include "runtime/backends/LaneWords.h"
 #include "runtime/backends/cuda/Lanes.h"
 
 namespace lutsmith::cuda {
@@ -13,14 +14,7 @@ CudaBackend::CudaBackend(const format::Function &function,
           }))) {}
 
 uint64_t CudaBackend::laneBytes(const format::BufferType &type) const {
-  using enum schema::BufferKind;
-  return sizeof(uint64_t) *
-         (type.kind == Plain ? 1
-          : type.kind == Lwe ? crypto::lweSize(steps.ring)
-          : type.kind == Glwe
-              ? crypto::glweSize(steps.ring)
-              : crypto::ggswSize(steps.ring,
-                                 steps.parameters.selectors->gadget));
+  return sizeof(uint64_t) * laneWords(type.kind, steps.parameters);
 }
 
 std::shared_ptr<ops::Buffer>

@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/Keys.h"
 
+#include "runtime/core/encryption/Matrices.h"
 #include "runtime/core/switching/Switching.h"
 
 #include <cmath>
@@ -12,13 +13,8 @@ using crypto::KeyPiece;
 
 std::vector<uint64_t> withMasks(std::span<const uint64_t> bodies,
                                 crypto::Generator &masks, model::Ring ring) {
-  size_t size = ring.polynomialSize;
   std::vector<uint64_t> rows(bodies.size() * (ring.glweDimension + 1));
-  uint64_t *row = rows.data();
-  for (size_t at = 0; at < bodies.size(); at += size) {
-    masks.fill(std::span(row, ring.lweDimension()));
-    row = std::copy_n(&bodies[at], size, row + ring.lweDimension());
-  }
+  crypto::restoreMasks(rows, bodies, masks, ring);
   return rows;
 }
 
@@ -86,11 +82,7 @@ void Keys::tabulate() {
   ring.powers = keep(powers);
 
   std::vector<uint32_t> ofExponents(size);
-  for (uint32_t code = 0, power = 1; code < size;
-       code += 2, power = power * 5 % (2 * size)) {
-    ofExponents[power / 2] = code;
-    ofExponents[size - 1 - power / 2] = code + 1;
-  }
+  crypto::writeCodes(ofExponents);
   codes = keep(ofExponents);
 }
 
@@ -127,10 +119,7 @@ void Keys::sendSwitching(const KeyPiece &piece, crypto::Generator &masks,
   size_t levels = key.keySwitch.levels;
   std::vector<uint32_t> wordMasks(levels * key.dimension), rows;
   for (size_t word = 0; word < crypto::keySwitchPieceWords; ++word) {
-    if (word % model::dimensionStep(key.switching) == 0)
-      masks.fill(std::span(wordMasks));
-    else
-      crypto::multiplyByX(wordMasks);
+    crypto::advanceRowMasks(wordMasks, word, key, masks);
     for (size_t level = 0; level < levels; ++level) {
       auto mask = wordMasks.begin() + level * key.dimension;
       rows.insert(rows.end(), mask, mask + key.dimension);

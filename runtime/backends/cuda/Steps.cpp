@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/Steps.h"
 
+#include "runtime/core/rotation/Bootstrap.h"
 #include "runtime/model/Rotating.h"
 
 #include <atomic>
@@ -20,11 +21,8 @@ Address<const uint32_t> Steps::switchKey(Stage stage, ConstWords input,
 }
 
 void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
-  // It starts at random for the reason that core/rotation/Rotation.cpp gives.
-  static std::atomic<uint64_t> serial =
-      std::bit_cast<std::array<uint64_t, 4>>(Seed::fresh().bytes)[0];
   const model::SmallKey &small = parameters.smallKeys[key];
-  task.serial = serial++;
+  task.serial = crypto::nextRotationSerial();
   task.way = small.rotating == model::Rotating::ByAutomorphisms
                  ? Rotate::ByAutomorphisms
              : small.unfolding() > 1   ? Rotate::Unfolded
@@ -71,10 +69,7 @@ void Steps::sampleExtract(Stage stage, Words out, Operand glwe,
 
 void Steps::merge(Stage stage, Words out, Operand even, Operand odd,
                   uint32_t step) {
-  // Each of Newton's steps doubles the right bits of the inverse.
-  uint32_t exponent = crypto::automorphismExponent(step), inverse = exponent;
-  for (int rightBits = 3; rightBits < 32; rightBits *= 2)
-    inverse *= 2 - exponent * inverse;
+  uint32_t inverse = simd::inverseOfOdd(crypto::automorphismExponent(step));
   model::Gadget gadget = *parameters.trace;
   queue.add(stage + step,
             Merge{out, even, odd, inverse, gadgetOf(gadget),

@@ -40,6 +40,16 @@ void encryptMatrix(std::span<uint64_t> bodies, simd::Shape shape,
   }
 }
 
+void restoreMasks(std::span<uint64_t> rows, std::span<const uint64_t> bodies,
+                  Generator &masks, model::Ring ring) {
+  uint64_t *row = rows.data();
+  for (size_t at = 0; at < bodies.size(); at += ring.polynomialSize) {
+    masks.fill(std::span(row, ring.lweDimension()));
+    row = std::copy_n(&bodies[at], ring.polynomialSize,
+                      row + ring.lweDimension());
+  }
+}
+
 Array<uint64_t> expandMatrix(double *matrix, simd::Shape shape,
                              std::span<const uint64_t> bodies, Generator &masks,
                              const EvaluationKeys &keys) {
@@ -47,8 +57,8 @@ Array<uint64_t> expandMatrix(double *matrix, simd::Shape shape,
   Array<uint64_t> glwe(glweSize(keys.parameters.ring));
   Array<double> scratch(keys.transform.scratchSize(shape));
   for (size_t row = 0; row * size < bodies.size(); ++row) {
-    masks.fill(Glwe(glwe).first(glwe.size() - size));
-    std::copy_n(&bodies[row * size], size, glwe.end() - size);
+    restoreMasks(glwe, bodies.subspan(row * size, size), masks,
+                 keys.parameters.ring);
     for (size_t column = 0; column < shape.outputs; ++column)
       keys.transform.setEntry(shape, matrix, row, column, &glwe[column * size],
                               scratch.data());

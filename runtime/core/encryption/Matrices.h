@@ -22,6 +22,10 @@ void encryptMatrix(std::span<uint64_t> bodies, simd::Shape shape,
                    const SecretProduct &secretProduct, Generator &masks,
                    Generator &noise);
 
+/// Whole Glwes, from their bodies and the same masks.
+void restoreMasks(std::span<uint64_t> rows, std::span<const uint64_t> bodies,
+                  Generator &masks, model::Ring ring);
+
 /// Into Fourier form, from the same masks. Returns the last row.
 Array<uint64_t> expandMatrix(double *matrix, simd::Shape shape,
                              std::span<const uint64_t> bodies, Generator &masks,

@@ -24,6 +24,22 @@ size_t exponentOfCode(size_t code, model::Ring ring) {
   return (code % 2 ? -power : power) % (2 * ring.polynomialSize);
 }
 
+void writeCodes(std::span<uint32_t> codes) {
+  uint32_t size = codes.size();
+  for (uint32_t code = 0, power = 1; code < size; code += 2) {
+    codes[power / 2] = code;
+    codes[size - 1 - power / 2] = code + 1;
+    power = power * 5 % (2 * size);
+  }
+}
+
+std::vector<uint64_t> selectorTableOf(model::Gadget gadget) {
+  std::vector<uint64_t> table(std::bit_ceil(gadget.levels));
+  for (size_t level = 0; level < gadget.levels; ++level)
+    table[level] = gadgetPower(gadget.baseLog, level) / 2;
+  return table;
+}
+
 std::vector<KeyPiece> keyPieces(const model::Parameters &parameters) {
   model::Ring ring = parameters.ring;
   std::vector<KeyPiece> pieces;

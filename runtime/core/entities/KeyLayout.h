@@ -7,6 +7,7 @@
 #include "runtime/simd/Kernels.h"
 
 #include <algorithm>
+#include <span>
 
 namespace lutsmith::crypto {
 
@@ -74,5 +75,10 @@ inline uint32_t groupBits(const model::SmallKey &key, size_t group) {
 
 /// The code 2v stands for 5^v modulo 2N, and 2v + 1 for its negative.
 size_t exponentOfCode(size_t code, model::Ring ring);
+/// Its inverse, as N entries: the code of each odd exponent e, at e / 2.
+void writeCodes(std::span<uint32_t> codes);
+
+/// What a circuit bootstrap rotates: half of each level's power, interleaved.
+std::vector<uint64_t> selectorTableOf(model::Gadget gadget);
 
 } // namespace lutsmith::crypto

@@ -73,24 +73,9 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
       matricesOf(keys, piece) = Array<double>(size);
     }
   }
-  if (parameters.liftsSelectors()) {
-    model::Gadget gadget = parameters.selectors->gadget;
-    keys.selectorTable.resize(std::bit_ceil(gadget.levels));
-    for (size_t level = 0; level < gadget.levels; ++level)
-      keys.selectorTable[level] = gadgetPower(gadget.baseLog, level) / 2;
-  }
+  if (parameters.liftsSelectors())
+    keys.selectorTable = selectorTableOf(parameters.selectors->gadget);
   return keys;
-}
-
-void expandPrivatePiece(EvaluationKeys &keys, const KeyPiece &piece,
-                        Generator &masks, std::span<const uint64_t> bodies) {
-  model::Ring ring = keys.parameters.ring;
-  size_t size = ring.polynomialSize;
-  uint64_t *row = &keys.privateSwitch[piece.firstEntry * size];
-  for (size_t at = 0; at < bodies.size(); at += size, row += glweSize(ring)) {
-    masks.fill(std::span(row, ring.lweDimension()));
-    std::copy_n(&bodies[at], size, row + ring.lweDimension());
-  }
 }
 
 void expandSwitchingPiece(EvaluationKeys &keys, const KeyPiece &piece,
@@ -166,7 +151,10 @@ EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
     if (piece.kind == KeyPiece::KeySwitch)
       expandSwitchingPiece(keys, piece, masks, own);
     else if (piece.kind == KeyPiece::PrivateSwitch)
-      expandPrivatePiece(keys, piece, masks, own);
+      restoreMasks(
+          std::span(keys.privateSwitch)
+              .subspan(piece.firstEntry * parameters.ring.polynomialSize),
+          own, masks, parameters.ring);
     else
       expandMatrixPiece(keys, piece, masks, own);
   });

@@ -98,10 +98,7 @@ void encryptSwitchingPiece(std::span<uint64_t> bodies, const KeyPiece &piece,
                  model::smallModulusLog);
   std::vector<uint32_t> wordMasks(levels * key.dimension);
   for (size_t word = 0; word < keySwitchPieceWords; ++word) {
-    if (word % model::dimensionStep(key.switching) == 0)
-      masks.fill(std::span(wordMasks));
-    else
-      multiplyByX(wordMasks);
+    advanceRowMasks(wordMasks, word, key, masks);
     for (size_t level = 0; level < levels; ++level) {
       uint64_t &body = bodies[word * levels + level];
       body += secret.ringKey()[piece.index + word] *

@@ -25,11 +25,7 @@ public:
     size_t size = ring.polynomialSize;
     std::span<uint32_t> both = workspace.order.take(size + key.dimension);
     std::span<uint32_t> codes = both.first(size), bits = both.subspan(size);
-    for (uint32_t code = 0, power = 1; code < size; code += 2) {
-      codes[power / 2] = code;
-      codes[size - 1 - power / 2] = code + 1;
-      power = power * 5 % (2 * size);
-    }
+    writeCodes(codes);
     auto codeOf = [&](uint32_t bit) {
       return codes[rotation.exponents[bit] / 2];
     };

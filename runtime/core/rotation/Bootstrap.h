@@ -62,6 +62,11 @@ void bootstrap(std::span<const BootstrapJob> jobs, size_t key,
 void extract(Lwe out, ConstGlwe accumulator, uint32_t precision,
              std::span<const model::Tap> taps, const EvaluationKeys &keys);
 
+/// Picks the encryption of zero that a rotation starts from. The count starts
+/// at random, so that whoever crafts an input cannot foresee the roundings and
+/// steer them.
+uint64_t nextRotationSerial();
+
 // A sanitising bootstrap's result shows the key holder its message and nothing
 // else. It is an ordinary one between the two calls below (Sanitization.cpp).
 

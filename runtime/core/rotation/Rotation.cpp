@@ -17,19 +17,15 @@ template <class Word> Word toWord(uint64_t phase) {
   return static_cast<Word>((phase + (uint64_t{1} << dropped >> 1)) >> dropped);
 }
 
-std::atomic<uint64_t> rotationsStarted =
-    std::bit_cast<std::array<uint64_t, 4>>(Seed::fresh().bytes)[0];
-
 /// An encryption of zero that no other rotation starts from. Equal inputs would
 /// otherwise leave with equal noise, which the model takes to be independent.
 /// It is the key's encrypted zero times 27 + 9X^a + 3X^b + X^c: as numbers in
 /// balanced ternary, no two of these are equal, or turns of one another. That
 /// zero's phase is not quite zero at X^0, so each is also turned, lest
-/// rotations by one amount all read that bias. The count starts at random, so
-/// that whoever crafts an input cannot foresee the roundings and steer them.
+/// rotations by one amount all read that bias.
 template <class Word>
 void startFromZero(Word *accumulator, ConstGlwe zero, size_t size) {
-  uint64_t serial = rotationsStarted.fetch_add(1, std::memory_order_relaxed);
+  uint64_t serial = nextRotationSerial();
   size_t turn = serial % (2 * size);
   std::array<size_t, 4> powers{turn};
   for (size_t &power : std::span(powers).subspan(1))
@@ -46,6 +42,12 @@ void startFromZero(Word *accumulator, ConstGlwe zero, size_t size) {
 }
 
 } // namespace
+
+uint64_t nextRotationSerial() {
+  static std::atomic<uint64_t> serial =
+      std::bit_cast<std::array<uint64_t, 4>>(Seed::fresh().bytes)[0];
+  return serial.fetch_add(1, std::memory_order_relaxed);
+}
 
 template <class Word>
 void RotationContext::start(Word *accumulator, Rotation rotation,

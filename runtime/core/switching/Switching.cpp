@@ -142,4 +142,12 @@ void subtractTimesSecret(Glwe sum, ConstGlwe term, size_t index,
       keys);
 }
 
+void advanceRowMasks(std::span<uint32_t> rowMasks, size_t word,
+                     const model::SmallKey &key, Generator &masks) {
+  if (word % model::dimensionStep(key.switching) == 0)
+    masks.fill(rowMasks);
+  else
+    multiplyByX(rowMasks);
+}
+
 } // namespace lutsmith::crypto

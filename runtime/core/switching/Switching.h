@@ -40,6 +40,11 @@ inline int64_t digitOf(ConstLwe input, size_t word, uint32_t baseLog,
   return sign * (((field >> (63 - baseLog)) + 1) >> 1);
 }
 
+/// Turns the masks of the rows of a piece's previous mask word, all levels back
+/// to back, into those of `word`.
+void advanceRowMasks(std::span<uint32_t> rowMasks, size_t word,
+                     const model::SmallKey &key, Generator &masks);
+
 // The parts of a key switch in the ring, which RingSwitching.cpp explains.
 
 /// The polynomials lie back to back.

@@ -76,9 +76,7 @@ void enqueue(const schema::Bootstrap &op, const Lane &lane, Steps &steps) {
 void enqueue(const schema::CircuitBootstrap &op, const Lane &lane,
              Steps &steps) {
   const model::Selectors &selectors = *steps.parameters.selectors;
-  std::vector<uint64_t> halves(1 << selectors.interleaveLog());
-  for (size_t level = 0; level < selectors.gadget.levels; ++level)
-    halves[level] = crypto::gadgetPower(selectors.gadget.baseLog, level) / 2;
+  std::vector<uint64_t> halves = crypto::selectorTableOf(selectors.gadget);
   Rotate job =
       jobOn(steps.switchKey(Switching, addressOf(lane[op.operand()]), op.key()),
             op.precision(), steps.newGlwe());
