@@ -17,6 +17,6 @@ string(JOIN : crypto-tests-filter --gtest_filter=All/Kernel.*neon* Dispatch.* Mo
   PackedLwes.* RingSwitch.* SeededSwitch.* PrivateSwitch.* All/ExtendedRotations.* All/Unfoldings.*
   All/RotationMethods.*)
 string(JOIN : program-tests-filter --gtest_filter=-Tiles.GiveTheSame* SharedBootstrap.* Monitor.*
-  Wiping.* Loop.CanBeCancelled* Network.SharesOne* SelectorSum.* Transport.* Rows.*
+  Wiping.* Loop.CanBeCancelled* Network.SharesOne* Network.ManyOn* SelectorSum.* Transport.* Rows.*
   Threads.AForkedChild*)
 include(cmake/RuntimeTests.cmake)

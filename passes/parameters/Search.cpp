@@ -9,6 +9,7 @@
 #include "passes/parameters/SearchSpace.h"
 #include "runtime/model/Charges.h"
 #include "runtime/model/Cost.h"
+#include "runtime/model/Rotating.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -234,6 +235,14 @@ private:
     return bound >= toBeat;
   }
 
+  /// Even for the message, which tells the least keys that would do.
+  bool isTooLarge(const model::Parameters &ideal) const {
+    ByteCount bytes;
+    for (const model::SmallKey &key : ideal.smallKeys)
+      bytes += model::rotationKeyBytes(ideal.ring, key);
+    return bytes > limits.maxKeyBytes && (best || bytes >= leastKeyBytes);
+  }
+
   void tryRotations(Choice ideal, size_t key) {
     if (key == groupsOfKey.size()) {
       trial = ideal;
@@ -241,7 +250,8 @@ private:
     }
     for (Gadget gadget : rotationsOf(key)) {
       ideal.parameters.smallKeys[key].rotation = gadget;
-      if (isBeaten(timeOf(demand, ideal, limits.calibration)))
+      if (isBeaten(timeOf(demand, ideal, limits.calibration)) ||
+          isTooLarge(ideal.parameters))
         break;
       trial = ideal;
       if (key + 1 == groupsOfKey.size() || !isHopeless(key + 1))

@@ -73,8 +73,8 @@ std::vector<unsigned> valuesToTry(Setting setting,
   case Setting::QuietMarginLog:
     return !existing && limits.pins.admit(boundary, 3) ? Values{0, 1, 3, 5, 8}
                                                        : Values{0};
-    // Key 0 is the usual one, 1 that of narrow or quiet lookups, and 2 that of
-    // middling ones.
+    // Key 0 is the usual one, and 1 that of narrow or the quietest lookups. Key
+    // 2 has no other use, unless findQuietKeys gives it the middling ones.
   case Setting::LookupKey:
     return keysAmong({0});
   case Setting::SelectorKey:
@@ -124,6 +124,10 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
       starts.push_back({bits, bits, 0, 1, 0, Carry::Signs});
 
   bool sanitizes = candidateTable.limits.sanitizes;
+  // Under a lower limit they may not fit, so only a descent adds them.
+  constexpr model::ByteCount quietKeysBytes{512 << 20};
+  bool hasRoomForQuietKeys =
+      candidateTable.limits.maxKeyBytes >= quietKeysBytes;
   std::vector<Profile> profiles;
   for (const Start &start : starts)
     profiles.push_back(adjusted(
@@ -153,7 +157,7 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
                                                      : 1},
          // A sanitised digit is too noisy to be an argument as it is.
          {Setting::RefreshPorts, sanitizes},
-         {Setting::QuietMarginLog, 3},
+         {Setting::QuietMarginLog, hasRoomForQuietKeys ? 3 : 0},
          {Setting::SelectorKey, 2},
          {Setting::SanitizerKey, 2}}));
   // Quiet results make quiet arguments, whose bits can be packed and summed.
@@ -188,6 +192,7 @@ std::vector<Profile> quietProfiles(const CandidateTable &candidateTable) {
                  {{Setting::SelectorSource, unsigned(SelectorSource::Direct)},
                   {Setting::SelectorBits, 1},
                   {Setting::FactorLog, 0},
+                  {Setting::QuietMarginLog, 0},
                   {Setting::ResultBits, 1}});
   return profiles;
 }

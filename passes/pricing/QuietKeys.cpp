@@ -3,6 +3,7 @@
 namespace lutsmith::plan {
 namespace {
 
+constexpr unsigned quietestKey = 1, middleKey = 2;
 /// With coarser results alone, a gadget of two levels serves all.
 constexpr unsigned finestUsualPrecision = 10;
 /// log2 of the amplification that one level bears at 2^-128, two levels, and so
@@ -105,7 +106,7 @@ llvm::DenseMap<NodeId, unsigned> findQuietKeys(const Layout &layout,
   llvm::DenseMap<NodeId, unsigned> keys;
   for (auto [id, levels] : needs)
     if (levels > usual)
-      keys[id] = levels > middle ? 1 : 2;
+      keys[id] = levels > middle ? quietestKey : middleKey;
   return keys;
 }
 

@@ -27,7 +27,7 @@ size_t padded(size_t bytes) {
 /// clear fresh pages for it took a quarter of its time in a virtual machine.
 ///
 /// The system may take their pages back whenever it is short of memory. A new
-/// block displaces as many bytes, so they never raise the peak.
+/// block displaces as many bytes of them.
 class SpareBlocks {
 public:
   /// Null if there is none of this size.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 namespace lutsmith::simd {
 namespace {
@@ -60,6 +61,13 @@ Transform::Transform(const Kernels &kernels, size_t polynomialSize)
       }
     }
   tabulateMonomials();
+}
+
+Transform Transform::ofSize(size_t polynomialSize) {
+  thread_local std::optional<Transform> last;
+  if (!last || last->size() != polynomialSize)
+    last.emplace(activeKernels(), polynomialSize);
+  return *last;
 }
 
 void Transform::tabulateMonomials() {

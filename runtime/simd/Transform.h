@@ -24,6 +24,9 @@ const Kernels &activeKernels();
 class Transform {
 public:
   Transform(const Kernels &kernels, size_t polynomialSize);
+  /// With the active kernels. Each thread keeps its last, since in WebAssembly
+  /// the tables take longer to make than most arguments take to encrypt.
+  static Transform ofSize(size_t polynomialSize);
 
   const Kernels &kernels() const { return *chosen; }
   /// Of the polynomials.

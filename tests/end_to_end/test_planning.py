@@ -132,6 +132,12 @@ def test_a_tighter_key_budget_is_met_at_a_price():
     assert tight.key_bytes < free.key_bytes and tight.wall_seconds >= free.wall_seconds
 
 
+def test_a_key_budget_too_small_for_quiet_keys_still_lets_wide_sums_accumulate():
+    weights = np.random.default_rng(0).integers(-3000, 3000, (3, 40))
+    circuit = ls.compile(lambda x: np.argmax(weights @ x), ls.uint4[40], max_key_bytes=10**8)
+    assert "accumulate" in circuit.stats.strategies
+
+
 def square(x):
     return x * x % 13
 

@@ -55,6 +55,7 @@ GRAPHS = [
     "a = MatMul(x, w6) y = MatMul(w4, a)",
     "a = Flatten<axis=2>(x) y = Gemm<transA=1, transB=1, alpha=0.5, beta=2.0>(a, w3_4, w3)",
     "y = Conv<pads=[1, 0, 2, 1], strides=[2, 1], dilations=[1, 2], group=2>(x, w6_2_3_2, w6)",
+    'y = Conv<auto_pad="SAME_UPPER", strides=[2, 2]>(x, w2_4_1_1)',
     'y = Conv<auto_pad="SAME_LOWER", strides=[2, 2]>(x, w2_4_2_3)',
     "y = MaxPool<kernel_shape=[2, 3], strides=[2, 2], pads=[1, 1, 1, 1], ceil_mode=1>(x)",
     "y = AveragePool<kernel_shape=[3, 3], strides=[2, 2], pads=[1, 1, 1, 1], ceil_mode=1>(x)",

@@ -94,3 +94,12 @@ def test_dictionaries(node):
     rows = [*known, {"city": "Lima", "age": None, "tags": ["b", "b"], "other": 1}, {}]
     vectorisers = DictVectorizer(), DictVectorizer(dtype=np.float32, separator=":", sparse=False)
     check_features(node, {repr(own): (steps_of(own.fit(known)), (), rows) for own in vectorisers})
+
+
+def test_a_map_is_a_dictionary_too(node):
+    codec, _, _ = encoding(steps_of(DictVectorizer(sparse=False).fit([{"m": 1, "n": 1}])), (), [])
+    script = """
+        const model = new ls.Model({ program: { data: { format: 2, codec: given.codec } } });
+        show(model.encode(new Map([["n", 7]])));
+    """
+    assert node(script, codec=codec) == [0, 7]

@@ -133,7 +133,7 @@ private:
   NetworkOp op;
   uint32_t slots = op.getSlots();
   /// Of the node -1, the leaves and the CMuxes, in that order.
-  std::vector<Phases> nodes{op.getLeaves().size() + 1};
+  std::vector<Phases> nodes = std::vector<Phases>(op.getLeaves().size() + 1);
   std::vector<uint32_t> readers =
       std::vector<uint32_t>(nodes.size() + op.getCmuxCount());
 };

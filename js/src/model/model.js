@@ -120,13 +120,17 @@ export class Model {
    * @returns {(number | bigint)[]}
    */
   encode(features) {
-    const isNamed = typeof features === "object" && this.#codec.shape.length > 0;
+    const isObject = typeof features === "object" && features !== null;
+    const isNamed = isObject && this.#codec.shape.length > 0;
     const list = isNamed && !Array.isArray(features) ? undefined : [features].flat(Infinity);
     if (list && list.length !== this.features.length)
       throw new ArgumentError(
         `the model takes ${this.features.length} features, not ${list.length}`,
       );
-    const named = new Map(list ? [] : Object.entries(features));
+    const named =
+      features instanceof Map ? features : new Map(list ? [] : Object.entries(features));
+    /** @type {Record<string, string>} */
+    const wanted = { text: "text", dictionary: "an object" };
     const cells = this.features.map(({ name, kind }, i) => {
       const value = list ? list[i] : named.get(name);
       const isDictionary = kind === "dictionary" && value !== null && typeof value === "object";
@@ -135,7 +139,9 @@ export class Model {
         value !== null &&
         !["string", "number", "boolean", "bigint"].includes(typeof value)
       )
-        throw new ArgumentError(`feature ${name} must be a number, text or null, not ${value}`);
+        throw new ArgumentError(
+          `feature ${name} must be ${wanted[kind ?? ""] ?? "a number, text or null"}, not ${value}`,
+        );
       const own = isDictionary || typeof value === "string" ? value : Number(value ?? Number.NaN);
       return { name, value: own, type: /** @type {const} */ ("float64") };
     });

@@ -186,7 +186,8 @@ export const text = {
         refuse({ ...cell, name: key }, "must be a number, null, text or a list of texts");
       return [[key, Number(value ?? Number.NaN)]];
     };
-    const entries = Object.entries(cell.value).flatMap(([key, value]) => entriesOf(key, value));
+    const given = cell.value instanceof Map ? [...cell.value] : Object.entries(cell.value);
+    const entries = given.flatMap(([key, value]) => entriesOf(String(key), value));
     const row = tallied(features.map(String), entries, { dtype });
     return is_sparse ? row : dense(row);
   },

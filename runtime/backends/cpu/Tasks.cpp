@@ -12,7 +12,7 @@ namespace {
 
 using ops::Slice;
 
-/// Each keeps about ten nodes alive, so these take some 60 MB.
+/// A tree of depth 6 keeps about ten nodes alive, so these take some 60 MB.
 constexpr uint64_t maxSweptLanes = 256;
 
 /// What rotations must have in common to go through a key together.

@@ -8,7 +8,7 @@ constexpr uint32_t limbBits = 22;
 
 SecretProduct::SecretProduct(const SecretKey &secret)
     : SecretProduct(
-          {simd::activeKernels(), secret.parameters().ring.polynomialSize},
+          simd::Transform::ofSize(secret.parameters().ring.polynomialSize),
           secret.ringKey()) {}
 
 SecretProduct::SecretProduct(simd::Transform given,

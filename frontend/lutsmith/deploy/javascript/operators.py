@@ -17,12 +17,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lutsmith.deploy.javascript.loops import Tensor
 from lutsmith.errors import Error
 
+# loops.js has a function of each of these names.
 _ARITHMETIC = (
     "Abs Acos Acosh Add And Asin Asinh Atan Atanh Ceil Cos Cosh Div Erf Exp Floor Log Mul Neg Not"
     " Or Pow Reciprocal Round Sigmoid Sign Sin Sinh Softplus Sqrt Sub Tan Tanh Xor"
 )
 _TESTS = "Equal Greater GreaterOrEqual IsNaN Less LessOrEqual"
-"""loops.js has a function of each of these names."""
 
 
 def _elementwise(name: str, dtype: str | None = None) -> Callable[..., Tensor]:
@@ -130,7 +130,7 @@ def _first(fold: str) -> Callable[..., Tensor]:
         x: Tensor, *, axis: int = 0, keepdims: int = 1, select_last_index: int = 0
     ) -> Tensor:
         places = _along(x, np.arange(x.shape[axis]), axis)
-        other, choice = (-1, "Max") if select_last_index else (x.shape[axis], "Min")
+        other, choice = (0, "Max") if select_last_index else (x.shape[axis] - 1, "Min")
         found = x("Equal", x.folded(fold, [axis]))("Where", places, other, dtype="int64")
         found = found.folded(choice, [axis])
         return found if keepdims else found.viewed(lambda layout: layout.squeeze(axis))
@@ -220,8 +220,10 @@ def _windows(
     before, after = np.reshape(pads or [0] * 2 * rank, (2, rank))
     if auto_pad.startswith("SAME"):
         total = spans - 1 - (sizes - 1) % steps
-        if gaps.max() > 1 or total.min() < 0:
+        # Where windows leave out more than one place, runtimes differ in which.
+        if gaps.max() > 1 or total.min() < -1:
             raise Error("it has auto_pad, and its windows have gaps")
+        total = np.maximum(total, 0)
         before = (total + (auto_pad == "SAME_LOWER")) // 2
         after = total - before
     # A last window may overhang, if it starts before the padding does.

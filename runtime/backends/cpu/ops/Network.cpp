@@ -47,7 +47,7 @@ void NetworkLane::run(ThreadTeam &team) {
         releaseOperands(index);
     }
   }
-  writeResults();
+  finish();
 }
 
 void NetworkLane::step(crypto::ConstGgsw upcoming) {
@@ -144,7 +144,7 @@ void NetworkLane::select(uint32_t cmux, crypto::ConstGgsw upcoming) {
                        network.precision(), keys, threadWorkspace(), upcoming);
 }
 
-void NetworkLane::writeResults() const {
+void NetworkLane::finish() {
   for (const schema::Readout &readout : structsOf(network.readouts())) {
     const schema::Edge &edge = readout.edge();
     crypto::Lwe result = lane[readout.result()];
@@ -157,6 +157,8 @@ void NetworkLane::writeResults() const {
     result.back() += ops::Network::clearCoefficient(network, edge, lane.index,
                                                     readout.position());
   }
+  nodes.clear();
+  spare.clear();
 }
 
 void compute(const schema::Network &op, const Lane &lane,

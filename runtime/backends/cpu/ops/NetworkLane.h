@@ -22,7 +22,8 @@ public:
   crypto::ConstGgsw nextSelector() const { return selectorOf(next); }
   /// `upcoming` is fetched into the cache meanwhile.
   void step(crypto::ConstGgsw upcoming);
-  void writeResults() const;
+  /// Writes the results, and frees the nodes.
+  void finish();
 
 private:
   using Wave = std::vector<uint32_t>;

@@ -15,7 +15,7 @@ void sweepNetworks(std::span<const ops::Slice> slices, const Context &context) {
   std::map<Place, std::vector<NetworkLane *>> waiting;
   auto enqueue = [&](NetworkLane *lane) {
     if (lane->isDone())
-      lane->writeResults();
+      lane->finish();
     else
       waiting[{lane->nextView().buffer(), lane->nextSelector().data()}]
           .push_back(lane);
