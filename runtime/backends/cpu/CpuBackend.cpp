@@ -1,7 +1,7 @@
 #include "runtime/backends/cpu/CpuBackend.h"
 
-#include "runtime/backends/LaneWords.h"
 #include "runtime/backends/cpu/Kernels.h"
+#include "runtime/client/LaneWords.h"
 #include "runtime/core/keys/KeyGeneration.h"
 #include "runtime/executor/Executor.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/backends/cpu/Tasks.h"
 
-#include "runtime/core/entities/Ciphertexts.h"
+#include "runtime/client/LaneWords.h"
 #include "runtime/ops/Operations.h"
 #include "runtime/platform/Parallel.h"
 
@@ -75,8 +75,7 @@ bool gainBySweeping(std::span<const TimedSlice> networks,
       for (uint32_t lane = slice.first; lane < slice.end; ++lane, ++reads)
         selectors.insert(ops::Lane(slice, lane)[*view].data());
   uint64_t bytesEach =
-      sizeof(double) *
-      crypto::ggswSize(parameters.ring, parameters.selectors->gadget);
+      sizeof(double) * laneWords(schema::BufferKind::Ggsw, parameters);
   return reads >= leastReaders * selectors.size() &&
          selectors.size() * bytesEach > cacheBytes;
 }

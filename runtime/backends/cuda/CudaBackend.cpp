@@ -1,7 +1,7 @@
 #include "runtime/backends/cuda/CudaBackend.h"
 
-#include "runtime/backends/LaneWords.h"
 #include "runtime/backends/cuda/Lanes.h"
+#include "runtime/client/LaneWords.h"
 
 namespace lutsmith::cuda {
 

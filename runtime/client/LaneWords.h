@@ -5,7 +5,7 @@
 
 namespace lutsmith {
 
-/// Of one lane of a buffer, on any back end that encrypts.
+/// Of one lane of a buffer, once its masks are expanded.
 inline size_t laneWords(schema::BufferKind kind, const model::Parameters &p) {
   using enum schema::BufferKind;
   return kind == Plain  ? 1
