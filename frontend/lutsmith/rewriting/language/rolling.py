@@ -44,7 +44,7 @@ _MOST_TRIALS = 10
 _BODY_OPERATIONS, _MOST_GROUPED = 600, 32
 # Shorter loops stay unrolled, where tables and sums can span their turns. An item that is known at
 # compile time saves more still, so a loop that reads it is rolled only if it would be slow to plan.
-_LEAST_OPERATIONS, _LEAST_OPERATIONS_WITH_ITEM = 1500, 20_000
+_LEAST_OPERATIONS, _LEAST_OPERATIONS_WITH_ITEM = 1500, 4000
 # How many times the work of an unrolled turn a rolled one may take, below and past the size limit.
 _TOLERATED_WORK, _TOLERATED_WORK_AT_LIMIT = 2, 16
 
