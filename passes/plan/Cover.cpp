@@ -120,13 +120,21 @@ Effort CoverFinder::effortOf(const Plan &plan) const {
 std::vector<Cover> CoverFinder::run(bool insists) {
   std::vector<Cover> covers;
   unsigned recipe = 0;
+  auto makesWords = [&](const Plan &plan) {
+    return llvm::any_of(candidateTable.families, [&](const Site *site) {
+      const Strategy *strategy = candidateTable.chosen(plan, site->id).strategy;
+      return strategy && strategy->has(MakesWords) &&
+             spanBits(site->range) > profile[Setting::LookupBits];
+    });
+  };
   auto add = [&](Plan plan) {
     effort += {graph.sites.size() / sitesPerNode};
     ++recipe;
     if (llvm::none_of(covers, [&](const Cover &old) {
           return old.plan.choices == plan.choices;
         }))
-      covers.push_back({plan, secondsOf(plan), recipe, effortOf(plan)});
+      covers.push_back(
+          {plan, secondsOf(plan), recipe, effortOf(plan), makesWords(plan)});
   };
   add(favouring(nullptr));
   for (const Strategy *strategy : llvm::reverse(allStrategies()))

@@ -19,6 +19,8 @@ struct Cover {
   unsigned recipe;
   /// Roughly, of trying it.
   Effort effort;
+  /// Whether it takes a strategy that MakesWords.
+  bool makesWords = false;
 };
 
 class CoverFinder {

@@ -62,9 +62,13 @@ struct Trial {
 
 /// The errors of an estimate go with its recipe. So each recipe's next profile
 /// counts as this much slower, and others get their turn. So does a cover that
-/// would take much of the budget to try.
+/// would take much of the budget to try. Few will follow that one, so it is
+/// also charged for its words, whose noise the estimate leaves out.
 void sortByPromise(std::vector<Cover> &covers) {
-  constexpr double repetition = 1.2;
+  constexpr double repetition = 1.2, noiseOfWords = 2;
+  for (Cover &cover : covers)
+    if (cover.makesWords && cover.effort > startingBudget / 4)
+      cover.seconds *= noiseOfWords;
   std::ranges::stable_sort(covers, {}, &Cover::seconds);
   std::map<unsigned, unsigned> repeats;
   for (Cover &cover : covers)
