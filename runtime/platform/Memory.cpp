@@ -46,12 +46,14 @@ public:
     return nullptr;
   }
 
-  bool keep([[maybe_unused]] void *memory, [[maybe_unused]] size_t bytes) {
+  bool keep([[maybe_unused]] void *memory, [[maybe_unused]] size_t bytes) try {
 #ifdef __linux__
     std::unique_lock lock(mutex, std::try_to_lock);
     if (lock && madvise(memory, bytes, MADV_FREE) == 0)
       return blocks.emplace(bytes, memory), true;
 #endif
+    return false;
+  } catch (const std::bad_alloc &) {
     return false;
   }
 

@@ -125,6 +125,15 @@ def test_forced_between_composable_ports(strategy, signed):
     assert circuit.stats.strategies[strategy] > 0
 
 
+@pytest.mark.parametrize("strategy", ["long-division", "cmux-division", "radix-division"])
+@pytest.mark.parametrize("divisors", [(-1, 1), (-5, 5), (5, 5), (4, 5)])
+def test_a_divisor_whose_magnitude_hardly_varies(strategy, divisors):
+    def divide(a, b):
+        return *divmod(a, divisors[0] if b else divisors[1]), a // (3 + b)
+
+    check(divide, ls.uint(20), ls.boolean, simulated=64, prefer=strategy)
+
+
 @pytest.mark.parametrize("signed", [False, True])
 @pytest.mark.parametrize("strategy", [*APPROXIMATE, None])
 def test_an_approximate_shift_is_within_one(strategy, signed):

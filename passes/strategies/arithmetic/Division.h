@@ -9,6 +9,9 @@ struct Division {
   EncodedRef quotient, remainder;
 };
 
+/// Long division, a bit or a digit at a time. For a >= 0 and b > 0.
+Division divideByLookups(const EncodedRef &a, const EncodedRef &b);
+
 struct DivisionLowering : OpLowering {
   bool appliesTo(const Site &site) const override {
     return site.is(Operator::FloorDiv) || site.is(Operator::Mod);

@@ -87,7 +87,16 @@ Division divideInPlace(const EncodedRef &a, const EncodedRef &b) {
               {0, std::min(a->range.high, b->range.high - 1)}, a->lanes)};
 }
 
-Division divideUnsigned(const EncodedRef &a, const EncodedRef &b) {
+template <auto method> struct LongDivision final : DivisionLowering {
+  Division divide(const Site &, const EncodedRef &a,
+                  const EncodedRef &b) const override {
+    return method(a, b);
+  }
+};
+
+} // namespace
+
+Division divideByLookups(const EncodedRef &a, const EncodedRef &b) {
   Builder &builder = a->builder;
   if (b->range.isPoint() && b->range.low * 2 <= builder.capacity())
     return divideShort(a, int64_t(b->range.low));
@@ -109,19 +118,10 @@ Division divideUnsigned(const EncodedRef &a, const EncodedRef &b) {
           remainder};
 }
 
-template <auto method> struct LongDivision final : DivisionLowering {
-  Division divide(const Site &, const EncodedRef &a,
-                  const EncodedRef &b) const override {
-    return method(a, b);
-  }
-};
-
-} // namespace
-
 extern const Strategy longDivisionStrategy{
     .name = "long-division",
     .needs = "a division",
-    .ops = &instance<LongDivision<divideUnsigned>>,
+    .ops = &instance<LongDivision<divideByLookups>>,
 };
 
 extern const Strategy cmuxDivisionStrategy{

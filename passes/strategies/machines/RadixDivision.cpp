@@ -59,6 +59,9 @@ struct RadixDivision final : DivisionLowering {
 
   Division divide(const Site &site, const EncodedRef &a,
                   const EncodedRef &b) const override {
+    // The magnitude of ±1 is a constant, which has no selectors.
+    if (b->range.isPoint())
+      return divideByLookups(a, b);
     Builder &builder = a->builder;
     CarrySave quotient;
     EncodedRef remainder = constantLike(a, 0);

@@ -12,8 +12,9 @@ namespace {
 
 using ops::Slice;
 
-/// A tree of depth 6 keeps about ten nodes alive, so these take some 60 MB.
-constexpr uint64_t maxSweptLanes = 256;
+/// A sweep keeps up to so many nodes alive, which take about 100 MB. A tree of
+/// depth 6 has about ten.
+constexpr uint64_t maxSweptNodes = 4096;
 
 /// What rotations must have in common to go through a key together.
 struct Pool {
@@ -59,6 +60,35 @@ void addPooled(std::vector<Task> &tasks, const Task &like, uint64_t most,
         slices = slices.subspan(1);
     }
   }
+}
+
+/// In the stored order. A leaf may need a copy too.
+uint64_t mostLiveNodes(const schema::Network &network) {
+  std::span cmuxes = format::structsOf(network.cmuxes());
+  int64_t leaves = network.leaves()->size(), live = 0, most = 0;
+  // Backwards, a node comes alive at its last reader.
+  std::vector<bool> isRead(cmuxes.size());
+  auto read = [&](const schema::Edge &edge) {
+    if (int64_t node = edge.node() - leaves; node >= 0 && !isRead[node])
+      isRead[node] = true, ++live;
+  };
+  for (const schema::Readout &readout : format::structsOf(network.readouts()))
+    read(readout.edge());
+  for (size_t index = cmuxes.size(); index-- > 0;) {
+    read(cmuxes[index].if_false());
+    read(cmuxes[index].if_true());
+    most = std::max(most, live);
+    live -= isRead[index];
+  }
+  return leaves + std::max<int64_t>(most, 1);
+}
+
+uint64_t lanesOfSweep(std::span<const TimedSlice> networks) {
+  uint64_t most = 1;
+  for (const Slice &slice : networks)
+    most = std::max(
+        most, mostLiveNodes(*slice.operation->stored->action_as_Network()));
+  return std::max<uint64_t>(maxSweptNodes / most, 1);
 }
 
 /// Whether their selectors outgrow the cache, and many networks read each.
@@ -113,7 +143,8 @@ std::vector<Task> divide(std::span<const Slice> batch, uint32_t threads,
   }
   for (auto &[call, slices] : networks)
     if (gainBySweeping(slices, parameters))
-      addPooled(tasks, {.isSweep = true}, maxSweptLanes, slices, threads);
+      addPooled(tasks, {.isSweep = true}, lanesOfSweep(slices), slices,
+                threads);
     else
       for (const TimedSlice &slice : slices)
         addPieces(tasks, slice);
