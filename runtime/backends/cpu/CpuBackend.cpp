@@ -55,7 +55,6 @@ void CpuBackend::begin(std::span<const Buffers> calls) {
 }
 
 void CpuBackend::run(std::span<const ops::Slice> batch) {
-  dropSpareMemory();
   std::vector<Task> tasks = divide(batch, team.size(), keys->parameters);
   Duration time{};
   for (const Task &task : tasks)

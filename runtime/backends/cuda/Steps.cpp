@@ -3,8 +3,6 @@
 #include "runtime/core/rotation/Bootstrap.h"
 #include "runtime/model/Rotating.h"
 
-#include <atomic>
-
 namespace lutsmith::cuda {
 
 Address<const uint32_t> Steps::switchKey(Stage stage, ConstWords input,

@@ -17,21 +17,13 @@ std::shared_ptr<Buffer> HostBackend::allocate(const format::BufferType &type,
   size_t words = laneWords * lanes.count;
   requireMemory((liveWords += words) * sizeof(uint64_t),
                 "the program's ciphertexts");
-  auto found = spare.extract(words);
   return std::make_shared<ops::HostBuffer>(
-      found ? std::move(found.mapped())
-            : std::make_shared<Array<uint64_t>>(words),
-      laneWords, lanes.first);
+      std::make_shared<Array<uint64_t>>(words), laneWords, lanes.first);
 }
 
 void HostBackend::release(std::shared_ptr<Buffer> buffer) {
-  if (!buffer)
-    return;
-  Ciphertexts &words = onHost(buffer).words;
-  liveWords -= words->size();
-  // An argument's memory may be a value's, or another argument's.
-  if (buffer.use_count() == 1 && words.use_count() == 1)
-    spare.emplace(words->size(), std::move(words));
+  if (buffer)
+    liveWords -= onHost(buffer).words->size();
 }
 
 void HostBackend::placePhases(std::span<const uint64_t> phases,

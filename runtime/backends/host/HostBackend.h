@@ -4,8 +4,6 @@
 #include "runtime/executor/Backend.h"
 #include "runtime/ops/Lane.h"
 
-#include <map>
-
 namespace lutsmith::executor {
 
 class HostBackend : public virtual Backend {
@@ -23,13 +21,7 @@ public:
   void placePhases(std::span<const uint64_t> phases, const format::Port &port,
                    Buffers &buffers);
 
-protected:
-  /// Frees what the last batch released, unless the next has reused it.
-  void dropSpareMemory() { spare.clear(); }
-
 private:
-  /// Released memory, by size. Touching fresh pages takes as long as a copy.
-  std::multimap<size_t, Ciphertexts> spare;
   uint64_t liveWords = 0;
 };
 

@@ -43,7 +43,6 @@ public:
   void run(std::span<const executor::Slice> batch) override {
     // The monitor gets a turn after each piece.
     constexpr uint32_t pieceLanes = 32;
-    dropSpareMemory();
     for (const executor::Slice &slice : batch)
       team.forEach(divideUp(slice.size(), pieceLanes), [&](size_t index) {
         executor::Slice piece = slice;

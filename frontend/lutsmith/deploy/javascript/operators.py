@@ -16,6 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lutsmith.deploy.javascript.loops import Tensor
 from lutsmith.errors import Error
+from lutsmith.ml.importers.onnx_windows import explicit_pads
 
 # loops.js has a function of each of these names.
 _ARITHMETIC = (
@@ -217,15 +218,13 @@ def _windows(
     sizes, rank = np.array(x.shape[2:]), len(kernel_shape)
     steps, gaps = (np.array(own or [1] * rank) for own in (strides, dilations))
     spans = (np.array(kernel_shape) - 1) * gaps + 1
-    before, after = np.reshape(pads or [0] * 2 * rank, (2, rank))
     if auto_pad.startswith("SAME"):
-        total = spans - 1 - (sizes - 1) % steps
         # Where windows leave out more than one place, runtimes differ in which.
-        if gaps.max() > 1 or total.min() < -1:
+        if gaps.max() > 1 or np.any((sizes - 1) % steps > spans):
             raise Error("it has auto_pad, and its windows have gaps")
-        total = np.maximum(total, 0)
-        before = (total + (auto_pad == "SAME_LOWER")) // 2
-        after = total - before
+        settings = {"auto_pad": auto_pad.encode(), "strides": steps}
+        pads = explicit_pads(x.shape, kernel_shape, settings)
+    before, after = np.reshape(pads or [0] * 2 * rank, (2, rank))
     # A last window may overhang, if it starts before the padding does.
     room = before + sizes + after - spans
     overhang = -room % steps * ceil_mode
