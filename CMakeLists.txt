@@ -90,6 +90,7 @@ lutsmith_library(lutsmith-integers STATIC HEADER light-header UNITY
 
 lutsmith_library(lutsmith-fhe OBJECT HEADER mlir-header UNITY
   SOURCES dialects/fhe/Fhe*.cpp passes/analysis/ranges/*.cpp passes/optimise/*.cpp
+          passes/calls/*.cpp
   LINKS lutsmith-integers MLIRFuncDialect MLIRIR MLIRPass MLIRTransforms)
 add_dependencies(lutsmith-fhe lutsmith-simplify-tablegen)
 

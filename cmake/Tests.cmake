@@ -15,7 +15,7 @@ if(LUTSMITH_TOOLCHAIN)
 endif()
 
 lutsmith_executable(fhe-tests HEADER mlir-header UNITY SOURCES tests/fhe/*.cpp
-  LINKS lutsmith-backend lutsmith-fhe GTest::gtest_main)
+  LINKS lutsmith-backend lutsmith-fhe GTest::gmock GTest::gtest_main)
 
 lutsmith_executable(planner-tests HEADER light-header UNITY SOURCES tests/planner/*.cpp
   LINKS lutsmith-planner GTest::gmock GTest::gtest_main)

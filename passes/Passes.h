@@ -8,6 +8,8 @@
 
 namespace lutsmith {
 
+mlir::LogicalResult rollCallsAndSimplify(mlir::func::FuncOp,
+                                         const CompileOptions &);
 mlir::LogicalResult planModule(mlir::ModuleOp, const CompileOptions &);
 mlir::LogicalResult schedule(mlir::func::FuncOp, const CompileOptions &);
 mlir::LogicalResult selectParameters(mlir::ModuleOp, const CompileOptions &);

@@ -5,6 +5,15 @@ class CompilePass<string argument, string operation> : Pass<argument, operation>
   let constructor = "nullptr";
 }
 
+def RollCallsPass : CompilePass<"roll-calls", "mlir::func::FuncOp"> {
+  let summary = "Makes routines of ops that are repeated";
+  let description = [{
+    Takes the output of `--fhe-prepare`. It changes only a function that would
+    be slow to plan, unless `subroutine` is preferred. `--plan` does this itself,
+    after the rewrites that calls would hinder.
+  }];
+}
+
 def PlanPass : CompilePass<"plan", "mlir::ModuleOp"> {
   let summary = "Chooses a strategy for each fhe op, and lowers to tfhe";
   let description = [{

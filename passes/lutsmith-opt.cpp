@@ -17,6 +17,7 @@ namespace lutsmith {
 #define GEN_PASS_REGISTRATION
 #include "passes/optimise/Passes.h.inc"
 
+#define GEN_PASS_DEF_ROLLCALLSPASS
 #define GEN_PASS_DEF_PLANPASS
 #define GEN_PASS_DEF_SCHEDULEPASS
 #define GEN_PASS_DEF_SELECTPARAMETERSPASS
@@ -39,6 +40,7 @@ struct PassOf : Base<PassOf<Base, function>> {
   static std::unique_ptr<Pass> create() { return std::make_unique<PassOf>(); }
 };
 
+using RollCalls = PassOf<impl::RollCallsPassBase, rollCallsAndSimplify>;
 using Plan = PassOf<impl::PlanPassBase, planModule>;
 using Schedule = PassOf<impl::SchedulePassBase, schedule>;
 using Select = PassOf<impl::SelectParametersPassBase, selectParameters>;
@@ -62,8 +64,8 @@ int runPasses(int argc, char **argv) {
       llvm::cl::init("{}"));
   registerSimplifyPasses();
   registerCanonicalizerPass();
-  for (auto create : {Plan::create, Schedule::create, Select::create,
-                      Check::create, Emit::create})
+  for (auto create : {RollCalls::create, Plan::create, Schedule::create,
+                      Select::create, Check::create, Emit::create})
     registerPass(create);
   PassPipelineRegistration<>("fhe-prepare",
                              "Proves ranges, relaxes guards and simplifies",

@@ -411,6 +411,70 @@ def Fhe_AfterLoopOp : Fhe_Op<"after_loop", "$loop `,` $carried"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Calls
+//===----------------------------------------------------------------------===//
+
+def Fhe_ParameterOp : Fhe_Op<"parameter", [{
+    `routine` $routine `slot` $slot (`clear` $clear^)?
+    ` ` `[` custom<Bound>($low) `,` custom<Bound>($high) `]`}]> {
+  let summary = "An argument of a routine, in any of its calls";
+  let description = [{
+    Its range is a fact in every call. `clear` says that the server knows it,
+    and `slot` tells a routine's parameters apart.
+
+    Like a loop, a routine has no region: its body is the ops that depend on its
+    parameters, other than through `fhe.routine`. It may read values that are
+    outside all loops, and has no loop or call itself.
+
+    ```mlir
+    // f(f(x)), where f(x) = x * k
+    %0 = fhe.parameter routine 0 slot 0 [0, 255] : () -> !fhe.int<1>
+    %1 = fhe.mul %0, %k : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    %f = fhe.routine %0, %1 parameters 1
+        : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    %2 = fhe.call %f, %x : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    %3 = fhe.returned %2 place 0 : (!fhe.int<1>) -> !fhe.int<1>
+    %4 = fhe.call %f, %3 : (!fhe.int<1>, !fhe.int<1>) -> !fhe.int<1>
+    %5 = fhe.returned %4 place 0 : (!fhe.int<1>) -> !fhe.int<1>
+    ```
+  }];
+  let arguments = (ins I32Attr:$routine, I32Attr:$slot, UnitAttr:$clear,
+                       Fhe_Bound:$low, Fhe_Bound:$high);
+}
+
+def Fhe_RoutineOp : Fhe_Op<"routine", "$values `parameters` $parameter_count"> {
+  let summary = "Ends a routine";
+  let description = [{
+    Its operands are its parameters, and then what it returns. Only `fhe.call`
+    may read its result.
+  }];
+  let arguments = (ins Variadic<Fhe_Int>:$values, I32Attr:$parameter_count);
+  let extraClassDeclaration = [{
+    ::mlir::ValueRange getParameters() {
+      return getValues().take_front(getParameterCount());
+    }
+    ::mlir::ValueRange getReturned() {
+      return getValues().drop_front(getParameterCount());
+    }
+  }];
+}
+
+def Fhe_CallOp : Fhe_Op<"call", "$routine `,` $inputs"> {
+  let summary = "Runs a routine";
+  let description = "Only `fhe.returned` may read its result.";
+  let arguments = (ins Fhe_Int:$routine, Variadic<Fhe_Int>:$inputs);
+}
+
+def Fhe_ReturnedOp : Fhe_Op<"returned", "$call `place` $place"> {
+  let summary = "One of the values that a call returns";
+  let arguments = (ins Fhe_Int:$call, I32Attr:$place);
+  let extraClassDeclaration = [{
+    /// The value in the routine's body.
+    ::mlir::Value getOrigin();
+  }];
+}
+
+//===----------------------------------------------------------------------===//
 // Facts and guards
 //===----------------------------------------------------------------------===//
 

@@ -274,6 +274,51 @@ LogicalResult AfterLoopOp::verify() {
   return success();
 }
 
+LogicalResult ParameterOp::verify() {
+  return verifyBounds(*this, getLow(), getHigh());
+}
+
+LogicalResult RoutineOp::verify() {
+  if (getParameterCount() == 0 || getParameterCount() >= getValues().size())
+    return emitOpError("needs a parameter, and a value to return");
+  // A parameter may have been found constant.
+  for (Value parameter : getParameters())
+    if (!isa_and_present<ParameterOp, ConstantOp>(parameter.getDefiningOp()))
+      return emitOpError("needs an fhe.parameter for each parameter");
+  for (OpOperand &use : getResult().getUses())
+    if (!isa<CallOp>(use.getOwner()) || use.getOperandNumber() > 0)
+      return emitOpError("can only be called");
+  return success();
+}
+
+LogicalResult CallOp::verify() {
+  auto routine = getRoutine().getDefiningOp<RoutineOp>();
+  if (!routine || !llvm::equal(routine.getParameters(), getInputs(),
+                               [](Value parameter, Value input) {
+                                 return countOf(parameter) == countOf(input);
+                               }))
+    return emitOpError("needs an fhe.routine, and arguments that fit it");
+  if (!llvm::all_of(getResult().getUsers(), llvm::IsaPred<ReturnedOp>))
+    return emitOpError("can be read only by fhe.returned");
+  return success();
+}
+
+static ValueRange returnedBy(CallOp call) {
+  return call.getRoutine().getDefiningOp<RoutineOp>().getReturned();
+}
+
+Value ReturnedOp::getOrigin() {
+  return returnedBy(getCall().getDefiningOp<CallOp>())[getPlace()];
+}
+
+LogicalResult ReturnedOp::verify() {
+  auto call = getCall().getDefiningOp<CallOp>();
+  if (!call || getPlace() >= returnedBy(call).size() ||
+      countOf(getOrigin()) != countOf(*this))
+    return emitOpError("needs an fhe.call, and one of the values it returns");
+  return success();
+}
+
 LogicalResult NarrowOp::verify() {
   return verifyBounds(*this, getLow(), getHigh());
 }

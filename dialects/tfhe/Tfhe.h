@@ -10,6 +10,8 @@
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+#include <map>
+
 namespace lutsmith::noise {
 class Propagation;
 }
@@ -78,6 +80,22 @@ struct GivenSelector {
 };
 
 llvm::SmallVector<GivenSelector> givenSelectors(mlir::func::FuncOp function);
+
+/// Both in the order of their slots.
+struct Routine {
+  llvm::SmallVector<mlir::Value> parameters, yields;
+};
+
+/// By their numbers.
+using Routines = std::map<uint32_t, Routine>;
+Routines routinesOf(mlir::func::FuncOp function);
+/// Reports a call that does not fit its routine.
+mlir::LogicalResult verifyCalls(mlir::func::FuncOp function);
+
+/// Whether the program file lists it among its operations.
+inline bool hasAction(mlir::Operation *op) {
+  return !llvm::isa<ParameterOp, CallOp>(op);
+}
 
 /// A module's keys, in order.
 struct Keys {

@@ -269,6 +269,21 @@ def Tfhe_TensorProductOp : Tfhe_Op<"tensor_product",
   let results = (outs Tfhe_Lwe:$result);
 }
 
+def Tfhe_ClearSelectorOp : Tfhe_Op<"clear_selector",
+    "$input `precision` $precision `true_for` $true_for"> {
+  let summary = "A selector of a bit that the server knows";
+  let description = [{
+    It is bit m of `true_for`, where m is the input's message.
+
+    ```mlir
+    %0 = tfhe.clear_selector %a precision 2 true_for 12
+        : (!tfhe.plain<1>) -> !tfhe.ggsw<1>
+    ```
+  }];
+  let arguments = (ins Tfhe_Plain:$input, I32Attr:$precision, I32Attr:$true_for);
+  let results = (outs Tfhe_Ggsw:$result);
+}
+
 def Tfhe_SelectorSumOp : Tfhe_Op<"selector_sum", "$terms"> {
   let summary = "The XOR of selectors, as their sum with alternating signs";
   let description = [{
@@ -378,6 +393,47 @@ def Tfhe_NextTurnOp
   let assemblyFormat =
       "$carried `,` $value attr-dict `:` functional-type(operands, results)";
   let hasVerifier = 1;
+}
+
+// A routine's two ends are not pure, since its calls read them and no op does.
+class Tfhe_RoutineEndOp<string mnemonic, string syntax>
+    : Op<Tfhe_Dialect, mnemonic, [DeclareOpInterfaceMethods<Tfhe_RuntimeOp>]> {
+  let results = (outs Tfhe_Phases:$result);
+  let assemblyFormat =
+      syntax # " attr-dict `:` functional-type(operands, results)";
+}
+
+def Tfhe_ParameterOp : Tfhe_RoutineEndOp<"parameter", ""> {
+  let summary = "An argument of a routine, in any of its calls";
+  let description = [{
+    The routine's body is its yields, and the ops that depend on its parameters.
+    A call lists its arguments and its results in the order of their slots.
+
+    ```mlir
+    %0 = tfhe.parameter {routine = 0 : i32, slot = 0 : i32} : () -> !tfhe.lwe<1>
+    %1 = tfhe.yield %a {routine = 0 : i32, slot = 0 : i32}
+        : (!tfhe.lwe<1>) -> !tfhe.lwe<1>
+    %2 = tfhe.call(%x) {routine = 0 : i32} : (!tfhe.lwe<1>) -> !tfhe.lwe<1>
+    ```
+  }];
+  let arguments = (ins I32Attr:$routine, I32Attr:$slot);
+}
+
+def Tfhe_YieldOp : Tfhe_RoutineEndOp<"yield", "$value"> {
+  let summary = "Copies a value, for a routine to return";
+  let description = "No op reads the copy. `tfhe.parameter` has an example.";
+  let arguments = (ins Tfhe_Phases:$value, I32Attr:$routine, I32Attr:$slot);
+  let hasVerifier = 1;
+}
+
+def Tfhe_CallOp : Tfhe_Op<"call", "`(` $inputs `)`"> {
+  let summary = "Runs a routine";
+  let description = [{
+    The calls of one step run side by side. `tfhe.parameter` has an example.
+  }];
+  let arguments = (ins Variadic<Tfhe_Phases>:$inputs, I32Attr:$routine);
+  let results = (outs Variadic<Tfhe_Phases>:$outputs);
+  let hasVerifier = 0;
 }
 
 #endif // LUTSMITH_DIALECTS_TFHE

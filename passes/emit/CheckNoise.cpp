@@ -31,7 +31,9 @@ LogicalResult checkSanitized(ModuleOp module) {
       auto bootstrap = dyn_cast_if_present<tfhe::BootstrapOp>(op);
       if (tfhe::isPlain(reached[i]) || (bootstrap && bootstrap.getSanitizes()))
         continue;
-      if (!op || isa<tfhe::ScaleOp, tfhe::TakeOp>(op))
+      if (!op ||
+          isa<tfhe::ScaleOp, tfhe::TakeOp, tfhe::CallOp, tfhe::ClearSelectorOp>(
+              op))
         return function.emitError("has a result that is not sanitised");
       reached.insert_range(op->getOperands());
     }

@@ -23,20 +23,22 @@ public:
     for (auto [selector, lifted] : tfhe::givenSelectors(function))
       if (lifted)
         writeLift(selector);
-    uint32_t firstStep = operations.empty() ? 0 : 1;
+    firstStep = operations.empty() ? 0 : 1;
     for (Operation &op : function.front().without_terminator()) {
-      auto step = op.getAttrOfType<IntegerAttr>(stepAttrName);
-      if (!step)
+      if (!op.hasAttrOfType<IntegerAttr>(stepAttrName))
         return op.emitOpError("has no step; run --schedule");
       for (Value result : op.getResults())
         declare(result);
+      if (!hasAction(&op))
+        continue;
       schema::OperationT operation;
-      operation.step = firstStep + step.getInt();
+      operation.step = stepOf(&op);
       ActionWriter writer(keys, buffers, operation.action);
       cast<RuntimeOp>(op).write(writer);
       operations.push_back(file.store(operation));
       noteLoop(&op, operation.step);
     }
+    writeRoutinesAndCalls(function);
 
     auto arguments = portsOf(function, argumentsAttrName);
     auto results = portsOf(function, resultsAttrName);
@@ -81,13 +83,54 @@ public:
     auto status = ifAny(target.status);
     auto inherited = ifAny(target.inherited_status);
     auto loops = all(target.loops);
+    auto routines = all(target.routines);
+    auto calls = all(target.calls);
+    auto unlessEmpty = [](auto &list) {
+      return list.empty() ? nullptr : &list;
+    };
     return schema::CreateFunctionDirect(
         file, target.name.c_str(), &arguments, &results,
         target.structure.c_str(), &target.buffers, &operations, status,
-        inherited, loops.empty() ? nullptr : &loops);
+        inherited, unlessEmpty(loops), unlessEmpty(routines),
+        unlessEmpty(calls));
   }
 
 private:
+  uint32_t stepOf(Operation *op) const {
+    return firstStep + op->getAttrOfType<IntegerAttr>(stepAttrName).getInt();
+  }
+
+  std::vector<uint32_t> buffersOf(ValueRange values) const {
+    std::vector<uint32_t> all;
+    for (Value value : values)
+      all.push_back(buffers.at(value));
+    return all;
+  }
+
+  /// The schedule puts routines last, in the order of their numbers.
+  void writeRoutinesAndCalls(func::FuncOp function) {
+    std::map<uint32_t, uint32_t> places;
+    for (const auto &[number, routine] : routinesOf(function)) {
+      places[number] = target.routines.size();
+      uint32_t first = UINT32_MAX;
+      for (Value end :
+           llvm::concat<const Value>(routine.parameters, routine.yields))
+        first = std::min(first, stepOf(end.getDefiningOp()));
+      target.routines.push_back(std::make_unique<schema::RoutineT>(
+          schema::RoutineT{{},
+                           first,
+                           buffersOf(routine.parameters),
+                           buffersOf(routine.yields)}));
+    }
+    for (CallOp call : function.getOps<CallOp>())
+      target.calls.push_back(std::make_unique<schema::CallT>(
+          schema::CallT{{},
+                        stepOf(call),
+                        places.at(call.getRoutine()),
+                        buffersOf(call.getInputs()),
+                        buffersOf(call.getOutputs())}));
+  }
+
   /// The schedule gives a loop's entries one step, and its exits another.
   void noteLoop(Operation *op, uint32_t step) {
     auto &loops = target.loops;
@@ -175,6 +218,7 @@ private:
   /// All but the operations, which are stored as they come.
   schema::FunctionT target;
   std::vector<flatbuffers::Offset<schema::Operation>> operations;
+  uint32_t firstStep = 0;
   DenseMap<Value, uint32_t> buffers;
   /// The Lwe buffers of each lifted argument.
   DenseMap<Value, std::vector<uint32_t>> multiples;

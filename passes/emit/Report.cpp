@@ -72,8 +72,7 @@ public:
           bootstrap && tfhe::rotates(&op))
         for (StringRef name : strategiesOf(bootstrap))
           note(op.getLoc(), name,
-               int64_t{analysis.turnsOf(&op)} *
-                   tfhe::lanesOf(bootstrap.getInput()));
+               analysis.turnsOf(&op) * tfhe::lanesOf(bootstrap.getInput()));
     }
 
     json::Object result = describe(whole);

@@ -8,6 +8,8 @@ namespace lutsmith {
 LogicalResult schedule(func::FuncOp function, const CompileOptions &options) {
   if (function.isExternal())
     return success();
+  if (failed(tfhe::verifyCalls(function)))
+    return failure();
   noise::Levels levels = noise::rotationLevels(function, options.threads);
   // Within a level, the rotations come first.
   DenseMap<Operation *, uint32_t> ranks;

@@ -21,9 +21,10 @@ public:
                     origins[limb] = {uint32_t(stages.size())};
                   addPort("argument", name.str(), limbs);
                 });
-    noise::Levels depths = noise::rotationLevels(function);
+    depths = noise::rotationLevels(function);
+    routines = routinesOf(function);
     for (Operation &op : function.front().without_terminator())
-      visit(&op, depths[&op]);
+      visit(&op);
     unsigned index = 0;
     forEachPort(function, resultsAttrName,
                 function.front().getTerminator()->getOperands(),
@@ -68,10 +69,34 @@ private:
     return all;
   }
 
-  void visit(Operation *op, parameters::Level level) {
-    Origins read = originsOf(op->getOperands());
-    if (op->getNumResults() && !isPlain(op->getResult(0)) &&
-        !isa<CombineOp, MapOp, ScaleOp, TakeOp, CarriedOp, NextTurnOp>(op)) {
+  /// A routine's stages stand where it is first called.
+  Origins visitRoutine(CallOp call) {
+    const auto &[parameters, yields] = routines.at(call.getRoutine());
+    if (!origins.contains(yields[0])) {
+      Operation *first = yields[0].getDefiningOp(), *last = first;
+      for (Value end : llvm::concat<const Value>(parameters, yields)) {
+        Operation *op = end.getDefiningOp();
+        first = op->isBeforeInBlock(first) ? op : first;
+        last = last->isBeforeInBlock(op) ? op : last;
+      }
+      for (auto [parameter, input] : llvm::zip(parameters, call.getInputs()))
+        origins[parameter] = originsOf(input);
+      for (Operation *op = first; op != last->getNextNode();
+           op = op->getNextNode())
+        visit(op);
+    }
+    return originsOf(yields);
+  }
+
+  void visit(Operation *op) {
+    if (op->getNumResults() == 0 || origins.contains(op->getResult(0)))
+      return;
+    auto call = dyn_cast<CallOp>(op);
+    Origins read = call ? visitRoutine(call) : originsOf(op->getOperands());
+    if (hasAction(op) && !isPlain(op->getResult(0)) &&
+        !isa<CombineOp, MapOp, ScaleOp, TakeOp, CarriedOp, NextTurnOp, YieldOp,
+             ClearSelectorOp>(op)) {
+      parameters::Level level = depths[op];
       uint32_t index = stageFor(op, level.index, read);
       Stage &stage = stages[index];
       auto network = dyn_cast<NetworkOp>(op);
@@ -99,6 +124,8 @@ private:
     return entry->second;
   }
 
+  noise::Levels depths;
+  Routines routines;
   std::vector<Stage> stages;
   DenseMap<Value, Origins> origins;
   std::map<std::tuple<StringRef, SourceLine, uint32_t>, uint32_t> latest;
@@ -129,7 +156,8 @@ json::Array describeCheckpoints(func::FuncOp function,
       llvm::count_if(tfhe::givenSelectors(function),
                      [](const auto &given) { return given.lifted; });
   for (Operation &op : function.front())
-    places[&op] = place++;
+    if (hasAction(&op))
+      places[&op] = place++;
   ops::SourceVariances sources = analysis.sourcesUnder(parameters);
   double tolerance = model::tolerableVariance(log2FailureProbability, 0);
   std::vector<double> logs = analysis.log2FailureProbabilities(parameters);

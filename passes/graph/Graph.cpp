@@ -1,5 +1,6 @@
 #include "passes/graph/Graph.h"
 
+#include <map>
 #include <set>
 
 namespace lutsmith::plan {
@@ -81,15 +82,45 @@ void Graph::analyse() {
   for (Site &site : sites)
     site.cuts &=
         llvm::maskTrailingOnes<uint64_t>(std::min(site.demandedBits, 64u));
-  for (Site &site : sites) {
-    if (site.kind == Kind::Argument || site.kind == Kind::Carried)
-      continue;
-    site.clear = llvm::all_of(
-        site.operands, [](const Site *operand) { return operand->clear; });
-    for (const Site *operand : site.operands)
-      if (operand->loop.turns > 1 && site.kind != Kind::AfterLoop)
-        site.loop = operand->loop;
-  }
+  for (const Site &site : sites)
+    if (site.kind == Kind::Routine)
+      for (const Site *operand : site.operands)
+        if (operand->kind == Kind::Parameter)
+          sites[operand->id].routine = &site;
+  findClearSites();
+  countTurns();
+}
+
+void Graph::findClearSites() {
+  for (Site &site : sites)
+    if (site.kind == Kind::Returned)
+      site.clear = site.origin().clear;
+    else if (!llvm::is_contained(
+                 {Kind::Argument, Kind::Carried, Kind::Parameter}, site.kind))
+      site.clear = llvm::all_of(
+          site.operands, [](const Site *operand) { return operand->clear; });
+}
+
+void Graph::countTurns() {
+  auto spread = [&] {
+    for (Site &site : sites)
+      for (const Site *operand : site.operands)
+        if (operand->loop.turns > 1 &&
+            !llvm::is_contained({Kind::Carried, Kind::AfterLoop, Kind::Routine},
+                                site.kind))
+          site.loop = operand->loop;
+  };
+  spread();
+  std::map<const Site *, uint64_t> calls;
+  for (const Site &site : sites)
+    if (site.kind == Kind::Call)
+      calls[site.operands[0]] += site.loop.turns;
+  if (calls.empty())
+    return;
+  for (Site &site : sites)
+    if (site.routine)
+      site.loop.turns = std::min<uint64_t>(calls[site.routine], UINT32_MAX);
+  spread();
 }
 
 } // namespace lutsmith::plan

@@ -30,6 +30,10 @@ enum class Kind : uint8_t {
   Carried,
   Loop,
   AfterLoop,
+  Parameter,
+  Routine,
+  Call,
+  Returned,
 };
 
 struct Site : Memo {
@@ -64,8 +68,13 @@ struct Site : Memo {
   llvm::SmallVector<unsigned, 1> shifts;
   /// Of an unpack; 0 for all the bits.
   unsigned width = 0;
-  /// Of a carried value. Graph::analyse gives it to the rest of the body.
+  /// Of a carried value. Graph::analyse gives it to the rest of the body, and
+  /// gives a routine's body a turn for each call.
   Loop loop;
+  /// Of a parameter.
+  const Site *routine = nullptr;
+  /// Among a routine's operands: of its first result, or of a returned value.
+  unsigned place = 0;
   /// The dialect's own meaning of the op, if each lane is an exact function of
   /// the same lane of the operands. Else null.
   std::function<Integer(llvm::ArrayRef<Integer>, int64_t lane)> evaluate;
@@ -91,6 +100,10 @@ struct Site : Memo {
   }
   /// Whether its readers see half of its lanes or more.
   bool isMostlyRead() const { return 2 * lanesRead >= lanes; }
+  /// Of a returned value: the site in the routine's body.
+  const Site &origin() const {
+    return *operands[0]->operands[0]->operands[place];
+  }
   /// How many low bits of an operand the demanded bits depend on.
   unsigned demandOn(size_t operand) const;
 };
@@ -109,6 +122,10 @@ struct Graph {
   std::vector<Output> outputs;
 
   void analyse();
+
+private:
+  void findClearSites();
+  void countTurns();
 };
 
 } // namespace lutsmith::plan

@@ -1,5 +1,6 @@
 #include "passes/Passes.h"
 #include "passes/analysis/noise/NoiseAnalysis.h"
+#include "passes/calls/RollCalls.h"
 #include "passes/lower/Lower.h"
 #include "passes/optimise/Passes.h"
 #include "passes/plan/Planner.h"
@@ -49,12 +50,11 @@ LogicalResult checkNames(Location location, const Options &options,
       continue;
     if (failed(check(source.locations[site.id], site.preferred)))
       return failure();
-    if (findStrategy(site.preferred)->technique)
-      return fhe::refuse(
-          source.locations[site.id],
-          "'" + site.preferred +
-              "' is a property of the keys, so it holds for a whole program",
-          "pass it to compile, as prefer");
+    if (findStrategy(site.preferred)->isForWholeProgram())
+      return fhe::refuse(source.locations[site.id],
+                         "'" + site.preferred +
+                             "' can only hold for a whole program",
+                         "pass it to compile, as prefer");
   }
   for (const std::string &name : options.preferred)
     if (llvm::is_contained(options.forbidden, name))
@@ -204,10 +204,10 @@ Lowered lowerFastest(const Source &source, const Options &options,
   return lowered;
 }
 
-/// Plans a copy of the module after a rewrite, if that changes it. Errors are
-/// dropped, since those of the program as written mean more to its author.
-Lowered lowerRewritten(bool (*rewrite)(func::FuncOp), ModuleOp module,
-                       const Graph &asWritten, const Options &options) {
+/// A copy of the module, if a rewrite changes it. Errors are dropped, since
+/// those of the program as written mean more to its author.
+OwningOpRef<ModuleOp> rewritten(ModuleOp module,
+                                function_ref<bool(func::FuncOp)> rewrite) {
   ScopedDiagnosticHandler silence(module.getContext(),
                                   [](Diagnostic &) { return success(); });
   OwningOpRef<ModuleOp> copy = module.clone();
@@ -217,18 +217,53 @@ Lowered lowerRewritten(bool (*rewrite)(func::FuncOp), ModuleOp module,
       continue;
     changed = true;
     if (failed(simplify(function)))
-      return {};
+      return nullptr;
   }
-  Source source;
-  if (!changed || failed(readModule(*copy, source)))
-    return {};
-  // The type of a composable result must not depend on which form wins.
-  for (auto [output, written] :
-       llvm::zip_equal(source.graph.outputs, asWritten.outputs))
-    output.declared = written.declared;
-  std::function<void()> unheard;
-  return lowerFastest(source, options, parameters::Time::never(), unheard);
+  return changed ? std::move(copy) : nullptr;
 }
+
+bool rollAsAsked(func::FuncOp function, const Options &options) {
+  std::string name(subroutineStrategy.name);
+  return !llvm::is_contained(options.forbidden, name) &&
+         rollCalls(function, options.threads,
+                   llvm::is_contained(options.preferred, name));
+}
+
+/// Plans other forms of one program.
+struct Forms {
+  const Source &asWritten;
+  const Options &options;
+
+  /// The module may be null.
+  Lowered lower(ModuleOp module, parameters::Time rival) const {
+    Source source;
+    if (!module || failed(readModule(module, source)))
+      return {};
+    // The type of a composable result must not depend on which form wins.
+    for (auto [output, written] :
+         llvm::zip_equal(source.graph.outputs, asWritten.graph.outputs))
+      output.declared = written.declared;
+    std::function<void()> unheard;
+    return lowerFastest(source, options, rival, unheard);
+  }
+
+  Lowered lowerRolled(ModuleOp module, parameters::Time rival) const {
+    return lower(*rewritten(module,
+                            [&](func::FuncOp function) {
+                              return rollAsAsked(function, options);
+                            }),
+                 rival);
+  }
+
+  Lowered lowerAfter(bool (*rewrite)(func::FuncOp), ModuleOp module) const {
+    OwningOpRef<ModuleOp> copy = rewritten(module, rewrite);
+    if (!copy)
+      return {};
+    Lowered rolled = lowerRolled(*copy, parameters::Time::never());
+    return rolled.module ? std::move(rolled)
+                         : lower(*copy, parameters::Time::never());
+  }
+};
 
 bool hasClearArgument(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
@@ -239,6 +274,14 @@ bool hasClearArgument(ModuleOp module) {
 }
 
 } // namespace
+
+LogicalResult rollCallsAndSimplify(func::FuncOp function,
+                                   const CompileOptions &options) {
+  // Simplifying first refuses a function that has no ranges.
+  return failure(
+      failed(simplify(function)) ||
+      (rollAsAsked(function, options) && failed(simplify(function))));
+}
 
 LogicalResult planModule(ModuleOp module, const CompileOptions &given) {
   auto functions = module.getOps<func::FuncOp>();
@@ -259,13 +302,16 @@ LogicalResult planModule(ModuleOp module, const CompileOptions &given) {
   if (failed(checkNames(location, options, source)))
     return failure();
 
-  Lowered best = lowerRewritten(pickByKey, module, source.graph, options);
+  Forms forms{source, options};
+  Lowered best = forms.lowerAfter(pickByKey, module);
   std::function<void()> report;
-  Lowered asWritten = lowerFastest(source, options, best.time, report);
+  Lowered asWritten = forms.lowerRolled(module, best.time);
+  if (!asWritten.module)
+    asWritten = lowerFastest(source, options, best.time, report);
   if (asWritten.time <= best.time)
     best = std::move(asWritten);
   if (!best.module && options.limits.existingKeys)
-    best = lowerRewritten(spellOut, module, source.graph, options);
+    best = forms.lowerAfter(spellOut, module);
   if (!best.module) {
     report();
     return failure();

@@ -88,6 +88,21 @@ std::optional<Kind> describe(Operation *op, Site &site) {
       })
       .Case([](fhe::LoopOp) { return Kind::Loop; })
       .Case([](fhe::AfterLoopOp) { return Kind::AfterLoop; })
+      .Case([&](fhe::ParameterOp parameter) {
+        site.clear = parameter.getClear();
+        return Kind::Parameter;
+      })
+      .Case([&](fhe::RoutineOp routine) {
+        site.place = routine.getParameterCount();
+        return Kind::Routine;
+      })
+      .Case([](fhe::CallOp) { return Kind::Call; })
+      .Case([&](fhe::ReturnedOp returned) {
+        site.place =
+            returned.getPlace() +
+            returned.getCall().getDefiningOp<fhe::CallOp>().getInputs().size();
+        return Kind::Returned;
+      })
       .Case([](fhe::SelectOp) { return Kind::Select; })
       .Case([](fhe::ConcatOp) { return Kind::Concat; })
       .Case([](fhe::AssumeOp) { return Kind::Assume; })

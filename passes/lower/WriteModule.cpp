@@ -171,7 +171,7 @@ private:
     SmallVector<Attribute> entries;
     for (const Site &site : graph.sites)
       if (std::string_view name =
-              candidateTable.chosen(plan, site.id).reportedName();
+              candidateTable.chosen(plan, site.id).reportedName(site);
           needed[site.id] && site.function == function && !name.empty())
         entries.push_back(builder.getArrayAttr(
             {source.locations[site.id], builder.getStringAttr(name),

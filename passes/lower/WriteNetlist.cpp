@@ -31,6 +31,8 @@ struct NetlistWriter {
   Location location = builder.getUnknownLoc();
   std::vector<Biased> values = std::vector<Biased>(layout.netlist.nodes.size());
   DenseMap<std::pair<NodeId, unsigned>, Value> selectorValues{};
+  /// By the call and the yield.
+  DenseMap<std::pair<NodeId, NodeId>, Value> outputsOfCalls{};
   DenseMap<std::tuple<NodeId, unsigned, Type>, Value> rescaled{};
 
   Type typeOf(NodeId id) const {
@@ -184,6 +186,36 @@ struct NetlistWriter {
                            at(next.value, layout.precisions[id]));
   }
 
+  void write(NodeId id, const Parameter &parameter) {
+    emit<tfhe::ParameterOp>(id, parameter.routine, /*slot=*/id);
+  }
+
+  void write(NodeId id, const Yield &yield) {
+    emit<tfhe::YieldOp>(id, at(yield.value, layout.precisions[id]),
+                        yield.routine, /*slot=*/id);
+  }
+
+  void write(NodeId id, const Call &call) {
+    SmallVector<Value> inputs;
+    for (auto [argument, parameter] :
+         llvm::zip(call.arguments, call.routine->parameters))
+      inputs.push_back(
+          at(argument, layout[parameter].limit, typeOf(parameter)));
+    auto yields = llvm::filter_to_vector(
+        call.routine->yields, [&](NodeId id) { return layout.precisions[id]; });
+    auto op = tfhe::CallOp::create(
+        builder, location,
+        llvm::map_to_vector(yields, [&](NodeId id) { return typeOf(id); }),
+        inputs, call.routine->number);
+    for (auto [yield, result] : llvm::zip(yields, op.getOutputs()))
+      outputsOfCalls[{id, yield}] = result;
+  }
+
+  void write(NodeId id, const Returned &returned) {
+    define(id, outputsOfCalls.at({returned.call, returned.yield}),
+           layout.precisions[returned.yield]);
+  }
+
   void write(NodeId id, const TensorProduct &product) {
     unsigned precision = layout.precisions[id];
     Value left = ciphertext(product.left, precision);
@@ -297,6 +329,20 @@ struct NetlistWriter {
         builder.getI32IntegerAttr(selectors.bits), builder.getArrayAttr(taps));
     for (auto [index, result] : llvm::zip(read, op.getResults()))
       selectorValues[{id, index}] = result;
+  }
+
+  void write(NodeId id, const ClearSelectors &selectors) {
+    for (unsigned index = 0; index < selectors.bits; ++index) {
+      if (!(layout.precisions[id] >> index & 1))
+        continue;
+      uint32_t trueFor = 0;
+      for (unsigned digit = 0; digit < 1u << selectors.bits; ++digit)
+        trueFor |= (selectorCode(digit, selectors.bits) >> index & 1) << digit;
+      Value input = at(selectors.input, selectors.bits);
+      selectorValues[{id, index}] = tfhe::ClearSelectorOp::create(
+          builder, location, builder.getType<tfhe::GgswType>(layout[id].lanes),
+          input, selectors.bits, trueFor);
+    }
   }
 
   void write(NodeId id, const SelectorSum &sum) {

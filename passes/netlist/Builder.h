@@ -72,13 +72,22 @@ public:
   Wire take(const Wire &x, uint32_t lanesOfX, const Wire &index, Take how,
             uint32_t lanes);
 
-  // Loops.
+  // Loops and calls.
 
   /// A value that starts as `initial`, and is in `range` in every turn.
   Wire carried(const Wire &initial, Loop loop, Interval range,
                unsigned precision, uint32_t lanes, bool clear);
   /// Hands `value` on to it. Returns the value after the last turn.
   Wire nextTurn(const Wire &carried, const Wire &value);
+
+  /// These two add to the routine's lists.
+  Wire parameter(Routine &routine, Interval range, unsigned precision,
+                 uint32_t lanes, bool clear);
+  void yield(Routine &routine, const Wire &value, unsigned precision,
+             uint32_t lanes);
+  NodeId call(std::shared_ptr<const Routine> routine,
+              llvm::ArrayRef<Wire> arguments);
+  Wire returned(NodeId call, NodeId yield);
 
   // Bootstraps.
 
@@ -183,6 +192,11 @@ private:
                    uint32_t lanes);
   Wire rotate(const Wire &index, NodeId table, const MatrixRef &view,
               Interval range);
+
+  /// `value`, as a loop or a call can take it for the node `receiver`.
+  NodeId enterBody(const Wire &value, const Node &receiver);
+  /// The same, with none of the noise that entered the body.
+  NodeId leaveBody(const Wire &value, const Node &receiver);
 
   uint32_t lanesOf(const Wire &x) const;
   double gain(const Wire &x) const;

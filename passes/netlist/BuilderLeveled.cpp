@@ -158,9 +158,12 @@ NodeId Builder::pack(llvm::ArrayRef<Wire> coefficients, uint32_t lanes) {
 std::vector<View> Builder::selectors(const Wire &x, uint32_t lanes,
                                      unsigned bits) {
   Selectors made{materialise(widen(x, bits), lanes), bits};
-  Node node{made, {0, 1}, lanes};
-  node.depth = (*this)[made.input].depth + 1;
-  NodeId id = intern<Selectors>(llvm::hash_combine(made.input, bits), node);
+  bool isClear = (*this)[made.input].plain;
+  Node node{isClear ? Action(ClearSelectors{made}) : made, {0, 1}, lanes};
+  node.depth = (*this)[made.input].depth + !isClear;
+  size_t hash = llvm::hash_combine(made.input, bits);
+  NodeId id = isClear ? intern<ClearSelectors>(hash, node)
+                      : intern<Selectors>(hash, node);
   std::vector<View> views;
   for (unsigned bit = 0; bit < bits; ++bit)
     views.push_back({id, bit, nullptr});

@@ -96,6 +96,28 @@ struct NextTurn {
   NodeId carried, value;
 };
 
+/// See the tfhe dialect's `parameter`, `yield` and `call`. What crosses a call
+/// is encrypted at the precision of its limit.
+struct Parameter {
+  uint32_t routine;
+};
+struct Yield {
+  uint32_t routine;
+  NodeId value;
+};
+struct Routine {
+  uint32_t number;
+  /// Both rise.
+  std::vector<NodeId> parameters{}, yields{};
+};
+struct Call {
+  std::shared_ptr<const Routine> routine;
+  std::vector<NodeId> arguments;
+};
+struct Returned {
+  NodeId call, yield;
+};
+
 /// A product of two ciphertexts, with no rotation.
 struct TensorProduct {
   NodeId left, right;
@@ -181,6 +203,9 @@ struct Selectors {
   bool operator==(const Selectors &) const = default;
 };
 
+/// The same selectors, of a plain input.
+struct ClearSelectors : Selectors {};
+
 /// One output of a node, through a gather if there is one.
 struct View {
   NodeId node;
@@ -207,7 +232,8 @@ struct Readout {
 using Action =
     std::variant<Input, GivenSelector, Constant, Sum, Map, Product,
                  TensorProduct, Lookup, Packing, EncryptedLookup, Selectors,
-                 SelectorSum, Network, Readout, Take, Carried, NextTurn>;
+                 ClearSelectors, SelectorSum, Network, Readout, Take, Carried,
+                 NextTurn, Parameter, Yield, Call, Returned>;
 
 struct Node {
   Action action;
@@ -221,8 +247,8 @@ struct Node {
   /// Blind rotations on the longest path to here.
   unsigned depth = 0;
   /// A rough count of the bootstraps whose noise the node holds, and the weight
-  /// of composable arguments' and carried values' noise in it. They steer
-  /// refreshes only.
+  /// of composable arguments', carried values' and parameters' noise in it.
+  /// They steer refreshes only.
   double gain = 0, inherited = 0;
 
   template <class T> const T *as() const { return std::get_if<T>(&action); }
@@ -261,6 +287,9 @@ struct Netlist {
   /// Other work that making it took, in nodes that would take as long.
   uint64_t preparation = 0;
 
+  template <class T> bool has() const {
+    return llvm::any_of(nodes, std::mem_fn(&Node::as<T>));
+  }
   /// With its variance left open.
   std::optional<model::Boundary> boundary() const {
     if (!boundaryBits)

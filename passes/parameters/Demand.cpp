@@ -36,27 +36,41 @@ Requirements::Worst Requirements::worst(const SourceVariances &sources) const {
 }
 
 void DemandBuilder::add(Level level, const ops::Work &work) {
+  demand.needs.add(work.needs);
+  if (level.passes == 0)
+    return;
+  // The turns are taken to be spread evenly over the passes.
+  uint64_t copies = level.turns / level.passes,
+           fuller = level.turns % level.passes;
+  for (uint64_t passes : {level.passes - fuller, fuller}) {
+    if (passes)
+      add({level.index, passes * copies, passes}, work, copies);
+    ++copies;
+  }
+}
+
+void DemandBuilder::add(Level level, const ops::Work &work, uint64_t copies) {
+  uint64_t lanes = work.lanes * copies;
   // Up to so many quick steps stay on one thread.
   constexpr double fewSteps = 16;
-  demand.needs.add(work.needs);
   if (const auto &kind = work.rotation) {
-    rotationsByLevelAndKey[{level, kind->key}][*kind] += work.lanes;
+    rotationsByLevelAndKey[{level, kind->key}][*kind] += lanes;
     demand.needs.add({.minPolynomialSize = kind->boxes()});
-    if (double count = uint64_t{work.lanes} * work.sharedTables) {
+    if (double count = lanes * work.sharedTables) {
       Jobs &jobs = tables[*kind][level];
       jobs = {jobs.count + count, jobs.steps + count};
     }
   }
   for (auto [step, whole] : work.steps) {
-    double count = whole;
+    double count = double(whole) * copies;
     if (count && step->spread == ops::Spread::IfMany) {
       Amount &amount = demand.steps[step];
-      amount.total += level.turns * count;
+      amount.total += level.passes * count;
       amount.wall +=
-          level.turns * std::max(std::min(count, fewSteps), count / threads);
+          level.passes * std::max(std::min(count, fewSteps), count / threads);
     } else if (count) {
       Jobs &jobs = steps[step][level];
-      jobs.count += step->spread == ops::Spread::ByLane ? work.lanes : count;
+      jobs.count += step->spread == ops::Spread::ByLane ? lanes : count;
       jobs.steps += count;
     }
   }
@@ -102,7 +116,7 @@ void DemandBuilder::reserveLookups() {
   double rotations = 0;
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
     for (const auto &[kind, lanes] : kinds)
-      rotations += double(lanes) * levelAndKey.first.turns;
+      rotations += double(lanes) * levelAndKey.first.passes;
   constexpr double leastWork = 1. / 16, shareOfWork = 1. / 256;
   double work =
       isIdle ? std::max(leastWork, rotations / threads * shareOfWork) : 0;
@@ -135,9 +149,9 @@ void Demand::reserveRounding() {
 Amount DemandBuilder::amountOf(const JobsByLevel &levels) const {
   Amount amount;
   for (const auto &[level, jobs] : levels) {
-    amount.total += level.turns * jobs.steps;
-    amount.wall +=
-        level.turns * jobs.steps / jobs.count * std::ceil(jobs.count / threads);
+    amount.total += level.passes * jobs.steps;
+    amount.wall += level.passes * jobs.steps / jobs.count *
+                   std::ceil(jobs.count / threads);
   }
   return amount;
 }
@@ -152,7 +166,7 @@ static auto slownessOf(RotationKind kind) {
 // The rotations are dealt out slowest first, so the first thread is the
 // busiest. The executor may do better, by sparing that thread the quick ones.
 void DemandBuilder::addBatch(const std::map<RotationKind, uint64_t> &kinds,
-                             uint32_t turns, bool isHelped) {
+                             uint64_t passes, bool isHelped) {
   std::vector<std::pair<RotationKind, uint64_t>> order(kinds.begin(),
                                                        kinds.end());
   std::ranges::stable_sort(order, std::greater(),
@@ -163,14 +177,14 @@ void DemandBuilder::addBatch(const std::map<RotationKind, uint64_t> &kinds,
   double perThread = std::ceil(batch / threads);
   for (const auto &[kind, lanes] : order) {
     RotationGroup &group = groups[kind];
-    double busiest = turns * (std::ceil((dealt + lanes) / threads) -
-                              std::ceil(dealt / threads));
+    double busiest = passes * (std::ceil((dealt + lanes) / threads) -
+                               std::ceil(dealt / threads));
     dealt += lanes;
-    group.items.total += double(lanes) * turns;
+    group.items.total += double(lanes) * passes;
     group.items.wall += busiest;
     group.helped += isHelped ? busiest : 0;
     group.passes.total +=
-        lanes / batch * std::ceil(batch / model::chunkSize) * turns;
+        lanes / batch * std::ceil(batch / model::chunkSize) * passes;
     group.passes.wall +=
         busiest / perThread * std::ceil(perThread / model::chunkSize);
   }
@@ -182,7 +196,7 @@ Demand DemandBuilder::finish() {
     for (const auto &[kind, lanes] : kinds)
       rotationsOfLevel[levelAndKey.first] += lanes;
   for (const auto &[levelAndKey, kinds] : rotationsByLevelAndKey)
-    addBatch(kinds, levelAndKey.first.turns,
+    addBatch(kinds, levelAndKey.first.passes,
              2 * rotationsOfLevel[levelAndKey.first] <= threads);
   for (auto &[kind, group] : groups) {
     group.kind = kind;

@@ -124,9 +124,11 @@ private:
   };
   using JobsByLevel = std::map<Level, Jobs>;
 
+  /// Each pass of the level does it `copies` times, side by side.
+  void add(Level level, const ops::Work &work, uint64_t copies);
   Amount amountOf(const JobsByLevel &levels) const;
   /// The rotations of one level and key.
-  void addBatch(const std::map<RotationKind, uint64_t> &kinds, uint32_t turns,
+  void addBatch(const std::map<RotationKind, uint64_t> &kinds, uint64_t passes,
                 bool isHelped);
 
   unsigned threads;

@@ -2,23 +2,20 @@
 // so no level takes longer than before.
 #include "passes/parameters/Levels.h"
 
+#include "runtime/model/Cost.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <map>
 #include <queue>
 
 namespace lutsmith::parameters {
 
 void Dependences::addOp(Operands reads) {
-  Op op{llvm::SmallVector<uint32_t>(reads)};
-  for (uint32_t operand : reads) {
-    // What reads an entry or an exit comes in the phase after it.
-    const Op &source = ops[operand];
-    if (uint64_t phase = source.phase + source.phase % 2; phase > op.phase)
-      std::tie(op.phase, op.turns) = std::pair(phase, source.turns);
-  }
-  ops.push_back(std::move(op));
+  for (uint32_t operand : reads)
+    if (std::optional<uint32_t> routine = ops[operand].phase.routine)
+      return addToRoutine(*routine, reads);
+  ops.push_back({llvm::SmallVector<uint32_t>(reads)});
 }
 
 void Dependences::addRotation(Operands reads, uint32_t key, uint32_t lanes) {
@@ -29,14 +26,70 @@ void Dependences::addRotation(Operands reads, uint32_t key, uint32_t lanes) {
 
 void Dependences::addEntry(uint32_t initial, uint32_t loop, uint32_t turns) {
   ops.push_back({.operands = {initial},
-                 .phase = uint64_t{loop} * PhasesOfLoop + Entries,
-                 .turns = turns});
+                 .phase = {.part = uint64_t{loop} * PartsOfLoop + Entries,
+                           .turns = turns}});
 }
 
 void Dependences::addExit(uint32_t entry, uint32_t value) {
-  ops.push_back({.operands = {entry, value},
-                 .phase = ops[entry].phase + (Exits - Entries),
-                 .turns = ops[entry].turns});
+  ops.push_back({.operands = {entry, value}, .phase = ops[entry].phase});
+  ops.back().phase.part += Exits - Entries;
+}
+
+void Dependences::addToRoutine(uint32_t routine, Operands reads) {
+  std::vector<uint32_t> &outside = captures[routine];
+  for (uint32_t operand : reads)
+    if (!ops[operand].phase.routine)
+      outside.push_back(operand);
+  ops.push_back(
+      {.operands = llvm::SmallVector<uint32_t>(reads), .phase = {routine}});
+}
+
+void Dependences::addCall(uint32_t routine, Operands arguments) {
+  addOp(arguments);
+  ops.back().callee = routine;
+}
+
+Dependences::Phase Dependences::Phase::ofReader() const {
+  return part % 2 ? Phase{routine, part + 1, 0, turns}
+                  : Phase{routine, part, stage + stage % 2, turns};
+}
+
+std::vector<Dependences::Phase> Dependences::findPhases() const {
+  std::vector<Phase> phases(ops.size());
+  auto after = [&](Operands reads) {
+    Phase earliest;
+    for (uint32_t operand : reads)
+      earliest = std::max(earliest, phases[operand].ofReader());
+    return earliest;
+  };
+  std::map<uint32_t, Phase> earliestCalls;
+  for (auto [op, phase] : llvm::zip(ops, phases)) {
+    phase = op.phase.part ? op.phase : std::max(op.phase, after(op.operands));
+    if (!op.callee)
+      continue;
+    auto [earliest, isFirst] = earliestCalls.try_emplace(*op.callee);
+    if (isFirst)
+      earliest->second = after(captures.at(*op.callee));
+    phase = std::max(phase, earliest->second);
+    ++phase.stage;
+  }
+  return phases;
+}
+
+std::map<uint32_t, Level>
+Dependences::countCalls(llvm::ArrayRef<Phase> phases) const {
+  std::map<uint32_t, Level> counts;
+  for (uint32_t routine : llvm::make_first_range(captures))
+    counts[routine] = {.turns = 0, .passes = 0};
+  std::map<std::pair<Phase, uint32_t>, uint64_t> sideBySide;
+  for (auto [op, phase] : llvm::zip(ops, phases))
+    if (op.callee) {
+      Level &count = counts[*op.callee];
+      count.turns += phase.repeats();
+      if (sideBySide[{phase, *op.callee}]++ % model::callsAtOnce == 0)
+        count.passes += phase.repeats();
+    }
+  return counts;
 }
 
 void Dependences::settle(std::vector<uint32_t> &levels) const {
@@ -121,9 +174,11 @@ std::vector<uint32_t> Dependences::levelsInPhase(unsigned threads) const {
 }
 
 std::vector<Level> Dependences::levels(unsigned threads) const {
-  std::map<uint64_t, std::vector<uint32_t>> phases;
-  for (auto [number, op] : llvm::enumerate(ops))
-    phases[op.phase].push_back(number);
+  std::vector<Phase> phaseOf = findPhases();
+  std::map<uint32_t, Level> calls = countCalls(phaseOf);
+  std::map<Phase, std::vector<uint32_t>> phases;
+  for (auto [number, phase] : llvm::enumerate(phaseOf))
+    phases[phase].push_back(number);
   std::vector<Level> all(ops.size());
   std::vector<uint32_t> places(ops.size());
   uint64_t first = 0;
@@ -134,16 +189,17 @@ std::vector<Level> Dependences::levels(unsigned threads) const {
         places[number] = part.ops.size();
         auto &operands = part.ops.emplace_back(ops[number]).operands;
         llvm::erase_if(operands, [&](uint32_t operand) {
-          return ops[operand].phase != phase;
+          return phaseOf[operand] != phase;
         });
         for (uint32_t &operand : operands)
           operand = places[operand];
       }
     std::vector<uint32_t> own =
         (phases.size() > 1 ? part : *this).levelsInPhase(threads);
-    bool repeats = phase % PhasesOfLoop >= Body;
+    Level count = phase.routine ? calls.at(*phase.routine)
+                                : Level{0, phase.repeats(), phase.repeats()};
     for (auto [number, level] : llvm::zip(members, own))
-      all[number] = {first + level, repeats ? ops[number].turns : 1};
+      all[number] = {first + level, count.turns, count.passes};
     first += *llvm::max_element(own) + 1;
   }
   return all;

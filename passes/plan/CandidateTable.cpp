@@ -6,7 +6,9 @@ static bool onlyRearranges(const Site &site) {
   return site.isPoint() ||
          llvm::is_contained({Kind::Argument, Kind::Constant, Kind::Gather,
                              Kind::Concat, Kind::Unpack, Kind::Assume,
-                             Kind::Carried, Kind::Loop, Kind::AfterLoop},
+                             Kind::Carried, Kind::Loop, Kind::AfterLoop,
+                             Kind::Parameter, Kind::Routine, Kind::Call,
+                             Kind::Returned},
                             site.kind);
 }
 
@@ -101,7 +103,7 @@ std::vector<Candidate> CandidateTable::candidatesFor(const Site &site) const {
   // A formula would swallow the ops that a preferred strategy is meant for.
   bool mayFuse = llvm::all_of(preferred, [](const std::string &name) {
     const Strategy *strategy = findStrategy(name);
-    return strategy->technique || strategy->formulas;
+    return strategy->isForWholeProgram() || strategy->formulas;
   });
 
   std::vector<Candidate> all, wanted, lastResorts;

@@ -23,7 +23,9 @@ struct Candidate {
                      : site.operands;
   }
   /// Empty if it leaves its lookups to rotations, since those are reported.
-  std::string_view reportedName() const {
+  std::string_view reportedName(const Site &site) const {
+    if (site.kind == Kind::Call)
+      return subroutineStrategy.name;
     return strategy && !strategy->method() ? strategy->name : "";
   }
 };

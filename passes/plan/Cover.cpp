@@ -2,6 +2,7 @@
 
 #include "passes/plan/Lowering.h"
 #include "runtime/ops/CircuitBootstrap.h"
+#include "runtime/ops/ClearSelector.h"
 #include "runtime/ops/Network.h"
 
 #include <ranges>
@@ -35,6 +36,7 @@ CoverFinder::CoverFinder(const CandidateTable &candidateTable,
   bootstrappedBit = secondsEach(ops::CircuitBootstrap::work(
                         lanes, ops::CircuitBootstrap::kindOf(0, bits), bits)) /
                     bits;
+  clearBit = secondsEach(ops::ClearSelector::work(lanes));
   auto source = SelectorSource(profile[Setting::SelectorSource]);
   givenBit = source == SelectorSource::Bootstrapped ? bootstrappedBit
              : source == SelectorSource::Lifted
@@ -79,8 +81,9 @@ CoverFinder::Price CoverFinder::priceOf(const Site &site,
 }
 
 double CoverFinder::conversionOf(const Site &origin) const {
-  bool isGiven = origin.kind == Kind::Argument && !origin.clear;
-  return (isGiven ? givenBit : bootstrappedBit) *
+  return (origin.clear                    ? clearBit
+          : origin.kind == Kind::Argument ? givenBit
+                                          : bootstrappedBit) *
          std::min(spanBits(origin.range), origin.demandedBits) *
          std::min<uint64_t>(origin.lanes, origin.lanesRead);
 }

@@ -74,7 +74,7 @@ private:
   /// Indexed [family][candidate].
   std::vector<std::vector<Price>> prices;
   /// Of one selector, made by the server or sent by the client.
-  double bootstrappedBit, givenBit;
+  double clearBit = 0, bootstrappedBit, givenBit;
 };
 
 } // namespace lutsmith::plan

@@ -9,7 +9,7 @@ static EncodedRef lowerConstant(Builder &builder, const Site &site) {
 }
 
 static EncodedRef rearrange(Builder &builder, const Site &site,
-                            Operands operands, LoopLowering &loops) {
+                            Operands operands, BodyLowering &bodies) {
   switch (site.kind) {
   case Kind::Argument:
     return lowerArgument(builder, site);
@@ -21,27 +21,21 @@ static EncodedRef rearrange(Builder &builder, const Site &site,
     return concat(operands.vec(), site.range);
   case Kind::Unpack:
     return unpack(operands[0], site.shifts[0], site.width, site.range);
-  case Kind::Carried:
-    return loops.enter(site, operands[0]);
-  case Kind::Loop:
-    loops.repeat(site, operands);
-    return fromCarrySave(builder, {}, site.range, site.lanes);
-  case Kind::AfterLoop:
-    return loops.leave(site);
-  default:
-    assert(site.kind == Kind::Assume && "needs a strategy");
+  case Kind::Assume:
     return operands[0];
+  default:
+    return bodies.lower(site, operands);
   }
 }
 
 static EncodedRef emit(Builder &builder, const Site &site,
                        const Candidate &candidate, Operands inputs,
-                       LoopLowering &loops) {
+                       BodyLowering &bodies) {
   builder.scope = {site.id, candidate.methods};
   if (site.isPoint())
     return fromCarrySave(builder, site.range.low, site.range, site.lanes);
   EncodedRef result =
-      !candidate.strategy ? rearrange(builder, site, inputs, loops)
+      !candidate.strategy ? rearrange(builder, site, inputs, bodies)
       : candidate.formula
           ? candidate.strategy->formulas->emit(*candidate.formula, inputs)
       : candidate.table
@@ -62,7 +56,7 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
   builder.netlist.validatesArguments = candidateTable.limits.publicKey;
   builder.netlist.sanitizesResults = candidateTable.limits.sanitizes;
   std::vector<bool> needed = candidateTable.neededSites(plan);
-  LoopLowering loops(builder);
+  BodyLowering bodies(builder);
   std::vector<EncodedRef> values(graph.sites.size());
   // A value converts on demand, by asking those before it. Converting one now
   // and then bounds how deep that goes, and what nothing reads is still
@@ -78,7 +72,7 @@ Layout lower(const CandidateTable &candidateTable, const Plan &plan) {
       for (const Site *input : candidate.inputs(site))
         inputs.push_back(values[input->id]);
       EncodedRef &value = values[site.id] =
-          emit(builder, site, candidate, inputs, loops);
+          emit(builder, site, candidate, inputs, bodies);
       if (value->isPending())
         for (const Site *input : candidate.inputs(site))
           chains[site.id] = std::max(chains[site.id], chains[input->id] + 1);
@@ -160,8 +154,8 @@ LoneCandidate lowerAlone(const Site &site, const Candidate &candidate,
       standIn = std::make_shared<StandIn>(builder, *input, converted);
     inputs.push_back(standIn);
   }
-  LoopLowering loops(builder);
-  EncodedRef value = emit(builder, site, candidate, inputs, loops);
+  BodyLowering bodies(builder);
+  EncodedRef value = emit(builder, site, candidate, inputs, bodies);
 
   Result &result = builder.netlist.results.emplace_back();
   auto read = [&](const Wire &wire, unsigned shift) {

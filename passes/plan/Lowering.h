@@ -1,5 +1,5 @@
 // Runs a plan's strategies over the graph. Ports.cpp lowers the arguments and
-// results, Loops.cpp the ends of loops, and Preferences.cpp finds which
+// results, Bodies.cpp loops and calls, and Preferences.cpp finds which
 // strategies a plan really uses.
 #pragma once
 
@@ -36,19 +36,35 @@ void appendRefreshed(Builder &builder, Digits &digits, const Wire &digit,
 EncodedRef lowerArgument(Builder &builder, const Site &site);
 Result lowerResult(const EncodedRef &value, const Graph::Output &output);
 
-/// Lowers the sites of the kinds Carried, Loop and AfterLoop.
-class LoopLowering {
+/// Lowers the sites at the ends of loops and routines, and the calls.
+class BodyLowering {
 public:
-  explicit LoopLowering(Builder &builder) : builder(builder) {}
+  explicit BodyLowering(Builder &builder) : builder(builder) {}
 
-  EncodedRef enter(const Site &site, const EncodedRef &initial);
-  void repeat(const Site &loop, llvm::ArrayRef<EncodedRef> operands);
-  EncodedRef leave(const Site &site);
+  EncodedRef lower(const Site &site, Operands operands);
 
 private:
+  struct Callee {
+    std::shared_ptr<Routine> routine;
+    std::vector<const Site *> parameters;
+    /// By the place of the operand that they are the digits of.
+    std::map<size_t, std::vector<NodeId>> yields;
+  };
+
+  EncodedRef enterLoop(const Site &site, const EncodedRef &initial);
+  void endTurn(const Site &loop, Operands operands);
+  Routine &routineOf(const Site &site);
+  EncodedRef enterRoutine(const Site &parameter);
+  void endRoutine(const Site &routine, Operands operands);
+  void call(const Site &site, Operands operands);
+  EncodedRef returned(const Site &site);
+
   Builder &builder;
   /// Of each carried site: in a turn, and once its loop has ended, after it.
   std::map<const Site *, std::vector<Wire>> digitsOf;
+  /// By their sites.
+  std::map<const Site *, Callee> callees;
+  std::map<const Site *, NodeId> calls;
 };
 
 /// The preferred strategies that the plan does not use.

@@ -20,9 +20,9 @@ unmetPreferences(const CandidateTable &candidateTable, const Plan &plan,
   if (unmet.empty())
     return unmet;
   std::vector<bool> needed = candidateTable.neededSites(plan);
-  for (SiteId site = 0; site < needed.size(); ++site)
-    if (needed[site])
-      unmet.erase(candidateTable.chosen(plan, site).reportedName());
+  for (const Site &site : candidateTable.graph.sites)
+    if (needed[site.id])
+      unmet.erase(candidateTable.chosen(plan, site.id).reportedName(site));
   for (const Rotation &rotation : layout.rotations)
     if (!layout[rotation.lookup().input].plain)
       unmet.erase(!rotation.sharing.empty()                 ? rotation.sharing

@@ -71,8 +71,10 @@ public:
         lanesAgree(noises.size()) {}
 
   Demand run() {
-    // What a turn hands on is known only once its body has been seen.
-    if (llvm::any_of(layout.netlist.nodes, std::mem_fn(&Node::as<NextTurn>))) {
+    // What a turn or a call hands to a body is known only after that body.
+    for (int passes =
+             layout.netlist.has<NextTurn>() + layout.netlist.has<Call>();
+         passes > 0; --passes) {
       llvm::SaveAndRestore uncounted(builder);
       visitNodes();
     }
@@ -198,6 +200,25 @@ private:
     return noises[next.carried] = copyOf(next.value);
   }
 
+  Variance of(const Parameter &) {
+    lanesAgree[id] = true;
+    return noises[id];
+  }
+
+  Variance of(const Yield &yield) { return copyOf(yield.value); }
+
+  Variance of(const Call &call) {
+    for (auto [argument, parameter] :
+         llvm::zip(call.arguments, call.routine->parameters))
+      noises[parameter].raiseTo(at(argument, layout.precisions[parameter]));
+    return {};
+  }
+
+  Variance of(const Returned &returned) {
+    lanesAgree[id] = true;
+    return anyOf(returned.yield);
+  }
+
   Variance of(const TensorProduct &product) {
     count(ops::TensorProduct::work(node().lanes));
     lanesAgree[id] = true;
@@ -250,6 +271,11 @@ private:
     return {};
   }
 
+  Variance of(const ClearSelectors &) {
+    count(ops::ClearSelector::work(node().lanes * std::popcount(precision())));
+    return {};
+  }
+
   Variance of(const SelectorSum &sum) {
     count(ops::SelectorSum::work(node().lanes, sum.terms.size()));
     return {};
@@ -261,7 +287,8 @@ private:
     ops::Network::Path path{.depth = shape.depth, .reuse = shape.reuse};
     for (uint32_t index : *shape.selectors) {
       const View &view = network.selectors[index];
-      lanesAgree[id] |= node().lanes > layout[view.node].lanes;
+      lanesAgree[id] |= node().lanes > layout[view.node].lanes ||
+                        layout[view.node].as<ClearSelectors>();
       auto *sum = layout[view.node].as<SelectorSum>();
       for (const View &term : sum ? llvm::ArrayRef(sum->terms) : view)
         path.selector.raiseTo(varianceOf(term));
@@ -285,6 +312,8 @@ private:
     if (auto *given = maker.as<GivenSelector>())
       return given->lifted ? ops::Lift::selectorVariance()
                            : Variance::of(ops::DirectSelector);
+    if (maker.as<ClearSelectors>())
+      return ops::ClearSelector::selectorVariance();
     unsigned bits = maker.as<Selectors>()->bits;
     auto [entry, isNew] = selectorGains.try_emplace({selector.output, bits});
     if (isNew)

@@ -79,6 +79,16 @@ void Layout::propagate(NodeId id) {
   } else if (auto *next = node.as<NextTurn>()) {
     require(next->carried, precision);
     require(next->value, precision);
+  } else if (auto *yield = node.as<Yield>()) {
+    require(yield->value, precision);
+  } else if (auto *call = node.as<Call>()) {
+    for (auto [argument, parameter] :
+         llvm::zip(call->arguments, call->routine->parameters))
+      for (NodeId end : {argument, parameter})
+        require(end, (*this)[parameter].limit);
+  } else if (auto *returned = node.as<Returned>()) {
+    require(returned->call, 1);
+    require(returned->yield, node.limit);
   } else if (auto *tensor = node.as<TensorProduct>()) {
     require(tensor->left, precision);
     require(tensor->right, precision);
@@ -91,6 +101,8 @@ void Layout::propagate(NodeId id) {
     require(encrypted->table, precision);
     require(encrypted->index, encrypted->precision);
   } else if (auto *selectors = node.as<Selectors>()) {
+    require(selectors->input, selectors->bits);
+  } else if (auto *selectors = node.as<ClearSelectors>()) {
     require(selectors->input, selectors->bits);
   } else if (auto *sum = node.as<SelectorSum>()) {
     for (const View &term : sum->terms)
@@ -131,7 +143,8 @@ void Layout::findRefreshedResults() {
   for (const Result &result : netlist.results)
     for (const ResultLimb &limb : result.limbs)
       add(limb.node);
-  // With existing keys, a loop carries digits as quiet as the arguments.
+  // With existing keys, loops and calls hand on digits as quiet as the
+  // arguments.
   if (profile[Setting::RefreshPorts] < 2)
     return;
   for (const Node &node : netlist.nodes)
@@ -139,6 +152,10 @@ void Layout::findRefreshedResults() {
       add(carried->initial);
     else if (auto *next = node.as<NextTurn>())
       add(next->value);
+    else if (auto *yield = node.as<Yield>())
+      add(yield->value);
+    else if (auto *call = node.as<Call>())
+      llvm::for_each(call->arguments, add);
 }
 
 /// Those that only matrices read, with rows long enough to pay for products.
@@ -235,7 +252,7 @@ void Layout::shareRotations() {
 }
 
 /// Encrypted lookups of one depth do not read each other. If they have one
-/// level too, no loop starts or ends between them.
+/// level too, no loop or routine starts or ends between them.
 void Layout::shareEncryptedLookups() {
   auto mayShare = [](const Node &node) {
     auto *encrypted = node.as<EncryptedLookup>();
@@ -244,7 +261,7 @@ void Layout::shareEncryptedLookups() {
   if (llvm::none_of(netlist.nodes, mayShare))
     return;
   std::vector<parameters::Level> levels(netlist.nodes.size());
-  if (llvm::any_of(netlist.nodes, std::mem_fn(&Node::as<Carried>)))
+  if (netlist.has<Carried>() || netlist.has<Call>())
     levels = levelsOf(*this, 1);
 
   using Key = std::tuple<NodeId, unsigned, uint64_t, unsigned, ops::Sharing>;

@@ -26,6 +26,10 @@ std::vector<parameters::Level> levelsOf(const Layout &layout,
                        carried.loop.turns);
       },
       [&](const NextTurn &next) { graph.addExit(next.carried, next.value); },
+      [&](const Parameter &x) { graph.addToRoutine(x.routine, {}); },
+      [&](const Yield &x) { graph.addToRoutine(x.routine, x.value); },
+      [&](const Call &x) { graph.addCall(x.routine->number, x.arguments); },
+      [&](const Returned &returned) { graph.addOp(returned.call); },
       [&](const TensorProduct &both) { graph.addOp({both.left, both.right}); },
       [&](const Packing &packing) { graph.addOp(packing.operands); },
       [&](const Readout &readout) { graph.addOp(readout.network); },
@@ -53,6 +57,7 @@ std::vector<parameters::Level> levelsOf(const Layout &layout,
             {encrypted.index, encrypted.table}, layout.kindOf(layout[id]).key,
             !group || group->front() == id ? layout[id].lanes : 0);
       },
+      [&](const ClearSelectors &selectors) { graph.addOp(selectors.input); },
       [&](const Selectors &selectors) {
         graph.addRotation(selectors.input, layout.kindOf(layout[id]).key,
                           layout[id].lanes);

@@ -45,6 +45,7 @@ namespace lutsmith::plan {
   X(tree)                                                                      \
   X(ggswBootstrap)                                                             \
   X(unfoldedMvb)                                                               \
+  X(subroutine)                                                                \
   X(blockKey)                                                                  \
   X(unfolded)                                                                  \
   X(automorphism)                                                              \
@@ -54,6 +55,12 @@ namespace lutsmith::plan {
 
 #define DECLARE(name) extern const Strategy name##Strategy;
 LUTSMITH_STRATEGIES(DECLARE)
+
+const Strategy subroutineStrategy{
+    .name = "subroutine",
+    .needs = "operations that are repeated",
+    .traits = Rewrites,
+};
 
 llvm::ArrayRef<const Strategy *> allStrategies() {
 #define LIST(name) &name##Strategy,

@@ -71,6 +71,8 @@ enum Trait : unsigned {
   Speculative = 4,
   ReadsSelectors = 8,
   FitsAnyKeys = 16,
+  /// It rewrites the program before any site is planned.
+  Rewrites = 32,
 };
 
 struct Strategy {
@@ -93,10 +95,14 @@ struct Strategy {
   bool (*showsIn)(const Node &) = nullptr;
 
   bool has(Trait trait) const { return traits & trait; }
+  bool isForWholeProgram() const { return technique || has(Rewrites); }
   unsigned method() const {
     return rotations ? unsigned(rotations->method()) : 0;
   }
 };
+
+/// The name under which users prefer and forbid --roll-calls.
+extern const Strategy subroutineStrategy;
 
 /// Among equals the earlier wins, and it is the first to be offered lookups.
 llvm::ArrayRef<const Strategy *> allStrategies();

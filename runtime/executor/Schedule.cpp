@@ -8,6 +8,8 @@
 // tile.
 #include "runtime/executor/Executor.h"
 
+#include "runtime/model/Cost.h"
+
 #include <algorithm>
 #include <map>
 
@@ -62,7 +64,7 @@ private:
     for (const Operation *operation : blocked)
       postpone(operation);
     if (!narrow.empty())
-      runs.push_back({1, {{std::move(narrow), {}}}});
+      runs.push_back({1, {{std::move(narrow)}}});
   }
 
   /// Returns whether the operation needs all lanes of a waiting result.
@@ -85,7 +87,7 @@ private:
   /// the run that reads them.
   bool keepsWaiting(const Operation &operation) const {
     return types[operation.writes[0]].kind == schema::BufferKind::Ggsw &&
-           types[operation.reads[0].buffer].kind == schema::BufferKind::Lwe &&
+           types[operation.reads[0].buffer].kind != schema::BufferKind::Ggsw &&
            std::ranges::none_of(operation.writes, [&](uint32_t buffer) {
              return wanted[buffer];
            });
@@ -121,6 +123,37 @@ private:
   std::vector<Run> runs;
 };
 
+/// The calls of each routine share batches.
+void appendCalls(std::vector<Run> &runs, std::span<const format::Call> step) {
+  std::map<uint32_t, size_t> runOfRoutine;
+  for (const format::Call &call : step) {
+    auto [entry, isNew] = runOfRoutine.try_emplace(call.routine);
+    if (isNew ||
+        runs[entry->second].batches[0].calls.size() == model::callsAtOnce) {
+      entry->second = runs.size();
+      runs.push_back({1, {Batch()}});
+    }
+    runs[entry->second].batches[0].calls.push_back(&call);
+  }
+}
+
+Segment segmentOf(const format::Function &function, format::Steps steps,
+                  RunFinder &finder, const format::Loop *loop = nullptr) {
+  Segment segment{loop, {}};
+  auto appendOperationsUpTo = [&](int64_t end) {
+    format::Steps done{std::exchange(steps.first, end), end};
+    std::ranges::move(finder.runsOf(done.of(function.operations)),
+                      std::back_inserter(segment.runs));
+  };
+  while (!steps.of(function.calls).empty()) {
+    int64_t step = steps.of(function.calls).front().step;
+    appendOperationsUpTo(step + 1);
+    appendCalls(segment.runs, format::Steps{step, step + 1}.of(function.calls));
+  }
+  appendOperationsUpTo(steps.end);
+  return segment;
+}
+
 struct Lifetime {
   const Segment *firstSegment = nullptr;
   const Run *firstRun = nullptr;
@@ -129,28 +162,58 @@ struct Lifetime {
   Batch *lastBatch = nullptr;
 };
 
-std::vector<Lifetime> findLifetimes(std::vector<Segment> &segments,
-                                    size_t buffers) {
-  std::vector<Lifetime> lifetimes(buffers);
-  for (Segment &segment : segments) {
-    auto use = [&](uint32_t buffer, const Run *run, Batch *batch) {
-      const Lifetime &old = lifetimes[buffer];
-      lifetimes[buffer] = {old.firstSegment, old.firstRun, &segment, run,
-                           batch};
-    };
-    for (Run &run : segment.runs)
-      for (Batch &batch : run.batches)
-        for (const Operation *operation : batch.operations) {
-          for (uint32_t buffer : operation->writes)
-            lifetimes[buffer] = {&segment, &run, &segment, &run, &batch};
-          for (format::Read read : operation->reads)
-            use(read.buffer, &run, &batch);
-        }
-    if (segment.loop)
-      for (const schema::Carried &carried : segment.loop->carried)
-        for (uint32_t buffer : {carried.buffer(), carried.next()})
-          use(buffer, nullptr, nullptr);
+void extendLifetimes(std::vector<Lifetime> &lifetimes, Segment &segment,
+                     const format::Function &function) {
+  auto use = [&](uint32_t buffer, const Run *run, Batch *batch) {
+    const Lifetime &old = lifetimes[buffer];
+    lifetimes[buffer] = {old.firstSegment, old.firstRun, &segment, run, batch};
+  };
+  for (Run &run : segment.runs)
+    for (Batch &batch : run.batches) {
+      auto write = [&](std::span<const uint32_t> buffers) {
+        for (uint32_t buffer : buffers)
+          lifetimes[buffer] = {&segment, &run, &segment, &run, &batch};
+      };
+      for (const Operation *operation : batch.operations) {
+        write(operation->writes);
+        for (format::Read read : operation->reads)
+          use(read.buffer, &run, &batch);
+      }
+      for (const format::Call *call : batch.calls) {
+        write(call->results);
+        for (uint32_t buffer : call->arguments)
+          use(buffer, &run, &batch);
+      }
+      if (!batch.calls.empty())
+        for (uint32_t buffer :
+             function.routines[batch.calls[0]->routine].captured)
+          use(buffer, &run, &batch);
+    }
+  if (segment.loop)
+    for (const schema::Carried &carried : segment.loop->carried)
+      for (uint32_t buffer : {carried.buffer(), carried.next()})
+        use(buffer, nullptr, nullptr);
+}
+
+/// A buffer that has none is never released.
+std::vector<Lifetime> findLifetimes(Schedule &schedule,
+                                    const format::Function &function,
+                                    std::span<const format::Port> results) {
+  std::vector<Lifetime> lifetimes(function.buffers.size());
+  auto keep = [&](std::span<const uint32_t> buffers) {
+    for (uint32_t buffer : buffers)
+      lifetimes[buffer] = {};
+  };
+  for (size_t i = 0; const format::Routine &routine : function.routines) {
+    extendLifetimes(lifetimes, schedule.routines[i++], function);
+    for (auto callers :
+         {routine.parameters, routine.results, {routine.captured}})
+      keep(callers);
   }
+  for (Segment &segment : schedule.segments)
+    extendLifetimes(lifetimes, segment, function);
+  for (const format::Port &result : results)
+    keep(result.buffers);
   return lifetimes;
 }
 
@@ -159,25 +222,22 @@ std::vector<Lifetime> findLifetimes(std::vector<Segment> &segments,
 Schedule makeSchedule(const format::Function &function,
                       std::span<const format::Port> results,
                       uint32_t tileLanes) {
-  size_t buffers = function.buffers.size(), done = 0;
-  Schedule schedule{{}, std::vector<bool>(buffers)};
+  size_t buffers = function.buffers.size();
+  Schedule schedule{{}, {}, std::vector<bool>(buffers)};
   RunFinder finder(function, tileLanes);
-  auto addSegment = [&](const format::Loop *loop, size_t end) {
-    schedule.segments.push_back(
-        {loop, finder.runsOf(
-                   std::span(function.operations).subspan(done, end - done))});
-    done = end;
-  };
+  int64_t done = 0;
   for (const format::Loop &loop : function.loops) {
-    addSegment(nullptr, loop.first);
-    addSegment(&loop, loop.end);
+    schedule.segments.push_back(
+        segmentOf(function, {done, loop.steps.first}, finder));
+    schedule.segments.push_back(segmentOf(function, loop.steps, finder, &loop));
+    done = loop.steps.end;
   }
-  addSegment(nullptr, function.operations.size());
+  schedule.segments.push_back(
+      segmentOf(function, {done, function.ownEnd()}, finder));
+  for (const format::Routine &routine : function.routines)
+    schedule.routines.push_back(segmentOf(function, routine.steps, finder));
 
-  std::vector<Lifetime> lifetimes = findLifetimes(schedule.segments, buffers);
-  for (const format::Port &result : results)
-    for (uint32_t buffer : result.buffers)
-      lifetimes[buffer] = {};
+  std::vector<Lifetime> lifetimes = findLifetimes(schedule, function, results);
   for (uint32_t buffer = 0; buffer < buffers; ++buffer) {
     auto [firstSegment, firstRun, segment, run, batch] = lifetimes[buffer];
     if (!segment)

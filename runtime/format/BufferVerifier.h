@@ -41,6 +41,7 @@ public:
   /// The only way to read a packed buffer. Returns its lanes.
   uint32_t readPacked(uint32_t buffer);
 
+  int64_t stepOf(uint32_t buffer) const { return writtenAt[buffer]; }
   void requireAllWritten() const;
   /// Comes after all the operations.
   void requireCarried(const schema::Loop &loop);

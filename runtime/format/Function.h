@@ -4,6 +4,8 @@
 
 #include "runtime/format/ClientProgram.h"
 
+#include <algorithm>
+
 namespace lutsmith::format {
 
 struct BufferType {
@@ -30,8 +32,8 @@ struct Operation {
   uint32_t index = 0;
   uint32_t step = 0;
   uint32_t lanes = 0;
-  /// How often it runs in one call.
-  uint32_t turns = 1;
+  /// How often it runs in one run of its function.
+  uint64_t turns = 1;
   /// Whether its results are Plain.
   bool plain = false;
   std::vector<Read> reads;
@@ -40,17 +42,50 @@ struct Operation {
   std::vector<uint32_t> firstColumns;
 };
 
+/// The steps from `first` up to `end`.
+struct Steps {
+  int64_t first, end;
+
+  /// Of a list that is in the order of its steps.
+  auto of(auto &list) const {
+    auto from = [&](int64_t step) {
+      return std::ranges::partition_point(
+          list, [&](const auto &item) { return item.step < step; });
+    };
+    return std::span(from(first), from(end));
+  }
+};
+
 struct Loop {
-  /// Its operations are those from `first` up to `end`.
-  size_t first, end;
+  Steps steps;
   uint32_t turns;
   std::span<const schema::Carried> carried;
+};
+
+struct Routine {
+  Steps steps;
+  std::span<const uint32_t> parameters, results;
+  /// The function's own buffers that it reads.
+  std::vector<uint32_t> captured{};
+};
+
+struct Call {
+  uint32_t step, routine;
+  std::span<const uint32_t> arguments, results;
+  uint32_t turns = 1;
 };
 
 struct Function {
   std::vector<BufferType> buffers;
   std::vector<Operation> operations;
   std::vector<Loop> loops;
+  std::vector<Routine> routines;
+  std::vector<Call> calls;
+
+  /// Its steps before this one belong to no routine.
+  int64_t ownEnd() const {
+    return routines.empty() ? INT64_MAX : routines[0].steps.first;
+  }
 };
 
 } // namespace lutsmith::format

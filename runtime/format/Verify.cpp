@@ -33,6 +33,10 @@ uint64_t copiedBytes(const schema::Function &function) {
        {function.status(), function.inherited_status()})
     if (port)
       bytes += copiedBytes(*port);
+  for (const schema::Routine *routine : tablesOf(function.routines()))
+    bytes += bytesIn(routine->parameters(), routine->results());
+  for (const schema::Call *call : tablesOf(function.calls()))
+    bytes += bytesIn(call->arguments(), call->results());
 #define ADD(Action) bytes += operandBytes(operation->action_as_##Action());
   for (const schema::Operation *operation : *function.operations()) {
     LUTSMITH_ACTIONS(ADD)

@@ -44,6 +44,15 @@ std::span<const T> itemsOf(const flatbuffers::Vector<T> *list) {
   return list ? std::span(list->data(), list->size()) : std::span<const T>();
 }
 
+template <class Table>
+std::vector<const Table *>
+tablesOf(const flatbuffers::Vector<flatbuffers::Offset<Table>> *list) {
+  std::vector<const Table *> tables;
+  for (uint32_t index = 0; list && index < list->size(); ++index)
+    tables.push_back(list->Get(index));
+  return tables;
+}
+
 template <class Struct>
 std::span<const Struct>
 structsOf(const flatbuffers::Vector<const Struct *> *list) {

@@ -9,6 +9,8 @@ namespace lutsmith::model {
 
 /// The executor takes up to this many ciphertexts through one pass over a key.
 inline constexpr uint32_t chunkSize = 16;
+/// It runs up to this many calls of one routine side by side.
+inline constexpr uint32_t callsAtOnce = 32;
 
 /// A chunk of c ciphertexts takes perPass + c · perItem.
 struct Cost {

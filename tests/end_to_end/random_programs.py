@@ -52,6 +52,7 @@ OCCASIONS = {
     "ripple-carry": (CARRIES, 40),
     "seeded-key-switch": ((*TABLES, *CARRIES), 6),
     "select-tree": (("pick",), 8),
+    "subroutine": (Expressions.KINDS, 9),
     "tbsr": (("add", "reduce", "multiply"), 6),
     "tensor-product": (("multiply",), 4),
     "tree": (TABLES, 10),
@@ -160,7 +161,7 @@ class Statements(Expressions):
 
     def statement(self):
         kinds = [self.assign] * 4 + [self.branch, self.branch, self.early_return, self.store]
-        return self.rng.choice([*kinds, self.for_loop, self.while_loop, self.long_loop])()
+        return self.rng.choice([*kinds, self.for_loop, self.while_loop, self.long_loop, self.calls])()
 
     def assign(self):
         value = self.value(self.rng.choice(self.shapes))
@@ -240,6 +241,20 @@ class Statements(Expressions):
         loop = f"for {item} in {items or f'range({turns})'}:"
         return [f"{state}, {count} = {first} + 0, 0", loop, *_indent(body)]
 
+    def calls(self):
+        """A few turns, each with a constant of its own, for the compiler to roll as calls."""
+        turns, shape = self.rng.randint(3, 7), self.rng.choice(self.shapes)
+        high = self.rng.choice([2**self.bits - 1, self.rng.randint(1, 2**self.bits)])
+        first, outside = self.confine(self.variable(shape), 0, high), dict(self.variables)
+        keys = [self.integer(self.bits) for _ in range(turns)]
+        items = self.variable((turns,))
+        state, key, item = self.define([0, high], shape), self.define(keys), self.define(ends(items))
+        step = self.apply("+", self.variables[state], self.variables[key])
+        step = self.apply(self.rng.choice("+-"), self.any(shape, 1), step)
+        self.variables = {**outside, state: self.variables[state]}
+        loop = f"for {key}, {item} in zip({keys}, {items}):"
+        return [f"{state} = {first} + 0", loop, f"    {state} = {self.confine(step, 0, high)}"]
+
     def while_loop(self):
         start, rounds = self.variable(()), self.rng.randint(1, 3)
         shift, floor = start.bits // rounds + 1, abs(self.small())
@@ -303,6 +318,7 @@ def random_program(rng, most_bits=256, size=2, strategy=None):
     names = [writer.define([type.low, type.high], type.shape) for type in types]
     types[1:] = [ls.clear(type) if writer.chance(0.15) else type for type in types[1:]]
     count = rng.choice([[0], [0, 0, 1], [0, 0, 1, 1, 1, 2, 3]][size])
-    body = [line for _ in range(count) for line in writer.statement()] + writer.finish()
+    body = [line for _ in range(count) for line in writer.statement()]
+    body += (writer.calls() if strategy == "subroutine" else []) + writer.finish()
     lines = [*writer.globals, f"def program({', '.join(names)}):", *_indent(body)]
     return Program("\n".join(lines) + "\n", types, _options(rng, strategy))

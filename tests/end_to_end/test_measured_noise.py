@@ -220,3 +220,30 @@ def test_a_value_that_a_loop_carries():
         circuit = compiled(program, ls.uint2, ls.uint2, prefer="pbs")
     assert "fhe.loop" in circuit.mlir
     assert_bounded(circuit, 1, 3, runs=10, line=program.__code__.co_firstlineno + 2)
+
+
+def test_what_a_call_takes_and_returns():
+    def program(x, k):
+        for key in 1, 2, 3, 1, 3:
+            x = (ENTRIES[(x + 3 * k + key) % 4] + 3 * x + k) % 4
+        return x
+
+    circuit = compiled(program, ls.uint2, ls.uint2, prefer=["pbs", "subroutine"])
+    assert_bounded(circuit, 1, 3, runs=20, line=program.__code__.co_firstlineno + 2)
+
+
+@pytest.mark.parametrize("known", [0, 15])
+def test_a_sum_of_networks_on_clear_selectors(known):
+    """All the lanes get equal selectors, though each has a clear value of its own."""
+
+    def program(x, clear):
+        with ls.prefer("automaton"):
+            entries = TABLE.reshape(16, 4)[clear, x]
+        with ls.prefer("accumulate"):
+            total = entries.sum()
+        return probe(total)
+
+    pins = {"selectors": {"gadget": gadget(4, 3)}}
+    circuit = compiled(program, ls.uint2, ls.clear(ls.uint4[32]), pins=pins, sanitize=False)
+    assert "tfhe.clear_selector" in circuit._origin.dialects["tfhe"]()
+    assert_bounded(circuit, 3, [known] * 32, runs=60)

@@ -43,6 +43,12 @@ def count_ones(x):
     return (x + (x >> 4)) & 0x0F
 
 
+def rounds(a, b):
+    for key in 3, 9, 4, 7:
+        a, b = b, (a * b + key) % 7
+    return b
+
+
 CASES = {
     "pbs": lookup(4),
     "many-lut": lookup(3, count=2),
@@ -83,6 +89,7 @@ CASES = {
     "bit-heap": operation(lambda a, b: ((a ^ b) + (a & b >> 1) + 9 * a + b + 77) % 2**12, 12, 12),
     "field-sum": operation(count_ones, 8),
     "clear-index": operation(lambda a, i: np.stack([a, a + 1, -a, a >> 1])[i], 5, -2),
+    "subroutine": operation(rounds, 3, 3),
     "block-key": lookup(3),
     "unfolded": lookup(3),
     "automorphism": lookup(2),

@@ -11,13 +11,51 @@ Interpreter::Interpreter(func::FuncOp function, ArrayRef<Tensor> arguments,
   for (auto [argument, tensor] : llvm::zip(function.getArguments(), arguments))
     values[argument] = tensor;
   for (Operation &op : function.front().without_terminator()) {
-    Tensor result;
-    for (int64_t e = 0; e < countOf(op.getResult(0)); ++e)
-      result.push_back(element(&op, e));
-    values[op.getResult(0)] = result;
+    if (auto parameter = dyn_cast<ParameterOp>(op))
+      routineOf[parameter] = parameter.getRoutine();
+    else if (auto inBody =
+                 llvm::find_if(op.getOperands(),
+                               [&](Value x) { return routineOf.contains(x); });
+             inBody != op.operand_end() && !isa<RoutineOp>(op)) {
+      uint32_t routine = routineOf[*inBody];
+      bodies[routineOf[op.getResult(0)] = routine].push_back(&op);
+    } else if (auto called = dyn_cast<CallOp>(op))
+      call(called);
+    else if (!isa<RoutineOp, ReturnedOp>(op))
+      run(&op);
   }
   for (Value result : function.front().getTerminator()->getOperands())
     results.push_back(values.at(result));
+}
+
+void Interpreter::define(Value value, Tensor tensor) {
+  for (const Integer &x : tensor)
+    if (knownRange(value) && !rangeOf(value).contains(x))
+      outOfRange = value.getDefiningOp();
+  values[value] = std::move(tensor);
+}
+
+void Interpreter::run(Operation *op) {
+  Tensor result;
+  for (int64_t e = 0; e < countOf(op->getResult(0)); ++e)
+    result.push_back(element(op, e));
+  define(op->getResult(0), std::move(result));
+}
+
+void Interpreter::call(CallOp op) {
+  std::optional<uint32_t> number;
+  for (auto [parameter, argument] :
+       llvm::zip(op.getRoutine().getDefiningOp<RoutineOp>().getParameters(),
+                 op.getInputs()))
+    if (routineOf.contains(parameter)) {
+      number = routineOf[parameter];
+      define(parameter, values.at(argument));
+    }
+  if (number)
+    for (Operation *inBody : bodies.lookup(*number))
+      run(inBody);
+  for (Operation *user : op->getUsers())
+    define(user->getResult(0), values.at(cast<ReturnedOp>(user).getOrigin()));
 }
 
 int64_t Interpreter::index(Operation *op, const Integer &offset, int64_t size) {

@@ -21,8 +21,13 @@ public:
   bool raisedAt(mlir::Operation *op) const { return raised.contains(op); }
 
   std::vector<Tensor> results;
+  /// The last op whose value was outside the range in its type, in any call.
+  mlir::Operation *outOfRange = nullptr;
 
 private:
+  void define(mlir::Value value, Tensor tensor);
+  void run(mlir::Operation *op);
+  void call(fhe::CallOp op);
   Integer element(mlir::Operation *op, int64_t e);
   Integer lookup(fhe::LookupOp op, int64_t e);
   Integer automaton(fhe::AutomatonOp op, int64_t e);
@@ -31,6 +36,9 @@ private:
   int error;
   llvm::DenseMap<mlir::Value, Tensor> values;
   llvm::DenseSet<mlir::Operation *> raised;
+  /// The ops of each routine, by its number.
+  llvm::DenseMap<uint32_t, std::vector<mlir::Operation *>> bodies;
+  llvm::DenseMap<mlir::Value, uint32_t> routineOf;
 };
 
 } // namespace lutsmith::test

@@ -1,5 +1,7 @@
 #include "tests/fhe/RandomProgram.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace lutsmith::fhe;
 
@@ -346,6 +348,28 @@ Value RandomProgram::turns() {
   return total;
 }
 
+/// Several calls of one random function. Each reads what the last two returned,
+/// a constant of its own and an item of an array.
+Value RandomProgram::calls() {
+  llvm::SaveAndRestore inCall(isInCall, true);
+  int64_t copies = draw(3, 10), steps = draw(1, 4);
+  Value older = operand(), newer = operand(), shared = operand();
+  Value items = make<ConcatOp>(2 * count, ValueRange{older, shared});
+  std::vector<Value> outer = scope;
+  std::mt19937_64 ofBody(random());
+  for (; copies > 0; --copies) {
+    Value item =
+        make<GatherOp>(count, items, drawData(count, 0, 2 * count - 1));
+    scope = {shared, item, older, apply<XorOp>(newer, constant(draw(0, 40)))};
+    llvm::SaveAndRestore alike(random, ofBody);
+    extend(steps);
+    Value result = apply<AddOp>(scope.back(), operand());
+    older = std::exchange(newer, apply<ModOp>(result, constant(draw(2, 300))));
+  }
+  scope = outer;
+  return apply<SubOp>(newer, older);
+}
+
 /// One side of `if a < b` or `if a == b`.
 Value RandomProgram::arm(Guard guard, Value a, Value b, bool isEquality) {
   std::vector<Value> outer = scope;
@@ -389,9 +413,10 @@ void RandomProgram::extend(int64_t steps) {
       &RandomProgram::movement,   &RandomProgram::idiom, &RandomProgram::words};
   for (; steps > 0; --steps) {
     bool branches = count == 1 && guards.size() < 3 && oneIn(3);
-    scope.push_back(branches     ? branch()
-                    : oneIn(400) ? turns()
-                                 : (this->*kinds[draw(0, 5)])());
+    scope.push_back(branches                 ? branch()
+                    : oneIn(400)             ? turns()
+                    : !isInCall && oneIn(10) ? calls()
+                                             : (this->*kinds[draw(0, 5)])());
   }
 }
 

@@ -51,6 +51,7 @@ private:
   Value idiom();
   Value words();
   Value turns();
+  Value calls();
   Value branch();
   Value arm(Guard guard, Value a, Value b, bool isEquality);
   void extend(int64_t steps);
@@ -61,6 +62,7 @@ private:
   int64_t count;
   std::vector<Value> scope;
   std::vector<Guard> guards;
+  bool isInCall = false;
   llvm::DenseMap<mlir::Operation *, std::vector<Guard>> guardsOf;
 };
 

@@ -1,3 +1,4 @@
+#include "passes/calls/RollCalls.h"
 #include "passes/optimise/Passes.h"
 #include "tests/fhe/FormulaCheck.h"
 #include "tests/fhe/RandomProgram.h"
@@ -57,8 +58,24 @@ void checkRuns(RandomProgram &program, func::FuncOp prepared) {
   }
 }
 
-/// Each program runs as written, rewritten, and as formulas.
-/// Another seed, as in --gtest_random_seed=7, gives other programs.
+/// Returns whether there were any calls to roll.
+bool checkRolled(RandomProgram &program, func::FuncOp prepared) {
+  if (!rollCalls(prepared, /*threads=*/1, /*insists=*/true))
+    return false;
+  EXPECT_TRUE(succeeded(verify(prepared)) && succeeded(simplify(prepared)) &&
+              succeeded(verify(prepared)));
+  for (int trial = 0; trial < 16 && !testing::Test::HasFailure(); ++trial) {
+    std::vector<Tensor> arguments = program.drawArguments();
+    Interpreter rolled(prepared, arguments, 0);
+    EXPECT_EQ(rolled.results,
+              Interpreter(program.function, arguments, 0).results);
+    EXPECT_FALSE(rolled.outOfRange) << debugString(*rolled.outOfRange);
+  }
+  return true;
+}
+
+/// Each program runs as written, rewritten, as formulas, and with its calls
+/// rolled. Another seed, as in --gtest_random_seed=7, gives other programs.
 TEST(Prepare, AgreesWithDirectEvaluationOnRandomPrograms) {
   constexpr int programs = 4000;
   MLIRContext context(MLIRContext::Threading::DISABLED);
@@ -70,7 +87,7 @@ TEST(Prepare, AgreesWithDirectEvaluationOnRandomPrograms) {
   prove.addNestedPass<func::FuncOp>(createProveRanges());
   buildPreparePipeline(prepare);
 
-  int accepted = 0;
+  int accepted = 0, rolled = 0;
   uint64_t first = uint64_t(GTEST_FLAG_GET(random_seed)) * programs;
   for (uint64_t seed = first; seed < first + programs; ++seed) {
     RandomProgram program(&context, seed);
@@ -80,8 +97,10 @@ TEST(Prepare, AgreesWithDirectEvaluationOnRandomPrograms) {
     ++accepted;
     OwningOpRef<ModuleOp> prepared = program.module->clone();
     EXPECT_TRUE(succeeded(prepare.run(*prepared))) << refusal;
+    auto function = cast<func::FuncOp>(prepared->getBody()->front());
     if (!HasFailure())
-      checkRuns(program, cast<func::FuncOp>(prepared->getBody()->front()));
+      checkRuns(program, function);
+    rolled += !HasFailure() && checkRolled(program, function);
     ASSERT_FALSE(HasFailure()) << "seed " << seed << "\n"
                                << debugString(*program.module) << "\n"
                                << debugString(*prepared);
@@ -89,6 +108,7 @@ TEST(Prepare, AgreesWithDirectEvaluationOnRandomPrograms) {
   // Both outcomes must be common, or the test says little.
   EXPECT_GT(accepted, programs / 2);
   EXPECT_LT(accepted, programs * 9 / 10);
+  EXPECT_GT(rolled, programs / 25);
 }
 
 } // namespace

@@ -48,6 +48,7 @@ BUILDS_ON = {
     "dialects/tfhe/ops": "dialects/tfhe/noise",
     "passes/analysis/ranges": "dialects/fhe",
     "passes/optimise": "passes/analysis/ranges",
+    "passes/calls": "dialects/fhe",
     "passes/parameters": "llvm runtime/ops",
     "passes/netlist": "dialects/fhe runtime/ops",
     "passes/values": "passes/netlist",
@@ -63,7 +64,7 @@ BUILDS_ON = {
     "passes/plan": "passes/pricing",
     "passes": "dialects/tfhe passes/plan",  # The passes' declarations, and their options.
     "passes/analysis/noise": "dialects/fhe dialects/tfhe/noise passes/parameters",
-    "passes/lower": "passes passes/analysis/noise passes/optimise",
+    "passes/lower": "passes passes/analysis/noise passes/calls passes/optimise",
     "passes/emit": "passes passes/analysis/noise runtime/loader",
 }
 DIRECT = {user: set(used.split()) for user, used in BUILDS_ON.items()}

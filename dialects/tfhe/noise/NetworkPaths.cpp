@@ -2,6 +2,7 @@
 
 #include "dialects/tfhe/Cmuxes.h"
 #include "runtime/ops/CircuitBootstrap.h"
+#include "runtime/ops/ClearSelector.h"
 #include "runtime/ops/SelectorReuse.h"
 
 using namespace mlir;
@@ -56,12 +57,52 @@ bool lanesShareSelectors(NetworkOp op) {
   return false;
 }
 
+bool isClear(Value selector) {
+  return bool(selector.getDefiningOp<ClearSelectorOp>());
+}
+
+/// Clear selectors of one value are equal, so all networks share them.
+bool readsClearSelector(NetworkOp op) {
+  return llvm::any_of(op.getSelectors(), isClear);
+}
+
+/// The values that may be the very ciphertexts of others, as two composable
+/// arguments may, and their sums.
+DenseSet<Value> possibleCopies(func::FuncOp function, const Keys &keys) {
+  DenseSet<Value> copies;
+  if (keys.declared.boundary)
+    copies.insert_range(function.getArguments());
+  for (Operation &op : function.front()) {
+    auto network = dyn_cast<NetworkOp>(op);
+    if (isa<TakeOp, CarriedOp, NextTurnOp, ParameterOp, CallOp>(op) ||
+        (network && readsClearSelector(network)) ||
+        (isa<CombineOp, MapOp, ScaleOp, PackOp>(op) &&
+         llvm::any_of(op.getOperands(),
+                      [&](Value x) { return copies.contains(x); })))
+      copies.insert_range(op.getResults());
+  }
+  return copies;
+}
+
 } // namespace
 
-NetworkPaths::NetworkPaths(func::FuncOp function, bool classic)
+NetworkPaths::NetworkPaths(func::FuncOp function, const Keys &keys,
+                           bool classic)
     : classic(classic), overlaps(overlapDepths(function)) {
   for (auto [selector, lifted] : givenSelectors(function))
     given[selector] = lifted;
+  DenseSet<Value> copies = possibleCopies(function, keys);
+  for (NetworkOp op : function.getOps<NetworkOp>())
+    if (llvm::any_of(op.getLeaves(),
+                     [&](Value x) { return copies.contains(x); }))
+      onPossibleCopies.insert_range(op.getSelectors());
+}
+
+bool NetworkPaths::mayRepeatAnother(NetworkOp op) const {
+  return !op.getLeaves().empty() &&
+         llvm::any_of(op.getSelectors(), [&](Value selector) {
+           return onPossibleCopies.contains(selector) && !selector.hasOneUse();
+         });
 }
 
 /// A clear operand reads only a selector's body rows, and two networks may have
@@ -78,6 +119,8 @@ ops::Variance NetworkPaths::varianceOf(Value selector) const {
   if (auto found = given.find(selector); found != given.end())
     return found->second ? ops::Lift::selectorVariance()
                          : ops::Variance::of(ops::DirectSelector);
+  if (isClear(selector))
+    return ops::ClearSelector::selectorVariance();
   auto maker = selector.getDefiningOp<CircuitBootstrapOp>();
   SmallVector<model::Tap> taps =
       tapsOf(maker.getTaps(), cast<OpResult>(selector).getResultNumber());
@@ -102,8 +145,9 @@ ops::Network::Path NetworkPaths::of(NetworkOp op) const {
           op.getSelectors()[cmux.selector()].getDefiningOp<SelectorSumOp>());
     });
   // Sums may have terms in common with other networks.
-  bool isShared =
-      path.terms > 1 || sharesNoisyBodies(op) || lanesShareSelectors(op);
+  bool isShared = path.terms > 1 || readsClearSelector(op) ||
+                  (mayRepeatAnother(op) && !isOneCmux(op)) ||
+                  sharesNoisyBodies(op) || lanesShareSelectors(op);
   path.repeated =
       isShared ? 1 : double(overlaps.lookup(op)) / std::max(path.depth, 1u);
   return path;

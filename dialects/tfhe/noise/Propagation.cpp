@@ -6,8 +6,9 @@ using namespace lutsmith::tfhe;
 namespace lutsmith::noise {
 
 Propagation::Propagation(func::FuncOp function, const Keys &keys,
-                         const NetworkPaths &paths, CarriedBounds assumed)
-    : keys(keys), paths(paths), assumed(std::move(assumed)) {
+                         const NetworkPaths &paths, Bounds assumed)
+    : keys(keys), paths(paths), routines(routinesOf(function)),
+      assumed(std::move(assumed)) {
   for (Value argument : function.getArguments())
     values[argument.getImpl()] = {
         isPlain(argument)        ? Lanes()
@@ -19,10 +20,10 @@ Propagation::Propagation(func::FuncOp function, const Keys &keys,
 void Propagation::visit(RuntimeOp op) {
   for (Value result : op->getResults())
     values[result.getImpl()] = {Lanes(), result.getNumUses()};
-  if (op->getNumResults() && !isPlain(op->getResult(0))) {
+  if (!llvm::all_of(op->getResults(), isPlain)) {
     laneCount = lanesOf(op->getResult(0));
-    outputCount = 0;
     own.reset();
+    tie.reset();
     op.propagateNoise(*this);
   }
   for (Value operand : op->getOperands())
@@ -43,7 +44,10 @@ Variance Propagation::largestVariance(Value value) const {
 }
 
 Lanes Propagation::viewed(Value value, ArrayRef<int32_t> view) const {
-  const Lanes &source = (*this)[value];
+  return viewed((*this)[value], view);
+}
+
+Lanes Propagation::viewed(const Lanes &source, ArrayRef<int32_t> view) {
   if (view.empty())
     return source;
   Lanes result{std::vector<Form>(view.size()), false};
@@ -110,7 +114,14 @@ Lanes Propagation::independent(const Variance &variance) {
 }
 
 Lanes Propagation::sharedByResults(const Variance &variance) {
-  return {{Form::ofOutput(ownOrigin({variance}), outputCount++)}};
+  if (!tie)
+    return {{Form::ofOutput(ownOrigin({variance}), outputCount++)}};
+  auto [entry, isNew] =
+      originsOfSelectors.try_emplace(tie->first, origins.size());
+  if (isNew)
+    origins.push_back({variance});
+  return viewed(Lanes{{Form::ofOutput(entry->second, outputCount++)}},
+                tie->second);
 }
 
 Lanes Propagation::sharedByAll(const Variance &variance) const {

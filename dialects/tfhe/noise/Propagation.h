@@ -47,15 +47,14 @@ public:
   using Noise = Lanes;
   using Terms = ops::Terms<Lanes>;
 
-  /// For each tfhe.carried, a bound on what a turn hands on to it.
-  using CarriedBounds = llvm::DenseMap<mlir::Value, Variance>;
+  /// For each carried value, parameter and yield, a bound on what it is handed.
+  using Bounds = llvm::DenseMap<mlir::Value, Variance>;
 
   Propagation(mlir::func::FuncOp function, const tfhe::Keys &keys,
-              const NetworkPaths &paths,
-              CarriedBounds assumed = CarriedBounds());
+              const NetworkPaths &paths, Bounds assumed);
 
   /// The analysis holds if these come out no larger than were assumed.
-  CarriedBounds handedOn;
+  Bounds handed;
 
   /// Takes the ops in order, and forgets each value after its last reader.
   void visit(tfhe::RuntimeOp op);
@@ -67,6 +66,7 @@ public:
 
   const tfhe::Keys &keys;
   const NetworkPaths &paths;
+  const tfhe::Routines routines;
 
   const Lanes &operator[](mlir::Value value) const {
     return values.at(value.getImpl()).lanes;
@@ -77,11 +77,11 @@ public:
   }
   /// A bound on every lane.
   Variance largestVariance(mlir::Value value) const;
-  Variance carriedBound(mlir::Value carried) const {
-    return assumed.lookup(carried);
+  Variance assumedOf(mlir::Value receiver) const {
+    return assumed.lookup(receiver);
   }
-  void carry(mlir::Value carried, const Variance &variance) {
-    handedOn[carried] = variance;
+  void handOver(mlir::Value value, mlir::Value receiver) {
+    handed[receiver].raiseTo(largestVariance(value));
   }
   /// Through an entry of the op's `views`.
   Lanes viewed(mlir::Value value, llvm::ArrayRef<int32_t> view) const;
@@ -92,6 +92,12 @@ public:
   /// A bound on whichever is picked: one of these, or of each lane's columns.
   Lanes anyOf(llvm::ArrayRef<Lanes> choices) const;
   Lanes anyOf(const Concatenation &all, llvm::ArrayRef<int32_t> columns) const;
+
+  /// The op's `sharedByResults` is then correlated with that of every other op
+  /// that is tied to the same lanes of this selector.
+  void tieToSelector(mlir::Value selector, llvm::ArrayRef<int32_t> view) {
+    tie = {selector, view};
+  }
 
   Lanes independent(const Variance &variance);
   Lanes sharedByResults(const Variance &variance);
@@ -108,16 +114,21 @@ private:
     unsigned readers;
   };
 
+  static Lanes viewed(const Lanes &source, llvm::ArrayRef<int32_t> view);
   /// The origin that all the results of the op have, made on first use.
   uint32_t ownOrigin(const Origin &origin);
 
-  CarriedBounds assumed;
+  Bounds assumed;
   std::vector<Origin> origins;
   /// Its entries stay in place as it grows.
   std::unordered_map<void *, Live> values;
+  llvm::DenseMap<mlir::Value, uint32_t> originsOfSelectors;
+  /// Numbers the results of shared origins, so that none cancels another.
+  uint32_t outputCount = 0;
   // Of the op that is being visited.
-  uint32_t laneCount = 0, outputCount = 0;
+  uint32_t laneCount = 0;
   std::optional<uint32_t> own;
+  std::optional<std::pair<mlir::Value, llvm::ArrayRef<int32_t>>> tie;
 };
 
 } // namespace lutsmith::noise

@@ -4,18 +4,6 @@
 
 namespace lutsmith::tfhe {
 
-static ops::Work workOfCopy(Value value) {
-  return ops::Combine::work(lanesOf(value), 1);
-}
-
-static void writeCopy(ActionWriter &writer, Value source, Value result) {
-  auto &action = writer.start<schema::CombineT>();
-  action.operands = {writer.bufferOf(source)};
-  action.weights = {1};
-  action.bias = {0};
-  action.result = writer.bufferOf(result);
-}
-
 NextTurnOp CarriedOp::getNextTurn() {
   for (OpOperand &use : getResult().getUses())
     if (auto next = dyn_cast<NextTurnOp>(use.getOwner());
@@ -36,7 +24,7 @@ ops::Work CarriedOp::work(const Keys &) { return workOfCopy(*this); }
 
 void CarriedOp::propagateNoise(Propagation &noise) {
   ops::Variance bound = noise.largestVariance(getInitial());
-  bound.raiseTo(noise.carriedBound(*this));
+  bound.raiseTo(noise.assumedOf(*this));
   noise.define(*this, noise.sharedByAll(bound));
 }
 
@@ -57,7 +45,7 @@ LogicalResult NextTurnOp::verify() {
 ops::Work NextTurnOp::work(const Keys &) { return workOfCopy(*this); }
 
 void NextTurnOp::propagateNoise(Propagation &noise) {
-  noise.carry(getCarried(), noise.largestVariance(getValue()));
+  noise.handOver(getValue(), getCarried());
   noise.define(*this, noise[getValue()]);
 }
 

@@ -48,6 +48,8 @@ void NetworkOp::propagateNoise(Propagation &noise) {
     leaves.push_back(noise.viewed(leaf, viewOf(getViews(), view++)));
   noise::Lanes anyLeaf = noise.anyOf(leaves);
   ops::Network::Path path = noise.paths.of(*this);
+  if (noise::isOneCmux(*this) && noise.paths.mayRepeatAnother(*this))
+    noise.tieToSelector(getSelectors()[0], viewOf(getViews(), 0));
   for (Value result : getResults())
     noise.define(result, ops::Network::noise(
                              noise, path, leaves.empty() ? nullptr : &anyLeaf));

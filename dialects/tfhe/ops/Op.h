@@ -82,6 +82,18 @@ private:
   bool holds = true;
 };
 
+inline ops::Work workOfCopy(Value value) {
+  return ops::Combine::work(lanesOf(value), 1);
+}
+
+inline void writeCopy(ActionWriter &writer, Value source, Value result) {
+  auto &action = writer.start<schema::CombineT>();
+  action.operands = {writer.bufferOf(source)};
+  action.weights = {1};
+  action.bias = {0};
+  action.result = writer.bufferOf(result);
+}
+
 inline bool isSelectorSum(Value selector) {
   return bool(selector.getDefiningOp<SelectorSumOp>());
 }

@@ -29,6 +29,12 @@ Levels rotationLevels(func::FuncOp function, unsigned threads) {
       graph.addEntry(operands[0], carried.getLoop(), carried.getTurns());
     else if (isa<NextTurnOp>(op))
       graph.addExit(operands[0], operands[1]);
+    else if (auto parameter = dyn_cast<ParameterOp>(op))
+      graph.addToRoutine(parameter.getRoutine(), {});
+    else if (auto yield = dyn_cast<YieldOp>(op))
+      graph.addToRoutine(yield.getRoutine(), operands);
+    else if (auto call = dyn_cast<CallOp>(op))
+      graph.addCall(call.getRoutine(), operands);
     else if (rotates(&op))
       graph.addRotation(
           operands,
@@ -84,7 +90,7 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module, bool classic) {
   NoiseAnalysis analysis;
   analysis.keys = *keys;
   for (auto function : module.getOps<func::FuncOp>()) {
-    if (failed(verifyFunction(function)) ||
+    if (failed(verifyFunction(function)) || failed(verifyCalls(function)) ||
         failed(verifySelectors(function, *keys)) ||
         failed(verifyCompression(function, *keys)) ||
         failed(analysis.check(function, classic)))
@@ -97,22 +103,35 @@ FailureOr<NoiseAnalysis> NoiseAnalysis::of(ModuleOp module, bool classic) {
   return analysis;
 }
 
-/// What each loop hands on, if no carried value's noise reaches the next turn.
-static Propagation::CarriedBounds carriedBounds(func::FuncOp function,
-                                                const Keys &keys,
-                                                const NetworkPaths &paths) {
-  if (function.getOps<CarriedOp>().empty())
-    return Propagation::CarriedBounds();
-  Propagation propagation(function, keys, paths);
-  for (RuntimeOp op : function.getOps<RuntimeOp>())
-    propagation.visit(op);
-  return std::move(propagation.handedOn);
+/// Loops and calls hand values to ops that come before them. So their noise is
+/// assumed, from none upwards, until it is no less than what is handed.
+LogicalResult NoiseAnalysis::check(func::FuncOp function, bool classic) {
+  // Each pass settles one more of the hand-overs that follow one another.
+  constexpr unsigned maxPasses = 32;
+  NetworkPaths paths(function, keys, classic);
+  Propagation::Bounds assumed;
+  for (size_t pass = 1, before = checkpoints.size();; ++pass) {
+    Propagation propagation(function, keys, paths, assumed);
+    addCheckpoints(function, propagation);
+    Operation *unsettled = nullptr;
+    for (const auto &[receiver, handed] : propagation.handed)
+      if (Variance &bound = assumed[receiver]; !bound.covers(handed)) {
+        bound.raiseTo(handed);
+        Operation *op = receiver.getDefiningOp();
+        if (!unsettled || op->isBeforeInBlock(unsettled))
+          unsettled = op;
+      }
+    if (!unsettled)
+      return success();
+    if (pass == maxPasses)
+      return unsettled->emitOpError("gains noise with every ")
+             << (isa<CarriedOp>(unsettled) ? "turn" : "call");
+    checkpoints.erase(checkpoints.begin() + before, checkpoints.end());
+  }
 }
 
-LogicalResult NoiseAnalysis::check(func::FuncOp function, bool classic) {
-  NetworkPaths paths(function, classic);
-  Propagation propagation(function, keys, paths,
-                          carriedBounds(function, keys, paths));
+void NoiseAnalysis::addCheckpoints(func::FuncOp function,
+                                   Propagation &propagation) {
   auto add = [&](Checkpoint checkpoint) {
     Variance added =
         checkpoint.kind ? checkpoint.kind->addedToInput() : Variance();
@@ -134,11 +153,6 @@ LogicalResult NoiseAnalysis::check(func::FuncOp function, bool classic) {
     for (size_t last = limb + port.limbs; limb < last; ++limb)
       add({end, end->getOperand(limb), limbs[limb].getPrecision(), std::nullopt,
            port.compression});
-  for (auto carried : function.getOps<CarriedOp>())
-    if (!propagation.carriedBound(carried).covers(
-            propagation.handedOn.lookup(carried)))
-      return carried.emitOpError("gains noise with every turn");
-  return success();
 }
 
 static void countResults(DemandBuilder &builder, func::FuncOp function,
@@ -162,8 +176,10 @@ const Levels &NoiseAnalysis::levelsFor(unsigned threads) const {
   if (levels.empty())
     for (auto [index, op] : llvm::enumerate(ops))
       if (auto function = dyn_cast<func::FuncOp>(op))
-        for (auto [inner, level] : rotationLevels(function, threads))
-          levels[inner] = {uint64_t(index) << 32 | level.index, level.turns};
+        for (auto [inner, level] : rotationLevels(function, threads)) {
+          level.index |= uint64_t(index) << 32;
+          levels[inner] = level;
+        }
   return levels;
 }
 

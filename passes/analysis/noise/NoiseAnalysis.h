@@ -44,7 +44,7 @@ public:
   /// For each checkpoint, log2 of the probability that its worst lane fails.
   std::vector<double>
   log2FailureProbabilities(const model::Parameters &parameters) const;
-  uint32_t turnsOf(mlir::Operation *op) const {
+  uint64_t turnsOf(mlir::Operation *op) const {
     return levelsFor(1).lookup(op).turns;
   }
   mlir::Location locationOf(uint32_t checkpoint) const;
@@ -53,6 +53,7 @@ private:
   /// Ops of different functions have different levels.
   const Levels &levelsFor(unsigned threads) const;
   mlir::LogicalResult check(mlir::func::FuncOp function, bool classic);
+  void addCheckpoints(mlir::func::FuncOp function, Propagation &propagation);
   void count(parameters::DemandBuilder &builder, mlir::Operation *op,
              parameters::Level level) const;
 

@@ -191,10 +191,12 @@ ElementRanges intervalsOf(Operation *op, OperandFacts operands,
       .Case<ConstantOp, BinaryOp, SelectOp, LinearOp, UnpackOp, PackOp,
             ApproximateShiftOp, PickOp, AutomatonOp, ForestOp, GatherOp,
             ConcatOp>([&](auto typed) { return intervals(typed, operands); })
-      .Case([](CarriedOp op) { return Range{op.getLow(), op.getHigh()}; })
+      .Case<CarriedOp, ParameterOp>(
+          [](auto op) { return Range{op.getLow(), op.getHigh()}; })
       // Anything but a point, which would be folded.
-      .Case([](LoopOp) { return Range{0, 1}; })
+      .Case<LoopOp, RoutineOp, CallOp>([](auto) { return Range{0, 1}; })
       .Case([&](AfterLoopOp) { return operands[1]->hull(); })
+      .Case([](ReturnedOp op) { return rangeOf(op.getOrigin()); })
       // These never decrease.
       .Case<AssumeOp, NarrowOp, NonzeroOp, SettleOp>([&](auto) {
         return operands[0]->ranges.map([&](const Range &input) {

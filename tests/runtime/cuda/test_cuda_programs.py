@@ -60,6 +60,21 @@ print([circuit.decrypt(circuit.run(201, device="cuda")), int(table[201])])
     assert found == expected
 
 
+def test_calls_that_read_clear_selectors(python):
+    source = """
+import lutsmith as ls
+def rounds(x):
+    for key in 3, 5, 6:
+        x = (x + key ^ x >> 1) % 8
+    return x
+circuit = ls.compile(rounds, ls.uint3, prefer=["subroutine", "fused-automaton"], device="cuda")
+assert "tfhe.clear_selector" in circuit._origin.dialects["tfhe"]()
+print([circuit.decrypt(circuit.run(5, device="cuda")), rounds(5)])
+"""
+    found, expected = python(source=source)
+    assert found == expected
+
+
 def test_a_forest(python):
     source = """
 from sklearn.datasets import load_iris

@@ -1,5 +1,6 @@
-// The operations that start by making Glwes of Lwes.
+// The operations that start by making Glwes.
 #include "runtime/backends/cuda/Lanes.h"
+#include "runtime/core/rotation/RotatedGgsw.h"
 
 namespace lutsmith::cuda {
 
@@ -21,6 +22,16 @@ void enqueue(const schema::Lift &op, const Lane &lane, Steps &steps) {
   for (uint32_t operand : *op.operands())
     levels.push_back(addressOf(lane[operand]));
   steps.liftSelector(0, addressOf<Complex>(lane[op.result()]), levels);
+}
+
+void enqueue(const schema::ClearSelector &op, const Lane &lane, Steps &steps) {
+  Array<uint64_t> rows = crypto::gadgetRows(steps.parameters);
+  uint32_t size = steps.ring.polynomialSize;
+  addTransforms(steps.queue, 0, addressOf<Complex>(lane[op.result()]),
+                ops::ClearSelector::bitOf(op, lane)
+                    ? steps.queue.copyOf(rows)
+                    : ConstWords(steps.queue.zeros(rows.size())),
+                rows.size() / size, size);
 }
 
 /// core/leveled/TensorProduct.cpp explains it.
