@@ -197,6 +197,14 @@ Wire Builder::concat(llvm::ArrayRef<std::pair<Wire, uint32_t>> parts) {
   return applyMap(std::move(map), range, total);
 }
 
+NodeId Builder::decodable(const Wire &x, Interval range, uint32_t lanes) {
+  Wire readable = widen(x, range.bits());
+  Node node{Sum{readable}, range, lanes};
+  node.plain = true;
+  node.depth = depth(readable);
+  return append(std::move(node));
+}
+
 Wire Builder::scale(const Wire &x, const Wire &factor) {
   if (factor.isConstant())
     return x * factor.constant;
@@ -206,14 +214,12 @@ Wire Builder::scale(const Wire &x, const Wire &factor) {
   if (!isPlain(factor))
     throw Unsuitable("a clear factor was computed under encryption");
   uint32_t lanes = lanesOf(x);
-  Wire readable = widen(factor, factor.range.bits());
-  // Making the node here gives it this very range, which decodes it.
-  NodeId weights = append({Sum{readable}, factor.range, lanes});
-  netlist.nodes.back().plain = true;
+  NodeId weights = decodable(factor, factor.range, lanes);
   NodeId operand = materialise(x, lanes);
 
   Node node = (*this)[operand];
   node.action = Product{operand, weights};
+  node.depth = std::max(node.depth, (*this)[weights].depth);
   node.range = x.range * factor.range;
   double largest = std::max(-factor.range.low, factor.range.high);
   node.gain *= largest * largest;
@@ -228,12 +234,11 @@ Wire Builder::take(const Wire &x, uint32_t lanesOfX, const Wire &index,
   if (!isPlain(index))
     throw Unsuitable("a clear index was computed under encryption");
   unsigned bits = std::max(1u, index.range.hull({}).bits());
-  // Making the node here gives it this very range, which decodes it.
-  how.index = append({Sum{widen(index, bits)}, Interval::ofBits(bits), lanes});
-  netlist.nodes.back().plain = true;
+  how.index = decodable(index, Interval::ofBits(bits), lanes);
   how.operand = materialise(x, lanesOfX);
 
   Node node = (*this)[how.operand];
+  node.depth = std::max(node.depth, (*this)[how.index].depth);
   node.action = std::move(how);
   node.range = x.range;
   node.lanes = lanes;

@@ -183,6 +183,8 @@ private:
   Wire widenOneNode(NodeId id, unsigned precision);
   Wire refreshIfNoisy(const Wire &x);
   Wire sum(Sum sum, Interval range, uint32_t lanes);
+  /// A node for the plain `x` that has this very range, which decodes it.
+  NodeId decodable(const Wire &x, Interval range, uint32_t lanes);
   Wire applyMap(Map map, Interval range, uint32_t lanes);
   NodeId pack(Packing packing, uint32_t lanes);
   /// Takes the entries from before any gather or concatenation, which would

@@ -247,7 +247,7 @@ Wire Builder::record(const Tabulation &table, bool refreshes) {
   auto [low, high] = std::ranges::minmax(lookup.values);
   Node node{std::move(lookup), {low, high}, lanesOf(x)};
   node.plain = isPlain(x);
-  node.depth = node.plain ? 0 : depth(x) + 1;
+  node.depth = depth(x) + !node.plain;
   node.gain = !node.plain;
   NodeId id = intern<Lookup>(hash, std::move(node));
   return Wire(id, {low, high}) * factor + offset;

@@ -244,7 +244,7 @@ struct Node {
   unsigned limit = unlimited;
   /// Whether the server knows the value.
   bool plain = false;
-  /// Blind rotations on the longest path to here.
+  /// Blind rotations and calls on the longest path to here.
   unsigned depth = 0;
   /// A rough count of the bootstraps whose noise the node holds, and the weight
   /// of composable arguments', carried values' and parameters' noise in it.

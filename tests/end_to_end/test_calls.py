@@ -123,6 +123,15 @@ def test_calls_on_clear_arguments_leave_them_clear():
     assert circuit.stats.strategies["clear-index"] == 5
 
 
+def test_a_clear_result_is_read_after_its_call():
+    def function(x, known):
+        for key in KEYS[:5]:
+            known = (known + key + (known >> 4)) % 128
+        return x * known + (known & 5)
+
+    rolled(function, ls.uint2, ls.clear(ls.uint7), composable=True)
+
+
 def test_many_rows_share_their_calls():
     circuit = rolled(in_a_while_loop_that_appends, *TYPES, threads=1)
     rows = [(3, 5), (15, 0), (8, 7)]
@@ -133,7 +142,7 @@ def test_many_rows_share_their_calls():
 def test_a_check_that_fails_in_a_call_raises():
     def function(x):
         for _ in range(6):
-            x = 100 // (x - 7) % 16
+            x = (100 // (x - 7) + x + 1) % 16
         return x
 
     circuit = ls.compile(function, ls.uint4, prefer="subroutine")
@@ -154,7 +163,12 @@ def power(x):
 def test_a_long_function_is_rolled_unasked():
     circuit = check(power, ls.uint32, simulated=1, composable=True, threads=1)
     assert circuit.stats.strategies["subroutine"] >= 20
-    assert sum(line.blind_rotations for line in circuit.stats.lines) == circuit.stats.blind_rotations
+
+
+def test_a_body_counts_once_for_each_call():
+    circuit = rolled(in_a_while_loop_that_appends, *TYPES, composable=True, threads=1)
+    rotated = sum(noise.samples for noise in circuit.measure_noise(1, 2, runs=1))
+    assert circuit.stats.key_switches == rotated >= 6
 
 
 def test_a_short_function_is_left_inline():

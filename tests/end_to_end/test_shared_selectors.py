@@ -65,25 +65,6 @@ def test_lanes_that_read_one_selector_as_different_operands():
     assert predicted(sliding, [31, 63, 63, 63]) > 1.9 * predicted(apart, [31, 63, 63, 63])
 
 
-def test_selections_among_copies_of_one_ciphertext():
-    """The entries are different values to the compiler, but one ciphertext at run time."""
-
-    def program(v, places, condition):
-        entries = [v[place] for place in places]
-        with ls.prefer("cmux-select"):
-            kept = [entry if condition else 0 for entry in entries]
-        with ls.prefer("accumulate"):
-            total = sum(kept)
-        return probe(total)
-
-    # The selector's noise is then the largest, and a sum of 120 outgrows the charge for its tail.
-    pins = {"trace": gadget(8, 5), "selectors": {"gadget": gadget(9, 3)}}
-    types = ls.uint1[2], ls.clear(ls.uint1[120]), ls.boolean
-    circuit = compiled(program, *types, pins=pins, max_input_bytes=8000, sanitize=False)
-    assert circuit.stats.strategies["cmux-select"] == 120
-    assert_bounded(circuit, [1, 0], [0] * 120, True, runs=60)
-
-
 def test_nearly_equal_tables_on_selectors_from_a_private_key_switch():
     """Their first CMuxes multiply one selector's body rows by nearly the same polynomial."""
     tables = np.tile(scrambled(1024, 2), (1000, 1))

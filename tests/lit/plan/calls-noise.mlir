@@ -4,9 +4,9 @@
 tfhe.ring_key {glwe_dimension = 1, polynomial_size = 2048}
 
 func.func @running_sum(%x: !one, %k: !one) {
-  // expected-error @below {{gains noise with every call}}
   %0 = tfhe.parameter {routine = 0 : i32, slot = 0 : i32} : () -> !one
   %1 = tfhe.combine(%0, %k) weights [1, 1] bias [0] : (!one, !one) -> !one
+  // expected-error @below {{gains noise with every call}}
   %2 = tfhe.yield %1 {routine = 0 : i32, slot = 0 : i32} : (!one) -> !one
   %3 = tfhe.call(%x) {routine = 0 : i32} : (!one) -> !one
   %4 = tfhe.call(%3) {routine = 0 : i32} : (!one) -> !one
