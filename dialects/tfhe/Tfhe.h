@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ops/Work.h"
+#include "runtime/ops/GivenSelector.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -75,8 +75,10 @@ llvm::SmallVector<LimbAttr> limbsOf(mlir::Operation *function,
 /// An argument of type !tfhe.ggsw.
 struct GivenSelector {
   mlir::Value value;
-  /// Whether it travels as Lwe multiples of its bit.
-  bool lifted;
+  /// The precision of its limb says which.
+  ops::GivenSelector::Form form;
+
+  bool isLifted() const { return form == ops::GivenSelector::Lifted; }
 };
 
 llvm::SmallVector<GivenSelector> givenSelectors(mlir::func::FuncOp function);

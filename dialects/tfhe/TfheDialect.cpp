@@ -86,7 +86,7 @@ SmallVector<GivenSelector> givenSelectors(func::FuncOp function) {
   for (auto [value, limb] :
        llvm::zip(function.getArguments(), limbsOf(function, argumentsAttrName)))
     if (isa<GgswType>(value.getType()))
-      given.push_back({value, limb.getPrecision() == 1});
+      given.push_back({value, ops::GivenSelector::Form(limb.getPrecision())});
   return given;
 }
 

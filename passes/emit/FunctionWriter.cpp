@@ -20,9 +20,9 @@ public:
     target.name = function.getName();
     for (Value argument : function.getArguments())
       declare(argument);
-    for (auto [selector, lifted] : tfhe::givenSelectors(function))
-      if (lifted)
-        writeLift(selector);
+    for (const GivenSelector &given : givenSelectors(function))
+      if (given.isLifted())
+        writeLift(given.value);
     firstStep = operations.empty() ? 0 : 1;
     for (Operation &op : function.front().without_terminator()) {
       if (!op.hasAttrOfType<IntegerAttr>(stepAttrName))
@@ -173,8 +173,9 @@ private:
 
   void writeLimb(schema::PortT &port, LimbAttr limb, Value value) {
     if (!multiples.contains(value))
-      return port.limbs.push_back({buffers[value], limb.getShift(),
-                                   limb.getWidth(), limb.getPrecision(), 0});
+      return port.limbs.push_back(
+          {buffers[value], limb.getShift(), limb.getWidth(),
+           isa<GgswType>(value.getType()) ? 0 : limb.getPrecision(), 0});
     for (auto [level, buffer] : llvm::enumerate(multiples[value]))
       port.limbs.emplace_back(
           buffer, limb.getShift(), 1,

@@ -153,7 +153,9 @@ private:
         {"key_switches", switches},
         {"cmuxes", int64_t(demand.countOf(ops::Network::cmux))},
         {"direct_selectors",
-         int64_t(demand.countOf(ops::Network::expandSelector))},
+         int64_t(demand.countOf(ops::GivenSelector::expand))},
+        {"packed_selectors",
+         int64_t(demand.countOf(ops::GivenSelector::unpack))},
         {"lifted_selectors", int64_t(demand.countOf(ops::Lift::liftArgument))},
         {"strategies", std::move(strategies)},
         {"seconds", timeOf(demand).totalSeconds()}};

@@ -152,9 +152,8 @@ json::Array describeCheckpoints(func::FuncOp function,
   noise::Levels depths = noise::rotationLevels(function);
   DenseMap<Operation *, uint32_t> places;
   // In the program, a Lift for each lifted argument comes first.
-  uint32_t place =
-      llvm::count_if(tfhe::givenSelectors(function),
-                     [](const auto &given) { return given.lifted; });
+  uint32_t place = llvm::count_if(tfhe::givenSelectors(function),
+                                  std::mem_fn(&GivenSelector::isLifted));
   for (Operation &op : function.front())
     if (hasAction(&op))
       places[&op] = place++;

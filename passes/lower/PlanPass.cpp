@@ -23,6 +23,8 @@ constexpr int64_t leastGain = 100;
 /// The estimate takes a sum's terms to be independent. Where they are not, and
 /// every finalist fails, the search is repeated with these margins.
 constexpr double varianceMargins[] = {2, 4, 16};
+/// So it is if the best that passes is this much slower than the best estimate.
+constexpr int64_t misleadingRatio = 3;
 
 struct Lowered {
   /// Null if no plan fits.
@@ -186,21 +188,28 @@ Lowered lowerFastest(const Source &source, const Options &options,
     };
     return {};
   }
-  const std::vector<PricedPlan> &plans = std::get<0>(outcome);
+  std::vector<PricedPlan> &plans = std::get<0>(outcome);
   // The exact analysis would not make up a factor of two.
   if (llvm::all_of(plans, [&](const PricedPlan &plan) {
         return plan.time.wall / 2 > rival.wall;
       }))
     return {};
   Lowered lowered = lowerBest(source, candidateTable, plans, report);
-  for (double factor : varianceMargins)
-    if (!lowered.module) {
-      // The exponent of a failure probability goes as 1 / variance.
-      parameters::Limits stricter = options.limits;
-      stricter.log2FailureProbability *= factor;
-      lowered = lowerBest(source, candidateTable,
-                          findPlansUnder(candidateTable, stricter), report);
-    }
+  for (double factor : varianceMargins) {
+    // Else the search was misled by plans that have turned out too noisy.
+    if (lowered.time.wall / misleadingRatio <= plans[0].time.wall ||
+        (lowered.module && options.limits.pins.any()))
+      break;
+    // The exponent of a failure probability goes as 1 / variance.
+    parameters::Limits stricter = options.limits;
+    stricter.log2FailureProbability *= factor;
+    plans = findPlansUnder(candidateTable, stricter);
+    if (plans.empty())
+      break;
+    if (Lowered again = lowerBest(source, candidateTable, plans, report);
+        again.time < lowered.time)
+      lowered = std::move(again);
+  }
   return lowered;
 }
 

@@ -129,7 +129,7 @@ private:
         arguments[id] =
             add(input->shift, input->width, layout.precisions[id], type);
       else if (auto *selector = layout[id].as<GivenSelector>())
-        arguments[id] = add(selector->shift, 1, selector->lifted,
+        arguments[id] = add(selector->shift, 1, selector->form,
                             builder.getType<tfhe::GgswType>(site.lanes));
     }
     return limbs;

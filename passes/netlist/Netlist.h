@@ -6,7 +6,7 @@
 #include "passes/netlist/Diagram.h"
 #include "passes/netlist/Matrix.h"
 #include "passes/netlist/Wire.h"
-#include "runtime/ops/Rotation.h"
+#include "runtime/ops/GivenSelector.h"
 
 #include <variant>
 
@@ -47,7 +47,7 @@ struct Input {
 struct GivenSelector {
   SiteId argument;
   unsigned shift;
-  bool lifted;
+  ops::GivenSelector::Form form;
 };
 
 struct Constant {

@@ -1,6 +1,8 @@
 // The choices that hold for a whole plan, rather than for one site.
 #pragma once
 
+#include "runtime/ops/GivenSelector.h"
+
 #include <array>
 #include <bitset>
 #include <stdexcept>
@@ -81,7 +83,16 @@ enum class SelectorSource {
   Direct,
   /// The client encrypts their gadget multiples, which are far smaller.
   Lifted,
+  /// It packs those in polynomials, which are larger again but quicker to read.
+  Packed,
 };
+
+/// Of a source that is the client.
+inline ops::GivenSelector::Form formOf(SelectorSource source) {
+  return source == SelectorSource::Direct   ? ops::GivenSelector::Whole
+         : source == SelectorSource::Lifted ? ops::GivenSelector::Lifted
+                                            : ops::GivenSelector::Packed;
+}
 
 /// Remembers which settings were read: changing any other cannot change the
 /// plan.

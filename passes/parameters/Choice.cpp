@@ -1,8 +1,7 @@
 #include "passes/parameters/Choice.h"
 
 #include "passes/parameters/Techniques.h"
-#include "runtime/ops/Lift.h"
-#include "runtime/ops/Network.h"
+#include "runtime/ops/GivenSelector.h"
 
 namespace lutsmith::parameters {
 
@@ -98,11 +97,17 @@ ByteCount inputBytes(const Demand &demand,
   if (!parameters.selectors)
     return inputs.bytes;
   constexpr ByteCount body = ByteCount::ofWords(1);
-  model::Gadget gadget = parameters.selectors->gadget;
+  const model::Selectors &selectors = *parameters.selectors;
+  uint64_t given = demand.countOf(ops::GivenSelector::expand) +
+                   demand.countOf(ops::GivenSelector::unpack);
+  // The last polynomial of each argument may have only one.
+  uint64_t unused = given && selectors.packed
+                        ? (inputs.arguments - 1) * (selectors.packed - 1)
+                        : 0;
   return inputs.bytes +
-         body * gadget.levels * demand.countOf(ops::Lift::liftArgument) +
-         (body + model::directSelectorBytes(parameters.ring, gadget)) *
-             demand.countOf(ops::Network::expandSelector);
+         body * (given + selectors.gadget.levels *
+                             demand.countOf(ops::Lift::liftArgument)) +
+         model::givenSelectorBytes(parameters.ring, selectors, given + unused);
 }
 
 SourceVariances sourceVariances(const Demand &demand,

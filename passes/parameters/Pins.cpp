@@ -55,6 +55,8 @@ model::Parameters Pins::filled() const {
   all.trace = trace.value_or(gadget);
   if (all.selectors)
     fill(all.selectors->gadget, gadget);
+  if (all.selectors && all.selectors->packed)
+    fill(all.selectors->schemeSwitch, gadget);
   return all;
 }
 

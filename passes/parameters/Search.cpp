@@ -10,6 +10,7 @@
 #include "runtime/model/Charges.h"
 #include "runtime/model/Cost.h"
 #include "runtime/model/Rotating.h"
+#include "runtime/ops/GivenSelector.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -28,6 +29,13 @@ constexpr model::Ring usualRings[] = {
 constexpr double roundingMargin = 0.9999;
 /// Of lengthening the keys, after which a trial is given up.
 constexpr unsigned maxRounds = 12;
+/// Fewer coefficients to a polynomial double the bytes, and save little more.
+constexpr uint32_t leastPackedPlaces = 16;
+/// Unpacked, they are all in memory at once, at about 150 kB each.
+constexpr uint64_t maxPackedSelectors = 2048;
+/// Packing makes the arguments many times larger, so it must save one part in
+/// so many of the time.
+constexpr int64_t leastGainOfPacking = 7;
 
 class Search {
 public:
@@ -134,6 +142,8 @@ private:
   }
 
   void offer(Time time) {
+    if (demand.needs.packedSelectors)
+      time.wall += time.wall / leastGainOfPacking;
     if (time < toBeat) {
       toBeat = time;
       best = {trial, time};
@@ -155,8 +165,33 @@ private:
           parameters().selectors->gadget = {1, levels};
         for (LeveledKey &key : leveledKeys)
           key.take(0);
-        tryWays(ways);
+        if (choosePacking())
+          tryWays(ways);
       }
+  }
+
+  /// Fewer selectors to a polynomial are quieter, so they fill the budget.
+  bool choosePacking() {
+    const auto &pinned = limits.pins.selectors;
+    if (!demand.needs.selectors())
+      return true;
+    model::Selectors &selectors = *parameters().selectors;
+    selectors.packed = pinned ? pinned->packed : 0;
+    if (!demand.needs.packedSelectors)
+      return !(selectors.packed &&
+               (demand.needs.wholeSelectors || !demand.needs.lifting));
+    if (demand.countOf(ops::GivenSelector::unpack) > maxPackedSelectors)
+      return false;
+    if (pinned)
+      return selectors.packed;
+    for (uint32_t places = leastPackedPlaces;
+         places <= model::minPolynomialSize; places *= 2) {
+      selectors.packed = places / selectors.gadget.levels;
+      if (selectors.packed &&
+          inputBytes(demand, parameters()) <= limits.maxInputBytes)
+        return true;
+    }
+    return false;
   }
 
   /// A gadget of the trial, and those that it can be.

@@ -3,7 +3,6 @@
 #include "passes/plan/Lowering.h"
 #include "runtime/ops/CircuitBootstrap.h"
 #include "runtime/ops/ClearSelector.h"
-#include "runtime/ops/Network.h"
 
 #include <ranges>
 
@@ -38,10 +37,9 @@ CoverFinder::CoverFinder(const CandidateTable &candidateTable,
                     bits;
   clearBit = secondsEach(ops::ClearSelector::work(lanes));
   auto source = SelectorSource(profile[Setting::SelectorSource]);
-  givenBit = source == SelectorSource::Bootstrapped ? bootstrappedBit
-             : source == SelectorSource::Lifted
-                 ? secondsEach(ops::Lift::work(lanes))
-                 : secondsEach(ops::Network::workOfDirectSelectors(lanes));
+  givenBit = source == SelectorSource::Bootstrapped
+                 ? bootstrappedBit
+                 : secondsEach(ops::GivenSelector::work(formOf(source), lanes));
 }
 
 double CoverFinder::secondsOf(const parameters::Demand &demand) const {

@@ -33,9 +33,8 @@ private:
       return Encoded::makeSelectors(whole);
     if (whole.width == 1)
       return {{0,
-               {builder.givenSelector(
-                   {site.id, whole.shift, source == SelectorSource::Lifted},
-                   lanes)}}};
+               {builder.givenSelector({site.id, whole.shift, formOf(source)},
+                                      lanes)}}};
     std::vector<SelectorDigit> bits;
     for (unsigned bit = 0; bit < whole.width; ++bit)
       bits.push_back({bit, selectors(whole.shift + bit, 1)[0].selectors});

@@ -30,9 +30,9 @@ std::vector<unsigned> valuesToTry(Setting setting,
     return {1, 2, 3, maxSelectorBits};
   case Setting::SelectorSource:
     // A selector that someone forged could not be validated.
-    return candidateTable.options.composable || limits.publicKey
-               ? Values{0}
-               : Values{0, 1, 2};
+    return candidateTable.options.composable || limits.publicKey ? Values{0}
+           : limits.areSelectorsClassic() ? Values{0, 1, 2}
+                                          : Values{0, 1, 2, 3};
   case Setting::SlotsLog:
     return {9, 10, 11};
   case Setting::FactorLog:

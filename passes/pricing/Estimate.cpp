@@ -139,8 +139,7 @@ private:
   }
 
   Variance of(const GivenSelector &selector) {
-    count(selector.lifted ? ops::Lift::work(node().lanes)
-                          : ops::Network::workOfDirectSelectors(node().lanes));
+    count(ops::GivenSelector::work(selector.form, node().lanes));
     return {};
   }
 
@@ -310,8 +309,7 @@ private:
   Variance varianceOf(const View &selector) {
     const Node &maker = layout[selector.node];
     if (auto *given = maker.as<GivenSelector>())
-      return given->lifted ? ops::Lift::selectorVariance()
-                           : Variance::of(ops::DirectSelector);
+      return ops::GivenSelector::selectorVariance(given->form);
     if (maker.as<ClearSelectors>())
       return ops::ClearSelector::selectorVariance();
     unsigned bits = maker.as<Selectors>()->bits;
@@ -369,7 +367,10 @@ Time nominalTime(const Demand &demand, const parameters::Calibration &speeds) {
   // Typical results of the search. Finer inputs are taken to need an extension.
   constexpr unsigned nativePrecision = 5;
   const model::Parameters nominal{
-      {1, 2048}, {}, model::Gadget{10, 4}, model::Selectors{{5, 3}, {19, 2}}};
+      {1, 2048},
+      {},
+      model::Gadget{10, 4},
+      model::Selectors{.gadget = {5, 3}, .schemeSwitch = {19, 2}, .packed = 5}};
   Time time = timeOfRest(demand, nominal, speeds);
   for (const parameters::RotationGroup &group : demand.groups) {
     unsigned precision = group.kind.precision + group.kind.interleaveLog;

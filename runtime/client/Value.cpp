@@ -245,10 +245,12 @@ uint64_t selectorBodyBytes(const format::Layout &layout,
   uint64_t count = layout.selectorCount();
   if (count == 0)
     return 0;
-  uint64_t each =
-      model::directSelectorBytes(parameters.ring, parameters.selectors->gadget)
-          .count;
-  return std::min(count, INT64_MAX / each) * each;
+  uint64_t most = INT64_MAX / model::directSelectorBytes(
+                                  parameters.ring, parameters.selectors->gadget)
+                                  .count;
+  return model::givenSelectorBytes(parameters.ring, *parameters.selectors,
+                                   std::min(count, most))
+      .count;
 }
 
 } // namespace lutsmith

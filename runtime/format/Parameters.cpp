@@ -55,10 +55,11 @@ writeParameters(flatbuffers::FlatBufferBuilder &builder,
         schema::Switching(key.switching), schema::Rotating(key.rotating)));
   flatbuffers::Offset<schema::Selectors> storedSelectors;
   if (selectors)
-    storedSelectors = schema::CreateSelectors(
-        builder, StoredGadget(selectors->gadget),
-        StoredGadget(selectors->schemeSwitch),
-        StoredGadget(selectors->privateSwitch), selectors->sharedTrace);
+    storedSelectors =
+        schema::CreateSelectors(builder, StoredGadget(selectors->gadget),
+                                StoredGadget(selectors->schemeSwitch),
+                                StoredGadget(selectors->privateSwitch),
+                                selectors->sharedTrace, selectors->packed);
   flatbuffers::Offset<schema::Boundary> storedBoundary;
   if (boundary)
     storedBoundary = schema::CreateBoundary(
@@ -97,9 +98,10 @@ model::Parameters fromSchema(const schema::Parameters &stored) {
   if (stored.trace())
     parameters.trace = gadgetOf(stored.trace());
   if (const schema::Selectors *selectors = stored.selectors())
-    parameters.selectors = {
-        gadgetOf(selectors->gadget()), gadgetOf(selectors->scheme_switch()),
-        gadgetOf(selectors->private_switch()), selectors->shared_trace()};
+    parameters.selectors = {gadgetOf(selectors->gadget()),
+                            gadgetOf(selectors->scheme_switch()),
+                            gadgetOf(selectors->private_switch()),
+                            selectors->shared_trace(), selectors->packed()};
   if (const schema::Boundary *boundary = stored.boundary())
     parameters.boundary = {boundary->digit_bits(), boundary->precision(),
                            boundary->variance()};

@@ -28,23 +28,36 @@ Duration automorphismCost(Ring ring, Gadget trace) {
   return productCost(ring, trace, ring.glweDimension) + permuting;
 }
 
+static Duration transformingLevel(Ring ring) {
+  return rounded(columnsOf(ring) * columnsOf(ring) * transformTime(ring));
+}
+
+/// Of making a selector from its body rows.
+static Duration completingCost(Ring ring, Selectors selectors) {
+  Duration switching =
+      ring.glweDimension *
+      productCost(ring, selectors.schemeSwitch, ring.glweDimension);
+  return selectors.gadget.levels * (switching + transformingLevel(ring));
+}
+
 Duration selectorCost(Ring ring, Gadget trace, Selectors selectors) {
-  Duration transforming =
-      rounded(columnsOf(ring) * columnsOf(ring) * transformTime(ring));
   if (selectors.privateSwitch.levels)
     return privateSwitchCost(ring, selectors) +
-           selectors.gadget.levels * transforming;
+           selectors.gadget.levels * transformingLevel(ring);
   // Ciphertexts that share a trace are packed before it, and parted after.
   uint32_t levels = selectors.gadget.levels,
            sharedLog = selectors.tracedTogetherLog();
   uint32_t steps = std::countr_zero(ring.polynomialSize) - sharedLog;
   uint32_t automorphisms =
       sharedLog ? steps + 2 * ((1u << sharedLog) - 1) : levels * steps;
-  Duration tracing = automorphisms * automorphismCost(ring, trace);
-  Duration switching =
-      ring.glweDimension *
-      productCost(ring, selectors.schemeSwitch, ring.glweDimension);
-  return tracing + levels * (switching + transforming);
+  return automorphisms * automorphismCost(ring, trace) +
+         completingCost(ring, selectors);
+}
+
+Duration packedSelectorCost(Ring ring, Gadget trace, Selectors selectors) {
+  int64_t automorphisms = (int64_t{1} << selectors.packedLog()) - 1;
+  return automorphisms * automorphismCost(ring, trace) / selectors.packed +
+         completingCost(ring, selectors);
 }
 
 Duration directSelectorCost(Ring ring, Gadget selector) {
@@ -77,6 +90,13 @@ Duration packedProductCost(Ring ring, uint32_t ciphertexts) {
 ByteCount directSelectorBytes(Ring ring, Gadget selector) {
   return ByteCount::ofWords(columnsOf(ring) * selector.levels *
                             ring.polynomialSize);
+}
+
+ByteCount givenSelectorBytes(Ring ring, Selectors selectors, uint64_t count) {
+  if (!selectors.packed)
+    return directSelectorBytes(ring, selectors.gadget) * count;
+  return ByteCount::ofWords(ring.polynomialSize) *
+         ((count + selectors.packed - 1) / selectors.packed);
 }
 
 ByteCount evaluationKeyBytes(const Parameters &parameters) {

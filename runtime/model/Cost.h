@@ -39,6 +39,8 @@ Duration selectorCost(Ring ring, Gadget trace, Selectors selectors);
 
 /// Of expanding a selector that the client encrypted.
 Duration directSelectorCost(Ring ring, Gadget selector);
+/// The same, if it was packed with others.
+Duration packedSelectorCost(Ring ring, Gadget trace, Selectors selectors);
 
 Duration cmuxCost(Ring ring, Gadget selector);
 
@@ -57,6 +59,8 @@ Duration packedProductCost(Ring ring, uint32_t ciphertexts);
 
 /// Of a selector that the client encrypts, with a seed for its masks.
 ByteCount directSelectorBytes(Ring ring, Gadget selector);
+/// Of the bodies of one argument's selectors, whole or packed.
+ByteCount givenSelectorBytes(Ring ring, Selectors selectors, uint64_t count);
 
 /// The parts of evaluationKeyBytes that belong to a small key.
 ByteCount keySwitchKeyBytes(Ring ring, const SmallKey &key);

@@ -22,21 +22,43 @@ double logErfc(double x) {
                            (1 - inverse + 3 * inverse * inverse));
 }
 
-/// What lifting adds to the k + 1 rows of one level of a selector, summed over
-/// all their coefficients.
-double tracedRows(Ring ring, Gadget trace, Selectors selectors) {
-  PolynomialVariance step = automorphismVariance(ring, trace);
+/// What automorphisms add to the k + 1 rows of one level of a selector, summed
+/// over all their coefficients. They leave `spread` times the noise of one
+/// step, of which `peaks` have their peak where the secret has its own.
+double rowsAfter(PolynomialVariance step, double spread, double peaks,
+                 Ring ring, Gadget schemeSwitch) {
   double size = ring.polynomialSize;
-  // Each step that parts a shared trace doubles the noise so far and adds its
-  // own. Only its own has a peak where the secret has one.
-  uint32_t partings = selectors.tracedTogetherLog();
-  double spread = 1.75 * powerOfTwo(partings) - 0.75, peaks = 1 + partings;
   double white = spread * step.white + (spread - peaks) * step.coloured;
   double bodyRow = unluckyKey * 2 * size * spread * step.total();
   double maskRow =
       unluckyKey * size * size * (white + peaks * size * step.coloured / 18) +
-      size * schemeSwitchVariance(ring, selectors.schemeSwitch);
+      size * schemeSwitchVariance(ring, schemeSwitch);
   return bodyRow + ring.glweDimension * maskRow;
+}
+
+/// Each step that parts a polynomial doubles the noise so far, and adds its
+/// own.
+double spreadOfParting(uint32_t steps) {
+  return 0.75 * (powerOfTwo(steps) - 1);
+}
+
+double tracedRows(Ring ring, Gadget trace, Selectors selectors) {
+  uint32_t partings = selectors.tracedTogetherLog();
+  return rowsAfter(automorphismVariance(ring, trace),
+                   powerOfTwo(partings) + spreadOfParting(partings),
+                   1 + partings, ring, selectors.schemeSwitch);
+}
+
+/// The selectors of one polynomial share the coloured noise of its first steps.
+/// So a path that meets them all is charged as if it met one that often.
+double unpackedRows(Ring ring, Gadget trace, Selectors selectors) {
+  PolynomialVariance step = automorphismVariance(ring, trace);
+  step.white += freshVariance(ring);
+  step.coloured *= selectors.packed;
+  // A GPU gives each level a trace of its own instead.
+  uint32_t partings = std::max(2u, selectors.packedLog());
+  return rowsAfter(step, spreadOfParting(partings), partings, ring,
+                   selectors.schemeSwitch);
 }
 
 /// Likewise. The key's noise is in every coefficient; the rounding joins the
@@ -77,16 +99,24 @@ double packingVariance(Ring ring, Gadget trace, uint32_t boxesLog) {
              (2 * step.white + box * step.coloured * 2 / 3);
 }
 
-CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
-  double rows = selectors.privateSwitch.levels
-                    ? privatelySwitchedRows(ring, selectors.privateSwitch)
-                    : tracedRows(ring, trace, selectors);
-  Gadget gadget = selectors.gadget;
+static CmuxVariance cmuxOnRows(Ring ring, Gadget gadget, double rows) {
   double digits = gadget.levels * digitMeanSquare(gadget);
   return {digits * throughSecret(ring, 1).total(),
           digits * rows +
               productVariance(ring, gadget, ring.glweDimension + 1).coloured,
           throughSecret(ring, roundingVariance(gadget.bits())).total()};
+}
+
+CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
+  return cmuxOnRows(ring, selectors.gadget,
+                    selectors.privateSwitch.levels
+                        ? privatelySwitchedRows(ring, selectors.privateSwitch)
+                        : tracedRows(ring, trace, selectors));
+}
+
+CmuxVariance packedCmuxVariance(Ring ring, Gadget trace, Selectors selectors) {
+  return cmuxOnRows(ring, selectors.gadget,
+                    unpackedRows(ring, trace, selectors));
 }
 
 CmuxVariance directCmuxVariance(Ring ring, Gadget gadget) {

@@ -76,6 +76,8 @@ struct CmuxVariance {
 CmuxVariance cmuxVariance(Ring ring, Gadget trace, Selectors selectors);
 /// With a selector that the client encrypted, whatever the operands.
 CmuxVariance directCmuxVariance(Ring ring, Gadget gadget);
+/// The same, if the client packed it with others.
+CmuxVariance packedCmuxVariance(Ring ring, Gadget trace, Selectors selectors);
 
 /// What a CMux multiplies variances by, on a selector that is the sum of
 /// `terms` others with alternating signs: that of its operands, and its own.

@@ -85,6 +85,17 @@ void checkSelectors(const Parameters &parameters) {
     throw std::invalid_argument("selectors need a trace gadget");
   if (parameters.switchesScheme())
     checkGadget("scheme switch", parameters.selectors->schemeSwitch);
+  const Selectors &selectors = *parameters.selectors;
+  if (!selectors.packed)
+    return;
+  if (!parameters.switchesScheme() || parameters.switchesPrivately())
+    throw std::invalid_argument(
+        "packed selectors need the trace and the scheme switch");
+  checkRange("the number of packed selectors", selectors.packed, 1,
+             parameters.ring.polynomialSize / selectors.gadget.levels);
+  // The client divides each power by what unpacking multiplies it by.
+  checkGadget("packed selector", selectors.gadget,
+              modulusLog - selectors.packedLog());
 }
 
 } // namespace

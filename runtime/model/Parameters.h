@@ -106,12 +106,19 @@ struct Selectors {
   /// Whether the levels of a selector go through one trace together, which is
   /// about twice as fast and a few times noisier.
   bool sharedTrace = false;
+  /// How many selectors of an argument the client puts in one polynomial, as a
+  /// coefficient for each level. With 0, it sends each whole.
+  uint32_t packed = 0;
 
   /// One rotation gives all levels of a selector, interleaved.
   uint32_t interleaveLog() const { return std::bit_width(gadget.levels - 1); }
   /// log2 of how many ciphertexts go through one trace.
   uint32_t tracedTogetherLog() const {
     return sharedTrace ? interleaveLog() : 0;
+  }
+  /// log2 of how many coefficients such a polynomial has room for.
+  uint32_t packedLog() const {
+    return std::bit_width(packed * gadget.levels - 1);
   }
   auto operator<=>(const Selectors &) const = default;
 };

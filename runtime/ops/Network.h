@@ -3,6 +3,7 @@
 // selectors pick reach a result, so noise grows with the depth, not the size.
 #pragma once
 
+#include "runtime/ops/GivenSelector.h"
 #include "runtime/ops/Packing.h"
 
 #include <queue>
@@ -14,11 +15,6 @@ struct Network {
       Primitive::Cmux, Spread::ByLane, [](const model::Parameters &p) {
         return model::cmuxCost(p.ring, p.selectors->gadget);
       }};
-  /// Of a selector that the client encrypted whole, from its seed.
-  static constexpr Step expandSelector{
-      Primitive::Cmux, Spread::ByStep, [](const model::Parameters &p) {
-        return model::directSelectorCost(p.ring, p.selectors->gadget);
-      }};
 
   static Work work(uint32_t lanes, uint64_t cmuxes, uint32_t slots) {
     return {
@@ -28,11 +24,6 @@ struct Network {
   }
   static Work work(const schema::Network &op, const Operation &operation) {
     return work(operation.lanes, op.cmuxes()->size(), op.slots());
-  }
-  static Work workOfDirectSelectors(uint32_t lanes) {
-    return {.lanes = lanes,
-            .steps = {{{&expandSelector, lanes}}},
-            .needs = {.selectorGadget = true}};
   }
 
   /// A bound on every path through a network.
@@ -78,9 +69,9 @@ struct Network {
                            const model::Parameters &p) {
     if (!p.selectors)
       return;
-    auto direct = model::directCmuxVariance(p.ring, p.selectors->gadget);
-    sources[DirectSelector] = direct.keys;
-    sources[CmuxRounding] = direct.rounding;
+    sources[DirectSelector] = GivenSelector::varianceUnder(p);
+    sources[CmuxRounding] =
+        model::directCmuxVariance(p.ring, p.selectors->gadget).rounding;
   }
 
   static void verify(const schema::Network &op, BufferVerifier &buffers,

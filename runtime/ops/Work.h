@@ -53,6 +53,8 @@ struct Needs {
   bool trace = false, schemeSwitch = false, selectorGadget = false;
   /// The keys that make selectors, in either way.
   bool lifting = false;
+  /// How the client sends selectors, which the parameters must agree with.
+  bool wholeSelectors = false, packedSelectors = false;
   /// Room for model::reservedRounding.
   bool rounding = false;
   uint32_t minPolynomialSize = 0, maxLweDimension = UINT32_MAX;
@@ -67,6 +69,8 @@ struct Needs {
     selectorGadget |= other.selectorGadget;
     rounding |= other.rounding;
     lifting |= other.lifting;
+    wholeSelectors |= other.wholeSelectors;
+    packedSelectors |= other.packedSelectors;
     minPolynomialSize = std::max(minPolynomialSize, other.minPolynomialSize);
     maxLweDimension = std::min(maxLweDimension, other.maxLweDimension);
     filledBoxesLog = std::min(filledBoxesLog, other.filledBoxesLog);
@@ -84,6 +88,8 @@ struct Needs {
   bool haveKeysIn(const model::Parameters &parameters) const {
     return (!trace || parameters.trace) &&
            (!selectors() || parameters.selectors) &&
+           (!wholeSelectors || !parameters.selectors->packed) &&
+           (!packedSelectors || parameters.selectors->packed) &&
            (!lifting || parameters.liftsSelectors()) &&
            (!schemeSwitch || parameters.switchesScheme());
   }

@@ -83,6 +83,20 @@ def fixed_loop(turns):
     return generate, ls.uint16, ls.uint16
 
 
+def repeated_calls(count):
+    """The tracer cannot roll a loop over `enumerate`, so the compiler finds its calls again."""
+
+    def mix(a, b):
+        return (a * 3 + (b ^ a >> 2)) % 2**16
+
+    def rounds(a, b):
+        for key, _ in enumerate(range(count)):
+            a, b = b, mix(a, b + key)
+        return b
+
+    return rounds, ls.uint16, ls.uint16
+
+
 def application(name):
     function, types, _ = APPLICATIONS[name]()
     return function, *types
@@ -139,6 +153,8 @@ def main(names):
             measure(program, 256, composable=True)
     for turns in (10, 1000, 100_000) if "fixed_loop" in names or not names else ():
         measure(fixed_loop, turns, composable=True)
+    for count in (3000, 20_000) if "repeated_calls" in names or not names else ():
+        measure(repeated_calls, count, composable=True)
     for name in APPLICATIONS if "application" in names or not names else ():
         measure(application, name, composable=True)
 

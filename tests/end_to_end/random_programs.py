@@ -161,7 +161,9 @@ class Statements(Expressions):
 
     def statement(self):
         kinds = [self.assign] * 4 + [self.branch, self.branch, self.early_return, self.store]
-        return self.rng.choice([*kinds, self.for_loop, self.while_loop, self.long_loop, self.calls])()
+        return self.rng.choice(
+            [*kinds, self.for_loop, self.while_loop, self.long_loop, self.calls]
+        )()
 
     def assign(self):
         value = self.value(self.rng.choice(self.shapes))
@@ -248,7 +250,11 @@ class Statements(Expressions):
         first, outside = self.confine(self.variable(shape), 0, high), dict(self.variables)
         keys = [self.integer(self.bits) for _ in range(turns)]
         items = self.variable((turns,))
-        state, key, item = self.define([0, high], shape), self.define(keys), self.define(ends(items))
+        state, key, item = (
+            self.define([0, high], shape),
+            self.define(keys),
+            self.define(ends(items)),
+        )
         step = self.apply("+", self.variables[state], self.variables[key])
         step = self.apply(self.rng.choice("+-"), self.any(shape, 1), step)
         self.variables = {**outside, state: self.variables[state]}

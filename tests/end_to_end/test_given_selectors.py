@@ -9,7 +9,7 @@ import pytest
 from lutsmith import _runtime
 
 COMPILER = Path(_runtime.__file__).with_name("bin") / "lutsmith-opt"
-DIRECT, LIFTED = 0, 1
+DIRECT, LIFTED, PACKED = 0, 1, 2
 BITS = 8
 TABLE = [(i * i + 7 * i + 3) % 251 for i in range(2**BITS)]
 INDICES = [0, 1, 128, 77, 255]
@@ -47,7 +47,13 @@ def lookup_module(kinds: list[int]) -> str:
 
 @pytest.mark.parametrize(
     ("kinds", "budget"),
-    [([DIRECT] * BITS, 2**21), ([LIFTED] * BITS, 4000), ([DIRECT, LIFTED] * (BITS // 2), 2**22)],
+    [
+        ([DIRECT] * BITS, 2**21),
+        ([LIFTED] * BITS, 4000),
+        ([PACKED] * BITS, 2**16),
+        ([PACKED] * BITS, 2**20),
+        ([DIRECT, LIFTED] * (BITS // 2), 2**22),
+    ],
 )
 def test_a_lookup_needs_no_rotation(kinds: list[int], budget: int, tmp_path: Path) -> None:
     file = tmp_path / "lookup"
@@ -60,10 +66,11 @@ def test_a_lookup_needs_no_rotation(kinds: list[int], budget: int, tmp_path: Pat
     assert report["blind_rotations"] == 0
     assert report["direct_selectors"] == kinds.count(DIRECT) * len(INDICES)
     assert report["lifted_selectors"] == kinds.count(LIFTED) * len(INDICES)
+    assert report["packed_selectors"] == kinds.count(PACKED) * len(INDICES)
 
     secret = _runtime.SecretKey.generate(program.client.parameters)
     keys = secret.make_evaluation_keys()
-    assert (len(keys.serialize()) < 1024) == (LIFTED not in kinds)
+    assert (len(keys.serialize()) < 1024) == (set(kinds) == {DIRECT})
     sent = program.client.encrypt(secret, 0, 0, INDICES).serialize()
     assert len(sent) == program.client.input_bytes(0) <= budget
 

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.datasets import load_breast_cancer
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from lutsmith import ml
@@ -90,3 +91,17 @@ def test_a_wide_linear_model_takes_no_rotation_unless_it_is_sanitised(features):
     assert ours.circuit.stats.blind_rotations == 0
     found = ours.predict_proba(rows[:2], fhe="execute")
     assert found == pytest.approx(model.predict_proba(rows[:2]), abs=1e-3)
+
+
+def test_a_larger_budget_for_the_row_buys_a_faster_plan():
+    rows, labels = load_breast_cancer(return_X_y=True)
+    model = GradientBoostingClassifier(n_estimators=20, max_depth=4, random_state=0)
+    model.fit(rows, labels)
+    budgets = 2**14, 2**18, 2**24
+    options = {"bits": 6, "sanitize": False, "threads": 1}
+    private = [ml.compile(model, rows, max_input_bytes=size, **options) for size in budgets]
+    small, middle, large = (each.circuit.stats for each in private)
+    assert small.input_bytes <= budgets[0] < middle.input_bytes <= budgets[1] < large.input_bytes
+    assert small.seconds > 1.3 * middle.seconds > 1.3 * large.seconds
+    encrypted = private[1].predict_proba(rows[:2], fhe="execute")
+    assert encrypted.tolist() == private[1].predict_proba(rows[:2], fhe="simulate").tolist()

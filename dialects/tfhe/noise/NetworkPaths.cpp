@@ -89,8 +89,8 @@ DenseSet<Value> possibleCopies(func::FuncOp function, const Keys &keys) {
 NetworkPaths::NetworkPaths(func::FuncOp function, const Keys &keys,
                            bool classic)
     : classic(classic), overlaps(overlapDepths(function)) {
-  for (auto [selector, lifted] : givenSelectors(function))
-    given[selector] = lifted;
+  for (auto [selector, form] : givenSelectors(function))
+    given[selector] = form;
   DenseSet<Value> copies = possibleCopies(function, keys);
   for (NetworkOp op : function.getOps<NetworkOp>())
     if (llvm::any_of(op.getLeaves(),
@@ -110,15 +110,15 @@ bool NetworkPaths::mayRepeatAnother(NetworkOp op) const {
 /// client's own encryption and a private key switch do.
 bool NetworkPaths::sharesNoisyBodies(NetworkOp op) const {
   return llvm::any_of(op.getSelectors(), [&](Value operand) {
-    bool isDirect = given.contains(operand) && !given.at(operand);
+    bool isDirect = given.contains(operand) &&
+                    given.at(operand) == ops::GivenSelector::Whole;
     return (isDirect || classic) && !operand.hasOneUse();
   });
 }
 
 ops::Variance NetworkPaths::varianceOf(Value selector) const {
   if (auto found = given.find(selector); found != given.end())
-    return found->second ? ops::Lift::selectorVariance()
-                         : ops::Variance::of(ops::DirectSelector);
+    return ops::GivenSelector::selectorVariance(found->second);
   if (isClear(selector))
     return ops::ClearSelector::selectorVariance();
   auto maker = selector.getDefiningOp<CircuitBootstrapOp>();

@@ -25,8 +25,8 @@ private:
   bool classic;
   /// The selectors of networks whose leaves may be copies of other ciphertexts.
   llvm::DenseSet<mlir::Value> onPossibleCopies;
-  /// For each selector that is an argument, whether it is lifted.
-  llvm::DenseMap<mlir::Value, bool> given;
+  /// The selectors that are arguments.
+  llvm::DenseMap<mlir::Value, ops::GivenSelector::Form> given;
   /// See overlapDepths.
   llvm::DenseMap<mlir::Operation *, uint32_t> overlaps;
 };

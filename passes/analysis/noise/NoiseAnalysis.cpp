@@ -3,7 +3,6 @@
 #include "dialects/tfhe/noise/Propagation.h"
 #include "passes/parameters/Levels.h"
 #include "runtime/model/Charges.h"
-#include "runtime/ops/Lift.h"
 
 using namespace mlir;
 using namespace lutsmith::tfhe;
@@ -56,9 +55,9 @@ static LogicalResult verifySelectors(func::FuncOp function, const Keys &keys) {
     if (!isa<GgswType>(type))
       continue;
     if (limbs.empty() || limbs[index].getWidth() != 1 ||
-        limbs[index].getPrecision() > 1)
+        limbs[index].getPrecision() > ops::GivenSelector::Packed)
       return function.emitOpError("has a selector as argument ")
-             << index << ", whose limb needs width 1 and precision 0 or 1";
+             << index << ", whose limb needs width 1 and precision 0 to 2";
     if (keys.declared.boundary)
       return function.emitOpError("is composable, so argument ")
              << index << " cannot be a selector";
@@ -186,10 +185,8 @@ const Levels &NoiseAnalysis::levelsFor(unsigned threads) const {
 void NoiseAnalysis::count(DemandBuilder &builder, Operation *op,
                           Level level) const {
   if (auto function = dyn_cast<func::FuncOp>(op))
-    for (auto [value, lifted] : givenSelectors(function))
-      builder.add({},
-                  lifted ? ops::Lift::work(lanesOf(value))
-                         : ops::Network::workOfDirectSelectors(lanesOf(value)));
+    for (auto [value, form] : givenSelectors(function))
+      builder.add({}, ops::GivenSelector::work(form, lanesOf(value)));
   if (auto end = dyn_cast<func::ReturnOp>(op))
     countResults(builder, end.getParentOp(), keys, level);
   if (auto known = dyn_cast<RuntimeOp>(op);

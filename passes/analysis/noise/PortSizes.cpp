@@ -75,7 +75,10 @@ parameters::ArgumentSizes measureArguments(func::FuncOp function) {
       sizes.addLimb(lanesOf(type));
     else if (isa<GgswType>(type))
       for (unsigned i = 0;
-           i < (limb.getPrecision() ? parameters::maxLevels : 1); ++i)
+           i < (limb.getPrecision() == ops::GivenSelector::Lifted
+                    ? parameters::maxLevels
+                    : 1);
+           ++i)
         sizes.addLimb(0);
   return sizes;
 }

@@ -2,6 +2,7 @@
 #include "runtime/backends/cpu/Kernels.h"
 #include "runtime/client/Encoding.h"
 #include "runtime/core/leveled/Packing.h"
+#include "runtime/core/leveled/Selectors.h"
 #include "runtime/platform/Parallel.h"
 
 namespace lutsmith::cpu {
@@ -82,14 +83,25 @@ void CpuBackend::placeCiphertexts(const Value &value, const format::Port &port,
 void CpuBackend::placeSelectors(const Value &value, const format::Port &port,
                                 Buffers &buffers) {
   uint32_t lanes = port.layout.elementCount();
-  Buffers limbs;
+  std::vector<crypto::Ggsw> all;
   for (size_t limb = 0; limb < port.buffers.size(); ++limb)
-    if (port.layout.limbs[limb].selector)
-      limbs.push_back(buffers[port.buffers[limb]] =
-                          allocateWhole(Kind::Ggsw, lanes));
-  team.forEach(limbs.size() * lanes, [&](size_t index) {
-    crypto::expandSelector(asGgsw(onHost(limbs[index / lanes])[index % lanes]),
-                           value.selectors, index, *keys);
+    if (port.layout.limbs[limb].selector) {
+      auto &buffer = buffers[port.buffers[limb]] =
+          allocateWhole(Kind::Ggsw, lanes);
+      for (uint32_t lane = 0; lane < lanes; ++lane)
+        all.push_back(asGgsw(onHost(buffer)[lane]));
+    }
+  size_t packed = all.empty() ? 0 : keys->parameters.selectors->packed;
+  if (!packed)
+    return team.forEach(all.size(), [&](size_t index) {
+      crypto::expandSelector(all[index], value.selectors, index, *keys);
+    });
+  team.forEach(divideUp(all.size(), packed), [&](size_t number) {
+    std::span rest = std::span(all).subspan(number * packed);
+    crypto::unpackSelectors(
+        rest.first(std::min(packed, rest.size())),
+        crypto::packedSelectors(value.selectors, number, keys->parameters.ring),
+        *keys, threadWorkspace());
   });
 }
 

@@ -30,20 +30,47 @@ CudaBackend::placeLimb(const Value &value, size_t limb, uint32_t lanes) {
   return buffer;
 }
 
-std::shared_ptr<ops::Buffer>
-CudaBackend::placeSelectors(const Value &value, size_t first, uint32_t lanes) {
-  auto buffer = allocate({Kind::Ggsw, lanes}, {0, lanes});
+static void expandSelector(Address<Complex> out, const Value &value,
+                           size_t index, Steps &steps) {
   model::Ring ring = steps.ring;
   size_t size = crypto::ggswSize(ring, steps.parameters.selectors->gadget) /
                 (ring.glweDimension + 1);
+  crypto::Generator masks(value.selectors.seed, index);
+  std::vector<uint64_t> rows =
+      withMasks(std::span(value.selectors.bodies).subspan(index * size, size),
+                masks, ring);
+  addTransforms(steps.queue, 0, out, steps.queue.copyOf(rows),
+                rows.size() / ring.polynomialSize, ring.polynomialSize);
+}
+
+/// Its levels are extracted and lifted, since their traces run side by side.
+static void unpackSelector(Address<Complex> out, const Value &value,
+                           size_t index, Steps &steps) {
+  const model::Selectors &selectors = *steps.parameters.selectors;
+  Array<uint64_t> glwe = crypto::packedSelectors(
+      value.selectors, index / selectors.packed, steps.ring);
+  for (uint64_t &word : glwe)
+    word <<= selectors.packedLog();
+  ConstWords packed = steps.queue.copyOf(glwe);
+  std::vector<ConstWords> levels;
+  for (size_t place = index % selectors.packed * selectors.gadget.levels;
+       levels.size() < selectors.gadget.levels; ++place) {
+    Words level = steps.newLwe();
+    steps.sampleExtract(0, level, {packed},
+                        place * steps.ring.polynomialSize >>
+                            selectors.packedLog());
+    levels.push_back(level);
+  }
+  steps.liftSelector(1, out, levels);
+}
+
+std::shared_ptr<ops::Buffer>
+CudaBackend::placeSelectors(const Value &value, size_t first, uint32_t lanes) {
+  auto buffer = allocate({Kind::Ggsw, lanes}, {0, lanes});
+  auto make =
+      steps.parameters.selectors->packed ? unpackSelector : expandSelector;
   for (uint32_t lane = 0; lane < lanes; ++lane) {
-    crypto::Generator masks(value.selectors.seed, first + lane);
-    auto bodies =
-        std::span(value.selectors.bodies).subspan((first + lane) * size, size);
-    std::vector<uint64_t> rows = withMasks(bodies, masks, ring);
-    addTransforms(steps.queue, 0, addressOf<Complex>(onHost(buffer)[lane]),
-                  steps.queue.copyOf(rows), rows.size() / ring.polynomialSize,
-                  ring.polynomialSize);
+    make(addressOf<Complex>(onHost(buffer)[lane]), value, first + lane, steps);
     if (steps.queue.isFull() || lane + 1 == lanes)
       runQueue();
   }

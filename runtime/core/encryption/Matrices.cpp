@@ -72,9 +72,48 @@ static size_t bodyWords(const model::Parameters &parameters) {
       .words();
 }
 
+static SeededSelectors encryptPackedSelectors(const SecretKey &secret,
+                                              std::span<const uint64_t> bits) {
+  model::Ring ring = secret.parameters().ring;
+  const model::Selectors &selectors = *secret.parameters().selectors;
+  uint32_t placesLog = selectors.packedLog();
+  SeededSelectors result{Seed::fresh(), {}};
+  SecretProduct secretProduct(secret);
+  Generator noise(Seed::fresh(), 0);
+  Array<uint64_t> mask(ring.lweDimension());
+  for (size_t number = 0; !bits.empty(); ++number) {
+    // Until it is complete, a body shows its bits.
+    auto body = SecretArray<uint64_t>::zeros(ring.polynomialSize);
+    size_t count = std::min<size_t>(selectors.packed, bits.size()), place = 0;
+    for (uint64_t bit : bits.first(count))
+      for (size_t level = 0; level < selectors.gadget.levels; ++level)
+        body[place++ * ring.polynomialSize >> placesLog] =
+            bit * (gadgetPower(selectors.gadget.baseLog, level) >> placesLog);
+    bits = bits.subspan(count);
+    noise.addNoise(body, model::freshVariance(ring), model::modulusLog);
+    Generator(result.seed, number).fill(std::span(mask));
+    secretProduct.addTo(body, mask);
+    result.bodies.insert(result.bodies.end(), body.begin(), body.end());
+  }
+  return result;
+}
+
+Array<uint64_t> packedSelectors(const SeededSelectors &selectors, size_t number,
+                                model::Ring ring) {
+  Array<uint64_t> glwe(glweSize(ring));
+  Generator masks(selectors.seed, number);
+  restoreMasks(glwe,
+               std::span(selectors.bodies)
+                   .subspan(number * ring.polynomialSize, ring.polynomialSize),
+               masks, ring);
+  return glwe;
+}
+
 SeededSelectors encryptSelectors(const SecretKey &secret,
                                  std::span<const uint64_t> bits) {
   const model::Parameters &parameters = secret.parameters();
+  if (parameters.selectors->packed)
+    return encryptPackedSelectors(secret, bits);
   // Until it is complete, a body shows its noise.
   SecretArray<uint64_t> bodies(bodyWords(parameters));
   SeededSelectors result{Seed::fresh(), {}};

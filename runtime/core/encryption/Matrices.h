@@ -32,13 +32,20 @@ Array<uint64_t> expandMatrix(double *matrix, simd::Shape shape,
                              const EvaluationKeys &keys);
 
 /// Selectors that the client encrypts itself, so that the server needs no key.
-/// The bodies of each take model::directSelectorBytes.
+/// Their bodies take model::givenSelectorBytes.
 struct SeededSelectors : SeededBodies {};
 
-/// With fresh seeds on every call. Noise: model::directCmuxVariance.
+/// With fresh seeds on every call, whole or packed as the parameters say.
+/// Noise: model::directCmuxVariance or model::packedCmuxVariance.
 SeededSelectors encryptSelectors(const SecretKey &secret,
                                  std::span<const uint64_t> bits);
 
+/// The Glwe of packed selectors that has this number. With 2^d places, level j
+/// of its selector i is the coefficient (i · levels + j) · N / 2^d, over 2^d.
+Array<uint64_t> packedSelectors(const SeededSelectors &selectors, size_t number,
+                                model::Ring ring);
+
+/// Of those that are whole.
 void expandSelector(Ggsw out, const SeededSelectors &selectors, size_t index,
                     const EvaluationKeys &keys);
 

@@ -8,6 +8,7 @@
 #include "runtime/core/entities/KeyLayout.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cassert>
 
@@ -43,7 +44,12 @@ struct Packer {
     for (uint64_t &word : outs[0])
       word = static_cast<uint64_t>(static_cast<int64_t>(word) >> depth);
     clearBetweenEntries(outs[0]);
-    for (size_t step = depth, gap = 1; step-- > 0; gap *= 2)
+    partAll(outs);
+  }
+
+  void partAll(std::span<const Glwe> outs) {
+    for (size_t step = std::countr_zero(outs.size()), gap = 1; step-- > 0;
+         gap *= 2)
       for (size_t first = 0; first < gap; ++first)
         part(outs[first], outs[first + gap], step);
   }
@@ -123,6 +129,13 @@ void traceTogether(std::span<const Glwe> outs,
                    const EvaluationKeys &keys, Workspace &workspace) {
   assert(std::has_single_bit(entries.size()) && outs.size() == entries.size());
   Packer{entries, keys, workspace}.runAndPart(outs);
+}
+
+void unpack(std::span<const Glwe> outs, const EvaluationKeys &keys,
+            Workspace &workspace) {
+  assert(std::has_single_bit(outs.size()));
+  constexpr std::array<ConstLwe, 1> nothingToPack;
+  Packer{nothingToPack, keys, workspace}.partAll(outs);
 }
 
 void fillBoxes(Glwe packed, size_t count, model::Ring ring,

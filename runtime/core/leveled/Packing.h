@@ -17,6 +17,11 @@ void traceTogether(std::span<const Glwe> outs,
                    std::span<const ConstLwe> entries,
                    const EvaluationKeys &keys, Workspace &workspace);
 
+/// outs[0] has 2^d entries where `pack` puts them. This gives each a Glwe of
+/// its own, and multiplies it by 2^d.
+void unpack(std::span<const Glwe> outs, const EvaluationKeys &keys,
+            Workspace &workspace);
+
 /// Repeats each of the `count` entries of a packed Glwe up to the next.
 void fillBoxes(Glwe packed, size_t count, model::Ring ring,
                Workspace &workspace);

@@ -11,33 +11,59 @@
 namespace lutsmith::crypto {
 namespace {
 
-/// Each level has k + 1 rows. The last is the trace of its Lwe, and the others
-/// are that times each polynomial of the secret.
-void switchByTrace(std::span<uint64_t> rows, std::span<const uint64_t> levels,
-                   const EvaluationKeys &keys, Workspace &workspace) {
+/// A selector before its transform. Each level has k + 1 rows. The last holds
+/// the bit's multiple, and the others that times each polynomial of the secret.
+struct Rows {
+  const EvaluationKeys &keys;
+  Workspace &workspace;
   model::Ring ring = keys.parameters.ring;
-  const model::Selectors &selectors = *keys.parameters.selectors;
-  size_t size = glweSize(ring), count = selectors.gadget.levels;
-  auto rowOf = [&](size_t level, size_t input) {
-    return rows.subspan((level * (ring.glweDimension + 1) + input) * size,
-                        size);
-  };
-  std::ranges::fill(rows, 0);
-  std::vector<Glwe> bodyRows(std::bit_ceil(count));
-  std::vector<ConstLwe> entries(bodyRows.size());
-  for (size_t level = 0; level < count; ++level) {
-    bodyRows[level] = rowOf(level, ring.glweDimension);
-    entries[level] = levels.subspan(level * lweSize(ring), lweSize(ring));
+  model::Gadget gadget = keys.parameters.selectors->gadget;
+  std::span<uint64_t> words =
+      workspace.selectorRows.take(ggswSize(ring, gadget));
+
+  Glwe at(size_t level, size_t input) const {
+    return words.subspan((level * (ring.glweDimension + 1) + input) *
+                             glweSize(ring),
+                         glweSize(ring));
   }
-  size_t together = size_t{1} << selectors.tracedTogetherLog();
-  for (size_t first = 0; first < count; first += together)
-    traceTogether({&bodyRows[first], together}, {&entries[first], together},
-                  keys, workspace);
-  for (size_t level = 0; level < count; ++level)
-    for (size_t input = 0; input < ring.glweDimension; ++input)
-      subtractTimesSecret(rowOf(level, input), bodyRows[level], input, keys,
-                          workspace);
-}
+  Glwe bodyRow(size_t level) const { return at(level, ring.glweDimension); }
+
+  void traceBodyRows(std::span<const uint64_t> levels) const {
+    std::vector<Glwe> bodyRows(std::bit_ceil(gadget.levels));
+    std::vector<ConstLwe> entries(bodyRows.size());
+    for (size_t level = 0; level < gadget.levels; ++level) {
+      bodyRows[level] = bodyRow(level);
+      entries[level] = levels.subspan(level * lweSize(ring), lweSize(ring));
+    }
+    size_t together = size_t{1}
+                      << keys.parameters.selectors->tracedTogetherLog();
+    for (size_t first = 0; first < gadget.levels; first += together)
+      traceTogether({&bodyRows[first], together}, {&entries[first], together},
+                    keys, workspace);
+  }
+
+  void switchScheme() const {
+    for (size_t level = 0; level < gadget.levels; ++level)
+      for (size_t input = 0; input < ring.glweDimension; ++input) {
+        std::ranges::fill(at(level, input), 0);
+        subtractTimesSecret(at(level, input), bodyRow(level), input, keys,
+                            workspace);
+      }
+  }
+
+  void transform(Ggsw out) const {
+    assert(out.size() == words.size());
+    simd::Shape shape = selectorShape(keys.parameters);
+    const uint64_t *entry = words.data();
+    for (size_t level = 0; level < gadget.levels; ++level)
+      for (size_t input = 0; input < shape.inputs; ++input)
+        for (size_t column = 0; column < shape.outputs;
+             ++column, entry += ring.polynomialSize)
+          keys.transform.setEntry(shape, out.data(),
+                                  input * gadget.levels + level, column, entry,
+                                  workspace.scratchFor(shape, keys));
+  }
+};
 
 } // namespace
 
@@ -70,23 +96,32 @@ void extractSelector(std::span<uint64_t> levels, ConstGlwe accumulator,
 
 void liftSelector(Ggsw out, std::span<const uint64_t> levels,
                   const EvaluationKeys &keys, Workspace &workspace) {
-  model::Ring ring = keys.parameters.ring;
-  model::Gadget gadget = keys.parameters.selectors->gadget;
-  assert(out.size() == ggswSize(ring, gadget));
-  simd::Shape shape = selectorShape(keys.parameters);
-  std::span<uint64_t> rows = workspace.selectorRows.take(out.size());
-  if (keys.parameters.switchesPrivately())
-    switchPrivately(rows, levels, keys);
-  else
-    switchByTrace(rows, levels, keys, workspace);
-  const uint64_t *entry = rows.data();
-  for (size_t level = 0; level < gadget.levels; ++level)
-    for (size_t input = 0; input < shape.inputs; ++input)
-      for (size_t column = 0; column < shape.outputs;
-           ++column, entry += ring.polynomialSize)
-        keys.transform.setEntry(shape, out.data(),
-                                input * gadget.levels + level, column, entry,
-                                workspace.scratchFor(shape, keys));
+  Rows rows{keys, workspace};
+  if (keys.parameters.switchesPrivately()) {
+    switchPrivately(rows.words, levels, keys);
+  } else {
+    rows.traceBodyRows(levels);
+    rows.switchScheme();
+  }
+  rows.transform(out);
+}
+
+void unpackSelectors(std::span<const Ggsw> outs, ConstGlwe packed,
+                     const EvaluationKeys &keys, Workspace &workspace) {
+  std::vector<Glwe> entries(size_t{1}
+                            << keys.parameters.selectors->packedLog());
+  Array<uint64_t> words(entries.size() * packed.size());
+  for (size_t i = 0; i < entries.size(); ++i)
+    entries[i] = std::span(words).subspan(i * packed.size(), packed.size());
+  std::ranges::copy(packed, words.begin());
+  unpack(entries, keys, workspace);
+  Rows rows{keys, workspace};
+  for (auto entry = entries.begin(); Ggsw out : outs) {
+    for (size_t level = 0; level < rows.gadget.levels; ++level)
+      std::ranges::copy(*entry++, rows.bodyRow(level).begin());
+    rows.switchScheme();
+    rows.transform(out);
+  }
 }
 
 void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,

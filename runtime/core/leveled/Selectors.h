@@ -22,6 +22,11 @@ void extractSelector(std::span<uint64_t> levels, ConstGlwe accumulator,
 void liftSelector(Ggsw out, std::span<const uint64_t> levels,
                   const EvaluationKeys &keys, Workspace &workspace);
 
+/// The first of the selectors that a client packed in one Glwe. Noise:
+/// model::packedCmuxVariance.
+void unpackSelectors(std::span<const Ggsw> outs, ConstGlwe packed,
+                     const EvaluationKeys &keys, Workspace &workspace);
+
 /// `out` may be either operand. Noise: model::cmuxVariance.
 /// `upcoming` is fetched into the cache meanwhile.
 void cmux(Glwe out, ConstGgsw selector, ConstGlwe ifFalse, ConstGlwe ifTrue,

@@ -2,6 +2,7 @@
 #include "runtime/core/encryption/Matrices.h"
 
 #include "runtime/core/entities/KeyLayout.h"
+#include "runtime/core/leveled/Selectors.h"
 #include "runtime/model/Cost.h"
 #include "tests/runtime/crypto/Measure.h"
 
@@ -120,6 +121,70 @@ TEST(DirectSelectors, AllowForThePeakOfAClearOperand) {
     EXPECT_TRUE(agrees(clearCmuxErrors(ring, {24, 1}),
                        model::directCmuxVariance(ring, {24, 1}).keys, 0.1, 1.3))
         << describe(ring);
+}
+
+/// One polynomial of selectors of these bits.
+std::vector<Array<double>> unpacked(Party &party, const Words &bits) {
+  std::vector<Array<double>> selectors;
+  std::vector<Ggsw> outs;
+  for (size_t i = 0; i < bits.size(); ++i)
+    outs.push_back(selectors.emplace_back(
+        ggswSize(party.ring, party.keys.parameters.selectors->gadget)));
+  unpackSelectors(
+      outs,
+      packedSelectors(encryptSelectors(party.secret, bits), 0, party.ring),
+      party.keys, party.workspace);
+  return selectors;
+}
+
+TEST(PackedSelectors, SelectByTheirOwnBits) {
+  model::Selectors selectors{
+      .gadget = {6, 3}, .schemeSwitch = {11, 4}, .packed = 5};
+  Party party({{2, 1024}, {}, Gadget{6, 7}, selectors, {}});
+  Words operands[] = {randomWords(1024), randomWords(1024)};
+  // The last polynomial of an argument need not be full.
+  for (Words bits : {Words{0, 1, 1, 0, 1}, Words{1, 0}})
+    for (size_t i = 0; const Array<double> &selector : unpacked(party, bits)) {
+      Words result = party.noiselessGlwe(operands[0]);
+      cmux(result, selector, result, party.noiselessGlwe(operands[1]),
+           party.keys, party.workspace);
+      const Words &expected = operands[bits[i++]];
+      Words phases = party.glwePhases(result);
+      for (size_t j = 0; j < phases.size(); ++j)
+        ASSERT_NEAR(turns(phases[j] - expected[j]), 0, 0x1p-7);
+    }
+}
+
+/// All the selectors of a polynomial multiply one difference, and the errors
+/// are summed. That is the worst use of the noise that they share.
+TEST(PackedSelectors, AddNoMoreThanTheirChargesTogether) {
+  for (auto [ring, trace] : {std::pair(Ring{4, 512}, Gadget{6, 7}),
+                             {{2, 1024}, {5, 8}},
+                             {{2, 1024}, {15, 3}},
+                             {{1, 2048}, {9, 4}},
+                             {{1, 2048}, {13, 4}}})
+    for (uint32_t packed : {2, 32}) {
+      model::Selectors selectors{
+          .gadget = {3, 8}, .schemeSwitch = {7, 9}, .packed = packed};
+      Party party({ring, {}, trace, selectors, {}});
+      Errors errors;
+      for (int round = 0; round < 4; ++round) {
+        Words zero(glweSize(ring)), operand = randomWords(zero.size());
+        Words result = zero, sum(ring.polynomialSize);
+        for (const Array<double> &selector : unpacked(party, Words(packed))) {
+          cmux(result, selector, zero, operand, party.keys, party.workspace);
+          std::ranges::transform(party.glwePhases(result), sum, sum.begin(),
+                                 std::plus());
+        }
+        for (uint64_t error : sum)
+          errors.addPhase(error);
+      }
+      EXPECT_TRUE(agrees(
+          errors,
+          packed * model::packedCmuxVariance(ring, trace, selectors).keys,
+          0.0005, 1))
+          << describe(ring) << ", " << describe(trace) << ", " << packed;
+    }
 }
 
 } // namespace

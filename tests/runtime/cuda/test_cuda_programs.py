@@ -60,6 +60,18 @@ print([circuit.decrypt(circuit.run(201, device="cuda")), int(table[201])])
     assert found == expected
 
 
+def test_selectors_that_come_packed(python):
+    source = """
+import numpy as np, lutsmith as ls
+table = np.random.default_rng(0).integers(0, 256, 256)
+circuit = ls.compile(lambda x: table[x], ls.uint8, device="cuda", max_input_bytes=40_000)
+assert circuit.stats.parameters.selectors["packed"] > 1
+print([circuit.decrypt(circuit.run(201, device="cuda")), int(table[201])])
+"""
+    found, expected = python(source=source)
+    assert found == expected
+
+
 def test_calls_that_read_clear_selectors(python):
     source = """
 import lutsmith as ls
