@@ -211,6 +211,16 @@ private:
 
 } // namespace
 
+bool isQuickToTry(func::FuncOp function) {
+  // Finding an op's candidates takes as long as this much work.
+  constexpr int64_t workPerOp = 8, mostWork = 160'000;
+  OpSequence sequence(function);
+  int64_t work = 0;
+  for (uint32_t place = 0; place < sequence.ops.size(); ++place)
+    work += workPerOp + sequence.workOf(place);
+  return work <= mostWork;
+}
+
 bool rollCalls(func::FuncOp function, unsigned threads, bool insists) {
   // Routines do not nest.
   if (!function.getOps<RoutineOp>().empty())

@@ -9,4 +9,7 @@ namespace lutsmith {
 /// however little that saves and however slowly it runs.
 bool rollCalls(mlir::func::FuncOp function, unsigned threads, bool insists);
 
+/// Whether a few trial plans of the function as it is take only seconds.
+bool isQuickToTry(mlir::func::FuncOp function);
+
 } // namespace lutsmith

@@ -44,7 +44,7 @@ private:
   /// The offset of its op, if that is in the body of the copy at `start`.
   std::optional<uint32_t> offsetOf(Value value, uint32_t start) const {
     std::optional<uint32_t> place = sequence.placeOf(value);
-    if (place < start || !isInBody[*place - start])
+    if (!place || *place < start || !isInBody[*place - start])
       return std::nullopt;
     return *place - start;
   }
@@ -79,7 +79,7 @@ private:
         return false;
       return !isInBody[offset] ||
              ((isa<AssumeOp>(op) || hasModelAttributes(start, offset)) &&
-              isReadOutside(start, offset) <= isReadOutside(model, offset));
+              (isReadOutside(model, offset) || !isReadOutside(start, offset)));
     });
   }
 

@@ -30,6 +30,7 @@ struct Lowered {
   /// Null if no plan fits.
   OwningOpRef<ModuleOp> module;
   parameters::Time time = parameters::Time::never();
+  Profile profile{};
 };
 
 LogicalResult checkNames(Location location, const Options &options,
@@ -124,7 +125,7 @@ Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
       auto outcome = parameters::search(analysis.demand(options.threads),
                                         options.limits, best.time);
       if (auto *solution = std::get_if<parameters::Solution>(&outcome)) {
-        best = {std::move(module), solution->time};
+        best = {std::move(module), solution->time, priced.plan.profile};
         if (!options.limits.pins.any())
           demoteKin(MutableArrayRef(plans).drop_front(rank), best.time);
       } else if (!report) {
@@ -231,46 +232,60 @@ OwningOpRef<ModuleOp> rewritten(ModuleOp module,
   return changed ? std::move(copy) : nullptr;
 }
 
-bool rollAsAsked(func::FuncOp function, const Options &options) {
-  std::string name(subroutineStrategy.name);
-  return !llvm::is_contained(options.forbidden, name) &&
-         rollCalls(function, options.threads,
-                   llvm::is_contained(options.preferred, name));
+bool prefersCalls(const Options &options) {
+  return llvm::is_contained(options.preferred, subroutineStrategy.name);
 }
 
-/// Plans other forms of one program.
+bool rollAsAsked(func::FuncOp function, const Options &options) {
+  return !llvm::is_contained(options.forbidden, subroutineStrategy.name) &&
+         rollCalls(function, options.threads, prefersCalls(options));
+}
+
+/// Plans the forms that rewrites give one program.
 struct Forms {
   const Source &asWritten;
   const Options &options;
 
-  /// The module may be null.
-  Lowered lower(ModuleOp module, parameters::Time rival) const {
-    Source source;
-    if (!module || failed(readModule(module, source)))
-      return {};
-    // The type of a composable result must not depend on which form wins.
-    for (auto [output, written] :
-         llvm::zip_equal(source.graph.outputs, asWritten.graph.outputs))
-      output.declared = written.declared;
+  /// Rolled if it is long, unless that is slower or has no plan.
+  Lowered lower(ModuleOp module, const Source &source, parameters::Time rival,
+                std::function<void()> &report) const {
+    OwningOpRef<ModuleOp> rolled =
+        rewritten(module, [&](func::FuncOp function) {
+          return rollAsAsked(function, options);
+        });
     std::function<void()> unheard;
-    return lowerFastest(source, options, rival, unheard);
-  }
-
-  Lowered lowerRolled(ModuleOp module, parameters::Time rival) const {
-    return lower(*rewritten(module,
-                            [&](func::FuncOp function) {
-                              return rollAsAsked(function, options);
-                            }),
-                 rival);
+    Lowered best;
+    if (Source ofRolled; read(*rolled, ofRolled))
+      best = lowerFastest(ofRolled, options, rival, unheard);
+    if (!best.module)
+      return lowerFastest(source, options, rival, report);
+    if (prefersCalls(options) || !llvm::all_of(source.functions, isQuickToTry))
+      return best;
+    CandidateTable candidateTable(source.graph, options);
+    Lowered inlined = lowerBest(
+        source, candidateTable,
+        findPlansThatBeat(candidateTable, best.time, best.profile), unheard);
+    return std::move(inlined.time < best.time ? inlined : best);
   }
 
   Lowered lowerAfter(bool (*rewrite)(func::FuncOp), ModuleOp module) const {
     OwningOpRef<ModuleOp> copy = rewritten(module, rewrite);
-    if (!copy)
-      return {};
-    Lowered rolled = lowerRolled(*copy, parameters::Time::never());
-    return rolled.module ? std::move(rolled)
-                         : lower(*copy, parameters::Time::never());
+    std::function<void()> unheard;
+    Source source;
+    return read(*copy, source)
+               ? lower(*copy, source, parameters::Time::never(), unheard)
+               : Lowered();
+  }
+
+  /// Fails if the module is null.
+  bool read(ModuleOp module, Source &source) const {
+    if (!module || failed(readModule(module, source)))
+      return false;
+    // The type of a composable result must not depend on which form wins.
+    for (auto [output, written] :
+         llvm::zip_equal(source.graph.outputs, asWritten.graph.outputs))
+      output.declared = written.declared;
+    return true;
   }
 };
 
@@ -314,9 +329,7 @@ LogicalResult planModule(ModuleOp module, const CompileOptions &given) {
   Forms forms{source, options};
   Lowered best = forms.lowerAfter(pickByKey, module);
   std::function<void()> report;
-  Lowered asWritten = forms.lowerRolled(module, best.time);
-  if (!asWritten.module)
-    asWritten = lowerFastest(source, options, best.time, report);
+  Lowered asWritten = forms.lower(module, source, best.time, report);
   if (asWritten.time <= best.time)
     best = std::move(asWritten);
   if (!best.module && options.limits.existingKeys)

@@ -45,6 +45,9 @@ constexpr int64_t hopelessRatio = 3;
 /// Nor does a form of the program whose best start so far is so many times
 /// slower than another form's plan. Profiles differ more than starts do.
 constexpr int64_t outclassedRatio = 20;
+/// An inline plan is slow to finish and large to store, so it must save one
+/// part in so many of a rolled one's time.
+constexpr int64_t leastGainOfInlining = 8;
 
 struct Score {
   /// Preferred strategies that the plan does not use.
@@ -96,11 +99,7 @@ public:
     if (!isOutclassed(best))
       improve(fastest(mostDescents));
 
-    std::vector<PricedPlan> result;
-    for (const Trial &trial : fastest(found.size()))
-      if (trial.score.missing == 0)
-        result.push_back({trial.plan, trial.score.time});
-    if (!result.empty())
+    if (std::vector<PricedPlan> result = finalists(); !result.empty())
       return result;
     if (rejections.cameClose())
       return rejections.closest();
@@ -112,7 +111,26 @@ public:
                      "leave it out of prefer"};
   }
 
+  std::vector<PricedPlan> challenge(const Profile &ofRival) {
+    std::vector<Profile> profiles = startingProfiles(candidateTable);
+    profiles.insert(profiles.begin(), ofRival.unread());
+    Score best = start(profiles, {});
+    if (best.missing ||
+        best.time.wall > rival.wall - rival.wall / leastGainOfInlining)
+      return {};
+    improve(fastest(mostDescents));
+    return finalists();
+  }
+
 private:
+  std::vector<PricedPlan> finalists() {
+    std::vector<PricedPlan> result;
+    for (const Trial &trial : fastest(found.size()))
+      if (trial.score.missing == 0)
+        result.push_back({trial.plan, trial.score.time});
+    return result;
+  }
+
   bool isLarge() const {
     return candidateTable.graph.sites.size() > largeSites;
   }
@@ -353,6 +371,11 @@ private:
 
 PlanOutcome findPlans(const CandidateTable &candidateTable, Time rival) {
   return Planner(candidateTable, rival).run();
+}
+
+std::vector<PricedPlan> findPlansThatBeat(const CandidateTable &candidateTable,
+                                          Time rolled, const Profile &profile) {
+  return Planner(candidateTable, rolled).challenge(profile);
 }
 
 } // namespace lutsmith::plan

@@ -18,4 +18,10 @@ using PlanOutcome = std::variant<std::vector<PricedPlan>, Rejection>;
 PlanOutcome findPlans(const CandidateTable &candidateTable,
                       parameters::Time rival = parameters::Time::never());
 
+/// Searches the inline form of a program whose rolled form takes `rolled`,
+/// under that profile. It gives up unless its first plans are clearly faster.
+std::vector<PricedPlan> findPlansThatBeat(const CandidateTable &candidateTable,
+                                          parameters::Time rolled,
+                                          const Profile &profile);
+
 } // namespace lutsmith::plan

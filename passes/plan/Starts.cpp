@@ -98,6 +98,13 @@ adjusted(Profile profile, const CandidateTable &candidateTable,
   return profile;
 }
 
+/// Pins for packed selectors may be too tight for any other form.
+static SelectorSource givenSource(const CandidateTable &candidateTable,
+                                  SelectorSource usual) {
+  const auto &pinned = candidateTable.limits.pins.selectors;
+  return pinned && pinned->packed ? SelectorSource::Packed : usual;
+}
+
 std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
   struct Start {
     unsigned lookupBits, digitBits, headroom, selectorBits, factorLog;
@@ -167,12 +174,14 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
                                  {Setting::Headroom, 4},
                                  {Setting::RefreshPorts, 1},
                                  {Setting::NarrowPrecision, 5}}));
-  // Lifted selectors fit almost any budget, and descent tries direct ones.
+  // Lifted selectors fit almost any budget, and descent tries the larger forms.
   if (valuesToTry(Setting::SelectorSource, candidateTable).size() > 1)
     for (const Profile &profile : std::vector{profiles[0], profiles[2]})
-      profiles.insert(profiles.begin() + 1,
-                      profile.with(Setting::SelectorSource,
-                                   unsigned(SelectorSource::Lifted)));
+      profiles.insert(
+          profiles.begin() + 1,
+          profile.with(
+              Setting::SelectorSource,
+              unsigned(givenSource(candidateTable, SelectorSource::Lifted))));
   if (candidateTable.limits.existingKeys)
     for (Setting setting : {Setting::LookupKey, Setting::SelectorKey,
                             Setting::SanitizerKey, Setting::RefreshPorts})
@@ -187,13 +196,14 @@ std::vector<Profile> startingProfiles(const CandidateTable &candidateTable) {
 std::vector<Profile> quietProfiles(const CandidateTable &candidateTable) {
   std::vector<Profile> profiles = startingProfiles(candidateTable);
   for (Profile &profile : profiles)
-    profile =
-        adjusted(profile, candidateTable,
-                 {{Setting::SelectorSource, unsigned(SelectorSource::Direct)},
-                  {Setting::SelectorBits, 1},
-                  {Setting::FactorLog, 0},
-                  {Setting::QuietMarginLog, 0},
-                  {Setting::ResultBits, 1}});
+    profile = adjusted(
+        profile, candidateTable,
+        {{Setting::SelectorSource,
+          unsigned(givenSource(candidateTable, SelectorSource::Direct))},
+         {Setting::SelectorBits, 1},
+         {Setting::FactorLog, 0},
+         {Setting::QuietMarginLog, 0},
+         {Setting::ResultBits, 1}});
   return profiles;
 }
 

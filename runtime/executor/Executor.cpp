@@ -1,5 +1,6 @@
 #include "runtime/executor/Executor.h"
 
+#include "runtime/model/Cost.h"
 #include "runtime/platform/Parallel.h"
 
 #include <utility>
@@ -91,8 +92,15 @@ private:
   }
 
   void runTile(const Batch &batch, uint32_t tile, uint32_t tiles) {
-    batch.calls.empty() ? runOperations(batch, tile, tiles)
-                        : runCalls(batch.calls);
+    if (!batch.operations.empty())
+      runOperations(batch, tile, tiles);
+    // Many rows fill the batches by themselves.
+    size_t together = divideUp(model::callsAtOnce, rows.size());
+    for (std::span calls(batch.calls); !calls.empty();) {
+      size_t count = std::min(together, calls.size());
+      runCalls(calls.first(count));
+      calls = calls.subspan(count);
+    }
     for (uint32_t index : batch.lastRead)
       if (schedule.local[index] || tile + 1 == tiles)
         release(index);

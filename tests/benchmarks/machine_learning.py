@@ -24,10 +24,13 @@ BARE = {"sanitize": False}
 CASES = [
     ("boosted_trees", "XGBoost, 50 trees of depth 4", None, {}),
     ("boosted_trees", "the same", None, BARE),
+    ("boosted_trees", "the same", None, {"max_input_bytes": 2**16}),
     ("boosted_trees", "the same", None, {"max_input_bytes": 2**26}),
     ("boosted_trees", "the same", None, {"output": "label"}),
     ("boosted_trees", "the same", 6, {}),
     ("boosted_trees", "the same", 6, BARE),
+    ("boosted_trees", "the same", 6, {**BARE, "max_input_bytes": 2**18}),
+    ("boosted_trees", "the same", 6, {**BARE, "max_input_bytes": 2**14}),
     ("lightgbm", "LightGBM, 50 trees", None, {}),
     ("lightgbm", "the same", None, BARE),
     ("lightgbm", "the same", 6, {}),

@@ -165,6 +165,21 @@ def test_a_long_function_is_rolled_unasked():
     assert circuit.stats.strategies["subroutine"] >= 20
 
 
+def test_calls_are_not_kept_where_they_are_much_slower():
+    def place_of_largest(v):
+        largest = place = 0
+        for i, x in enumerate(v):
+            if x > largest:
+                largest, place = x, i
+        return largest, place
+
+    free, inline = (
+        ls.compile(place_of_largest, ls.uint32[300], threads=16, forbid=names).stats
+        for names in ([], ["subroutine"])
+    )
+    assert free.wall_seconds < 1.15 * inline.wall_seconds
+
+
 def test_a_body_counts_once_for_each_call():
     circuit = rolled(in_a_while_loop_that_appends, *TYPES, composable=True, threads=1)
     rotated = sum(noise.samples for noise in circuit.measure_noise(1, 2, runs=1))

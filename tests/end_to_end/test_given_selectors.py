@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import lutsmith as ls
 from lutsmith import _runtime
 
 COMPILER = Path(_runtime.__file__).with_name("bin") / "lutsmith-opt"
@@ -78,3 +79,12 @@ def test_a_lookup_needs_no_rotation(kinds: list[int], budget: int, tmp_path: Pat
     [result] = program.run(0, [_runtime.Value.deserialize(sent)], keys)
     assert list(secret.decrypt(result)) == expected
     assert list(program.simulate(0, [INDICES], noise=True)[0]) == expected
+
+
+def test_parameters_for_packed_selectors_can_be_pinned_under_any_budget() -> None:
+    types = ls.uint16, ls.uint16
+    packed = ls.compile(lambda a, b: max(a, b), *types, max_input_bytes=2**18).stats.parameters
+    assert packed.selectors["packed"] > 1
+    pinned = ls.compile(lambda a, b: max(a, b), *types, parameters=packed)
+    assert pinned.stats.parameters == packed
+    assert pinned.encrypt_run_decrypt(40_000, 39_999) == 40_000

@@ -21,7 +21,7 @@ RandomProgram::RandomProgram(MLIRContext *context, uint64_t seed)
   llvm::append_range(scope, function.getArguments());
 
   extend(draw(1, 8));
-  SmallVector<Value> results{scope.back(), operand()};
+  SmallVector<Value> results{scope.back(), oneIn(4) ? calls() : operand()};
   func::ReturnOp::create(builder, nowhere, results);
   function.setFunctionType(
       builder.getFunctionType(types, ValueRange(results).getTypes()));
@@ -415,7 +415,7 @@ void RandomProgram::extend(int64_t steps) {
     bool branches = count == 1 && guards.size() < 3 && oneIn(3);
     scope.push_back(branches                 ? branch()
                     : oneIn(400)             ? turns()
-                    : !isInCall && oneIn(10) ? calls()
+                    : !isInCall && oneIn(30) ? calls()
                                              : (this->*kinds[draw(0, 5)])());
   }
 }

@@ -119,10 +119,20 @@ function taken(slots, { take, places }) {
 }
 
 /** @param {{ constant: string, is_single: boolean }} instruction */
-function decoded({ constant, is_single }) {
+function decode({ constant, is_single }) {
   const text = atob(constant);
   const { buffer } = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
   return new Float64Array(is_single ? new Float32Array(buffer) : new Float64Array(buffer));
+}
+
+/** @type {WeakMap<object, Float64Array>} */
+const constants = new WeakMap();
+
+/** @param {Parameters<typeof decode>[0]} instruction */
+function decoded(instruction) {
+  const values = constants.get(instruction) ?? decode(instruction);
+  constants.set(instruction, values);
+  return values;
 }
 
 /** @type {Steps} */
