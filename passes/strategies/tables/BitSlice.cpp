@@ -11,17 +11,24 @@ constexpr unsigned maxInputBits = 16;
 
 /// The fewest low bits that decide the table, if a rotation can take them.
 std::optional<unsigned> findSlice(const Table &table) {
-  auto repeatsAfter = [&](uint64_t period) {
-    for (uint64_t index = period; index < table.entries(); ++index)
-      for (uint32_t t = 0; t < table.variants.count; ++t)
-        if (table.evaluate(t, index) != table.evaluate(t, index % period))
-          return false;
+  auto repeatsAfter = [&](uint64_t period, uint64_t entries) {
+    // An odd stride visits all, and soon meets a step that is far from 0.
+    constexpr uint64_t stride = 0x9e3779b9;
+    for (uint64_t i = 0, size = std::bit_ceil(entries); i < size; ++i)
+      if (uint64_t index = i * stride % size;
+          period <= index && index < entries)
+        for (uint32_t t = 0; t < table.variants.count; ++t)
+          if (table.evaluate(t, index) != table.evaluate(t, index % period))
+            return false;
     return true;
   };
-  for (unsigned bits = 1; bits < table.bits() && bits <= maxLookupBits; ++bits)
-    if (repeatsAfter(uint64_t{1} << bits))
-      return bits;
-  return std::nullopt;
+  unsigned most = std::min(table.bits() - 1, maxLookupBits);
+  if (table.bits() < 2 || !repeatsAfter(uint64_t{1} << most, table.entries()))
+    return std::nullopt;
+  unsigned bits = 1;
+  while (!repeatsAfter(uint64_t{1} << bits, uint64_t{1} << most))
+    ++bits;
+  return bits;
 }
 
 std::optional<unsigned> sliceOf(const Table &table) {

@@ -20,6 +20,8 @@ constexpr unsigned maxFusedTreeBits = 12;
 /// One bootstrap wins below these, and selectors above.
 constexpr unsigned leastUsefulBits = 5, mostUsefulBits = 8;
 constexpr unsigned maxLevelBits = 6;
+/// Tabulating so many takes as long as emitting a node.
+constexpr uint64_t entriesPerNode = 16;
 
 struct Level {
   Wire digit;
@@ -94,6 +96,8 @@ struct Tree final : OpLowering, TableLowering {
       if (builder.scope.methods & Mvb && table.variants.count == 1)
         builder.scope.methods =
             (builder.scope.methods & ~EitherManyLut) | MustShare;
+      // Subtrees that fold or merge leave no node to be charged for.
+      builder.netlist.preparation += table.allEntries() / entriesPerNode;
       return subtree(builder, table, field, levels,
                      llvm::SmallVector<uint64_t>(table.inputs.size()));
     };
