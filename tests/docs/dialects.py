@@ -79,8 +79,9 @@ def as_module(example):
     if "%" not in example:
         return example
     arguments = {}
-    for text, types in re.findall(r"%\S+ = (.*?): \((!.*?)\)\s+->", example, re.DOTALL):
-        arguments.update(zip(re.findall(r"%\w+", text), types.split(", "), strict=True))
+    for text, types in re.findall(r"%\S+ = (.*?): \((!.*?)?\)\s+->", example, re.DOTALL):
+        kinds = types.split(", ") if types else []
+        arguments.update(zip(re.findall(r"%\w+", text), kinds, strict=True))
     defined = re.findall(r"(%\w+) = ", example)
     listed = ", ".join(f"{name}: {kind}" for name, kind in arguments.items() if name not in defined)
     return f"tfhe.small_key @key0\nfunc.func @example({listed}) {{\n{example}return\n}}"

@@ -35,7 +35,7 @@ func.func @lifted(%s: !tfhe.ggsw<1>) -> !tfhe.lwe<1> attributes {
 // -----
 
 tfhe.ring_key
-// expected-error @below {{has a selector as argument 0, whose limb needs width 1 and precision 0 or 1}}
+// expected-error @below {{has a selector as argument 0, whose limb needs width 1 and precision 0 to 2}}
 func.func @two_bits(%s: !tfhe.ggsw<1>) attributes {
     tfhe.arguments = [#tfhe.port<user = {}, low = "0", high = "3", limbs = [#tfhe.limb<shift = 0, width = 2, precision = 0>]>]} {
   return
