@@ -82,6 +82,13 @@ LogicalResult checkNames(Location location, const Options &options,
 
 /// Whether the estimates of their noise are likely to err alike.
 bool areKin(const Plan &a, const Plan &b) {
+  // The estimate leaves out that packed selectors share their noise.
+  auto isPacked = [](const Plan &plan) {
+    return plan.profile[Setting::SelectorSource] ==
+           unsigned(SelectorSource::Packed);
+  };
+  if (isPacked(a) || isPacked(b))
+    return isPacked(a) && isPacked(b);
   return llvm::all_of(
       std::array{Setting::DigitBits, Setting::Carry, Setting::GainLog},
       [&](Setting setting) {

@@ -8,6 +8,7 @@ import xgboost
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
 
 from lutsmith import ml
 from lutsmith.ml.importers import import_model
@@ -105,3 +106,14 @@ def test_a_larger_budget_for_the_row_buys_a_faster_plan():
     assert small.seconds > 1.3 * middle.seconds > 1.3 * large.seconds
     encrypted = private[1].predict_proba(rows[:2], fhe="execute")
     assert encrypted.tolist() == private[1].predict_proba(rows[:2], fhe="simulate").tolist()
+
+
+def test_packed_selectors_that_turn_out_noisy_give_way_to_lifted_ones():
+    rows, _, labels, _ = train_test_split(*load_breast_cancer(return_X_y=True), random_state=0)
+    model = lightgbm.LGBMClassifier(n_estimators=50, random_state=0, verbose=-1, n_jobs=1)
+    model.fit(rows, labels)
+    free, small = (
+        ml.compile(model, rows, threads=1, **budget).circuit.stats
+        for budget in ({}, {"max_input_bytes": 2**17})
+    )
+    assert free.seconds < 1.1 * small.seconds
