@@ -122,10 +122,11 @@ int64_t OpSequence::encryptedBits(Value value) const {
 int64_t OpSequence::workOf(uint32_t place) const {
   Operation *op = ops[place];
   if (isClear(op->getResult(0)) || isLinear(op) ||
-      isa<GatherOp, ConcatOp, AssumeOp, UnpackOp>(op))
-    // A sum is paid for where its carries are needed.
-    return isa<UnpackOp>(op) && !isClear(op->getResult(0)) &&
-                   isLinear(op->getOperand(0).getDefiningOp())
+      isa<GatherOp, ConcatOp, AssumeOp>(op))
+    return 0;
+  // A sum is paid for where its carries are needed.
+  if (isa<UnpackOp>(op))
+    return isLinear(op->getOperand(0).getDefiningOp())
                ? rangeOf(op->getResult(0)).width()
                : 0;
   auto widthOf = [&](unsigned operand) -> int64_t {

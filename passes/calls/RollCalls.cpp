@@ -64,11 +64,15 @@ public:
   std::vector<Routine> run() const {
     if (!insists && inlined.plannedWork < leastWork)
       return {};
+    double mostDepth = insists
+                           ? INFINITY
+                           : std::max(toleratedDepth * depthWith({}),
+                                      runWork / (ampleWorkPerThread * threads));
     Choice choice = inlined;
     for (unsigned round = 0; round < maxRounds; ++round) {
       const Choice before = choice;
       for (const auto *tokens : {&sequence.tokens, &sequence.wiredTokens})
-        tryEveryLength(*tokens, before, choice);
+        tryEveryLength(*tokens, mostDepth, before, choice);
       if (choice.covered == before.covered)
         break;
     }
@@ -86,16 +90,12 @@ private:
            (1 + workPerHandedBit * choice.handedBits / runWork);
   }
 
-  void tryEveryLength(std::vector<Token> tokens, const Choice &before,
-                      Choice &best) const {
+  void tryEveryLength(std::vector<Token> tokens, double mostDepth,
+                      const Choice &before, Choice &best) const {
     for (const Routine &routine : before.routines)
       for (uint32_t start : routine.starts)
         std::fill_n(tokens.begin() + start, routine.body.back() + 1,
                     calls::separator);
-    double mostDepth = insists
-                           ? INFINITY
-                           : std::max(toleratedDepth * depthWith({}),
-                                      runWork / (ampleWorkPerThread * threads));
     for (uint32_t length = shortestRepeat; length <= longestRepeat;
          length *= 2) {
       Choice choice = before;

@@ -11,18 +11,29 @@ static unsigned handedPrecision(const Builder &builder) {
          builder.profile[Setting::Headroom];
 }
 
-/// The digits of a value, counted as a member of `range`. The last is the top.
+/// Where the digits of a value in `range` lie. The last is the top.
+static std::vector<Field> handedFields(const Builder &builder,
+                                       const Range &range) {
+  unsigned width = builder.profile[Setting::DigitBits], shift = 0;
+  std::vector<Field> fields;
+  for (; spanBits(shiftRight(range, shift)) > width; shift += width)
+    fields.push_back({shift, width});
+  fields.push_back({shift, 0});
+  return fields;
+}
+
+/// The digits of a value, counted as a member of `range`.
 static std::vector<Wire> handedDigits(const EncodedRef &given,
                                       const Range &range) {
   EncodedRef value = narrow(given, confine(given->range, range));
-  Builder &builder = value->builder;
-  unsigned width = builder.profile[Setting::DigitBits], shift = 0;
+  std::vector<Field> fields = handedFields(value->builder, range);
   std::vector<Wire> digits;
-  for (; spanBits(shiftRight(range, shift)) > width; shift += width)
-    digits.push_back(value->field({shift, width}));
+  for (Field field : fields)
+    digits.push_back(value->field(field));
+  unsigned shift = fields.back().shift;
   Integer offset =
       shiftRight(value->range.low, shift) - shiftRight(range.low, shift);
-  digits.push_back(value->field({shift, 0}) + int64_t(offset));
+  digits.back() = digits.back() + int64_t(offset);
   return digits;
 }
 
@@ -39,19 +50,6 @@ static EncodedRef fromHandedDigits(Builder &builder, llvm::ArrayRef<Wire> wires,
   digits.base = shiftRight(site.range.low, digits.topShift());
   digits.top = refreshes ? builder.refreshAlone(wires.back()) : wires.back();
   return fromDigits(builder, std::move(digits), site.range, site.lanes);
-}
-
-/// A wire for each digit of the site, made from the digit's place and range.
-static std::vector<Wire>
-digitsLike(const Builder &builder, const Site &site,
-           llvm::function_ref<Wire(size_t, Interval)> make) {
-  unsigned width = builder.profile[Setting::DigitBits], shift = 0;
-  std::vector<Wire> digits;
-  for (; spanBits(shiftRight(site.range, shift)) > width; shift += width)
-    digits.push_back(
-        make(digits.size(), Field{shift, width}.rangeIn(site.range)));
-  digits.push_back(make(digits.size(), Field{shift, 0}.rangeIn(site.range)));
-  return digits;
 }
 
 EncodedRef BodyLowering::lower(const Site &site, Operands operands) {
@@ -80,14 +78,13 @@ EncodedRef BodyLowering::lower(const Site &site, Operands operands) {
 
 EncodedRef BodyLowering::enterLoop(const Site &site,
                                    const EncodedRef &initial) {
-  std::vector<Wire> first = handedDigits(initial, site.range);
-  digitsOf[&site] =
-      digitsLike(builder, site, [&](size_t place, Interval range) {
-        return builder.carried(first[place], site.loop, range,
-                               handedPrecision(builder), site.lanes,
-                               site.clear);
-      });
-  return fromHandedDigits(builder, digitsOf[&site], site);
+  std::vector<Wire> &digits = digitsOf[&site] =
+      handedDigits(initial, site.range);
+  for (auto [digit, field] :
+       llvm::zip_equal(digits, handedFields(builder, site.range)))
+    digit = builder.carried(digit, site.loop, field.rangeIn(site.range),
+                            handedPrecision(builder), site.lanes, site.clear);
+  return fromHandedDigits(builder, digits, site);
 }
 
 void BodyLowering::endTurn(const Site &loop, Operands operands) {
@@ -113,11 +110,11 @@ Routine &BodyLowering::routineOf(const Site &site) {
 EncodedRef BodyLowering::enterRoutine(const Site &parameter) {
   Routine &routine = routineOf(*parameter.routine);
   callees[parameter.routine].parameters.push_back(&parameter);
-  std::vector<Wire> digits =
-      digitsLike(builder, parameter, [&](size_t, Interval range) {
-        return builder.parameter(routine, range, handedPrecision(builder),
-                                 parameter.lanes, parameter.clear);
-      });
+  std::vector<Wire> digits;
+  for (Field field : handedFields(builder, parameter.range))
+    digits.push_back(builder.parameter(routine, field.rangeIn(parameter.range),
+                                       handedPrecision(builder),
+                                       parameter.lanes, parameter.clear));
   return fromHandedDigits(builder, digits, parameter);
 }
 

@@ -69,17 +69,13 @@ parameters::ArgumentSizes measureArguments(func::FuncOp function) {
       sizes.addArgument(name ? name.getValue() : "", port.getLow(),
                         port.getHigh());
   }
-  for (auto [type, limb] : llvm::zip(function.getArgumentTypes(),
-                                     limbsOf(function, argumentsAttrName)))
+  for (Type type : function.getArgumentTypes())
     if (isa<LweType>(type))
       sizes.addLimb(lanesOf(type));
-    else if (isa<GgswType>(type))
-      for (unsigned i = 0;
-           i < (limb.getPrecision() == ops::GivenSelector::Lifted
-                    ? parameters::maxLevels
-                    : 1);
-           ++i)
-        sizes.addLimb(0);
+  for (const GivenSelector &given : givenSelectors(function))
+    for (unsigned i = 0; i < (given.isLifted() ? parameters::maxLevels : 1);
+         ++i)
+      sizes.addLimb(0);
   return sizes;
 }
 
