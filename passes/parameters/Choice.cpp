@@ -27,7 +27,7 @@ static Duration savingByHelp(const RotationGroup &group, model::Ring ring,
                 model::spreadRotationCost(ring, key, 1);
   Amount saved{group.helped * (1 - left), group.helped * (1 - left)};
   return times(saved, rotation, alone.perItem, speeds).wall +
-         times(saved, KeyStream, alone.perPass, speeds).wall;
+         times(saved, KeyStream, alone.perPass + alone.ifAlone, speeds).wall;
 }
 
 Time timeOfGroup(const RotationGroup &group,
@@ -41,6 +41,8 @@ Time timeOfGroup(const RotationGroup &group,
       times(group.items, rotation, cost.rotating.perItem * cost.rows, speeds);
   time += times(group.passes, KeyStream,
                 cost.switching.perPass + cost.rotating.perPass, speeds);
+  if (cost.rotating.ifAlone.count() && cost.rows == 1)
+    time += times(group.lonePasses, KeyStream, cost.rotating.ifAlone, speeds);
   if (cost.finishing.count())
     time += times(group.items, Cmux, cost.finishing, speeds);
   if (cost.perTable.count())

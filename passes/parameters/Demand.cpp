@@ -187,6 +187,8 @@ void DemandBuilder::addBatch(const std::map<RotationKind, uint64_t> &kinds,
         lanes / batch * std::ceil(batch / model::chunkSize) * passes;
     group.passes.wall +=
         busiest / perThread * std::ceil(perThread / model::chunkSize);
+    group.lonePasses.total += batch == 1 ? passes : 0;
+    group.lonePasses.wall += perThread == 1 ? busiest : 0;
   }
 }
 

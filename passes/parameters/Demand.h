@@ -60,8 +60,8 @@ struct Amount {
 struct RotationGroup {
   RotationKind kind;
   Requirements inputs;
-  /// Ciphertexts, and passes over the keys.
-  Amount items, passes;
+  /// Ciphertexts, passes over the keys, and the passes with only one.
+  Amount items, passes, lonePasses;
   /// How many of the busiest thread's ciphertexts have an idle thread to help.
   double helped = 0;
   /// Of a shared rotation.

@@ -2,6 +2,7 @@
 
 #include "runtime/model/Charges.h"
 #include "runtime/model/Noise.h"
+#include "runtime/model/Rotating.h"
 
 namespace lutsmith::parameters {
 
@@ -24,8 +25,8 @@ static Gadget quietest(uint32_t levels, uint32_t maxBits, Variance variance) {
 /// One gadget for each number of levels, and each limit on its bits, for as
 /// long as the noise keeps falling.
 template <class Variance>
-static std::vector<Gadget>
-usefulGadgets(std::initializer_list<uint32_t> maxBits, Variance variance) {
+static std::vector<Gadget> usefulGadgets(const std::vector<uint32_t> &maxBits,
+                                         Variance variance) {
   // A costlier gadget is tried only if it leaves under this share of the noise.
   constexpr double worthwhile = 0.7;
   std::vector<Gadget> result;
@@ -38,16 +39,25 @@ usefulGadgets(std::initializer_list<uint32_t> maxBits, Variance variance) {
   return result;
 }
 
+/// Past each of these bits, a rotation is slower with the same levels.
+static std::vector<uint32_t> bitsWhereSlowing(model::Rotating way) {
+  if (way == model::Rotating::InCompactBlocksOf4)
+    return {model::coarseGadgetBits, 63};
+  // Other keys have a narrow accumulator.
+  return model::blockLengthOf(way) > 1 ? std::vector{63u}
+                                       : std::vector{32u, 63u};
+}
+
 Gadgets::Gadgets(model::Ring ring) : ring(ring) {
   constexpr Gadget anyGadget{4, 4};
-  // Within 32 bits, the accumulator is narrow and the rotation faster.
   for (size_t way = 0; way < rotations.size(); ++way)
-    rotations[way] = usefulGadgets({32, 63}, [&](Gadget gadget) {
-      model::SmallKey key{.dimension = typicalDimension,
-                          .rotation = gadget,
-                          .rotating = model::Rotating(way)};
-      return model::rotationVariance(ring, key).total();
-    });
+    rotations[way] = usefulGadgets(
+        bitsWhereSlowing(model::Rotating(way)), [&](Gadget gadget) {
+          model::SmallKey key{.dimension = typicalDimension,
+                              .rotation = gadget,
+                              .rotating = model::Rotating(way)};
+          return model::rotationVariance(ring, key).total();
+        });
   constexpr Gadget fine{6, 8};
   traces = usefulGadgets({63}, [&](Gadget gadget) {
     return model::cmuxVariance(ring, gadget, {anyGadget, fine}).keys;

@@ -32,7 +32,7 @@ public:
         can(ByAutomorphisms))
       return {ByAutomorphisms};
     if (limits.techniques.prefers(Technique::BlockKey) && allowsBlocks())
-      return {inBlocks};
+      return {fastestBlocks()};
     if (groups.empty() || !can(InPairs) ||
         limits.techniques.forbids(Technique::Unfolded))
       return only(Singly);
@@ -58,9 +58,9 @@ public:
       return others;
     }
     if (!limits.techniques.prefers(Technique::BlockKey) &&
-        timeWith(Singly, coarseGadget) < timeWith(inBlocks, fineGadget))
-      return {Singly, inBlocks};
-    return {inBlocks};
+        timeWith(Singly, coarseGadget) < timeWith(fastestBlocks(), fineGadget))
+      return {Singly, fastestBlocks()};
+    return {fastestBlocks()};
   }
 
   /// A pinned noise was chosen for a uniform key.
@@ -77,6 +77,16 @@ public:
   }
 
 private:
+  /// A compact key is a little noisier, so it must be clearly faster. A pinned
+  /// gadget may have no noise to spare.
+  Rotating fastestBlocks() const {
+    Duration compact = timeWith(InCompactBlocksOf4, coarseGadget).wall;
+    bool pays = compact + compact / 32 < timeWith(inBlocks, coarseGadget).wall;
+    return pays && !limits.pins.smallKey(index).rotation.levels
+               ? InCompactBlocksOf4
+               : inBlocks;
+  }
+
   bool can(Rotating way) const {
     return llvm::all_of(groups, [&](const RotationGroup *group) {
       return canRotate(way, group->kind);
@@ -127,7 +137,7 @@ using Ways = std::array<llvm::SmallVector<Rotating, 4>, maxSmallKeys>;
 /// Rather than try all combinations, the keys fall back together.
 void addCombinations(llvm::SmallVector<RotationMethods, 4> &result, Ways ways) {
   for (Rotating largest :
-       {inBlocks, InQuadruples, InTriples, InPairs, Singly}) {
+       {InCompactBlocksOf4, InQuadruples, InTriples, InPairs, Singly}) {
     RotationMethods next;
     for (auto [way, ofKey] : llvm::zip(next, ways)) {
       while (ofKey.size() > 1 && ofKey.back() > largest)

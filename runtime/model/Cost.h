@@ -12,10 +12,16 @@ inline constexpr uint32_t chunkSize = 16;
 /// It runs up to this many calls of one routine side by side.
 inline constexpr uint32_t callsAtOnce = 32;
 
-/// A chunk of c ciphertexts takes perPass + c · perItem.
+/// Of ciphertexts that go through one pass over a key.
 struct Cost {
   Duration perItem{};
   Duration perPass{};
+  /// On top, if there is only one.
+  Duration ifAlone{};
+
+  Duration ofChunk(int64_t count) const {
+    return perPass + count * perItem + (count == 1 ? ifAlone : Duration());
+  }
 };
 
 Cost keySwitchCost(Ring ring, const SmallKey &key);

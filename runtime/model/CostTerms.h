@@ -16,7 +16,7 @@ inline int64_t columnsOf(Ring ring) { return ring.glweDimension + 1; }
 
 /// Of the transform of one polynomial.
 inline Picoseconds transformTime(Ring ring) {
-  constexpr Picoseconds perCoefficientAndStage{55};
+  constexpr Picoseconds perCoefficientAndStage{49};
   return perCoefficientAndStage * ring.polynomialSize *
          std::countr_zero(ring.polynomialSize);
 }

@@ -2,6 +2,7 @@
 // torus, squared; keys are binary, and uniform unless they rotate in blocks.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <compare>
 #include <cstddef>
@@ -58,8 +59,12 @@ enum class Rotating : uint8_t {
   InBlocksOf2,
   InBlocksOf3,
   InBlocksOf4,
+  /// The same key, which the server holds in fewer bits. It is a little
+  /// noisier, and faster wherever rotations wait for memory.
+  InCompactBlocksOf4,
 };
-inline constexpr size_t rotatingCount = size_t(Rotating::InBlocksOf4) + 1;
+inline constexpr size_t rotatingCount =
+    size_t(Rotating::InCompactBlocksOf4) + 1;
 
 /// 1 for a key that is not unfolded.
 inline uint32_t unfoldingOf(Rotating way) {
@@ -69,7 +74,8 @@ inline uint32_t unfoldingOf(Rotating way) {
 inline uint32_t blockLengthOf(Rotating way) {
   return way < Rotating::InBlocksOf2
              ? 1
-             : uint32_t(way) - uint32_t(Rotating::InBlocksOf2) + 2;
+             : std::min(uint32_t(way) - uint32_t(Rotating::InBlocksOf2) + 2,
+                        4u);
 }
 /// Whether several accumulators can emulate a larger ring.
 inline bool canExtend(Rotating way) {
@@ -88,6 +94,7 @@ struct SmallKey {
 
   uint32_t unfolding() const { return unfoldingOf(rotating); }
   uint32_t blockLength() const { return blockLengthOf(rotating); }
+  bool isCompact() const { return rotating == Rotating::InCompactBlocksOf4; }
   /// How many key bits one external product takes.
   uint32_t groupSize() const { return unfolding() * blockLength(); }
   /// The mean of a key bit is 1 over this.

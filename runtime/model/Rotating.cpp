@@ -4,6 +4,8 @@
 #include "runtime/model/CostTerms.h"
 #include "runtime/model/NoiseTerms.h"
 
+#include <numbers>
+
 namespace lutsmith::model {
 namespace {
 
@@ -35,6 +37,49 @@ double varianceByAutomorphisms(Ring ring, const SmallKey &key) {
              automorphismVariance(ring, gadget).total();
 }
 
+/// A group multiplies by X^e - 1 after the decomposition, not before it.
+double monomialGain(const SmallKey &key) {
+  return key.groupSize() == 1 ? 1 : 2;
+}
+
+/// What the gadget adds to each coefficient at each group of bits.
+double roundingOfStep(const SmallKey &key) {
+  Gadget gadget = key.rotation;
+  // A block rounds the accumulator itself.
+  if (key.blockLength() > 1)
+    return roundingVariance(gadget.bits());
+  // Only a group with a one among its bits passes the rounding on.
+  double passed =
+      monomialGain(key) * (1 - 1.0 / (1 + patternsOf(key, key.groupSize())));
+  double rounding = passed * roundingVariance(gadget.bits());
+  if (!hasNarrowAccumulator(gadget))
+    return rounding;
+  // Every product is rounded to 32 bits. Rounding those words again meets
+  // ties, or is exact.
+  double word = roundingVariance(32);
+  return word + (gadget.bits() == 32 ? 0 : rounding + 2 * passed * word);
+}
+
+/// What rounding one Ggsw's spectra adds to a product. The bits span the
+/// largest of a block's m Gaussian values, whose square is on average less than
+/// 2 ln m times their variance.
+PolynomialVariance compactingVariance(Ring ring, const SmallKey &key) {
+  if (!key.isCompact())
+    return {};
+  Gadget gadget = key.rotation;
+  // No less than the logarithm, and much quicker.
+  double logarithm =
+      std::numbers::ln2 *
+      std::bit_width<uint64_t>(
+          key.blockLength() * matrixSize(ring, gadget, columnsOf(ring)) - 1);
+  double squaredSpan = 8 * logarithm * roundingVariance(0);
+  double gain = squaredSpan * digitMeanSquare(gadget) * gadget.levels *
+                columnsOf(ring) * ring.polynomialSize;
+  return {
+      gain * roundingVariance(bodyWidth(key)),
+      throughSecret(ring, gain * roundingVariance(maskWidth(key))).coloured};
+}
+
 /// Of the external products alone, with their matrices in the cache.
 Duration chainCost(Ring ring, const SmallKey &key) {
   bool wide = byAutomorphisms(key) || !hasNarrowAccumulator(key.rotation);
@@ -62,16 +107,12 @@ Duration combiningCost(Ring ring, const SmallKey &key) {
 
 /// Each bit of a block multiplies its matrix by its monomial.
 Duration blocksCost(Ring ring, const SmallKey &key) {
-  constexpr Picoseconds fromL2{107}, fromL3{135};
-  constexpr int64_t l2Bytes = 640 << 10;
-  int64_t rows = key.rotation.levels * columnsOf(ring);
-  int64_t entries = matrixSize(ring, key.rotation, columnsOf(ring));
-  bool fitsL2 = 8 * key.blockLength() * entries <= l2Bytes;
-  Picoseconds bit = entries * (fitsL2 ? fromL2 : fromL3);
-  return rounded(
-      key.dimension * bit +
-      groupsOf(key) *
-          transformsTime(ring, rows, !hasNarrowAccumulator(key.rotation)));
+  constexpr Picoseconds perEntry{82}, perCompactEntry{90};
+  // The accumulator is never turned into words.
+  Picoseconds transforms =
+      (key.rotation.levels + 1) * columnsOf(ring) * transformTime(ring) * 4 / 5;
+  return readingCost(ring, key, key.isCompact() ? perCompactEntry : perEntry) +
+         rounded(groupsOf(key) * transforms);
 }
 
 Duration arithmeticCost(Ring ring, const SmallKey &key) {
@@ -102,26 +143,18 @@ PolynomialVariance rotationVariance(Ring ring, const SmallKey &key) {
   if (byAutomorphisms(key))
     return {varianceByAutomorphisms(ring, key), 0};
   Gadget gadget = key.rotation;
-  // A group multiplies by X^e - 1 after the decomposition, not before it.
-  double gain = key.groupSize() == 1 ? 1 : 2;
-  // Only a group with a one among its bits passes the rounding on.
-  double passed = gain * (1 - 1.0 / (1 + patternsOf(key, key.groupSize())));
-  double rounding = passed * roundingVariance(gadget.bits());
-  if (hasNarrowAccumulator(gadget)) {
-    // Every product is rounded to 32 bits. Rounding those words again meets
-    // ties, or is exact.
-    double word = roundingVariance(32);
-    rounding = word + (gadget.bits() == 32 ? 0 : rounding + 2 * passed * word);
-  }
   PolynomialVariance product =
       productVariance(ring, gadget, ring.glweDimension + 1);
-  PolynomialVariance ofRounding = throughSecret(ring, groupsOf(key) * rounding);
-  double products = gain * ggswsOf(key);
+  PolynomialVariance ofRounding =
+      throughSecret(ring, groupsOf(key) * roundingOfStep(key));
+  double products = monomialGain(key) * ggswsOf(key);
   // A group's sum is rounded too. Fitted to the least accurate kernels.
   constexpr double perKeyBit = 0.1;
   double summing = key.groupSize() == 1 ? 1 : 1 + perKeyBit * key.groupSize();
-  return {products * product.white + ofRounding.white,
-          summing * products * product.coloured + ofRounding.coloured};
+  PolynomialVariance ofCompacting = compactingVariance(ring, key);
+  return {products * (product.white + ofCompacting.white) + ofRounding.white,
+          products * (summing * product.coloured + ofCompacting.coloured) +
+              ofRounding.coloured};
 }
 
 Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
@@ -131,20 +164,27 @@ Cost rotationCost(Ring ring, const SmallKey &key, uint32_t extensionLog) {
   if (key.groupSize() == 1)
     arithmetic = arithmetic * (2 * extension * extension + 1) /
                  (3 * extension * extension);
-  // Several parts take more products, and outgrow the first-level cache.
-  else
-    arithmetic = arithmetic * (8 + std::min(extensionLog, 2u)) / 8;
+  // Each part has weights of its own for every row.
+  else if (extensionLog > 0)
+    arithmetic = arithmetic * 5 / 4;
   // The key streams in behind the arithmetic, and slows it somewhat.
   constexpr Picoseconds perStreamedEntry{400};
-  Duration streaming = readingCost(ring, key, perStreamedEntry);
-  Duration stalls = std::max(streaming - arithmetic, streaming * 3 / 10);
-  bool alone = extensionLog > 0 || byAutomorphisms(key);
-  return alone ? Cost{arithmetic + stalls, 0ns} : Cost{arithmetic, stalls};
+  int64_t widths = ring.glweDimension * maskWidth(key) + bodyWidth(key);
+  Duration streaming = readingCost(ring, key, perStreamedEntry) * widths /
+                       (64 * columnsOf(ring));
+  Duration least = streaming * 3 / 10;
+  Duration stalls = std::max(streaming - arithmetic, least);
+  if (extensionLog > 0 || byAutomorphisms(key))
+    return {arithmetic + stalls};
+  // Two rotations in blocks have arithmetic enough to hide their key.
+  if (key.blockLength() > 1)
+    return {arithmetic, least, stalls - least};
+  return {arithmetic, stalls};
 }
 
 Duration spreadRotationCost(Ring ring, const SmallKey &key, uint32_t threads) {
   Cost cost = rotationCost(ring, key, 0);
-  Duration alone = cost.perItem + cost.perPass;
+  Duration alone = cost.ofChunk(1);
   if (key.groupSize() == 1 || threads == 1)
     return alone;
   // A block's product is split in two at most.

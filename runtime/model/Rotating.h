@@ -19,6 +19,21 @@ inline uint32_t patternsOf(const SmallKey &key, uint32_t bits) {
   return key.blockLength() > 1 ? bits : (1u << bits) - 1;
 }
 
+/// Beside the rounding of a gadget with so few bits, that of 48 bits is small.
+inline constexpr uint32_t coarseGadgetBits = 20;
+
+/// The bits in which a server may hold each number of the spectra of a key's
+/// masks. The secret multiplies their error, so they mostly need more than
+/// those of its bodies.
+inline uint32_t maskWidth(const SmallKey &key) {
+  return !key.isCompact()                         ? 64
+         : key.rotation.bits() > coarseGadgetBits ? 56
+                                                  : 48;
+}
+inline uint32_t bodyWidth(const SmallKey &key) {
+  return key.isCompact() ? 48 : 64;
+}
+
 /// A rotation by automorphisms has keys for X -> X^(±5^v), for v up to this.
 /// It is eight times the mean gap between the logarithms of a mask's words.
 inline uint32_t automorphismWindow(Ring ring, const SmallKey &key) {

@@ -9,6 +9,7 @@ namespace {
 
 struct Avx2 {
   static constexpr int lanes = 4, radixLog = 2;
+  static constexpr bool hasSpareAdders = false;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return _mm256_fmadd_pd(a, b, c); }

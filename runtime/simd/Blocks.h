@@ -1,159 +1,225 @@
-// A step of a blind rotation on a block of key bits, of which at most one is 1.
-// With a matrix G_b for each bit, it adds Σ_b G_b · (X^e_b - 1) · digits.
+// A step of blind rotations on a block of key bits, of which at most one is 1.
+// With a matrix G_b for each bit, an accumulator becomes its digits, joined
+// again, plus Σ_b G_b · (X^e_b - 1) · digits.
 //
-// The digits are transformed only once for the whole block. A monomial is a
-// root of unity at each point of a spectrum, so it needs no transform. Each
-// entry of the sum of matrices is used as soon as it is made, and the matrices
-// are stored in the order in which they are read:
-// [leaf][strip][row][column][bit][vector of the strip].
+// The digits are transformed only once for the whole block. All accumulators go
+// through one leaf before any goes on to the next, so the key is read once, in
+// order, and is used while it is in the first-level cache.
 #pragma once
 
-#include "runtime/simd/Unfolding.h"
+#include "runtime/simd/Accumulator.h"
+#include "runtime/simd/BlockMatrices.h"
+#include "runtime/simd/BlockWeights.h"
+#include "runtime/simd/Leaf.h"
 
 namespace lutsmith::simd {
 namespace {
 
-/// What one entry of one strip reports to the prefetcher.
-constexpr int workOfBlockEntry(int bits) { return bits * stripWidth; }
-
-template <class Isa>
-void arrangeBlock(const Roots &roots, Shape shape, uint32_t bits,
-                  double *matrices, double *scratch) {
-  constexpr size_t lanes = Isa::lanes;
-  size_t rows = shape.inputs * shape.levels, columns = shape.outputs;
-  auto *entry = reinterpret_cast<Complex<Isa> *>(matrices);
-  auto *leaf = reinterpret_cast<Complex<Isa> *>(scratch);
-  for (size_t left = roots.polynomialSize / 2; left; left -= lanes * lanes) {
-    __builtin_memcpy(leaf, entry, columns * bits * rows * lanes * sizeof *leaf);
-    for (size_t strip = 0; strip < lanes; strip += stripWidth)
-      for (size_t row = 0; row < rows; ++row)
-        for (size_t column = 0; column < columns; ++column)
-          for (size_t bit = 0; bit < bits; ++bit)
-            for (size_t i = strip; i < strip + stripWidth; ++i)
-              *entry++ = leaf[((column * bits + bit) * rows + row) * lanes + i];
+/// It takes each part of an extended accumulator as an accumulator. A Size is
+/// a size_t, or else a constant.
+template <class Isa, class Layout, class ColumnsSize, class LevelsSize>
+class BlockStepper {
+public:
+  BlockStepper(const Roots &roots, const BlockStep &step, ColumnsSize columns,
+               LevelsSize levels, double *scratch)
+      : step(step), columns(columns), levels(levels),
+        walk{roots, levels, 1, step.accumulators}, worths(scratch),
+        digits(reinterpret_cast<Complex<Isa> *>(scratch + 8 * rows())) {
+    for (size_t i = 0; i < 2 * rows(); ++i)
+      worths[i] = 0;
+    // Like a matrix, they are divided by what the inverse transform multiplies
+    // by.
+    double worth = 2.0 / roots.polynomialSize;
+    for (size_t level = 0; level < levels; ++level)
+      worths[rows() + level] = worth /= uint32_t{1} << step.block.ggsw.baseLog;
+    for (size_t i = 0; i < accumulators; ++i)
+      for (int bit = 0; bit < bits; ++bit) {
+        size_t exponent = step.exponents[i >> step.partsLog][bit];
+        monomials[i][bit] = {roots, (sourceOf(i, exponent) + exponent) >>
+                                        step.partsLog};
+      }
   }
-}
 
-/// One bit's share of one leaf of one part of the accumulator. It multiplies
-/// X^exponent times the rows of some part, less the rows of this one.
-template <class Isa> struct Turn {
-  /// A point of the monomial is the leaf's first times that of its place.
-  const double *first;
-  const Complex<Isa> *places, *rows;
-
-  Turn() = default;
-  LUTSMITH_INLINE Turn(const Roots &roots, size_t leaf, size_t exponent,
-                       const Complex<Isa> *rows)
-      : rows(rows) {
-    constexpr int lanes = Isa::lanes;
-    // The tables count in half powers.
-    size_t halves = 2 * exponent, power = roots.leafPowers[leaf] * halves;
-    first = roots.ofUnity + 2 * (power & (4 * roots.polynomialSize - 1));
-    places = reinterpret_cast<const Complex<Isa> *>(roots.ofPlaces) +
-             halves % (2 * lanes * lanes) * lanes;
-    __builtin_prefetch(first);
+  void run() {
+    size_t leaves = step.halves * walk.leaves() / 2;
+    size_t uncut = step.hasDigits ? 0 : accumulators * columns;
+    walk.prefetcher = Prefetcher<Isa>::spreading(
+        step.upcoming, leaves * lanes * vectorSize() * sizeof(double),
+        uncut * walk.fetchesAboveLeaves() +
+            leaves * accumulators * (2 * (rows() + columns) + lanes * columns));
+    for (size_t i = 0; i < uncut; ++i)
+      cutIntoDigits(walk, i * levels, step.block.ggsw.baseLog);
+    size_t together = accumulatorsTogether(step.partsLog);
+    size_t firstLeaf = step.firstHalf * walk.leaves() / 2;
+    for (size_t leaf = firstLeaf; leaf < firstLeaf + leaves; ++leaf)
+      for (size_t first = 0; first < accumulators; first += together)
+        multiplyLeaf(leaf, first, smaller(together, accumulators - first));
   }
+
+private:
+  static constexpr size_t lanes = Isa::lanes;
+  static constexpr int bits = Layout::bits;
+  using Monomials = Monomial<Isa>[bits];
+
+  [[gnu::noinline]] void multiplyLeaf(size_t leaf, size_t first, size_t count) {
+    auto forEachMonomial = [&](auto body) LUTSMITH_FLATTEN {
+      for (size_t i = first; i < first + count; ++i) {
+        LUTSMITH_UNROLL
+        for (Monomial<Isa> &monomial : monomials[i])
+          body(monomial);
+      }
+    };
+    Prefetcher<Isa> prefetcher = walk.prefetcher;
+    Roots roots = walk.roots;
+    Leaf<Isa> butterflies(roots, leaf);
+    Complex<Isa> *spectra = walk.spectrum(first * rows()) + leaf * lanes;
+    Complex<Isa> *sums = digits + count * rows() * lanes;
+    const double *entries =
+        step.matrices + blockHeaderSize + leaf * lanes * vectorSize();
+
+    forEachMonomial([&](auto &each) { each.fetchLeaf(roots, leaf); });
+    for (size_t row = 0; row < count * rows(); ++row) {
+      butterflies.forward(digits + row * lanes, spectra + row * walk.stride());
+      prefetcher.template fetch<2>();
+    }
+    forEachMonomial(
+        [&, scale = unit](auto &each) { each.enterLeaf(roots, leaf, scale); });
+    for (size_t vector = 0; vector < lanes; ++vector, entries += vectorSize())
+      for (size_t i = 0; i < count; ++i) {
+        Complex<Isa> *out = sums + i * columns * lanes + vector;
+        if (step.partsLog)
+          sumOfPart(out, entries, i, vector, prefetcher);
+        else
+          sum(out, entries, monomials[first + i],
+              digits + i * rows() * lanes + vector, vector, prefetcher);
+      }
+    for (size_t column = 0; column < count * columns; ++column) {
+      butterflies.backward(spectra + column * levels * walk.stride(),
+                           sums + column * lanes);
+      prefetcher.template fetch<2>();
+    }
+    walk.prefetcher = prefetcher;
+  }
+
+  /// One vector of each column of an accumulator.
+  LUTSMITH_INLINE void sum(Complex<Isa> *out, const double *entries,
+                           const Monomials &turns, const Complex<Isa> *own,
+                           size_t vector, Prefetcher<Isa> &prefetcher) const {
+    BitWeights<Isa, bits> weights;
+    LUTSMITH_UNROLL
+    for (int bit = 0; bit < bits; ++bit)
+      weights.set(bit, turns[bit].at(vector, -unit));
+    Layout::forEachColumn(
+        entries, columns, rows(),
+        [&](size_t column, auto *entry) LUTSMITH_FLATTEN {
+          Complex<Isa> total = {};
+          for (size_t row = 0; row < rows(); ++row) {
+            Complex<Isa> worth{worthIn(column, row), Reals<Isa>{}};
+            total = addProduct(total, weights.sum(worth, entry[row]),
+                               own[row * lanes]);
+          }
+          assign(out[column * lanes], total);
+          prefetcher.template fetch<1>();
+        });
+  }
+
+  /// The same for a part. Each bit reads another part's digits, so the digits
+  /// go into the weights.
+  LUTSMITH_INLINE void sumOfPart(Complex<Isa> *out, const double *entries,
+                                 size_t part, size_t vector,
+                                 Prefetcher<Isa> &prefetcher) const {
+    auto digitsOf = [&](size_t of) {
+      return digits + of * rows() * lanes + vector;
+    };
+    Complex<Isa> turns[bits];
+    const Complex<Isa> *sources[bits];
+    LUTSMITH_UNROLL
+    for (int bit = 0; bit < bits; ++bit) {
+      turns[bit] = monomials[part][bit].at(vector, 0);
+      sources[bit] = digitsOf(sourceOf(part, step.exponents[0][bit]));
+    }
+    for (size_t column = 0; column < columns; ++column) {
+      assign(out[column * lanes], Complex<Isa>{});
+      prefetcher.template fetch<1>();
+    }
+    for (size_t row = 0; row < rows(); ++row) {
+      const Complex<Isa> &digit = digitsOf(part)[row * lanes];
+      BitWeights<Isa, bits> weights;
+      LUTSMITH_UNROLL
+      for (int bit = 0; bit < bits; ++bit)
+        weights.set(bit,
+                    addProduct<Isa>({digit.re * -unit, digit.im * -unit},
+                                    turns[bit], sources[bit][row * lanes]));
+      Layout::forEachColumn(
+          entries, columns, rows(),
+          [&](size_t column, auto *entry) LUTSMITH_FLATTEN {
+            Complex<Isa> &total = out[column * lanes];
+            Reals<Isa> worth = worthIn(column, row);
+            assign(total, weights.sum({Isa::fma(worth, digit.re, total.re),
+                                       Isa::fma(worth, digit.im, total.im)},
+                                      entry[row]));
+          });
+    }
+  }
+
+  size_t vectorSize() const { return Layout::vectorSize(columns, rows()); }
+  size_t rows() const { return levels * columns; }
+
+  /// The part that X^exponent brings to this one.
+  size_t sourceOf(size_t part, size_t exponent) const {
+    return (part - exponent) & ((size_t{1} << step.partsLog) - 1);
+  }
+
+  /// What a row's digits count for when they are joined to a column again.
+  LUTSMITH_INLINE Reals<Isa> worthIn(size_t column, size_t row) const {
+    return broadcast<Isa>((worths + rows() - column * levels)[row]);
+  }
+
+  const BlockStep &step;
+  ColumnsSize columns;
+  LevelsSize levels;
+  size_t accumulators = step.count << step.partsLog;
+  double unit = step.matrices[0];
+  Walk<Isa> walk;
+  /// Those of the levels, between zeros.
+  double *worths;
+  /// One leaf of each row of some accumulators, and room for their columns.
+  Complex<Isa> *digits;
+  Monomials monomials[maxAccumulators];
 };
 
-template <class Isa> using Strip = Complex<Isa>[stripWidth];
-
-/// Of one entry of each bit's matrix.
-template <class Isa, int Bits>
-LUTSMITH_INLINE void weightedSum(Strip<Isa> &sum, const Strip<Isa> *weights,
-                                 const Complex<Isa> *entries) {
-  LUTSMITH_UNROLL
-  for (int i = 0; i < stripWidth; ++i)
-    sum[i] = times(weights[0][i], entries[i]);
-  LUTSMITH_UNROLL
-  for (int i = stripWidth; i < Bits * stripWidth; ++i)
-    sum[i % stripWidth] =
-        addProduct(sum[i % stripWidth], weights[i / stripWidth][i % stripWidth],
-                   entries[i]);
+/// body(size as a constant) if the size is one of these, and otherwise false.
+template <size_t First, size_t... Others, class Body>
+LUTSMITH_INLINE bool withConstant(size_t size, Body body) {
+  if (size == First)
+    return body(std::integral_constant<size_t, First>());
+  if constexpr (sizeof...(Others) > 0)
+    return withConstant<Others...>(size, body);
+  return false;
 }
 
-/// Writes one leaf of the spectra of one part. Where there are several parts,
-/// each bit reads another's rows, so the rows go into the weights.
-template <class Isa, int Bits, bool HasParts>
-[[gnu::noinline]] void sumBlock(Walk<Isa> &walk, size_t leaf, size_t part,
-                                Block block, const Complex<Isa> *entry,
-                                const Complex<Isa> *factors) {
-  constexpr int lanes = Isa::lanes;
-  Walk<Isa> local = walk;
-  size_t size = (local.rows >> block.partsLog) * lanes;
-  size_t columns = local.columns >> block.partsLog;
-  const Complex<Isa> *own = factors + part * size;
-  Turn<Isa> turns[Bits];
-  LUTSMITH_UNROLL
-  for (int bit = 0; bit < Bits; ++bit) {
-    size_t exponent = block.exponents[bit];
-    size_t from = (part - exponent) % (size_t{1} << block.partsLog);
-    turns[bit] = {local.roots, leaf, (from + exponent) >> block.partsLog,
-                  factors + from * size};
-  }
-  for (size_t strip = 0; strip < lanes; strip += stripWidth) {
-    Strip<Isa> monomials[Bits], weights[Bits];
-    LUTSMITH_UNROLL
-    for (int bit = 0; bit < Bits; ++bit) {
-      Complex<Isa> first{broadcast<Isa>(turns[bit].first[0]),
-                         broadcast<Isa>(turns[bit].first[1])};
-      LUTSMITH_UNROLL
-      for (int i = 0; i < stripWidth; ++i) {
-        Complex<Isa> place = turns[bit].places[strip + i];
-        if constexpr (HasParts)
-          monomials[bit][i] = times(first, place);
-        else
-          weights[bit][i] =
-              addProduct({broadcast<Isa>(-1), Reals<Isa>{}}, first, place);
-      }
-    }
-    for (size_t at = strip; at < size; at += lanes) {
-      if constexpr (HasParts) {
-        LUTSMITH_UNROLL
-        for (int bit = 0; bit < Bits; ++bit) {
-          LUTSMITH_UNROLL
-          for (int i = 0; i < stripWidth; ++i)
-            weights[bit][i] =
-                addProduct({-own[at + i].re, -own[at + i].im},
-                           turns[bit].rows[at + i], monomials[bit][i]);
-        }
-      }
-      for (size_t column = 0; column < columns; ++column) {
-        Strip<Isa> sum;
-        weightedSum<Isa, Bits>(sum, weights, entry);
-        entry += Bits * stripWidth;
-        Complex<Isa> *out =
-            local.spectrum(part * columns + column) + leaf * lanes + strip;
-        LUTSMITH_UNROLL
-        for (int i = 0; i < stripWidth; ++i) {
-          Complex<Isa> total = {};
-          if (at != strip)
-            total = {out[i].re, out[i].im};
-          if constexpr (HasParts)
-            total = {total.re + sum[i].re, total.im + sum[i].im};
-          else
-            total = addProduct(total, sum[i], own[at + i]);
-          out[i].re = total.re, out[i].im = total.im;
-        }
-        local.prefetcher.template advance<workOfBlockEntry(Bits)>();
-      }
-    }
-  }
-  walk.prefetcher = local.prefetcher;
-}
-
-/// Multiplies one leaf of `factors`, which has the rows of each part in turn,
-/// by that leaf of the matrices.
-template <class Isa, int Bits = maxBlockBits>
-LUTSMITH_INLINE void multiplyBlock(Walk<Isa> &walk, size_t leaf, Block block,
-                                   const Complex<Isa> *entries,
-                                   const Complex<Isa> *factors) {
-  if constexpr (Bits > 1)
-    if (block.bits < Bits)
-      return multiplyBlock<Isa, Bits - 1>(walk, leaf, block, entries, factors);
-  if (block.partsLog == 0)
-    return sumBlock<Isa, Bits, false>(walk, leaf, 0, block, entries, factors);
-  for (size_t part = 0; part < size_t{1} << block.partsLog; ++part)
-    sumBlock<Isa, Bits, true>(walk, leaf, part, block, entries, factors);
+template <class Isa>
+void stepBlock(const Roots &roots, const BlockStep &step, double *scratch) {
+  size_t columns = step.block.ggsw.outputs, levels = step.block.ggsw.levels;
+  withLayout<Isa>(step.block, [&]<class Layout>() {
+    auto run = [&]<class Columns, class Levels>(Columns columns,
+                                                Levels levels) {
+      BlockStepper<Isa, Layout, Columns, Levels>(roots, step, columns, levels,
+                                                 scratch)
+          .run();
+      return true;
+    };
+    // Loops of two or three turns cost a tenth of the time, so the shapes that
+    // most plans use are built apart.
+    if constexpr (Layout::bits == maxBlockBits && Isa::lanes > 2)
+      if (withConstant<2, 3>(columns, [&](auto fixedColumns) {
+            return withConstant<1, 2, 3>(levels, [&](auto fixedLevels) {
+              return run(fixedColumns, fixedLevels);
+            });
+          }))
+        return;
+    run(columns, levels);
+  });
 }
 
 } // namespace

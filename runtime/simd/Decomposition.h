@@ -94,7 +94,7 @@ void decompose(int32_t *digits, size_t size, Shape shape,
       size, source, shift, subtrahend, [=](size_t i, Words<Isa, uint64_t> *x) {
         V a = __builtin_bit_cast(V, x[0] - ((x[0] & sign) >> 63));
         V b = __builtin_bit_cast(V, x[1] - ((x[1] & sign) >> 63));
-        V low = unzip<1, 0>(a, b, all), high = unzip<1, 1>(a, b, all);
+        V low = unzip<0>(a, b, all), high = unzip<1>(a, b, all);
         for (size_t level = 0; level < shape.levels; ++level) {
           storeTopDigit<Isa>(digits + level * size + i, high, shape.baseLog);
           high = high << shape.baseLog | low >> (32 - shape.baseLog);

@@ -1,7 +1,6 @@
 // The passes of the Fourier transform. The tree is walked depth first, so that
 // each subtree is transformed, multiplied and transformed back while it is in
-// the cache. A leaf is a square of as many vectors as lanes, and never leaves
-// the registers.
+// the cache. Leaf.h has the stages below the last pass.
 #pragma once
 
 #include "runtime/simd/Butterflies.h"
@@ -12,8 +11,6 @@ namespace {
 /// Spreads the fetching of a later matrix evenly over the arithmetic, which
 /// reports its work in butterflies on so many vectors.
 template <class Isa> struct Prefetcher {
-  static constexpr size_t maxRepeats = 4;
-
   const char *next = nullptr;
   size_t step = 0, repeats = 0;
 
@@ -21,15 +18,23 @@ template <class Isa> struct Prefetcher {
     return (vectors * Isa::lanes + 15) / 16;
   }
 
+  /// Takes `bytes` in the course of so many fetches.
+  static Prefetcher spreading(const void *from, size_t bytes, size_t fetches) {
+    size_t bytesEach = (bytes + fetches - 1) / fetches;
+    size_t repeats = (bytesEach + 63) / 64;
+    return {static_cast<const char *>(from),
+            (bytesEach + repeats - 1) / repeats, repeats};
+  }
+
   template <int Vectors> LUTSMITH_INLINE void advance() {
-    constexpr size_t fetches = fetchesFor(Vectors);
-    LUTSMITH_UNROLL
-    for (size_t repeat = 0; repeat < maxRepeats; ++repeat) {
-      if (repeat == repeats)
-        break;
+    fetch<fetchesFor(Vectors)>();
+  }
+
+  template <size_t Fetches> LUTSMITH_INLINE void fetch() {
+    for (size_t left = repeats; left; --left) {
       LUTSMITH_UNROLL
-      for (size_t i = 0; i < fetches; ++i, next += step)
-        __builtin_prefetch(next, 0, 2);
+      for (size_t i = 0; i < Fetches; ++i, next += step)
+        __builtin_prefetch(next, 0, 3);
     }
   }
 };
@@ -78,51 +83,6 @@ LUTSMITH_INLINE void pass(const Roots &roots, size_t node, size_t stride,
   shared = prefetcher;
 }
 
-/// Two butterflies with a transposition between, so that the second works
-/// across what were the lanes.
-template <class Isa> class Leaf {
-public:
-  LUTSMITH_INLINE Leaf(const Roots &roots, size_t index)
-      : ofNode(roots, roots.polynomialSize / (2 * lanes * lanes) + index),
-        ofLanes(reinterpret_cast<const Complex<Isa> *>(roots.ofLanes) +
-                index * (lanes - 1)) {}
-
-  LUTSMITH_INLINE void forward(Complex<Isa> *out,
-                               const Complex<Isa> *in) const {
-    Complex<Isa> x[lanes];
-    copy(x, in);
-    split<lanes>(x, ofNode.powers);
-    transpose(x);
-    split<lanes>(x, ofLanes);
-    copy(out, x);
-  }
-
-  LUTSMITH_INLINE void backward(Complex<Isa> *out, Complex<Isa> *x) const {
-    merge<lanes>(x, ofLanes);
-    transpose(x);
-    merge<lanes>(x, ofNode.powers);
-    copy(out, x);
-  }
-
-  LUTSMITH_INLINE void backward(Complex<Isa> *inPlace) const {
-    Complex<Isa> x[lanes];
-    copy(x, inPlace);
-    backward(inPlace, x);
-  }
-
-private:
-  static constexpr int lanes = Isa::lanes;
-
-  LUTSMITH_INLINE static void copy(Complex<Isa> *to, const Complex<Isa> *from) {
-    LUTSMITH_UNROLL
-    for (int i = 0; i < lanes; ++i)
-      to[i].re = from[i].re, to[i].im = from[i].im;
-  }
-
-  NodeRoots<Isa, lanes> ofNode;
-  const Complex<Isa> *ofLanes;
-};
-
 /// Several spectra on their way through the tree. `rows` of them go down, and
 /// `columns` come back up in the same memory.
 template <class Isa> struct Walk {
@@ -134,15 +94,29 @@ template <class Isa> struct Walk {
   size_t vectors() const { return roots.polynomialSize / 2 / Isa::lanes; }
   size_t leaves() const { return vectors() / Isa::lanes; }
   Complex<Isa> *spectrum(size_t index) const {
-    return reinterpret_cast<Complex<Isa> *>(
-        spectra + index * (roots.polynomialSize + spectrumPadding));
+    return reinterpret_cast<Complex<Isa> *>(spectra) + index * stride();
   }
+  size_t stride() const { return vectors() + spectrumPadding / 2 / Isa::lanes; }
 
   /// The first pass, which takes its input from read(i).
   template <class Read> void enter(size_t row, Read read) {
     withRadix<Isa>(vectors(), [&]<int Radix>() {
       pass<Isa, Radix, true>(roots, 1, vectors() / Radix, prefetcher, read,
                              Writer{spectrum(row)});
+    });
+  }
+
+  /// From 64-bit phases, as turns. They are multiplied by `gain`, and divided
+  /// by what the whole inverse transform multiplies by.
+  void enterPhases(size_t row, const uint64_t *phases, double gain = 1) {
+    size_t half = roots.polynomialSize / 2;
+    auto turns = [scale = gain * 0x1p-64 / half](const uint64_t *words) {
+      return scale * __builtin_convertvector(load<Words<Isa, int64_t>>(words),
+                                             Reals<Isa>);
+    };
+    enter(row, [=](size_t i) -> Complex<Isa> {
+      return {turns(phases + i * Isa::lanes),
+              turns(phases + half + i * Isa::lanes)};
     });
   }
 
@@ -157,13 +131,29 @@ template <class Isa> struct Walk {
   /// All passes below `node`, which holds `size` vectors. visit(first, count)
   /// takes a run of leaves, in order.
   template <class Visit> void descend(size_t node, size_t size, Visit &visit) {
-    descendSome(node, size, 0, radixFor<Isa>(size), visit);
+    size_t radix = radixFor<Isa>(size), childSize = size / radix;
+    size_t first = node * radix;
+    if (childSize == Isa::lanes)
+      return visit(first - leaves(), radix);
+    for (size_t child = first; child < first + radix; ++child) {
+      passInPlace<true>(child, childSize, rows);
+      descend(child, childSize, visit);
+      passInPlace<false>(child, childSize, columns);
+    }
   }
 
-  /// The same for the lower or the upper half of the whole spectra.
-  template <class Visit> void descendHalf(size_t side, Visit &visit) {
-    size_t count = radixFor<Isa>(vectors()) / 2;
-    descendSome(1, vectors(), side * count, count, visit);
+  /// The passes of one spectrum between its first and its leaves, or back.
+  template <bool Forward> void passToLeaves(size_t index) {
+    passFrom<Forward>(spectrum(index), vectors() / radixFor<Isa>(vectors()));
+  }
+
+  /// How often the prefetcher fetches while one column goes back to the root,
+  /// and its rows come down from there.
+  size_t fetchesAboveLeaves() const {
+    size_t size = vectors() / radixFor<Isa>(vectors()), fetches = rows * size;
+    for (; size > Isa::lanes; size /= radixFor<Isa>(size))
+      fetches += (rows + 1) * vectors() / size;
+    return fetches;
   }
 
 private:
@@ -176,23 +166,26 @@ private:
   struct Writer {
     Complex<Isa> *data;
     LUTSMITH_INLINE void operator()(size_t i, Complex<Isa> x) const {
-      data[i].re = x.re, data[i].im = x.im;
+      assign(data[i], x);
     }
   };
 
-  /// Below `count` of the node's children, from the `first` on.
-  template <class Visit>
-  void descendSome(size_t node, size_t size, size_t first, size_t count,
-                   Visit &visit) {
-    size_t radix = radixFor<Isa>(size), childSize = size / radix;
-    first += node * radix;
-    if (childSize == Isa::lanes)
-      return visit(first - leaves(), count);
-    for (size_t child = first; child < first + count; ++child) {
-      passInPlace<true>(child, childSize, rows);
-      descend(child, childSize, visit);
-      passInPlace<false>(child, childSize, columns);
-    }
+  /// Through all the nodes that hold `size` vectors, and those below them.
+  template <bool Forward> void passFrom(Complex<Isa> *data, size_t size) {
+    if (size == Isa::lanes)
+      return;
+    if constexpr (!Forward)
+      passFrom<Forward>(data, size / radixFor<Isa>(size));
+    withRadix<Isa>(size, [&]<int Radix>() {
+      for (size_t at = 0, node = vectors() / size; at < vectors(); at += size) {
+        Prefetcher<Isa> idle;
+        pass<Isa, Radix, Forward>(roots, node++, size / Radix, idle,
+                                  Reader{data + at}, Writer{data + at});
+        prefetcher.template fetch<1>();
+      }
+    });
+    if constexpr (Forward)
+      passFrom<Forward>(data, size / radixFor<Isa>(size));
   }
 
   template <bool Forward>

@@ -13,8 +13,10 @@ struct Roots {
   size_t polynomialSize;
   /// For each node of the factor tree, the powers 0 to 7 of its eighth root.
   const double *ofNodes;
-  /// For each leaf, vectors of the powers 1 to lanes - 1 of its children's.
+  /// For each leaf, the lanes - 1 vectors of roots of each of its butterflies.
   const double *ofLanes;
+  /// For each leaf, its points in lane m to the power m.
+  const double *ofShifts;
   /// The 4N powers of e^(iπ/2N). For each leaf, the index of the power that is
   /// a square root of its first point.
   const double *ofUnity;
@@ -22,6 +24,8 @@ struct Roots {
   /// For each e < 2 lanes², the spectrum of X^(e/2) in a leaf whose first point
   /// is 1.
   const double *ofPlaces;
+  /// For each e < lanes, that of X^e at lane 0 of each vector of such a leaf.
+  const double *ofVectors;
 };
 
 /// A matrix in Fourier form has a row for each digit of each input polynomial,
@@ -43,27 +47,45 @@ struct Group {
 
 inline constexpr uint32_t maxBlockBits = 4;
 
-/// Key bits that each have a matrix and an exponent e. They stand for the sum
-/// of those matrices, each times X^e - 1.
-struct Block {
-  uint32_t bits = 0;
-  /// The exponents are those of a ring 2^this times larger. The product's shape
-  /// then counts the polynomials of all parts, and a matrix those of one.
-  uint32_t partsLog = 0;
-  const uint32_t *exponents = nullptr;
+/// In one step, counting each part as one.
+inline constexpr size_t maxAccumulators = 64;
+
+/// Two to four key bits that each have a Ggsw.
+struct BlockShape {
+  Shape ggsw;
+  uint32_t bits;
+  /// With 48 or 56, the kernels may round the spectra of its masks to so many
+  /// bits, and those of its bodies to 48. That needs a block of four.
+  uint32_t maskWidth = 64;
 };
 
-/// Lets two threads compute one product. Each multiplies one half of the
-/// spectra, and they trade the results, so both end with the whole.
-struct Halving {
-  uint32_t side = 0;
-  /// N/2 doubles for each output: this side's, and the other's.
-  double *own = nullptr;
-  const double *other = nullptr;
-  /// Says that `own` is written, and returns whether `other` is. If not, this
-  /// side computes the other half too.
-  bool (*meet)(void *context, uint32_t side) = nullptr;
-  void *context = nullptr;
+/// How many accumulators share a leaf of the key, counting each part as one.
+/// Their digits must stay in the first-level cache.
+static constexpr size_t accumulatorsTogether(uint32_t partsLog) {
+  return partsLog ? size_t{1} << partsLog : 4;
+}
+
+/// Multiplies each accumulator by X^e, for the exponent e of the block's bit
+/// that is 1, if there is one.
+struct BlockStep {
+  BlockShape block;
+  /// From arrangeBlock.
+  const double *matrices;
+  /// Their polynomials, back to back. Each is from openPolynomial, and has the
+  /// room of a spectrum for each level.
+  double *accumulators;
+  size_t count = 0;
+  /// For each accumulator.
+  const uint32_t (*exponents)[maxBlockBits] = nullptr;
+  /// The exponents are those of a ring 2^this times larger, and an accumulator
+  /// has so many parts. Then there must be only one.
+  uint32_t partsLog = 0;
+  /// It fetches as much from here into the cache as it reads of the matrices.
+  const double *upcoming = matrices;
+  /// The halves of each spectrum to compute, so that two threads can share it.
+  uint32_t firstHalf = 0, halves = 2;
+  /// Whether an earlier call computed the other half.
+  bool hasDigits = false;
 };
 
 /// The rows of a matrix that a product's shape leaves out, as if their digits
@@ -90,13 +112,16 @@ template <class Word> struct Product {
   /// If it has exponents, `matrix` holds all of its matrices. If it has only
   /// bits, `matrix` is their sum.
   Group group = {};
-  /// If it has bits, `matrix` holds all of its matrices.
-  Block block = {};
-  /// If it can meet, another thread takes half of the work.
-  Halving halving = {};
-  /// Not with a group or a block.
+  /// Not with a group.
   SkippedRows skipped = {};
 };
+
+/// Output `index` of a butterfly has the root w·ζ^this.
+static constexpr int powerOfOutput(int index, int radix) {
+  return radix == 1
+             ? 0
+             : index % 2 * radix / 2 + powerOfOutput(index / 2, radix / 2);
+}
 
 /// Modulo 2^32. It is static, so that each build of the kernels has its own.
 static inline uint32_t inverseOfOdd(uint32_t odd) {
@@ -164,9 +189,17 @@ struct Kernels {
                        double *matrices, double *scratch);
   void (*sumGroup)(const Roots &, Shape, Group, const double *matrices,
                    double *sum);
-  /// As arrangeGroup, for the calls that take a Block.
-  void (*arrangeBlock)(const Roots &, Shape shape, uint32_t bits,
-                       double *matrices, double *scratch);
+
+  /// In doubles.
+  size_t (*blockSize)(size_t polynomialSize, BlockShape);
+  /// From `count` matrices that were set as one, with the rows of each in turn.
+  /// The block's other bits are taken to be 0.
+  void (*arrangeBlock)(const Roots &, BlockShape, double *out,
+                       const double *matrices, uint32_t count);
+  /// Between 64-bit phases and the form that a step takes. Closing spoils it.
+  void (*openPolynomial)(const Roots &, double *spectrum, const uint64_t *);
+  void (*closePolynomial)(const Roots &, uint64_t *, double *spectrum);
+  void (*stepBlock)(const Roots &, const BlockStep &, double *scratch);
 
   /// sum += weight · term.
   void (*multiplyAdd)(uint64_t *sum, const uint64_t *term, uint64_t weight,
@@ -184,7 +217,7 @@ struct Kernels {
 
 /// Spectra in scratch lie this many doubles more than N apart, so that they do
 /// not compete for the same cache sets.
-inline constexpr size_t spectrumPadding = 136;
+inline constexpr size_t spectrumPadding = 144;
 
 extern const Kernels portableKernels;
 extern const Kernels avx2Kernels;

@@ -1,6 +1,7 @@
 // The kernels on plain words, and the table of all kernels.
 #pragma once
 
+#include "runtime/simd/Blocks.h"
 #include "runtime/simd/Product.h"
 #include "runtime/simd/RingSwitch.h"
 
@@ -78,7 +79,11 @@ template <class Isa> constexpr Kernels makeKernels(const char *name) {
           multiply<Isa, uint64_t>,
           arrangeGroup<Isa>,
           sumGroup<Isa>,
+          blockSize<Isa>,
           arrangeBlock<Isa>,
+          openPolynomial<Isa>,
+          closePolynomial<Isa>,
+          stepBlock<Isa>,
           multiplyAdd<Isa>,
           substitute<Isa>,
           halveAndMix<Isa>,

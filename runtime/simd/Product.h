@@ -2,7 +2,6 @@
 // [leaf][column][row][vector], the order in which a product reads it.
 #pragma once
 
-#include "runtime/simd/Blocks.h"
 #include "runtime/simd/Decomposition.h"
 #include "runtime/simd/Unfolding.h"
 
@@ -14,23 +13,19 @@ void setEntry(const Roots &roots, Shape shape, double *matrix, size_t row,
               size_t column, const uint64_t *polynomial, double *scratch) {
   constexpr size_t lanes = Isa::lanes;
   Walk<Isa> walk{roots, 1, 0, scratch};
-  size_t half = roots.polynomialSize / 2, rows = shape.inputs * shape.levels;
-  // In turns, and divided by what the inverse transform multiplies by.
-  double scale = 0x1p-64 / static_cast<double>(half);
-  auto turns = [=](const uint64_t *words) {
-    return scale * __builtin_convertvector(load<Words<Isa, int64_t>>(words),
-                                           Reals<Isa>);
-  };
-  walk.enter(0, [=](size_t i) -> Complex<Isa> {
-    return {turns(polynomial + i * lanes),
-            turns(polynomial + half + i * lanes)};
-  });
+  size_t rows = shape.inputs * shape.levels;
+  walk.enterPhases(0, polynomial);
   auto visit = [&](size_t first, size_t count) {
     for (size_t leaf = first; leaf < first + count; ++leaf) {
       size_t entry = (leaf * shape.outputs + column) * rows + row;
-      Leaf<Isa>(roots, leaf)
-          .forward(reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes,
-                   walk.spectrum(0) + leaf * lanes);
+      auto *out = reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes;
+      auto *shifts =
+          reinterpret_cast<const Complex<Isa> *>(roots.ofShifts) + leaf * lanes;
+      Complex<Isa> x[lanes];
+      Leaf<Isa>(roots, leaf).forward(x, walk.spectrum(0) + leaf * lanes);
+      LUTSMITH_UNROLL
+      for (size_t i = 0; i < lanes; ++i)
+        assign(out[i], times(x[i], shifts[i]));
     }
   };
   walk.descend(1, walk.vectors(), visit);
@@ -43,12 +38,9 @@ template <class Isa> struct LeafProduct {
   /// One leaf of each row.
   Complex<Isa> *factors;
   Group group;
-  Block block;
   SkippedRows skipped;
 
   void operator()(size_t first, size_t count) const {
-    if (block.bits)
-      return multiplyBlocks(first, count);
     if (!group.exponents)
       return multiplyPlain(first, count);
     withTerms(group.bits, [&]<int Terms>() {
@@ -81,38 +73,6 @@ template <class Isa> struct LeafProduct {
     walk.prefetcher = local.prefetcher;
   }
 
-  /// The product waits for its entries, and the transforms around it do not. So
-  /// those fetch the first of them into the first-level cache.
-  [[gnu::noinline]] void multiplyBlocks(size_t first, size_t count) const {
-    constexpr int lanes = Isa::lanes, ahead = 2 * lanes;
-    size_t size =
-        block.bits * walk.rows * walk.columns * lanes >> 2 * block.partsLog;
-    for (size_t leaf = first; leaf < first + count; ++leaf) {
-      Leaf<Isa> butterflies(walk.roots, leaf);
-      const Complex<Isa> *entries = matrix + leaf * size;
-      auto fetch = [&](const Complex<Isa> *from, size_t share) {
-        if (share * ahead < size)
-          prefetch<ahead * sizeof *from, 0>(from + share * ahead);
-      };
-      Prefetcher<Isa> prefetcher = walk.prefetcher;
-      for (size_t row = 0; row < walk.rows; ++row) {
-        fetch(entries, walk.columns + row);
-        butterflies.forward(factors + row * lanes,
-                            walk.spectrum(row) + leaf * lanes);
-        prefetcher.template advance<2 * lanes>();
-      }
-      walk.prefetcher = prefetcher;
-      multiplyBlock(walk, leaf, block, entries, factors);
-      prefetcher = walk.prefetcher;
-      for (size_t column = 0; column < walk.columns; ++column) {
-        fetch(entries + size, column);
-        butterflies.backward(walk.spectrum(column) + leaf * lanes);
-        prefetcher.template advance<2 * lanes>();
-      }
-      walk.prefetcher = prefetcher;
-    }
-  }
-
   LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
                                    const Complex<Isa> *entries, size_t rows,
                                    Prefetcher<Isa> &prefetcher) const {
@@ -132,8 +92,7 @@ template <class Isa> struct LeafProduct {
 /// Fetches `size` doubles in the course of a product.
 template <class Isa>
 Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
-                              size_t size, Group group, Block block,
-                              bool isHalved) {
+                              size_t size, Group group) {
   if (size == 0)
     return {};
   constexpr auto fetchesFor = Prefetcher<Isa>::fetchesFor;
@@ -146,19 +105,12 @@ Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
   if (group.exponents)
     perColumn = walk.rows * Isa::lanes / stripWidth *
                 fetchesFor(workOfEntry((1 << group.bits) - 1));
-  size_t perLeaf = walk.columns * perColumn;
-  if (block.bits)
-    perLeaf = (walk.rows * walk.columns >> block.partsLog) * Isa::lanes /
-              stripWidth * fetchesFor(workOfBlockEntry(block.bits));
-  size_t fetches =
-      perSpectrum * (walk.rows + walk.columns) + walk.leaves() * perLeaf;
-  fetches >>= isHalved;
-  size_t bytesEach = (size * sizeof(double) + fetches - 1) / fetches;
-  if (bytesEach > 64 * Prefetcher<Isa>::maxRepeats)
-    bytesEach = 64 * Prefetcher<Isa>::maxRepeats;
-  size_t repeats = (bytesEach + 63) / 64;
-  return {reinterpret_cast<const char *>(upcoming),
-          (bytesEach + repeats - 1) / repeats, repeats};
+  size_t fetches = perSpectrum * (walk.rows + walk.columns) +
+                   walk.leaves() * walk.columns * perColumn;
+  // More would hold up the arithmetic.
+  size_t mostBytes = 256 * fetches;
+  return Prefetcher<Isa>::spreading(
+      upcoming, smaller(size * sizeof(double), mostBytes), fetches);
 }
 
 /// out = base + toWords(the coefficients, in turns), for each column.
@@ -190,8 +142,6 @@ void finish(Walk<Isa> &walk, const Product<uint32_t> &product) {
     // |X^e - 1|² is at most 4.
     if (product.group.bits)
       terms <<= product.group.bits + 2;
-    if (product.block.bits)
-      terms = 4 * product.block.bits * terms >> product.block.partsLog;
     if (terms <= uint64_t{1} << 59 >> 2 * product.shape.baseLog)
       return addColumns(walk, product.out, product.base, [](Reals<Isa> x) {
         return lowHalves<Isa>(Isa::toIntegers(x * 0x1p32));
@@ -203,24 +153,6 @@ void finish(Walk<Isa> &walk, const Product<uint32_t> &product) {
   });
 }
 
-template <class Isa>
-void descendWithPartner(Walk<Isa> &walk, LeafProduct<Isa> &visit,
-                        Halving halving) {
-  size_t size = walk.roots.polynomialSize / 2, bytes = size * sizeof(double);
-  auto halfOf = [&](size_t column, size_t side) {
-    return walk.spectrum(column) + side * walk.vectors() / 2;
-  };
-  walk.descendHalf(halving.side, visit);
-  for (size_t column = 0; column < walk.columns; ++column)
-    __builtin_memcpy(halving.own + column * size, halfOf(column, halving.side),
-                     bytes);
-  if (!halving.meet(halving.context, halving.side))
-    return walk.descendHalf(1 - halving.side, visit);
-  for (size_t column = 0; column < walk.columns; ++column)
-    __builtin_memcpy(halfOf(column, 1 - halving.side),
-                     halving.other + column * size, bytes);
-}
-
 template <class Isa, class Word>
 void multiply(const Roots &roots, const Product<Word> &product,
               double *scratch) {
@@ -228,9 +160,8 @@ void multiply(const Roots &roots, const Product<Word> &product,
   Shape shape = product.shape;
   size_t size = roots.polynomialSize, half = size / 2;
   Walk<Isa> walk{roots, shape.inputs * shape.levels, shape.outputs, scratch};
-  walk.prefetcher =
-      prefetcherFor(walk, product.upcoming, product.upcomingSize, product.group,
-                    product.block, product.halving.meet);
+  walk.prefetcher = prefetcherFor(walk, product.upcoming, product.upcomingSize,
+                                  product.group);
   Complex<Isa> *factors =
       walk.spectrum(walk.rows > walk.columns ? walk.rows : walk.columns);
   auto *digits = reinterpret_cast<int32_t *>(factors + walk.rows * lanes);
@@ -248,14 +179,10 @@ void multiply(const Roots &roots, const Product<Word> &product,
       });
   }
 
-  LeafProduct<Isa> visit{
-      walk,          reinterpret_cast<const Complex<Isa> *>(product.matrix),
-      factors,       product.group,
-      product.block, product.skipped};
-  if (product.halving.meet)
-    descendWithPartner(walk, visit, product.halving);
-  else
-    walk.descend(1, walk.vectors(), visit);
+  LeafProduct<Isa> visit{walk,
+                         reinterpret_cast<const Complex<Isa> *>(product.matrix),
+                         factors, product.group, product.skipped};
+  walk.descend(1, walk.vectors(), visit);
   finish(walk, product);
 }
 

@@ -10,10 +10,12 @@ namespace {
 
 constexpr long double pi = std::numbers::pi_v<long double>;
 
-/// Node j stands for X^m - e^(i · angle). The root, node 1, has the angle π/2;
+/// Node j stands for X^m - e^(iπ/2N)^this. The root, node 1, has X^(N/2) - i;
 /// its factors are nodes 2j, with half the angle, and 2j + 1, opposite that.
-long double angleOf(size_t node) {
-  return node == 1 ? pi / 2 : angleOf(node / 2) / 2 + node % 2 * pi;
+size_t angleOf(size_t node, size_t polynomialSize) {
+  return node == 1 ? polynomialSize
+                   : angleOf(node / 2, polynomialSize) / 2 +
+                         node % 2 * 2 * polynomialSize;
 }
 
 /// Real and imaginary parts in turn. All but an eighth follow by symmetry.
@@ -34,33 +36,57 @@ std::vector<double> rootsOfUnity(size_t count) {
 
 } // namespace
 
-Transform::Transform(const Kernels &kernels, size_t polynomialSize)
-    : chosen(&kernels), polynomialSize(polynomialSize) {
-  size_t lanes = kernels.lanes, leaves = polynomialSize / 2 / lanes / lanes;
-  auto set = [](std::vector<CacheLine> &table, size_t real, size_t imaginary,
-                long double angle) {
-    table[real / 8].values[real % 8] = static_cast<double>(std::cos(angle));
-    table[imaginary / 8].values[imaginary % 8] =
-        static_cast<double>(std::sin(angle));
-  };
-
-  ofNodes.resize(4 * leaves);
-  for (size_t node = 1; node < 2 * leaves; ++node)
-    for (size_t power = 0; power < 8; ++power) {
-      size_t index = 2 * (8 * node + power);
-      set(ofNodes, index, index + 1, angleOf(node) * power / 8);
-    }
-
-  ofLanes.resize(polynomialSize / 8);
-  for (size_t leaf = 0; leaf < leaves; ++leaf)
+template <class ExponentOf>
+std::vector<Transform::CacheLine>
+Transform::tabulate(size_t count, size_t lanes, ExponentOf exponentOf) const {
+  std::vector<CacheLine> table((2 * count * lanes + 7) / 8);
+  for (size_t vector = 0; vector < count; ++vector)
     for (size_t lane = 0; lane < lanes; ++lane) {
-      long double angle = angleOf((leaves + leaf) * lanes + lane);
-      for (size_t power = 1; power < lanes; ++power) {
-        size_t index = 2 * lanes * (leaf * (lanes - 1) + power - 1) + lane;
-        set(ofLanes, index, index + lanes, angle * power / lanes);
+      size_t exponent = exponentOf(vector, lane) % (4 * polynomialSize);
+      for (size_t part = 0; part < 2; ++part) {
+        size_t index = (2 * vector + part) * lanes + lane;
+        table[index / 8].values[index % 8] = ofUnity[2 * exponent + part];
       }
     }
-  tabulateMonomials();
+  return table;
+}
+
+Transform::Transform(const Kernels &kernels, size_t polynomialSize)
+    : chosen(&kernels), polynomialSize(polynomialSize),
+      ofUnity(rootsOfUnity(4 * polynomialSize)) {
+  size_t lanes = kernels.lanes, places = lanes * lanes;
+  size_t leaves = polynomialSize / 2 / places, turn = 4 * polynomialSize;
+  ofNodes = tabulate(8 * leaves, 1, [&](size_t index, size_t) {
+    return index < 8 ? 0 : angleOf(index / 8, polynomialSize) / 8 * (index % 8);
+  });
+  for (size_t leaf = 0; leaf < leaves; ++leaf)
+    leafPowers.push_back(angleOf(leaves + leaf, polynomialSize) / places / 2);
+
+  // Negative angles wrap, which the size of a turn divides.
+  auto placeOf = [&](size_t vector, size_t lane) {
+    return (powerOfOutput(vector % lanes, lanes) * lanes - lane) *
+           (turn / places);
+  };
+  auto pointOf = [&](size_t leaf, size_t vector, size_t lane) {
+    return 2 * leafPowers[leaf] + placeOf(vector, lane);
+  };
+  size_t roots = lanes - 1;
+  ofLanes = tabulate(2 * roots * leaves, lanes, [&](size_t index, size_t lane) {
+    size_t point = pointOf(index / roots / 2, 0, lane),
+           power = index % roots + 1;
+    bool isSecond = index / roots % 2;
+    return point * (isSecond ? (lane + power) % lanes - lane : lanes * power);
+  });
+  ofShifts = tabulate(leaves * lanes, lanes, [&](size_t vector, size_t lane) {
+    return pointOf(vector / lanes, vector, lane) * lane;
+  });
+  ofPlaces =
+      tabulate(2 * places * lanes, lanes, [&](size_t vector, size_t lane) {
+        return placeOf(vector, lane) / 2 * (vector / lanes);
+      });
+  ofVectors = tabulate(places, 1, [&](size_t vector, size_t) {
+    return placeOf(vector, 0) * (vector / lanes);
+  });
 }
 
 Transform Transform::ofSize(size_t polynomialSize) {
@@ -70,35 +96,18 @@ Transform Transform::ofSize(size_t polynomialSize) {
   return *last;
 }
 
-void Transform::tabulateMonomials() {
-  size_t size = polynomialSize, lanes = chosen->lanes, places = lanes * lanes;
-  ofUnity = rootsOfUnity(4 * size);
-  // The points are the last level of the tree, from node N/2 on.
-  auto powerAt = [=](size_t point) {
-    return std::lround(angleOf(size / 2 + point) * size / pi);
-  };
-  for (size_t point = 0; point < size / 2; point += places)
-    leafPowers.push_back(powerAt(point));
-
-  ofPlaces.resize(places * places / 2);
-  for (size_t place = 0; place < places; ++place) {
-    size_t step = powerAt(place) - powerAt(0);
-    for (size_t exponent = 0; exponent < 2 * places; ++exponent)
-      for (size_t part = 0; part < 2; ++part) {
-        // A leaf's places are transposed.
-        size_t vector = 2 * (exponent * lanes + place % lanes) + part;
-        size_t index = vector * lanes + place / lanes;
-        ofPlaces[index / 8].values[index % 8] =
-            ofUnity[2 * (step * exponent % (4 * size)) + part];
-      }
-  }
-}
-
 size_t Transform::scratchSize(Shape shape) const {
   size_t rows = shape.inputs * shape.levels, lanes = chosen->lanes;
   size_t spectra = std::max<size_t>(rows, shape.outputs);
-  return spectra * (polynomialSize + spectrumPadding) +
-         rows * 2 * lanes * lanes + shape.levels * polynomialSize / 2;
+  return spectra * spectrumSize() + rows * 2 * lanes * lanes +
+         shape.levels * polynomialSize / 2;
+}
+
+size_t Transform::scratchSize(const BlockStep &step) const {
+  Shape shape = step.block.ggsw;
+  size_t rows = shape.inputs * shape.levels, lanes = chosen->lanes;
+  return 8 * rows + accumulatorsTogether(step.partsLog) *
+                        (rows + shape.outputs) * 2 * lanes * lanes;
 }
 
 } // namespace lutsmith::simd

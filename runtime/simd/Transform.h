@@ -49,7 +49,7 @@ public:
   void multiply(const Product<uint64_t> &product, double *scratch) const {
     chosen->multiplyWide(roots(), product, scratch);
   }
-  /// Doubles enough to arrange a group or a block: one leaf of each matrix.
+  /// Doubles enough to arrange a group: one leaf of each matrix.
   size_t arrangingSize(Shape shape, uint32_t bits) const {
     return matrixSize(shape) / polynomialSize * 2 * chosen->lanes *
                chosen->lanes
@@ -59,13 +59,30 @@ public:
                     double *scratch) const {
     chosen->arrangeGroup(roots(), shape, bits, matrices, scratch);
   }
-  void arrangeBlock(Shape shape, uint32_t bits, double *matrices,
-                    double *scratch) const {
-    chosen->arrangeBlock(roots(), shape, bits, matrices, scratch);
-  }
   void sumGroup(Shape shape, Group group, const double *matrices,
                 double *sum) const {
     chosen->sumGroup(roots(), shape, group, matrices, sum);
+  }
+
+  /// In doubles.
+  size_t spectrumSize() const { return polynomialSize + spectrumPadding; }
+  size_t blockSize(BlockShape block) const {
+    return chosen->blockSize(polynomialSize, block);
+  }
+  size_t scratchSize(const BlockStep &step) const;
+
+  void arrangeBlock(BlockShape block, double *out, const double *matrices,
+                    uint32_t count) const {
+    chosen->arrangeBlock(roots(), block, out, matrices, count);
+  }
+  void openPolynomial(double *spectrum, const uint64_t *words) const {
+    chosen->openPolynomial(roots(), spectrum, words);
+  }
+  void closePolynomial(uint64_t *words, double *spectrum) const {
+    chosen->closePolynomial(roots(), words, spectrum);
+  }
+  void stepBlock(const BlockStep &step, double *scratch) const {
+    chosen->stepBlock(roots(), step, scratch);
   }
 
 private:
@@ -73,17 +90,23 @@ private:
     double values[8];
   };
 
-  void tabulateMonomials();
+  /// `count` vectors. A lane holds e^(iπ/2N) to the power exponentOf(vector,
+  /// lane).
+  template <class ExponentOf>
+  std::vector<CacheLine> tabulate(size_t count, size_t lanes,
+                                  ExponentOf exponentOf) const;
 
   Roots roots() const {
-    return {polynomialSize, ofNodes.front().values, ofLanes.front().values,
-            ofUnity.data(), leafPowers.data(),      ofPlaces.front().values};
+    return {polynomialSize,          ofNodes.front().values,
+            ofLanes.front().values,  ofShifts.front().values,
+            ofUnity.data(),          leafPowers.data(),
+            ofPlaces.front().values, ofVectors.front().values};
   }
 
   const Kernels *chosen;
   size_t polynomialSize;
-  std::vector<CacheLine> ofNodes, ofLanes, ofPlaces;
   std::vector<double> ofUnity;
+  std::vector<CacheLine> ofNodes, ofLanes, ofShifts, ofPlaces, ofVectors;
   std::vector<uint32_t> leafPowers;
 };
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "runtime/simd/Fourier.h"
+#include "runtime/simd/Leaf.h"
 
 namespace lutsmith::simd {
 namespace {
@@ -28,13 +29,6 @@ template <class Body> LUTSMITH_INLINE void withTerms(uint32_t bits, Body body) {
     body.template operator()<7>();
   else
     body.template operator()<15>();
-}
-
-template <size_t Bytes, int Locality>
-LUTSMITH_INLINE void prefetch(const void *from) {
-  LUTSMITH_UNROLL
-  for (size_t byte = 0; byte < Bytes; byte += 64)
-    __builtin_prefetch(static_cast<const char *>(from) + byte, 0, Locality);
 }
 
 /// Writes the terms at one vector, from matrices that lie `stride` apart.
@@ -129,8 +123,7 @@ public:
 
   /// out[i] = z_0 · x.
   LUTSMITH_INLINE void finish(Complex<Isa> *out, Complex<Isa> x, int i) const {
-    x = times(x, z[0][i]);
-    out[i].re = x.re, out[i].im = x.im;
+    assign(out[i], times(x, z[0][i]));
   }
 
 private:
@@ -218,7 +211,8 @@ template <class Isa, int Terms>
       }
     }
     for (size_t column = 0; column < local.columns; ++column) {
-      butterflies.backward(local.spectrum(column) + leaf * lanes);
+      Complex<Isa> *sums = local.spectrum(column) + leaf * lanes;
+      butterflies.backward(sums, sums);
       local.prefetcher.template advance<2 * lanes>();
     }
   }

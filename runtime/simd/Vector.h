@@ -1,11 +1,13 @@
 // Vectors of reals, words and complex numbers. Like every header of kernel
 // bodies, this one is private to the file that includes it, whose `Isa` gives:
 //   lanes, radixLog   doubles in a vector; the widest butterfly that fits
+//   hasSpareAdders    whether sums run beside products, at no cost to them
 //   fma, fnma         c + a · b and c - a · b
 //   fraction          x less the nearest integer
 //   fromDigits        reals from 32-bit integers in memory
 //   toWide            a fraction as a 64-bit phase
 //   toIntegers        optionally, reals rounded to 64-bit integers
+//   fromIntegers      optionally, reals from 64-bit integers
 #pragma once
 
 #include <cstddef>
@@ -13,6 +15,7 @@
 #include <utility>
 
 #define LUTSMITH_INLINE [[gnu::always_inline]] inline
+#define LUTSMITH_FLATTEN __attribute__((always_inline))
 #define LUTSMITH_UNROLL _Pragma("GCC unroll 16")
 
 namespace lutsmith::simd {
@@ -38,30 +41,32 @@ template <class V> LUTSMITH_INLINE void store(void *to, V vector) {
   __builtin_memcpy(to, &vector, sizeof vector);
 }
 
+template <size_t Bytes, int Locality>
+LUTSMITH_INLINE void prefetch(const void *from) {
+  LUTSMITH_UNROLL
+  for (size_t byte = 0; byte < Bytes; byte += 64)
+    __builtin_prefetch(static_cast<const char *>(from) + byte, 0, Locality);
+}
+
+/// std::min is a library template, which Kernels.h rules out.
+constexpr size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
 template <class Isa> LUTSMITH_INLINE Reals<Isa> broadcast(double value) {
   return value - Reals<Isa>{};
 }
 
-/// The even runs of `Run` lanes of a and then of b, or the odd ones.
-template <int Run, int Odd, class V, int... Lane>
-LUTSMITH_INLINE auto unzip(V a, V b, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(a, b,
-                                 (Lane / Run * 2 + Odd) * Run + Lane % Run...);
-}
-
-/// The even lanes of a and b in turn, or the odd ones.
+/// The even lanes of a and then of b, or the odd ones.
 template <int Odd, class V, int... Lane>
-LUTSMITH_INLINE V zip(V a, V b, std::integer_sequence<int, Lane...>) {
-  return __builtin_shufflevector(
-      a, b, Lane / 2 * 2 + Odd + Lane % 2 * int{sizeof...(Lane)}...);
+LUTSMITH_INLINE auto unzip(V a, V b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(a, b, 2 * Lane + Odd...);
 }
 
 /// The low 32 bits of each 64-bit lane.
 template <class Isa, class V>
 LUTSMITH_INLINE Vector<uint32_t, Isa::lanes> lowHalves(V lanes) {
   auto halves = __builtin_bit_cast(Words<Isa, uint32_t>, lanes);
-  return unzip<1, 0>(halves, halves,
-                     std::make_integer_sequence<int, Isa::lanes>());
+  return unzip<0>(halves, halves,
+                  std::make_integer_sequence<int, Isa::lanes>());
 }
 
 /// toWide, for instruction sets without toIntegers. Adding 1.5 · 2^(52 - b) to
@@ -79,6 +84,12 @@ LUTSMITH_INLINE Words<Isa, uint64_t> toWideByHalves(Reals<Isa> fraction) {
 template <class Isa> struct Complex {
   Reals<Isa> re, im;
 };
+
+/// GCC copies a whole struct through memory, in small pieces.
+template <class Isa>
+LUTSMITH_INLINE void assign(Complex<Isa> &to, const Complex<Isa> &from) {
+  to.re = from.re, to.im = from.im;
+}
 
 template <class Isa>
 LUTSMITH_INLINE Complex<Isa> times(Complex<Isa> a, Complex<Isa> b) {
@@ -98,27 +109,6 @@ LUTSMITH_INLINE Complex<Isa> addProduct(Complex<Isa> sum, Complex<Isa> a,
                                         Complex<Isa> b) {
   return {Isa::fnma(a.im, b.im, Isa::fma(a.re, b.re, sum.re)),
           Isa::fma(a.im, b.re, Isa::fma(a.re, b.im, sum.im))};
-}
-
-/// Of a square of as many vectors as lanes.
-template <class Isa> LUTSMITH_INLINE void transpose(Complex<Isa> *x) {
-  constexpr auto all = std::make_integer_sequence<int, Isa::lanes>();
-  LUTSMITH_UNROLL
-  for (int i = 0; i < Isa::lanes; i += 2) {
-    Complex<Isa> a = x[i], b = x[i + 1];
-    x[i] = {zip<0>(a.re, b.re, all), zip<0>(a.im, b.im, all)};
-    x[i + 1] = {zip<1>(a.re, b.re, all), zip<1>(a.im, b.im, all)};
-  }
-  LUTSMITH_UNROLL
-  for (int gap = 2; gap < Isa::lanes; gap *= 2) {
-    LUTSMITH_UNROLL
-    for (int pair = 0; pair < Isa::lanes / 2; ++pair) {
-      int i = pair / gap * 2 * gap + pair % gap;
-      Complex<Isa> a = x[i], b = x[i + gap];
-      x[i] = {unzip<2, 0>(a.re, b.re, all), unzip<2, 0>(a.im, b.im, all)};
-      x[i + gap] = {unzip<2, 1>(a.re, b.re, all), unzip<2, 1>(a.im, b.im, all)};
-    }
-  }
 }
 
 } // namespace

@@ -33,10 +33,6 @@ Parameters selectorParameters(Ring ring, Gadget trace, Gadget selector) {
       ring, {}, trace, model::Selectors{selector, switchGadget, {}, true}, {}};
 }
 
-model::Duration chunkTime(model::Cost cost, size_t count) {
-  return cost.perPass + static_cast<int64_t>(count) * cost.perItem;
-}
-
 void fourierTransform(State &state) {
   size_t size = state.range(0);
   simd::Transform transform(simd::activeKernels(), size);
@@ -92,10 +88,10 @@ void keySwitching(State &state) {
   for (size_t i = 0; i < count; ++i)
     inputs.emplace_back(&words[i * lweSize(ring)], lweSize(ring));
   Array<uint32_t> out(count * smallLweSize(keys.parameters.smallKeys[0]));
-  measure(state,
-          chunkTime(model::keySwitchCost(ring, {smallDimension, gadget, {}}),
-                    count),
-          [&] { keySwitch(out, inputs, 0, keys); });
+  measure(
+      state,
+      model::keySwitchCost(ring, {smallDimension, gadget, {}}).ofChunk(count),
+      [&] { keySwitch(out, inputs, 0, keys); });
 }
 BENCHMARK(keySwitching)
     ->ArgNames({"k", "N", "base", "levels", "chunk"})
@@ -125,7 +121,7 @@ void measureChunk(State &state, const Parameters &parameters,
          .accumulator = accumulators.emplace_back(glweSize(ring))});
   Workspace workspace;
   auto switching = model::keySwitchCost(ring, parameters.smallKeys[0]);
-  measure(state, chunkTime(switching, inputs) + rotationTime,
+  measure(state, switching.ofChunk(inputs) + rotationTime,
           [&] { bootstrap(jobs, 0, keys, workspace, budget); });
 }
 
@@ -137,7 +133,7 @@ void bootstrapping(State &state) {
   size_t count = state.range(5);
   auto cost = model::rotationCost(ring, parameters.smallKeys[0], extensionLog);
   measureChunk(state, parameters, extensionLog, count, count,
-               chunkTime(cost, count));
+               cost.ofChunk(count));
 }
 BENCHMARK(bootstrapping)
     ->ArgNames({"k", "N", "base", "levels", "extension", "chunk"})
@@ -181,9 +177,9 @@ void rotating(State &state) {
   Parameters parameters = rotatingParameters(state);
   size_t count = state.range(5);
   auto cost = model::rotationCost(parameters.ring, parameters.smallKeys[0], 0);
-  measureChunk(state, parameters, 0, count, count, chunkTime(cost, count));
+  measureChunk(state, parameters, 0, count, count, cost.ofChunk(count));
 }
-BENCHMARK(rotating)->Apply(rotatingShapes({0, 1, 2, 3, 4, 5, 6, 7}, "chunk",
+BENCHMARK(rotating)->Apply(rotatingShapes({0, 1, 2, 3, 4, 5, 6, 7, 8}, "chunk",
                                           {1, 16}));
 
 void extending(State &state) {
@@ -191,7 +187,7 @@ void extending(State &state) {
   auto extensionLog = static_cast<uint32_t>(state.range(5));
   auto cost = model::rotationCost(parameters.ring, parameters.smallKeys[0],
                                   extensionLog);
-  measureChunk(state, parameters, extensionLog, 1, 1, chunkTime(cost, 1));
+  measureChunk(state, parameters, extensionLog, 1, 1, cost.ofChunk(1));
 }
 BENCHMARK(extending)->Apply(rotatingShapes({0, 7}, "extension", {1, 3}));
 

@@ -64,7 +64,7 @@ template <Switching Kind> void coldKeySwitch(State &state) {
   std::vector<ConstLwe> inputs(words.begin(), words.end());
   Array<uint32_t> out(count * smallLweSize(key));
   model::Cost cost = model::keySwitchCost(ring, key);
-  measureCold(state, cost.perPass + count * cost.perItem,
+  measureCold(state, cost.ofChunk(count),
               [&] { keySwitch(out, inputs, 0, keys); });
 }
 

@@ -29,6 +29,7 @@ def small_key(circuit):
         ("rotating", "in_blocks_of_2", "block-key"),
         ("rotating", "in_blocks_of_3", "block-key"),
         ("rotating", "in_blocks_of_4", "block-key"),
+        ("rotating", "in_compact_blocks_of_4", "block-key"),
         ("rotating", "by_automorphisms", "automorphism"),
     ],
 )

@@ -3,7 +3,7 @@
 // stream i of the seed, one ciphertext after another.
 #pragma once
 
-#include "runtime/model/Parameters.h"
+#include "runtime/model/Rotating.h"
 #include "runtime/simd/Kernels.h"
 
 #include <algorithm>
@@ -15,6 +15,12 @@ namespace lutsmith::crypto {
 inline simd::Shape ggswShape(model::Ring ring, model::Gadget gadget) {
   return {ring.glweDimension + 1, ring.glweDimension + 1, gadget.baseLog,
           gadget.levels};
+}
+
+inline simd::BlockShape blockShape(model::Ring ring,
+                                   const model::SmallKey &key) {
+  return {ggswShape(ring, key.rotation), key.blockLength(),
+          model::maskWidth(key)};
 }
 
 inline simd::Shape selectorShape(const model::Parameters &parameters) {

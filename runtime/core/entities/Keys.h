@@ -63,7 +63,7 @@ struct SwitchingKey {
 /// The key switch into one small key, and the rotation out of it.
 struct BootstrapKey {
   SwitchingKey keySwitch;
-  /// The matrices of rotationShapes, back to back.
+  /// The matrices of rotationShapes, back to back, or each as a block.
   Array<double> rotation;
   /// The last rows of the first k matrices, which encrypt zero to within a
   /// rounding. Sanitising uses them as a public key. The first also gives a

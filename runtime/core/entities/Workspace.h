@@ -22,6 +22,7 @@ private:
 /// get a new one. It starts empty and serves any keys.
 struct Workspace {
   Scratch<double> spectra;
+  Scratch<double> accumulators;
   Scratch<double> groupSums;
   Scratch<uint32_t> smallLwes;
   Scratch<uint32_t> order;

@@ -6,6 +6,7 @@
 #include "runtime/core/entities/KeyLayout.h"
 #include "runtime/core/switching/Switching.h"
 #include "runtime/model/Cost.h"
+#include "runtime/model/Rotating.h"
 #include "runtime/platform/Errors.h"
 
 #include <algorithm>
@@ -37,6 +38,15 @@ size_t switchingMaskWords(model::Ring ring, const model::SmallKey &key) {
   return heldAs(key) == Switching::Expanded ? rows * smallLweSize(key) : 0;
 }
 
+/// In doubles.
+size_t rotationKeySize(const model::SmallKey &key, const EvaluationKeys &keys) {
+  model::Ring ring = keys.parameters.ring;
+  if (key.blockLength() > 1)
+    return model::groupsOf(key) *
+           keys.transform.blockSize(blockShape(ring, key));
+  return model::rotationKeyBytes(ring, key).words() * (ring.glweDimension + 1);
+}
+
 /// Where a piece in Fourier form goes.
 Array<double> &matricesOf(EvaluationKeys &keys, const KeyPiece &piece) {
   return piece.kind == KeyPiece::Rotation ? keys.bootstrap[piece.key].rotation
@@ -58,7 +68,7 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
             Array<uint32_t>(ring.lweDimension() * key.keySwitch.levels),
             Array<uint32_t>(switchingMaskWords(ring, key)), seed,
             size_t(&piece - pieces.data())},
-           {},
+           Array<double>(rotationKeySize(key, keys)),
            std::vector<Array<uint64_t>>(ring.glweDimension)});
     }
   // The last piece of each key tells how large the whole is.
@@ -96,26 +106,36 @@ void expandSwitchingPiece(EvaluationKeys &keys, const KeyPiece &piece,
   }
 }
 
-void expandMatrixPiece(EvaluationKeys &keys, const KeyPiece &piece,
-                       Generator &masks, std::span<const uint64_t> bodies) {
+double *placeOf(EvaluationKeys &keys, const KeyPiece &piece) {
+  return &matricesOf(keys, piece)[piece.firstEntry * keys.transform.size()];
+}
+
+void expandRotationPiece(EvaluationKeys &keys, const KeyPiece &piece,
+                         Generator &masks, std::span<const uint64_t> bodies) {
   model::Ring ring = keys.parameters.ring;
-  double *matrix =
-      &matricesOf(keys, piece)[piece.firstEntry * ring.polynomialSize];
-  Array<uint64_t> lastRow =
-      expandMatrix(matrix, piece.shape, bodies, masks, keys);
-  if (piece.kind != KeyPiece::Rotation)
-    return;
-  if (piece.index < ring.glweDimension)
-    keys.bootstrap[piece.key].encryptedZeros[piece.index] = std::move(lastRow);
   const model::SmallKey &key = keys.parameters.smallKeys[piece.key];
-  if (key.groupSize() > 1) {
+  const simd::Transform &transform = keys.transform;
+  BootstrapKey &own = keys.bootstrap[piece.key];
+  auto expandTo = [&](double *matrix) {
+    Array<uint64_t> lastRow =
+        expandMatrix(matrix, piece.shape, bodies, masks, keys);
+    if (piece.index < ring.glweDimension)
+      own.encryptedZeros[piece.index] = std::move(lastRow);
+  };
+  if (key.blockLength() > 1) {
+    simd::BlockShape block = blockShape(ring, key);
+    Array<double> matrices(transform.matrixSize(piece.shape));
+    expandTo(matrices.data());
+    return transform.arrangeBlock(
+        block, &own.rotation[piece.index * transform.blockSize(block)],
+        matrices.data(), groupBits(key, piece.index));
+  }
+  expandTo(placeOf(keys, piece));
+  if (key.unfolding() > 1) {
     simd::Shape shape = ggswShape(ring, key.rotation);
     uint32_t bits = groupBits(key, piece.index);
-    Array<double> scratch(keys.transform.arrangingSize(shape, bits));
-    if (key.blockLength() > 1)
-      keys.transform.arrangeBlock(shape, bits, matrix, scratch.data());
-    else
-      keys.transform.arrangeGroup(shape, bits, matrix, scratch.data());
+    Array<double> scratch(transform.arrangingSize(shape, bits));
+    transform.arrangeGroup(shape, bits, placeOf(keys, piece), scratch.data());
   }
 }
 
@@ -155,8 +175,10 @@ EvaluationKeys expandKeys(const model::Parameters &parameters, const Seed &seed,
           std::span(keys.privateSwitch)
               .subspan(piece.firstEntry * parameters.ring.polynomialSize),
           own, masks, parameters.ring);
+    else if (piece.kind == KeyPiece::Rotation)
+      expandRotationPiece(keys, piece, masks, own);
     else
-      expandMatrixPiece(keys, piece, masks, own);
+      expandMatrix(placeOf(keys, piece), piece.shape, own, masks, keys);
   });
   return keys;
 }

@@ -6,6 +6,7 @@
 #include "runtime/core/rotation/Rotation.h"
 
 #include "runtime/core/rotation/Partners.h"
+#include "runtime/model/Cost.h"
 #include "runtime/model/Rotating.h"
 
 #include <boost/scope/scope_exit.hpp>
@@ -15,132 +16,140 @@
 namespace lutsmith::crypto {
 namespace {
 
-/// In accumulators of `Word`s. A polynomial of an extended ring is held as
-/// several of this one, by its powers modulo their number.
-template <class Word> class BlockRotator : RotationContext {
-public:
-  explicit BlockRotator(const RotationContext &context)
-      : RotationContext(context) {}
+static_assert(std::max<size_t>(model::chunkSize, 1 << model::maxExtensionLog) <=
+              simd::maxAccumulators);
 
-  /// They all have one extension.
-  void run(std::span<const Rotation> rotations) {
+/// A polynomial of an extended ring is held as several of this one, by its
+/// powers modulo their number.
+class BlockRotator : RotationContext {
+public:
+  BlockRotator(const RotationContext &context, uint32_t partsLog)
+      : RotationContext(context), partsLog(partsLog) {}
+
+  void run(std::span<const Rotation> rotations) const {
     size_t count = rotations.size();
-    size_t parts = size_t{1} << rotations[0].job->extensionLog;
-    Word *all = accumulators<Word>(count * parts);
+    double *all = workspace.accumulators.take(count * accumulatorSize).data();
     for (size_t r = 0; r < count; ++r)
-      for (size_t part = 0; part < parts; ++part)
-        start(all + (r * parts + part) * words, rotations[r], part);
+      open(all + r * accumulatorSize, rotations[r]);
     auto onShare = [&](auto method) {
       return [=, this](Share share, size_t block) {
-        (BlockRotator(share.context).*
+        (BlockRotator(share.context, partsLog).*
          method)(rotations.subspan(share.first, share.count),
-                 all + share.first * parts * words, block);
+                 all + share.first * accumulatorSize, block);
       };
     };
     stepTogether(count, blocks, *this, onShare(&BlockRotator::step),
                  onShare(&BlockRotator::finishWithHelp));
     for (size_t r = 0; r < count; ++r)
-      finish(rotations[r], all + r * parts * words);
+      for (size_t column = 0; column < shape.outputs; ++column)
+        transform.closePolynomial(
+            &rotations[r].job->accumulator[column * ring.polynomialSize],
+            all + r * accumulatorSize + column * polynomialRoom);
   }
 
 private:
-  /// The last few products fetch the next block's matrices.
-  void step(std::span<const Rotation> rotations, Word *accumulator,
-            size_t block) const {
-    constexpr size_t maxPrefetchingProducts = 8;
-    size_t count = rotations.size();
-    size_t fetchers = std::min(count, maxPrefetchingProducts);
-    for (size_t r = 0; r < count; ++r) {
-      simd::Product<Word> product = productOf(rotations[r], accumulator, block);
-      if (count == 1)
-        fetchShare(product, aheadOf(block), 0, 1);
-      else if (r + fetchers >= count)
-        fetchShare(product, keyOf((block + 1) % blocks), r + fetchers - count,
-                   fetchers);
-      multiply(product);
-      accumulator += words << product.block.partsLog;
+  void open(double *polynomial, Rotation rotation) const {
+    uint64_t *glwe = accumulators<uint64_t>(1);
+    for (size_t part = 0; part < size_t{1} << partsLog; ++part) {
+      start(glwe, rotation, part);
+      for (size_t at = 0; at < words;
+           at += ring.polynomialSize, polynomial += polynomialRoom)
+        transform.openPolynomial(polynomial, glwe + at);
     }
   }
 
+  void step(std::span<const Rotation> rotations, double *accumulators,
+            size_t block) const {
+    // Far enough for memory to answer, and near enough to stay in the cache.
+    constexpr size_t doublesAhead = 4096;
+    simd::BlockStep whole = stepOf(accumulators, block);
+    whole.upcoming = whole.matrices + std::min(doublesAhead, blockSize);
+    take(whole, rotations, block);
+  }
+
   /// The helper keeps a copy of the accumulator, and reads half of the key.
-  void finishWithHelp(std::span<const Rotation> lone, Word *accumulator,
+  void finishWithHelp(std::span<const Rotation> lone, double *accumulator,
                       size_t block) const {
-    size_t size = words << lone[0].job->extensionLog;
-    Array<Word> copy(size);
-    Partners partners(size / 2);
+    Array<double> copy(accumulatorSize);
+    Partners partners((words << partsLog) / 2);
     auto lead = [&] {
       // Even if it throws, since the helper may be waiting.
       boost::scope::scope_exit ending([&] { partners.end(); });
       for (; block < blocks; ++block) {
         if (partners.hasHelperWaiting()) {
-          std::copy_n(accumulator, size, copy.begin());
+          std::copy_n(accumulator, accumulatorSize, copy.begin());
           partners.startAt(block);
         }
         if (partners.areTogether())
-          stepHalf(lone[0], accumulator, block, partners.halving(0, block));
+          stepWith(partners, 0, lone, accumulator, block);
         else
           step(lone, accumulator, block);
       }
     };
     auto help = [&] {
       Workspace workspace;
-      BlockRotator helper(in(workspace));
+      BlockRotator helper(in(workspace), partsLog);
       for (size_t at = partners.join().value_or(blocks);
            at < blocks && partners.areTogether(); ++at)
-        helper.stepHalf(lone[0], copy.data(), at, partners.halving(1, at));
+        helper.stepWith(partners, 1, lone, copy.data(), at);
     };
     std::atomic_flag begun;
     budget.parallelFor(2,
                        [&](size_t) { begun.test_and_set() ? help() : lead(); });
   }
 
-  void stepHalf(Rotation rotation, Word *accumulator, size_t block,
-                simd::Halving halving) const {
-    simd::Product<Word> product = productOf(rotation, accumulator, block);
-    product.halving = halving;
-    fetchShare(product, keyOf((block + 1) % blocks), halving.side, 2);
-    multiply(product);
+  /// Computes one half of each spectrum, and trades it for the other. If the
+  /// partner is late, it computes that half too.
+  void stepWith(Partners &partners, uint32_t side,
+                std::span<const Rotation> lone, double *accumulator,
+                size_t block) const {
+    simd::BlockStep half = stepOf(accumulator, block);
+    half.upcoming =
+        matrices + (block + 1) % blocks * blockSize + side * blockSize / 2;
+    half.firstHalf = side, half.halves = 1;
+    take(half, lone, block);
+
+    size_t size = ring.polynomialSize / 2, count = shape.outputs << partsLog;
+    auto halfOf = [&](size_t polynomial, uint32_t which) {
+      return accumulator + polynomial * polynomialRoom + which * size;
+    };
+    for (size_t i = 0; i < count; ++i)
+      std::copy_n(halfOf(i, side), size,
+                  partners.bufferOf(side, block) + i * size);
+    if (!partners.meet(side)) {
+      half.firstHalf = 1 - side, half.hasDigits = true;
+      return take(half, lone, block);
+    }
+    for (size_t i = 0; i < count; ++i)
+      std::copy_n(partners.bufferOf(1 - side, block) + i * size, size,
+                  halfOf(i, 1 - side));
   }
 
-  simd::Product<Word> productOf(Rotation rotation, Word *accumulator,
-                                size_t block) const {
-    uint32_t partsLog = rotation.job->extensionLog;
-    simd::Product<Word> product{shape, keyOf(block).data(), accumulator,
-                                accumulator, accumulator};
-    product.shape.inputs = product.shape.outputs = shape.inputs << partsLog;
-    product.block = {groupBits(key, block), partsLog,
-                     &rotation.exponents[block * key.blockLength()]};
-    return product;
+  simd::BlockStep stepOf(double *accumulators, size_t block) const {
+    return {.block = blockShape(ring, key),
+            .matrices = matrices + block * blockSize,
+            .accumulators = accumulators,
+            .partsLog = partsLog};
   }
 
-  void multiply(const simd::Product<Word> &product) const {
-    transform.multiply(product, workspace.scratchFor(product.shape, keys));
+  void take(simd::BlockStep step, std::span<const Rotation> rotations,
+            size_t block) const {
+    uint32_t exponents[model::chunkSize][simd::maxBlockBits] = {};
+    for (Rotation rotation : rotations)
+      std::copy_n(&rotation.exponents[block * key.blockLength()],
+                  groupBits(key, block), exponents[step.count++]);
+    step.exponents = exponents;
+    transform.stepBlock(
+        step, workspace.spectra.take(transform.scratchSize(step)).data());
   }
 
-  std::span<const double> keyOf(size_t block) const {
-    return {matrices + block * key.blockLength() * matrixSize,
-            groupBits(key, block) * matrixSize};
-  }
-
-  /// A lone rotation waits for memory, and fetches only a quarter of a block
-  /// ahead. That was a tenth faster than a whole block, on Zen 5.
-  std::span<const double> aheadOf(size_t block) const {
-    std::span own = keyOf(block);
-    if (block + 1 == blocks)
-      return own.subspan(own.size() / 4);
-    return {own.data() + own.size() / 4, own.size()};
-  }
-
+  uint32_t partsLog;
   size_t blocks = model::groupsOf(key);
+  /// These are in doubles.
+  size_t blockSize = transform.blockSize(blockShape(ring, key));
+  size_t polynomialRoom = shape.levels * transform.spectrumSize();
+  size_t accumulatorSize = shape.outputs * polynomialRoom << partsLog;
 };
-
-void rotateAlike(std::span<const Rotation> rotations,
-                 const RotationContext &context) {
-  if (model::hasNarrowAccumulator(context.key.rotation))
-    BlockRotator<uint32_t>(context).run(rotations);
-  else
-    BlockRotator<uint64_t>(context).run(rotations);
-}
 
 } // namespace
 
@@ -149,11 +158,11 @@ void rotateInBlocks(std::span<Rotation> rotations,
   auto extended = std::ranges::partition(
       rotations, [](Rotation r) { return r.job->extensionLog == 0; });
   if (extended.size() < rotations.size())
-    rotateAlike({rotations.begin(), extended.begin()}, context);
-  rotateEach(extended, context,
-             [](Rotation rotation, const RotationContext &own) {
-               rotateAlike({&rotation, 1}, own);
-             });
+    BlockRotator(context, 0).run({rotations.begin(), extended.begin()});
+  rotateEach(
+      extended, context, [](Rotation rotation, const RotationContext &own) {
+        BlockRotator(own, rotation.job->extensionLog).run({&rotation, 1});
+      });
 }
 
 } // namespace lutsmith::crypto

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "runtime/platform/Memory.h"
-#include "runtime/simd/Kernels.h"
 
 #include <atomic>
 #include <chrono>
@@ -35,21 +34,12 @@ public:
 
   /// The leader is side 0. A step may overwrite the buffer of the step before
   /// the last, which the other has read if it has met this one since.
-  simd::Halving halving(uint32_t side, size_t step) {
-    auto bufferOf = [&](size_t of) {
-      return &buffers[(step % 2 * 2 + of) * size];
-    };
-    auto meet = [](void *partners, uint32_t side) {
-      return static_cast<Partners *>(partners)->meet(side);
-    };
-    return {side, bufferOf(side), bufferOf(1 - side), meet, this};
+  double *bufferOf(uint32_t side, size_t step) {
+    return &buffers[(step % 2 * 2 + side) * size];
   }
 
-private:
-  static constexpr size_t none = ~size_t{0};
-  /// Long enough for an interrupt, and short beside a rotation.
-  static constexpr std::chrono::microseconds patience{300};
-
+  /// Says that this side's buffer is written, and returns whether the other's
+  /// is.
   bool meet(uint32_t side) {
     size_t count = ++arrivals[side].count;
     auto deadline = std::chrono::steady_clock::now() + patience;
@@ -60,6 +50,11 @@ private:
       }
     return true;
   }
+
+private:
+  static constexpr size_t none = ~size_t{0};
+  /// Long enough for an interrupt, and short beside a rotation.
+  static constexpr std::chrono::microseconds patience{300};
 
   struct alignas(64) Arrivals {
     std::atomic<size_t> count = 0;

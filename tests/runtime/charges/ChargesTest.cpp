@@ -173,7 +173,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Rotating::Singly, Rotating::InPairs, Rotating::InTriples,
                     Rotating::InQuadruples, Rotating::ByAutomorphisms,
                     Rotating::InBlocksOf2, Rotating::InBlocksOf3,
-                    Rotating::InBlocksOf4),
+                    Rotating::InBlocksOf4, Rotating::InCompactBlocksOf4),
     nameOfRotating);
 
 TEST_P(RotationCharges, CoverEachTerm) {
@@ -183,6 +183,8 @@ TEST_P(RotationCharges, CoverEachTerm) {
   expectRotationCovered("narrow words", {2, 256, -60}, {16, 2});
   expectRotationCovered("floating point", {2, 256, -62}, {24, 2});
   expectRotationCovered("all", {1, 2048}, {23, 1});
+  if (GetParam() == Rotating::InCompactBlocksOf4)
+    expectRotationCovered("narrow masks", {2, 1024, -62}, {20, 1});
   expectRotationCovered("16 taps", {2, 256, -60}, {16, 1}, 16);
   if (model::canExtend(GetParam()))
     expectRotationCovered("extended", {2, 256, -60}, {16, 1}, 1, 2);

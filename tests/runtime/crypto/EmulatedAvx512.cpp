@@ -3,12 +3,11 @@
 #define SIMDE_NO_NATIVE
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/fnmadd.h>
-#include <simde/x86/avx512/roundscale.h>
 
 #include <cmath>
 #include <cstdint>
 
-// SIMDe lacks these two. They follow Intel's description.
+// SIMDe lacks these three. They follow Intel's description.
 namespace {
 
 template <class Packed> simde__m512d _mm512_cvtepi32_pd(Packed packed) {
@@ -16,6 +15,12 @@ template <class Packed> simde__m512d _mm512_cvtepi32_pd(Packed packed) {
   for (int lane = 0; lane < 8; ++lane)
     result[lane] = static_cast<int32_t>(packed[lane / 2] >> (lane % 2 * 32));
   return result;
+}
+
+simde__m512d _mm512_reduce_pd(simde__m512d x, int) {
+  for (int lane = 0; lane < 8; ++lane)
+    x[lane] -= std::nearbyint(x[lane]);
+  return x;
 }
 
 simde__m512i _mm512_cvtpd_epi64(simde__m512d x) {

@@ -181,6 +181,16 @@ std::vector<Words> rotationErrors(Party &party, uint32_t extensionLog,
   return errors;
 }
 
+model::PolynomialVariance heldRotationVariance(const EvaluationKeys &keys) {
+  model::Ring ring = keys.parameters.ring;
+  model::SmallKey key = keys.parameters.smallKeys[0];
+  simd::BlockShape block = blockShape(ring, key);
+  if (key.isCompact() && keys.transform.blockSize(block) ==
+                             keys.transform.blockSize({block.ggsw, block.bits}))
+    key.rotating = model::Rotating::InBlocksOf4;
+  return model::rotationVariance(ring, key);
+}
+
 Errors tapErrors(const std::vector<Words> &rotations,
                  std::span<const model::Tap> taps, uint32_t boxes) {
   size_t size = rotations[0].size();

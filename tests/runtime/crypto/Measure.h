@@ -43,6 +43,9 @@ void forRandomRotations(
 std::vector<Words> rotationErrors(Party &party, uint32_t extensionLog,
                                   size_t count);
 
+/// What the model predicts of them, if it knows whether these kernels compact.
+model::PolynomialVariance heldRotationVariance(const EvaluationKeys &keys);
+
 /// Of an extraction from those errors, wherever the rotation stops.
 Errors tapErrors(const std::vector<Words> &rotations,
                  std::span<const model::Tap> taps, uint32_t boxes);

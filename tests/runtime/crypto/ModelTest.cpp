@@ -177,8 +177,8 @@ TEST(Model, BadParametersAreRefusedByName) {
                 [](P p) { p.smallKeys[0].switching = Switching::InRing; });
   expectRefused("kind of key switch is 3",
                 [](P p) { p.smallKeys[0].switching = Switching{3}; });
-  expectRefused("kind of rotation is 8",
-                [](P p) { p.smallKeys[0].rotating = Rotating{8}; });
+  expectRefused("kind of rotation is 9",
+                [](P p) { p.smallKeys[0].rotating = Rotating{9}; });
   expectRefused("private key switch",
                 [](P p) { p.selectors->privateSwitch = {0, 2}; });
   expectRefused("rotation", [](P p) { p.smallKeys[0].rotation = {0, 3}; });

@@ -38,18 +38,16 @@ protected:
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(All, RotatingNoise,
-                         testing::Values(Rotating::InPairs, Rotating::InTriples,
-                                         Rotating::InQuadruples,
-                                         Rotating::ByAutomorphisms,
-                                         Rotating::InBlocksOf2,
-                                         Rotating::InBlocksOf3,
-                                         Rotating::InBlocksOf4),
-                         nameOfRotating);
+INSTANTIATE_TEST_SUITE_P(
+    All, RotatingNoise,
+    testing::Values(Rotating::InPairs, Rotating::InTriples,
+                    Rotating::InQuadruples, Rotating::ByAutomorphisms,
+                    Rotating::InBlocksOf2, Rotating::InBlocksOf3,
+                    Rotating::InBlocksOf4, Rotating::InCompactBlocksOf4),
+    nameOfRotating);
 
 model::PolynomialVariance varianceOf(const Party &party) {
-  return model::rotationVariance(party.ring,
-                                 party.keys.parameters.smallKeys[0]);
+  return heldRotationVariance(party.keys);
 }
 
 Errors coefficientErrors(const std::vector<Words> &polynomials) {
@@ -177,6 +175,24 @@ TEST(Noise, OfAnExtendedRotationInBlocks) {
     EXPECT_TRUE(agrees(coefficientErrors(rotationErrors(party, 2, 32)),
                        varianceOf(party).total(), 0.3, 1.8))
         << term.name;
+  }
+}
+
+/// The emulated kernels compact keys on every CPU.
+TEST(Noise, OfCompactKeysComesFromTheBodiesOrFromNarrowMasks) {
+  for (auto [ring, gadget] : {std::pair<Ring, Gadget>{{1, 256, -62}, {24, 2}},
+                              {{1, 8192, -62}, {20, 1}}}) {
+    model::Parameters parameters =
+        shortKey(Rotating::InCompactBlocksOf4, shortDimension, ring, gadget);
+    Party party(parameters, *testedKernels().back());
+    double compact =
+        model::rotationVariance(ring, parameters.smallKeys[0]).total();
+    // The rest of the noise could not pass for the whole.
+    parameters.smallKeys[0].rotating = Rotating::InBlocksOf4;
+    ASSERT_LT(model::rotationVariance(ring, parameters.smallKeys[0]).total(),
+              0.6 * compact);
+    EXPECT_TRUE(agrees(coefficientErrors(rotationErrors(party, 0, 32)), compact,
+                       0.7, 1.3));
   }
 }
 

@@ -76,13 +76,14 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Rotating::Singly, Rotating::InPairs, Rotating::InTriples,
                     Rotating::InQuadruples, Rotating::ByAutomorphisms,
                     Rotating::InBlocksOf2, Rotating::InBlocksOf3,
-                    Rotating::InBlocksOf4),
+                    Rotating::InBlocksOf4, Rotating::InCompactBlocksOf4),
     nameOfRotating);
 class ExtendedRotations : public RotationMethods {};
 INSTANTIATE_TEST_SUITE_P(All, ExtendedRotations,
                          testing::Values(Rotating::Singly,
                                          Rotating::InBlocksOf3,
-                                         Rotating::InBlocksOf4),
+                                         Rotating::InBlocksOf4,
+                                         Rotating::InCompactBlocksOf4),
                          nameOfRotating);
 INSTANTIATE_TEST_SUITE_P(All, Unfoldings,
                          testing::Values(Rotating::InPairs, Rotating::InTriples,
@@ -241,11 +242,9 @@ TEST(BlockKeys, LetAHelperTakeHalfOfALoneRotationOrNeverCome) {
 TEST(Partners, GoOnAloneIfTheOtherIsLate) {
   Partners partners(8);
   partners.startAt(0);
-  simd::Halving leader = partners.halving(0, 0),
-                helper = partners.halving(1, 0);
-  EXPECT_EQ(leader.own, helper.other);
-  EXPECT_NE(leader.own, partners.halving(0, 1).own);
-  EXPECT_FALSE(leader.meet(leader.context, leader.side));
+  EXPECT_NE(partners.bufferOf(0, 0), partners.bufferOf(1, 0));
+  EXPECT_NE(partners.bufferOf(0, 0), partners.bufferOf(0, 1));
+  EXPECT_FALSE(partners.meet(0));
   EXPECT_FALSE(partners.areTogether());
   EXPECT_EQ(partners.join(), std::nullopt);
 }

@@ -11,7 +11,7 @@ inline std::string
 nameOfRotating(const testing::TestParamInfo<Rotating> &info) {
   const char *names[] = {"singly",     "pairs",         "triples",
                          "quadruples", "automorphisms", "blocksOf2",
-                         "blocksOf3",  "blocksOf4"};
+                         "blocksOf3",  "blocksOf4",     "compactBlocksOf4"};
   return names[static_cast<size_t>(info.param)];
 }
 

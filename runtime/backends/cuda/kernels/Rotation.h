@@ -97,6 +97,15 @@ private:
             (from + exponent) >> task.extensionLog};
   }
 
+  /// A block keeps only what the digits stand for.
+  LUTSMITH_DEVICE uint64_t kept(uint64_t word) const {
+    uint32_t dropped = 64 - task.gadget.baseLog * task.gadget.levels;
+    if (task.way != Rotate::InBlocks || dropped == 0)
+      return word;
+    return (word - (word >> 63) + (1ull << (dropped - 1))) >> dropped
+                                                                  << dropped;
+  }
+
   LUTSMITH_DEVICE void rotateByGroups() {
     uint32_t matrices = task.way == Rotate::Unfolded
                             ? (1u << task.groupSize) - 1
@@ -113,7 +122,7 @@ private:
           addGroup(sum, part, task.exponents + bit, bits, key);
         uint32_t at = part * block.glweWords();
         sum.finish([&](uint32_t i, uint64_t word) {
-          next[at + i] = current[at + i] + word;
+          next[at + i] = kept(current[at + i]) + word;
         });
       }
       swapAccumulators();
