@@ -19,14 +19,15 @@ template <class Isa>
 inline constexpr bool canCompact =
     requires { Isa::fromIntegers(Words<Isa, uint64_t>{}); };
 
-/// One entry of each bit's matrix.
+/// One entry of each bit's matrix. Reading by `load` keeps GCC from copying
+/// the entries to the stack for the accumulators that follow.
 template <class Isa, int Bits> struct PlainEntries {
   static constexpr int bits = Bits;
 
   LUTSMITH_INLINE void read(Reals<Isa> *out) const {
     LUTSMITH_UNROLL
     for (int i = 0; i < 2 * Bits; ++i)
-      out[i] = numbers[i];
+      out[i] = load<Reals<Isa>>(numbers + i);
   }
   void write(const Reals<Isa> *in) {
     __builtin_memcpy(numbers, in, sizeof numbers);
@@ -50,8 +51,9 @@ template <class Isa, int Width> struct CompactEntries {
       Wide last = {};
       LUTSMITH_UNROLL
       for (int i = 0; i < run; ++i) {
-        *out++ = Isa::fromIntegers(words[i]);
-        last ^= words[i] << spare * (i + 1);
+        Wide word = load<Wide>(words + i);
+        *out++ = Isa::fromIntegers(word);
+        last ^= word << spare * (i + 1);
       }
       *out++ = Isa::fromIntegers(last);
     }

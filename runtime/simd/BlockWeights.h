@@ -9,38 +9,55 @@ namespace lutsmith::simd {
 namespace {
 
 /// The spectrum of X^exponent, one leaf at a time. The vectors of a leaf differ
-/// only by a factor.
+/// only by a root of unity of low order, so all their real and imaginary parts
+/// are among a few vectors, and are looked up.
 template <class Isa> class Monomial {
+  static constexpr size_t lanes = Isa::lanes, order = monomialOrder(lanes);
+
 public:
+  /// The real parts of a leaf's first vector, times each power of that root.
+  using InLeaf = Reals<Isa>[order];
+
   Monomial() = default;
   Monomial(const Roots &roots, size_t exponent)
       : halves(2 * exponent),
         places(reinterpret_cast<const Complex<Isa> *>(roots.ofPlaces) +
-               halves % (2 * lanes * lanes) * lanes),
-        factors(roots.ofVectors + exponent % lanes * 2 * lanes) {}
+               halves % (2 * lanes * lanes) * lanes) {
+    for (size_t vector = 0; vector < lanes; ++vector) {
+      size_t power = exponent * powerOfOutput(vector, lanes) * (order / lanes);
+      offsets[vector] = {offsetOf(power), offsetOf(power - order / 4)};
+    }
+  }
 
   LUTSMITH_INLINE void fetchLeaf(const Roots &roots, size_t leaf) const {
     __builtin_prefetch(firstPointOf(roots, leaf));
   }
 
-  LUTSMITH_INLINE void enterLeaf(const Roots &roots, size_t leaf,
-                                 double scale) {
+  LUTSMITH_INLINE void tabulate(InLeaf &table, const Roots &roots, size_t leaf,
+                                double scale) const {
     const double *point = firstPointOf(roots, leaf);
-    assign(first, times<Isa>({broadcast<Isa>(point[0] * scale),
-                              broadcast<Isa>(point[1] * scale)},
-                             *places));
+    auto [re, im] = times<Isa>(
+        {broadcast<Isa>(point[0] * scale), broadcast<Isa>(point[1] * scale)},
+        *places);
+    auto setQuarters = [&](size_t first, Reals<Isa> re, Reals<Isa> im) {
+      table[first] = re, table[first + order / 4] = -im;
+      table[first + order / 2] = -re, table[first + 3 * order / 4] = im;
+    };
+    setQuarters(0, re, im);
+    if constexpr (order == 8)
+      setQuarters(1, (re - im) * rootOfHalf, (re + im) * rootOfHalf);
   }
 
-  /// One vector of the leaf, plus a real number.
-  LUTSMITH_INLINE Complex<Isa> at(size_t vector, double plus) const {
-    return addProduct<Isa>({broadcast<Isa>(plus), Reals<Isa>{}},
-                           {broadcast<Isa>(factors[2 * vector]),
-                            broadcast<Isa>(factors[2 * vector + 1])},
-                           first);
+  LUTSMITH_INLINE Complex<Isa> at(const InLeaf &table, size_t vector) const {
+    auto *bytes = reinterpret_cast<const char *>(table);
+    return {load<Reals<Isa>>(bytes + offsets[vector].re),
+            load<Reals<Isa>>(bytes + offsets[vector].im)};
   }
 
 private:
-  static constexpr size_t lanes = Isa::lanes;
+  static uint16_t offsetOf(size_t power) {
+    return power % order * sizeof(Reals<Isa>);
+  }
 
   LUTSMITH_INLINE const double *firstPointOf(const Roots &roots,
                                              size_t leaf) const {
@@ -48,11 +65,12 @@ private:
     return roots.ofUnity + 2 * (power & (4 * roots.polynomialSize - 1));
   }
 
-  Complex<Isa> first;
   /// The tables count in half powers.
   size_t halves;
   const Complex<Isa> *places;
-  const double *factors;
+  struct {
+    uint16_t re, im;
+  } offsets[lanes];
 };
 
 /// What multiplies one entry of each bit's matrix.

@@ -24,7 +24,8 @@ public:
                LevelsSize levels, double *scratch)
       : step(step), columns(columns), levels(levels),
         walk{roots, levels, 1, step.accumulators}, worths(scratch),
-        digits(reinterpret_cast<Complex<Isa> *>(scratch + 8 * rows())) {
+        tables(reinterpret_cast<Tables *>(scratch + 8 * rows())),
+        digits(reinterpret_cast<Complex<Isa> *>(tables + together)) {
     for (size_t i = 0; i < 2 * rows(); ++i)
       worths[i] = 0;
     // Like a matrix, they are divided by what the inverse transform multiplies
@@ -49,24 +50,30 @@ public:
             leaves * accumulators * (2 * (rows() + columns) + lanes * columns));
     for (size_t i = 0; i < uncut; ++i)
       cutIntoDigits(walk, i * levels, step.block.ggsw.baseLog);
-    size_t together = accumulatorsTogether(step.partsLog);
     size_t firstLeaf = step.firstHalf * walk.leaves() / 2;
     for (size_t leaf = firstLeaf; leaf < firstLeaf + leaves; ++leaf)
-      for (size_t first = 0; first < accumulators; first += together)
-        multiplyLeaf(leaf, first, smaller(together, accumulators - first));
+      if (step.partsLog)
+        multiplyLeaf<true>(leaf, 0, accumulators);
+      else
+        for (size_t first = 0; first < accumulators; first += together)
+          multiplyLeaf<false>(leaf, first,
+                              smaller(together, accumulators - first));
   }
 
 private:
   static constexpr size_t lanes = Isa::lanes;
   static constexpr int bits = Layout::bits;
   using Monomials = Monomial<Isa>[bits];
+  using Tables = Monomial<Isa>::InLeaf[bits];
 
+  /// One function for both sums would run out of registers.
+  template <bool InParts>
   [[gnu::noinline]] void multiplyLeaf(size_t leaf, size_t first, size_t count) {
     auto forEachMonomial = [&](auto body) LUTSMITH_FLATTEN {
-      for (size_t i = first; i < first + count; ++i) {
+      for (size_t i = 0; i < count; ++i) {
         LUTSMITH_UNROLL
-        for (Monomial<Isa> &monomial : monomials[i])
-          body(monomial);
+        for (int bit = 0; bit < bits; ++bit)
+          body(monomials[first + i][bit], tables[i][bit]);
       }
     };
     Prefetcher<Isa> prefetcher = walk.prefetcher;
@@ -77,20 +84,21 @@ private:
     const double *entries =
         step.matrices + blockHeaderSize + leaf * lanes * vectorSize();
 
-    forEachMonomial([&](auto &each) { each.fetchLeaf(roots, leaf); });
+    forEachMonomial([&](auto &each, auto &) { each.fetchLeaf(roots, leaf); });
     for (size_t row = 0; row < count * rows(); ++row) {
       butterflies.forward(digits + row * lanes, spectra + row * walk.stride());
       prefetcher.template fetch<2>();
     }
-    forEachMonomial(
-        [&, scale = unit](auto &each) { each.enterLeaf(roots, leaf, scale); });
+    forEachMonomial([&, scale = unit()](auto &each, auto &table) {
+      each.tabulate(table, roots, leaf, scale);
+    });
     for (size_t vector = 0; vector < lanes; ++vector, entries += vectorSize())
       for (size_t i = 0; i < count; ++i) {
         Complex<Isa> *out = sums + i * columns * lanes + vector;
-        if (step.partsLog)
+        if constexpr (InParts)
           sumOfPart(out, entries, i, vector, prefetcher);
         else
-          sum(out, entries, monomials[first + i],
+          sum(out, entries, monomials[first + i], tables[i],
               digits + i * rows() * lanes + vector, vector, prefetcher);
       }
     for (size_t column = 0; column < count * columns; ++column) {
@@ -103,12 +111,15 @@ private:
 
   /// One vector of each column of an accumulator.
   LUTSMITH_INLINE void sum(Complex<Isa> *out, const double *entries,
-                           const Monomials &turns, const Complex<Isa> *own,
-                           size_t vector, Prefetcher<Isa> &prefetcher) const {
+                           const Monomials &turns, const Tables &inLeaf,
+                           const Complex<Isa> *own, size_t vector,
+                           Prefetcher<Isa> &prefetcher) const {
     BitWeights<Isa, bits> weights;
     LUTSMITH_UNROLL
-    for (int bit = 0; bit < bits; ++bit)
-      weights.set(bit, turns[bit].at(vector, -unit));
+    for (int bit = 0; bit < bits; ++bit) {
+      auto [re, im] = turns[bit].at(inLeaf[bit], vector);
+      weights.set(bit, {re - unit(), im});
+    }
     Layout::forEachColumn(
         entries, columns, rows(),
         [&](size_t column, auto *entry) LUTSMITH_FLATTEN {
@@ -135,7 +146,7 @@ private:
     const Complex<Isa> *sources[bits];
     LUTSMITH_UNROLL
     for (int bit = 0; bit < bits; ++bit) {
-      turns[bit] = monomials[part][bit].at(vector, 0);
+      turns[bit] = monomials[part][bit].at(tables[part][bit], vector);
       sources[bit] = digitsOf(sourceOf(part, step.exponents[0][bit]));
     }
     for (size_t column = 0; column < columns; ++column) {
@@ -148,7 +159,7 @@ private:
       LUTSMITH_UNROLL
       for (int bit = 0; bit < bits; ++bit)
         weights.set(bit,
-                    addProduct<Isa>({digit.re * -unit, digit.im * -unit},
+                    addProduct<Isa>({digit.re * -unit(), digit.im * -unit()},
                                     turns[bit], sources[bit][row * lanes]));
       Layout::forEachColumn(
           entries, columns, rows(),
@@ -164,6 +175,7 @@ private:
 
   size_t vectorSize() const { return Layout::vectorSize(columns, rows()); }
   size_t rows() const { return levels * columns; }
+  double unit() const { return Layout::isCompact ? step.matrices[0] : 1; }
 
   /// The part that X^exponent brings to this one.
   size_t sourceOf(size_t part, size_t exponent) const {
@@ -179,11 +191,13 @@ private:
   ColumnsSize columns;
   LevelsSize levels;
   size_t accumulators = step.count << step.partsLog;
-  double unit = step.matrices[0];
+  size_t together = accumulatorsTogether(step.partsLog);
   Walk<Isa> walk;
   /// Those of the levels, between zeros.
   double *worths;
-  /// One leaf of each row of some accumulators, and room for their columns.
+  /// One leaf of each monomial of some accumulators.
+  Tables *tables;
+  /// The same leaf of each of their rows, and room for their columns.
   Complex<Isa> *digits;
   Monomials monomials[maxAccumulators];
 };

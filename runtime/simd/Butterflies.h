@@ -39,7 +39,7 @@ LUTSMITH_INLINE void mergeQuarter(Complex<Isa> &a, Complex<Isa> &b) {
 template <class Isa>
 LUTSMITH_INLINE void crossScaled(Complex<Isa> &a, Complex<Isa> &b,
                                  Complex<Isa> c) {
-  Reals<Isa> scale = broadcast<Isa>(0.70710678118654752440);
+  Reals<Isa> scale = broadcast<Isa>(rootOfHalf);
   b = {Isa::fnma(scale, c.re, a.re), Isa::fnma(scale, c.im, a.im)};
   a = {Isa::fma(scale, c.re, a.re), Isa::fma(scale, c.im, a.im)};
 }

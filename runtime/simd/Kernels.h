@@ -24,8 +24,6 @@ struct Roots {
   /// For each e < 2 lanes², the spectrum of X^(e/2) in a leaf whose first point
   /// is 1.
   const double *ofPlaces;
-  /// For each e < lanes, that of X^e at lane 0 of each vector of such a leaf.
-  const double *ofVectors;
 };
 
 /// A matrix in Fourier form has a row for each digit of each input polynomial,
@@ -63,6 +61,11 @@ struct BlockShape {
 /// Their digits must stay in the first-level cache.
 static constexpr size_t accumulatorsTogether(uint32_t partsLog) {
   return partsLog ? size_t{1} << partsLog : 4;
+}
+
+/// How many vectors hold a monomial's spectrum in one leaf.
+static constexpr size_t monomialOrder(size_t lanes) {
+  return lanes < 4 ? 4 : lanes;
 }
 
 /// Multiplies each accumulator by X^e, for the exponent e of the block's bit

@@ -84,9 +84,6 @@ Transform::Transform(const Kernels &kernels, size_t polynomialSize)
       tabulate(2 * places * lanes, lanes, [&](size_t vector, size_t lane) {
         return placeOf(vector, lane) / 2 * (vector / lanes);
       });
-  ofVectors = tabulate(places, 1, [&](size_t vector, size_t) {
-    return placeOf(vector, 0) * (vector / lanes);
-  });
 }
 
 Transform Transform::ofSize(size_t polynomialSize) {
@@ -106,8 +103,9 @@ size_t Transform::scratchSize(Shape shape) const {
 size_t Transform::scratchSize(const BlockStep &step) const {
   Shape shape = step.block.ggsw;
   size_t rows = shape.inputs * shape.levels, lanes = chosen->lanes;
-  return 8 * rows + accumulatorsTogether(step.partsLog) *
-                        (rows + shape.outputs) * 2 * lanes * lanes;
+  size_t vectors =
+      (rows + shape.outputs) * 2 * lanes + maxBlockBits * monomialOrder(lanes);
+  return 8 * rows + accumulatorsTogether(step.partsLog) * vectors * lanes;
 }
 
 } // namespace lutsmith::simd

@@ -97,16 +97,16 @@ private:
                                   ExponentOf exponentOf) const;
 
   Roots roots() const {
-    return {polynomialSize,          ofNodes.front().values,
-            ofLanes.front().values,  ofShifts.front().values,
-            ofUnity.data(),          leafPowers.data(),
-            ofPlaces.front().values, ofVectors.front().values};
+    return {polynomialSize,         ofNodes.front().values,
+            ofLanes.front().values, ofShifts.front().values,
+            ofUnity.data(),         leafPowers.data(),
+            ofPlaces.front().values};
   }
 
   const Kernels *chosen;
   size_t polynomialSize;
   std::vector<double> ofUnity;
-  std::vector<CacheLine> ofNodes, ofLanes, ofShifts, ofPlaces, ofVectors;
+  std::vector<CacheLine> ofNodes, ofLanes, ofShifts, ofPlaces;
   std::vector<uint32_t> leafPowers;
 };
 

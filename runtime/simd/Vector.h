@@ -48,6 +48,8 @@ LUTSMITH_INLINE void prefetch(const void *from) {
     __builtin_prefetch(static_cast<const char *>(from) + byte, 0, Locality);
 }
 
+inline constexpr double rootOfHalf = 0.70710678118654752440;
+
 /// std::min is a library template, which Kernels.h rules out.
 constexpr size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
