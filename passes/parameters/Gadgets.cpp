@@ -42,7 +42,7 @@ static std::vector<Gadget> usefulGadgets(const std::vector<uint32_t> &maxBits,
 /// Past each of these bits, a rotation is slower with the same levels.
 static std::vector<uint32_t> bitsWhereSlowing(model::Rotating way) {
   if (way == model::Rotating::InCompactBlocksOf4)
-    return {model::coarseGadgetBits, 63};
+    return {model::maxBitsForNarrowMasks, 63};
   // Other keys have a narrow accumulator.
   return model::blockLengthOf(way) > 1 ? std::vector{63u}
                                        : std::vector{32u, 63u};

@@ -78,13 +78,17 @@ public:
 
 private:
   /// A compact key is a little noisier, so it must be clearly faster. A pinned
-  /// gadget may have no noise to spare.
+  /// gadget may have no noise to spare, and an extended rotation does not wait
+  /// for its key.
   Rotating fastestBlocks() const {
-    Duration compact = timeWith(InCompactBlocksOf4, coarseGadget).wall;
-    bool pays = compact + compact / 32 < timeWith(inBlocks, coarseGadget).wall;
-    return pays && !limits.pins.smallKey(index).rotation.levels
-               ? InCompactBlocksOf4
-               : inBlocks;
+    if (limits.pins.smallKey(index).rotation.levels || needsExtension())
+      return inBlocks;
+    auto pays = [&](model::Gadget gadget) {
+      Duration compact = timeWith(InCompactBlocksOf4, gadget).wall;
+      return compact + compact / 32 < timeWith(inBlocks, gadget).wall;
+    };
+    return pays(coarseGadget) && pays(fineGadget) ? InCompactBlocksOf4
+                                                  : inBlocks;
   }
 
   bool can(Rotating way) const {
@@ -104,8 +108,10 @@ private:
   bool needsExtension() const {
     constexpr uint32_t leastBox = 64;
     return llvm::any_of(groups, [&](const RotationGroup *group) {
-      return group->kind.maxExtensionLog && leastBox << group->kind.precision >
-                                                2 * nominal.ring.polynomialSize;
+      const RotationKind &kind = group->kind;
+      return kind.minExtensionLog ||
+             (kind.maxExtensionLog &&
+              leastBox << kind.precision > 2 * nominal.ring.polynomialSize);
     });
   }
 

@@ -53,7 +53,8 @@ double keySwitchVariance(Ring ring, const SmallKey &key);
 /// key's dimension.
 double modulusSwitchVariance(const SmallKey &key, uint32_t resolutionLog);
 
-/// Whether a blind rotation with this gadget keeps its accumulator in 32 bits.
+/// Whether a key with this gadget, if not in blocks, has accumulators of 32
+/// bits.
 bool hasNarrowAccumulator(Gadget rotation);
 
 /// Of the accumulator after a blind rotation, extended or not.

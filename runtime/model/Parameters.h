@@ -59,8 +59,8 @@ enum class Rotating : uint8_t {
   InBlocksOf2,
   InBlocksOf3,
   InBlocksOf4,
-  /// The same key, which the server holds in fewer bits. It is a little
-  /// noisier, and faster wherever rotations wait for memory.
+  /// The same key, which a server with AVX-512 holds in fewer bits. It is then
+  /// a little noisier, and faster wherever rotations wait for memory.
   InCompactBlocksOf4,
 };
 inline constexpr size_t rotatingCount =

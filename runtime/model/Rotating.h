@@ -1,5 +1,5 @@
-// What the runtime and the model agree on about the keys of blind rotations. It
-// is all part of the format of stored keys.
+// What the runtime and the model agree on about the keys of blind rotations.
+// All but the widths are part of the format of stored keys.
 #pragma once
 
 #include "runtime/model/Parameters.h"
@@ -19,16 +19,17 @@ inline uint32_t patternsOf(const SmallKey &key, uint32_t bits) {
   return key.blockLength() > 1 ? bits : (1u << bits) - 1;
 }
 
-/// Beside the rounding of a gadget with so few bits, that of 48 bits is small.
-inline constexpr uint32_t coarseGadgetBits = 20;
+/// At N = 2048, masks of 48 bits add a third to the noise of such a gadget, and
+/// would swamp that of a finer one.
+inline constexpr uint32_t maxBitsForNarrowMasks = 20;
 
 /// The bits in which a server may hold each number of the spectra of a key's
 /// masks. The secret multiplies their error, so they mostly need more than
 /// those of its bodies.
 inline uint32_t maskWidth(const SmallKey &key) {
-  return !key.isCompact()                         ? 64
-         : key.rotation.bits() > coarseGadgetBits ? 56
-                                                  : 48;
+  return !key.isCompact()                              ? 64
+         : key.rotation.bits() > maxBitsForNarrowMasks ? 56
+                                                       : 48;
 }
 inline uint32_t bodyWidth(const SmallKey &key) {
   return key.isCompact() ? 48 : 64;

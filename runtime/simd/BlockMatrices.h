@@ -5,7 +5,9 @@
 // A compact block holds them in fixed point: four numbers of 48 bits in three
 // words, or eight of 56 bits in seven. Each word is its number, low bits and
 // all, so it only needs converting. The low bits are chosen so that the words,
-// shifted and joined by xor, give one number more.
+// shifted and joined by xor, give one number more: with words a, b and c, the
+// fourth is (a << 16) ^ (b << 32) ^ (c << 48). So a's low bits set its lowest
+// 16 bits, then b's the next, and c's the highest.
 #pragma once
 
 #include "runtime/simd/Kernels.h"

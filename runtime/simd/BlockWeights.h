@@ -12,7 +12,7 @@ namespace {
 /// only by a root of unity of low order, so all their real and imaginary parts
 /// are among a few vectors, and are looked up.
 template <class Isa> class Monomial {
-  static constexpr size_t lanes = Isa::lanes, order = monomialOrder(lanes);
+  static constexpr size_t lanes = Isa::lanes, order = lanes < 4 ? 4 : lanes;
 
 public:
   /// The real parts of a leaf's first vector, times each power of that root.

@@ -15,17 +15,32 @@
 namespace lutsmith::simd {
 namespace {
 
-/// It takes each part of an extended accumulator as an accumulator. A Size is
-/// a size_t, or else a constant.
+/// How many accumulators share a leaf of the key, counting each part as one.
+/// Their digits must stay in the first-level cache.
+constexpr size_t accumulatorsTogether(uint32_t partsLog) {
+  return partsLog ? size_t{1} << partsLog : 4;
+}
+
+/// For a BlockStepper's tables, digits, sums and worths, in that order.
+template <class Isa> size_t stepScratchSize(const BlockStep &step) {
+  size_t columns = step.block.ggsw.outputs;
+  size_t rows = columns * step.block.ggsw.levels;
+  size_t bytesEach = maxBlockBits * sizeof(typename Monomial<Isa>::InLeaf) +
+                     (rows + columns) * Isa::lanes * sizeof(Complex<Isa>);
+  return accumulatorsTogether(step.partsLog) * bytesEach / sizeof(double) +
+         2 * rows;
+}
+
+/// Takes one step, and treats each part of an extended accumulator as an
+/// accumulator. ColumnsSize and LevelsSize are size_t, or else constants.
 template <class Isa, class Layout, class ColumnsSize, class LevelsSize>
 class BlockStepper {
 public:
   BlockStepper(const Roots &roots, const BlockStep &step, ColumnsSize columns,
                LevelsSize levels, double *scratch)
       : step(step), columns(columns), levels(levels),
-        walk{roots, levels, 1, step.accumulators}, worths(scratch),
-        tables(reinterpret_cast<Tables *>(scratch + 8 * rows())),
-        digits(reinterpret_cast<Complex<Isa> *>(tables + together)) {
+        walk{roots, levels, 1, step.accumulators},
+        tables(reinterpret_cast<Tables *>(scratch)) {
     for (size_t i = 0; i < 2 * rows(); ++i)
       worths[i] = 0;
     // Like a matrix, they are divided by what the inverse transform multiplies
@@ -80,7 +95,6 @@ private:
     Roots roots = walk.roots;
     Leaf<Isa> butterflies(roots, leaf);
     Complex<Isa> *spectra = walk.spectrum(first * rows()) + leaf * lanes;
-    Complex<Isa> *sums = digits + count * rows() * lanes;
     const double *entries =
         step.matrices + blockHeaderSize + leaf * lanes * vectorSize();
 
@@ -193,12 +207,15 @@ private:
   size_t accumulators = step.count << step.partsLog;
   size_t together = accumulatorsTogether(step.partsLog);
   Walk<Isa> walk;
-  /// Those of the levels, between zeros.
-  double *worths;
   /// One leaf of each monomial of some accumulators.
   Tables *tables;
-  /// The same leaf of each of their rows, and room for their columns.
-  Complex<Isa> *digits;
+  /// The same leaf of each of their rows, and of each of their columns.
+  Complex<Isa> *digits = reinterpret_cast<Complex<Isa> *>(tables + together);
+  Complex<Isa> *sums = digits + together * rows() * lanes;
+  /// Those of the levels, between zeros. A column reads a window that puts the
+  /// levels at its own rows.
+  double *worths =
+      reinterpret_cast<double *>(sums + together * columns * lanes);
   Monomials monomials[maxAccumulators];
 };
 

@@ -57,17 +57,6 @@ struct BlockShape {
   uint32_t maskWidth = 64;
 };
 
-/// How many accumulators share a leaf of the key, counting each part as one.
-/// Their digits must stay in the first-level cache.
-static constexpr size_t accumulatorsTogether(uint32_t partsLog) {
-  return partsLog ? size_t{1} << partsLog : 4;
-}
-
-/// How many vectors hold a monomial's spectrum in one leaf.
-static constexpr size_t monomialOrder(size_t lanes) {
-  return lanes < 4 ? 4 : lanes;
-}
-
 /// Multiplies each accumulator by X^e, for the exponent e of the block's bit
 /// that is 1, if there is one.
 struct BlockStep {
@@ -193,8 +182,9 @@ struct Kernels {
   void (*sumGroup)(const Roots &, Shape, Group, const double *matrices,
                    double *sum);
 
-  /// In doubles.
+  /// Both are in doubles.
   size_t (*blockSize)(size_t polynomialSize, BlockShape);
+  size_t (*stepScratchSize)(const BlockStep &);
   /// From `count` matrices that were set as one, with the rows of each in turn.
   /// The block's other bits are taken to be 0.
   void (*arrangeBlock)(const Roots &, BlockShape, double *out,

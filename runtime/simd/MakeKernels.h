@@ -80,6 +80,7 @@ template <class Isa> constexpr Kernels makeKernels(const char *name) {
           arrangeGroup<Isa>,
           sumGroup<Isa>,
           blockSize<Isa>,
+          stepScratchSize<Isa>,
           arrangeBlock<Isa>,
           openPolynomial<Isa>,
           closePolynomial<Isa>,

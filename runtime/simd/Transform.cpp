@@ -100,12 +100,4 @@ size_t Transform::scratchSize(Shape shape) const {
          shape.levels * polynomialSize / 2;
 }
 
-size_t Transform::scratchSize(const BlockStep &step) const {
-  Shape shape = step.block.ggsw;
-  size_t rows = shape.inputs * shape.levels, lanes = chosen->lanes;
-  size_t vectors =
-      (rows + shape.outputs) * 2 * lanes + maxBlockBits * monomialOrder(lanes);
-  return 8 * rows + accumulatorsTogether(step.partsLog) * vectors * lanes;
-}
-
 } // namespace lutsmith::simd

@@ -69,7 +69,9 @@ public:
   size_t blockSize(BlockShape block) const {
     return chosen->blockSize(polynomialSize, block);
   }
-  size_t scratchSize(const BlockStep &step) const;
+  size_t scratchSize(const BlockStep &step) const {
+    return chosen->stepScratchSize(step);
+  }
 
   void arrangeBlock(BlockShape block, double *out, const double *matrices,
                     uint32_t count) const {

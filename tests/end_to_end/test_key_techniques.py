@@ -41,6 +41,22 @@ def test_a_pinned_key_is_reported_as_its_strategy(field, value, strategy):
     assert_agrees(circuit.encrypt_run_decrypt, lookup, [[0], [7]])
 
 
+@pytest.mark.parametrize(
+    ("type_", "options", "is_compact"),
+    [
+        (ls.uint3, {}, True),
+        (ls.uint3[64], {}, False),
+        (ls.uint3, {"prefer": "extended-pbs"}, False),
+        (ls.uint3, {"parameters": {"small_keys": [{"rotation": {"levels": 1}}]}}, False),
+    ],
+    ids=["lone", "batch", "extended", "pinned gadget"],
+)
+def test_a_key_is_compact_only_where_rotations_wait_for_it(type_, options, is_compact):
+    options = {"prefer": "pbs", "composable": True, "threads": 1} | options
+    key = small_key(ls.compile(lambda x: TABLE[x], type_, **options))
+    assert key["rotating"] == ("in_compact_blocks_of_4" if is_compact else "in_blocks_of_4")
+
+
 def test_forbidding_them_all_leaves_the_plain_key():
     names = ["block-key", "unfolded", "automorphism", "ring-key-switch", "seeded-key-switch"]
     circuit = ls.compile(lookup, prefer="pbs", forbid=names, threads=1)

@@ -19,7 +19,7 @@ def primitives(circuit):
 def test_the_probes_tell_the_primitives_apart():
     circuits = probes._probes()
     keys = [key for circuit in circuits for key in circuit.stats.parameters.small_keys]
-    assert {key["rotating"] for key in keys} == {"in_blocks_of_4"}
+    assert {key["rotating"] for key in keys} == {"in_blocks_of_4", "in_compact_blocks_of_4"}
     assert not any("classic-circuit-bootstrap" in circuit.stats.strategies for circuit in circuits)
     predicted = list(map(primitives, circuits))
     true = dict(zip(predicted[0], [2.5, 1.2, 1.6, 1.1, 2, 0.9, 3], strict=True))

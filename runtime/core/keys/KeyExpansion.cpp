@@ -38,13 +38,12 @@ size_t switchingMaskWords(model::Ring ring, const model::SmallKey &key) {
   return heldAs(key) == Switching::Expanded ? rows * smallLweSize(key) : 0;
 }
 
-/// In doubles.
-size_t rotationKeySize(const model::SmallKey &key, const EvaluationKeys &keys) {
-  model::Ring ring = keys.parameters.ring;
-  if (key.blockLength() > 1)
-    return model::groupsOf(key) *
-           keys.transform.blockSize(blockShape(ring, key));
-  return model::rotationKeyBytes(ring, key).words() * (ring.glweDimension + 1);
+/// Empty for other keys, which are as large as their pieces.
+Array<double> blocksOf(const model::SmallKey &key, const EvaluationKeys &keys) {
+  if (key.blockLength() == 1)
+    return {};
+  simd::BlockShape block = blockShape(keys.parameters.ring, key);
+  return Array<double>(model::groupsOf(key) * keys.transform.blockSize(block));
 }
 
 /// Where a piece in Fourier form goes.
@@ -68,7 +67,7 @@ EvaluationKeys allocateKeys(const model::Parameters &parameters,
             Array<uint32_t>(ring.lweDimension() * key.keySwitch.levels),
             Array<uint32_t>(switchingMaskWords(ring, key)), seed,
             size_t(&piece - pieces.data())},
-           Array<double>(rotationKeySize(key, keys)),
+           blocksOf(key, keys),
            std::vector<Array<uint64_t>>(ring.glweDimension)});
     }
   // The last piece of each key tells how large the whole is.

@@ -10,7 +10,8 @@ namespace lutsmith::crypto {
 SeededKeys generateKeys(const SecretKey &secret,
                         const ParallelFor &parallelFor = serialFor);
 
-/// The memory that expandKeys takes, which a small file can make very large.
+/// About the memory that expandKeys takes, which a small file can make very
+/// large. A compact key may take up to a quarter less.
 uint64_t expandedKeyBytes(const model::Parameters &parameters);
 
 /// Throws std::invalid_argument if model::checkParameters does, if the number

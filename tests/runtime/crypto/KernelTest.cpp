@@ -104,6 +104,48 @@ void expectExactProduct(const simd::Kernels &kernels, size_t size, Shape shape,
                        << " x " << shape.levels << ", shift " << shift;
 }
 
+/// Two threads each compute a half, and one computes both if the other is late.
+TEST_P(Kernel, TakesAStepOfABlockWholeOrInHalves) {
+  constexpr size_t size = 512, half = size / 2;
+  constexpr uint32_t exponents[1][simd::maxBlockBits] = {{5, 1000, 512, 0}};
+  constexpr Shape ggsw{2, 2, 12, 2};
+  Matrix bits(*GetParam(), size, {4 * ggsw.inputs, 2, 12, 2},
+              [](size_t, size_t) { return randomWords(size); });
+  const simd::Transform &transform = bits.transform;
+  size_t room = ggsw.levels * transform.spectrumSize();
+  Words start = randomWords(2 * size);
+  for (uint32_t maskWidth : {48, 56, 64}) {
+    simd::BlockShape block{ggsw, 4, maskWidth};
+    Array<double> matrices(transform.blockSize(block));
+    transform.arrangeBlock(block, matrices.data(), bits.fourier.data(), 4);
+    // Each turn is the first half that it computes, and how many.
+    auto after = [&](std::vector<std::pair<uint32_t, uint32_t>> turns) {
+      Array<double> accumulator(2 * room);
+      for (size_t i : {0, 1})
+        transform.openPolynomial(&accumulator[i * room], &start[i * size]);
+      simd::BlockStep step{block, matrices.data(), accumulator.data(), 1,
+                           exponents};
+      Array<double> scratch(transform.scratchSize(step));
+      for (auto turn : turns) {
+        std::tie(step.firstHalf, step.halves) = turn;
+        transform.stepBlock(step, scratch.data());
+        step.hasDigits = true;
+      }
+      std::vector<std::vector<double>> halves;
+      for (size_t at : {size_t{0}, half, room, room + half})
+        halves.emplace_back(&accumulator[at], &accumulator[at + half]);
+      return halves;
+    };
+    auto whole = after({{0, 2}});
+    for (uint32_t side : {0, 1}) {
+      EXPECT_EQ(after({{side, 1}, {1 - side, 1}}), whole);
+      auto one = after({{side, 1}});
+      for (size_t i = 0; i < whole.size(); ++i)
+        EXPECT_EQ(one[i] == whole[i], i % 2 == side);
+    }
+  }
+}
+
 TEST_P(Kernel, MultipliesExactlyAtEverySize) {
   for (size_t size = model::minPolynomialSize; size <= model::maxPolynomialSize;
        size *= 2) {

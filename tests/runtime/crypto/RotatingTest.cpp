@@ -198,6 +198,20 @@ TEST_P(ExtendedRotations, LookUpEveryMessageBesideOthersInEveryBuild) {
     }
 }
 
+TEST_P(ExtendedRotations, TakeSeveralMasksAndAnyGadgetInEveryBuild) {
+  for (const simd::Kernels *kernels : testedKernels())
+    for (Gadget gadget : {Gadget{20, 1}, Gadget{9, 4}}) {
+      SCOPED_TRACE(kernels->name + describe(gadget));
+      Party party(shortKey(GetParam(), 17, {3, 256, -55}, gadget), *kernels);
+      Chunk chunk(party);
+      for (uint32_t extensionLog : {0u, 1u, model::maxExtensionLog}) {
+        chunk.add(extensionLog + 5);
+        chunk.extendLastJob(extensionLog);
+      }
+      chunk.expectLookups();
+    }
+}
+
 TEST_P(ExtendedRotations, AreHandedOverWhole) {
   Party party(shortKey(GetParam(), 37, ring, {23, 1}));
   Chunk chunk(party);

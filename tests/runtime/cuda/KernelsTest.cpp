@@ -138,8 +138,9 @@ TEST(Kernels, TakeARingTooLargeForSharedMemory) {
 constexpr size_t samples = 1024;
 
 class NoiseOfEachWay : public testing::TestWithParam<int> {};
+// Only a CPU compacts keys, so its noise is no measure of that last way.
 INSTANTIATE_TEST_SUITE_P(, NoiseOfEachWay,
-                         testing::Range(0, int(model::rotatingCount)));
+                         testing::Range(0, int(Rotating::InCompactBlocksOf4)));
 
 /// The gadgets let rounding, the key's noise and floating point each dominate.
 TEST_P(NoiseOfEachWay, IsWithinTheModelAndLikeThatOfTheCpu) {

@@ -249,8 +249,8 @@ TEST(Techniques, AreStoredWithTheParameters) {
   parameters.selectors->privateSwitch = {10, 3};
   Builder b(parameters);
   EXPECT_EQ(b.program().client().parameters, parameters);
-  b.stored.parameters->small_keys[1]->rotating = schema::Rotating(8);
-  expectRefused(b, "the kind of rotation is 8");
+  b.stored.parameters->small_keys[1]->rotating = schema::Rotating(9);
+  expectRefused(b, "the kind of rotation is 9");
 }
 
 TEST(Techniques, LimitWhatAKeyRotates) {
