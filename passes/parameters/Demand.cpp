@@ -121,7 +121,16 @@ void DemandBuilder::reserveLookups() {
   double work =
       isIdle ? std::max(leastWork, rotations / threads * shareOfWork) : 0;
   auto reserve = [&](uint32_t precision, const Variance &noise) {
-    RotationGroup &group = groups[{0, precision, 0, 0, model::maxExtensionLog}];
+    RotationKind kind{0, precision, 0, 0, model::maxExtensionLog};
+    if (std::ranges::any_of(rotationsByLevelAndKey, [&](const auto &entry) {
+          return entry.second.contains(kind);
+        })) {
+      RotationGroup &spare = demand.groups.emplace_back(kind);
+      spare.standsBy = true;
+      spare.inputs.add(noise, ~0u);
+      return;
+    }
+    RotationGroup &group = groups[kind];
     group.inputs.add(noise, ~0u);
     for (Amount *part : {&group.items, &group.passes})
       *part = {part->total + work, part->wall + work};

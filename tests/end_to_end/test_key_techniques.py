@@ -7,6 +7,7 @@ from harness import assert_agrees, check, scrambled
 import lutsmith as ls
 
 TABLE = scrambled(8, 3)
+PINNED_GADGET = {"small_keys": [{"rotation": {"base_log": 22, "levels": 1}}]}
 
 
 def lookup(x: ls.uint3):
@@ -47,7 +48,7 @@ def test_a_pinned_key_is_reported_as_its_strategy(field, value, strategy):
         (ls.uint3, {}, True),
         (ls.uint3[64], {}, False),
         (ls.uint3, {"prefer": "extended-pbs"}, False),
-        (ls.uint3, {"parameters": {"small_keys": [{"rotation": {"levels": 1}}]}}, False),
+        (ls.uint3, {"parameters": PINNED_GADGET}, False),
     ],
     ids=["lone", "batch", "extended", "pinned gadget"],
 )

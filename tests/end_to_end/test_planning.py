@@ -29,8 +29,10 @@ def test_the_free_choice_is_no_slower_than_any_forced_one(name):
 
 def test_readers_of_an_argument_share_its_selectors_for_any_threads():
     """Neither the comparisons nor the selections of a sort would pay for them alone."""
+    # A smaller ring is about as fast, with more and cheaper rotations.
+    options = {"composable": True, "parameters": {"polynomial_size": 2048}}
     alone, *shared = (
-        ls.compile(lambda v: np.sort(v), ls.uint8[5], composable=True, threads=count).stats
+        ls.compile(lambda v: np.sort(v), ls.uint8[5], threads=count, **options).stats
         for count in (1, 2, 3, 4)
     )
     assert alone.cmuxes
