@@ -140,8 +140,9 @@ void DemandBuilder::reserveLookups() {
   digit[ops::BoundaryNoise] =
       std::ldexp(1, 2 * (boundary.precision - precision));
   reserve(precision, digit);
+  // Room for a sum of eight correlated digits. Rolled loops need over four.
   reserve(std::max(3u, boundary.digitBits + 1),
-          Variance::ofRotation(0, {16, 16}));
+          Variance::ofRotation(0, {64, 64}));
   demand.fedBack.add(rotated, ~0u);
 }
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from harness import rolling_short_loops
 
 import lutsmith as ls
 
@@ -46,6 +47,23 @@ def test_keys_with_wide_digits_take_a_signed_result():
     )
     for a, b in [(0, -16), (31, 15), (7, -1)]:
         assert later.simulate(a, b, noise=True) == np.sum((a - WEIGHTS[0]) * b)
+
+
+def test_keys_for_lone_rotations_take_a_rolled_loop():
+    """Their coarse gadget must leave room for it, though it needs more than if it were unrolled."""
+    offsets = np.array([-8, 1, 2, 0, -3, 1, 3, 7, 4, -3, 0, 3, 0, 0, 7, 2, 3])
+
+    def fold(x):
+        kept = x + 0
+        for item in x - offsets:
+            kept = ((item if item < kept else x) - kept) % 81156
+        return kept
+
+    wide = ls.compile(lambda a, b: a + b, ls.uint32, ls.uint32, composable=True)
+    with rolling_short_loops():
+        later = ls.compile(fold, ls.integer(1, 2), compatible_with=wide, threads=1)
+    for x in (1, 2):
+        assert later.simulate(x, noise=True) == fold(x)
 
 
 def test_a_forest_takes_them(first, tmp_path):
