@@ -121,16 +121,7 @@ void DemandBuilder::reserveLookups() {
   double work =
       isIdle ? std::max(leastWork, rotations / threads * shareOfWork) : 0;
   auto reserve = [&](uint32_t precision, const Variance &noise) {
-    RotationKind kind{0, precision, 0, 0, model::maxExtensionLog};
-    if (std::ranges::any_of(rotationsByLevelAndKey, [&](const auto &entry) {
-          return entry.second.contains(kind);
-        })) {
-      RotationGroup &spare = demand.groups.emplace_back(kind);
-      spare.standsBy = true;
-      spare.inputs.add(noise, ~0u);
-      return;
-    }
-    RotationGroup &group = groups[kind];
+    RotationGroup &group = groups[{0, precision, 0, 0, model::maxExtensionLog}];
     group.inputs.add(noise, ~0u);
     for (Amount *part : {&group.items, &group.passes})
       *part = {part->total + work, part->wall + work};
@@ -140,9 +131,8 @@ void DemandBuilder::reserveLookups() {
   digit[ops::BoundaryNoise] =
       std::ldexp(1, 2 * (boundary.precision - precision));
   reserve(precision, digit);
-  // Room for a sum of eight correlated digits. Rolled loops need over four.
   reserve(std::max(3u, boundary.digitBits + 1),
-          Variance::ofRotation(0, {64, 64}));
+          Variance::ofRotation(0, {16, 16}));
   demand.fedBack.add(rotated, ~0u);
 }
 

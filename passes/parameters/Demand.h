@@ -66,9 +66,6 @@ struct RotationGroup {
   double helped = 0;
   /// Of a shared rotation.
   Amount tables;
-  /// It is only held in reserve, and a later group has the same kind. It is
-  /// extended once more than that one, so that it does not lengthen their key.
-  bool standsBy = false;
 
   bool operator==(const RotationGroup &) const = default;
 };

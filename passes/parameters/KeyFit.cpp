@@ -39,10 +39,9 @@ struct Fitter {
         *space.steps(index, model::Switching::Expanded, key.rotating).begin();
     for (auto [group, variance] : budgets) {
       const RotationKind &kind = group->kind;
-      uint32_t wanted =
-          kind.precision - std::min(kind.precision, native) + group->standsBy;
       extensionLogs.push_back(
-          std::clamp(wanted, kind.minExtensionLog, maxExtensionLog(kind, key)));
+          std::clamp(kind.precision - std::min(kind.precision, native),
+                     kind.minExtensionLog, maxExtensionLog(kind, key)));
       key.dimension = 1;
       slopes.push_back(
           model::modulusSwitchCharge(key) *
