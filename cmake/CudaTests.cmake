@@ -1,7 +1,7 @@
 # The CUDA kernels without a GPU: as they are, and under AddressSanitizer.
 foreach(library emulated-cuda checked-cuda)
   lutsmith_library(${library} MODULE SOURCES tests/runtime/cuda/emulator/*.cpp
-    OPTIONS -O2 -mavx2 -mfma)
+    OPTIONS -O2 -mavx2 -mfma -Wno-unknown-pragmas)
   target_include_directories(${library} PRIVATE tests/runtime/cuda/emulator)
 endforeach()
 # The sanitizer cannot follow the fibers' stacks, which hold no arrays anyway.
@@ -22,10 +22,12 @@ function(lutsmith_check_cuda name library program filter)
   add_dependencies(check-cuda-${name} ${library} ${program})
 endfunction()
 
-lutsmith_check_cuda(up emulated-cuda cuda-tests -*Noise*)
-lutsmith_check_cuda(down emulated-cuda cuda-tests -*Noise* EMULATED_ORDER=down EMULATED_SHARED=4096)
+lutsmith_check_cuda(up emulated-cuda cuda-tests -*Noise* EMULATED_PROCESSORS=132)
+lutsmith_check_cuda(down emulated-cuda cuda-tests -*Noise* EMULATED_ORDER=down
+  EMULATED_SHARED=14000 EMULATED_NO_TEAMS=1)
 lutsmith_check_cuda(shuffled checked-cuda cuda-tests -*Noise* EMULATED_ORDER=shuffled
-  EMULATED_THREADS=96 LD_PRELOAD=${LUTSMITH_TOOLCHAIN}/lib/libasan.so ASAN_OPTIONS=detect_leaks=0)
+  EMULATED_THREADS=96 EMULATED_PROCESSORS=8
+  LD_PRELOAD=${LUTSMITH_TOOLCHAIN}/lib/libasan.so ASAN_OPTIONS=detect_leaks=0)
 lutsmith_check_cuda(noise emulated-cuda cuda-tests *Noise* EMULATED_THREADS=32)
 # Less the tests of the host's own memory, and those of hundreds of bootstraps.
 string(JOIN : operations -Memory.* Wiping.* Tiles.GiveTheSame* Loop.CanBeCancelled*)

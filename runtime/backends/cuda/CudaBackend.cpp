@@ -34,7 +34,7 @@ void CudaBackend::begin(std::span<const Buffers> calls) {
 }
 
 void CudaBackend::runQueue() {
-  steps.queue.run();
+  steps.run();
   if (monitor)
     monitor(expected ? done / expected : 0);
 }

@@ -15,7 +15,8 @@ public:
   CudaBackend(const format::Function &function, const EvaluationKeys &keys,
               Monitor monitor);
 
-  uint32_t tileLanes() const override { return Driver::maxBlocks; }
+  /// Whole rounds of two blocks on each multiprocessor.
+  uint32_t tileLanes() const override { return 8 * limits().multiprocessors; }
   uint64_t laneBytes(const format::BufferType &type) const override;
   void begin(std::span<const Buffers> calls) override;
   std::shared_ptr<ops::Buffer> allocate(const format::BufferType &type,

@@ -14,12 +14,12 @@ struct OpenDevice {
     if (driver->version != Driver::currentVersion)
       fail<DeviceError>(
           "liblutsmith-cuda.so belongs to another version of Lutsmith");
-    if (const char *cause = driver->open(&sharedBytes))
+    if (const char *cause = driver->open(&limits))
       fail<DeviceError>("cannot use the device cuda: ", cause);
   }
 
   const Driver *driver;
-  size_t sharedBytes;
+  Limits limits;
 };
 
 const OpenDevice &device() {
@@ -36,7 +36,7 @@ void *pointerTo(uintptr_t address) { return reinterpret_cast<void *>(address); }
 
 } // namespace
 
-size_t sharedMemoryBytes() { return device().sharedBytes; }
+const Limits &limits() { return device().limits; }
 
 Memory::Memory(size_t bytes) {
   void *memory = nullptr;
@@ -58,10 +58,10 @@ void copyToHost(std::span<std::byte> to, uintptr_t from) {
   check(device().driver->copy(to.data(), pointerTo(from), to.size(), false));
 }
 
-void launch(TaskKind kind, const Ring &ring, Address<const std::byte> tasks,
-            uint32_t count, uint32_t blocks) {
-  check(device().driver->launch(kind, &ring, pointerTo(tasks.bits), count,
-                                blocks));
+void launch(TaskKind kind, const Ring &ring, const Grid &grid,
+            Address<const std::byte> tasks, uint32_t count) {
+  check(device().driver->launch(kind, &ring, &grid, pointerTo(tasks.bits),
+                                count));
 }
 
 void wait() { check(device().driver->wait()); }

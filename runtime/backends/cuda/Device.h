@@ -9,8 +9,7 @@
 
 namespace lutsmith::cuda {
 
-/// The most that one block can have.
-size_t sharedMemoryBytes();
+const Limits &limits();
 
 /// Uninitialised. Work that was launched before its release may still use it.
 class Memory {
@@ -40,8 +39,8 @@ void download(std::span<std::remove_const_t<T>> items, Address<T> from) {
   copyToHost(std::as_writable_bytes(items), from.bits);
 }
 
-void launch(TaskKind kind, const Ring &ring, Address<const std::byte> tasks,
-            uint32_t count, uint32_t blocks);
+void launch(TaskKind kind, const Ring &ring, const Grid &grid,
+            Address<const std::byte> tasks, uint32_t count);
 /// Until all that was launched is done.
 void wait();
 

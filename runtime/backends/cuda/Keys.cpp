@@ -60,26 +60,27 @@ template <class T> Address<T> Keys::keep(const std::vector<T> &items) {
 
 void Keys::tabulate() {
   uint32_t size = ring.size = onHost.parameters.ring.polynomialSize;
-  uint32_t columns = (ring.masks = onHost.parameters.ring.glweDimension) + 1;
-  // Two blocks of this size share a multiprocessor of an H100.
-  constexpr uint32_t roomBytes = 96 << 10;
-  ring.spectra = std::clamp<uint32_t>(roomBytes / sizeof(double) / size,
-                                      columns + 1, 3 * columns);
+  ring.masks = onHost.parameters.ring.glweDimension;
 
   std::vector<Complex> roots(2 * size);
-  for (uint32_t power = 0; power < 2 * size; ++power) {
+  for (uint32_t index = 0, power = 0; index < 2 * size; ++index) {
     long double angle = std::numbers::pi_v<long double> * power / size;
-    roots[power] = {double(std::cos(angle)), double(std::sin(angle))};
+    roots[index] = {double(std::cos(angle)), double(std::sin(angle))};
+    // Counts with the bits reversed.
+    for (uint32_t bit = size; bit && !((power ^= bit) & bit);)
+      bit /= 2;
   }
   ring.roots = keep(roots);
 
-  std::vector<uint32_t> powers(size);
-  powers[1] = size / 2;
-  for (uint32_t count = 1, radix = std::countr_zero(size) % 2 ? 4 : 2;
-       count < size / 2; count *= std::exchange(radix, 4))
-    for (uint32_t i = radix * count; i < 2 * radix * count; ++i)
-      powers[i] = (powers[i / radix] + i % radix * 2 * size) / radix;
-  ring.powers = keep(powers);
+  // In that order the roots are the same tree for X^2N - 1, in which the
+  // nodes at depth d below X^(N/2) - i have the twiddles from 4 · 2^d on.
+  std::vector<Complex> twiddles(size / 2);
+  for (uint32_t node = 1; node < size / 2; ++node)
+    twiddles[node] = roots[2 * (node + std::bit_floor(node))];
+  ring.twiddles = keep(twiddles);
+  std::ranges::copy(
+      std::array{twiddles[1], twiddles[2], twiddles[4], twiddles[6]},
+      ring.firstTwiddles);
 
   std::vector<uint32_t> ofExponents(size);
   crypto::writeCodes(ofExponents);

@@ -6,20 +6,12 @@
 
 namespace lutsmith::cuda {
 
-Queue::Queue(const Ring &given) : ring(given) {
-  size_t blockBytes = sizeof(Complex) * ring.spectra * (ring.size / 2);
-  if (blockBytes <= sharedMemoryBytes())
-    return;
-  constexpr uint32_t overflowingBlocks = 256;
-  maxBlocks = overflowingBlocks;
-  overflow = Memory(maxBlocks * blockBytes);
-  ring.overflow = overflow.as<Complex>();
-}
-
-void Queue::add(Stage stage, TaskKind kind, std::span<const std::byte> task) {
+void Queue::add(Stage stage, TaskKind kind, std::span<const std::byte> task,
+                uint32_t spectra) {
   Launch &launch = launches[{stage, kind}];
   launch.tasks.insert(launch.tasks.end(), task.begin(), task.end());
-  heldBytes += task.size();
+  launch.spectra = std::max(launch.spectra, spectra);
+  taskBytes += task.size();
   ++launch.count;
 }
 
@@ -46,14 +38,19 @@ void Queue::run() {
   for (auto &[order, launch] : launches)
     launch.copy = copyOf(launch.tasks);
   sendPage();
-  for (const auto &[order, own] : std::exchange(launches, {}))
-    launch(order.second, ring, own.copy, own.count,
-           std::min(own.count, maxBlocks));
-  wait();
+  cleared.clear();
+  for (const auto &[order, own] : std::exchange(launches, {})) {
+    auto [grid, overflowSize] =
+        chooseGrid(limits(), ring, own.count, own.spectra);
+    Memory overflow =
+        overflowSize ? Memory(sizeof(Complex) * overflowSize) : Memory();
+    grid.overflow = overflow.as<Complex>();
+    launch(order.second, ring, grid, own.copy, own.count);
+  }
   for (const std::function<void()> &work : std::exchange(followUps, {}))
     work();
-  held.clear();
-  heldBytes = 0;
+  uninitialized = cleared = {};
+  taskBytes = 0;
   constants.clear();
 }
 

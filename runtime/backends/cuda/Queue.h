@@ -2,7 +2,8 @@
 // the GPU. A task waits for all those of earlier stages.
 #pragma once
 
-#include "runtime/backends/cuda/Device.h"
+#include "runtime/backends/cuda/Arena.h"
+#include "runtime/backends/cuda/Grid.h"
 
 #include <functional>
 #include <map>
@@ -14,24 +15,22 @@ using Stage = uint32_t;
 
 class Queue {
 public:
-  explicit Queue(const Ring &ring);
+  explicit Queue(const Ring &ring) : ring(ring) {}
 
 #define ADD(Task, transforms)                                                  \
   void add(Stage stage, const Task &task) {                                    \
-    add(stage, TaskKind::Task, std::as_bytes(std::span(&task, 1)));            \
+    add(stage, TaskKind::Task, std::as_bytes(std::span(&task, 1)),             \
+        spectraOf(task, ring));                                                \
   }
   LUTSMITH_CUDA_TASKS(ADD)
 #undef ADD
 
   /// The addresses that these give last until the end of the next `run`.
   template <class T = uint64_t> Address<T> temporary(size_t count) {
-    heldBytes += count * sizeof(T);
-    return held.emplace_back(count * sizeof(T)).template as<T>();
+    return uninitialized.take<T>(count);
   }
   template <class T = uint64_t> Address<T> zeros(size_t count) {
-    Address<T> items = temporary<T>(count);
-    clear({items.bits}, count * sizeof(T));
-    return items;
+    return cleared.take<T>(count);
   }
   template <std::ranges::contiguous_range Items>
   Address<const std::ranges::range_value_t<Items>> copyOf(const Items &items) {
@@ -52,7 +51,11 @@ public:
   }
 
   /// Whether it holds so much memory that it should run before it takes more.
-  bool isFull() const { return heldBytes > maxHeldBytes; }
+  bool isFull() const {
+    return taskBytes + uninitialized.takenBytes() + cleared.takenBytes() >
+           maxHeldBytes;
+  }
+  /// Launches the tasks. The host goes on meanwhile, until it next copies.
   void run();
 
 private:
@@ -60,22 +63,21 @@ private:
 
   struct Launch {
     std::vector<std::byte> tasks;
-    uint32_t count = 0;
+    uint32_t count = 0, spectra = 0;
     Address<const std::byte> copy;
   };
 
-  void add(Stage stage, TaskKind kind, std::span<const std::byte> task);
+  void add(Stage stage, TaskKind kind, std::span<const std::byte> task,
+           uint32_t spectra);
   /// Small pieces are gathered in a page, since each copy is slow to start.
   Address<const std::byte> staged(std::span<const std::byte> bytes);
   void sendPage();
 
   Ring ring;
-  uint32_t maxBlocks = Driver::maxBlocks;
-  Memory overflow;
   std::map<std::pair<Stage, TaskKind>, Launch> launches;
   std::vector<std::function<void()>> followUps;
-  std::vector<Memory> held;
-  size_t heldBytes = 0;
+  Arena uninitialized, cleared;
+  size_t taskBytes = 0;
   std::map<std::pair<const void *, size_t>, uintptr_t> constants;
   std::vector<std::byte> page;
   Address<std::byte> pageCopy;

@@ -7,15 +7,30 @@ namespace lutsmith::cuda {
 
 Address<const uint32_t> Steps::switchKey(Stage stage, ConstWords input,
                                          uint32_t key) {
-  // Several blocks share one switch, so that a lone one is quick too.
-  constexpr uint32_t wordsPerTask = 64;
-  const model::SmallKey &small = parameters.smallKeys[key];
-  Address<uint32_t> out = queue.zeros<uint32_t>(small.dimension + 1);
-  for (uint32_t word = 0; word < ring.lweDimension(); word += wordsPerTask)
-    queue.add(stage, KeySwitch{out, input, word, wordsPerTask, small.dimension,
-                               gadgetOf(small.keySwitch),
-                               keys.bootstrap[key].switchingRows});
+  Address<uint32_t> out =
+      queue.zeros<uint32_t>(parameters.smallKeys[key].dimension + 1);
+  switches[{stage, key}].push_back({out, input});
   return out;
+}
+
+void Steps::addSwitches(Stage stage, uint32_t key,
+                        std::span<const KeySwitch::Job> jobs) {
+  const model::SmallKey &small = parameters.smallKeys[key];
+  Address<const KeySwitch::Job> copy = queue.copyOf(jobs);
+  uint32_t words = std::bit_floor(KeySwitch::maxRows / small.keySwitch.levels);
+  for (uint32_t first = 0; first < jobs.size(); first += KeySwitch::maxJobs) {
+    uint32_t count = std::min<size_t>(KeySwitch::maxJobs, jobs.size() - first);
+    for (uint32_t word = 0; word < ring.lweDimension(); word += words)
+      queue.add(stage, KeySwitch{copy + first, count, word, words,
+                                 small.dimension, gadgetOf(small.keySwitch),
+                                 keys.bootstrap[key].switchingRows});
+  }
+}
+
+void Steps::run() {
+  for (const auto &[order, jobs] : std::exchange(switches, {}))
+    addSwitches(order.first, order.second, jobs);
+  queue.run();
 }
 
 void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
@@ -39,7 +54,11 @@ void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
   task.key = keys.bootstrap[key].rotation;
   task.encryptedZero = keys.bootstrap[key].encryptedZero;
   task.codes = keys.codes;
-  queue.add(stage, task);
+  if (task.way == Rotate::InBlocks && task.extensionLog == 0 &&
+      fitInSharedMemory(limits(), keys.ring, spectraOf(task, keys.ring)))
+    queue.add(stage, RotateAsSpectra{task});
+  else
+    queue.add(stage, task);
 }
 
 void Steps::extract(Stage stage, Words out, ConstWords accumulator,

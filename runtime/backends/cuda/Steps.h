@@ -36,6 +36,9 @@ public:
   void liftSelector(Stage stage, Address<Complex> out,
                     std::span<const ConstWords> levels);
 
+  /// Runs the queue, with the key switches, which wait to share their tasks.
+  void run();
+
   const Keys &keys;
   const model::Parameters &parameters = keys.onHost.parameters;
   const model::Ring ring = parameters.ring;
@@ -46,6 +49,11 @@ private:
   Operand merged(Stage stage, std::span<const ConstWords> entries, size_t first,
                  uint32_t steps, Words out);
   void merge(Stage stage, Words out, Operand even, Operand odd, uint32_t step);
+  void addSwitches(Stage stage, uint32_t key,
+                   std::span<const KeySwitch::Job> jobs);
+
+  /// By their stage and their key.
+  std::map<std::pair<Stage, uint32_t>, std::vector<KeySwitch::Job>> switches;
 };
 
 } // namespace lutsmith::cuda

@@ -1,5 +1,5 @@
-// How the threads of a block share its work. The kernels suit any multiple of
-// 32 threads.
+// How the threads of a block, and the blocks of a team, share their work. The
+// kernels suit any multiple of 32 threads.
 #pragma once
 
 #define LUTSMITH_KERNELS
@@ -7,13 +7,18 @@
 
 #include <cuda_runtime.h>
 
+#include <type_traits>
+
 #define LUTSMITH_DEVICE __device__ __forceinline__
 
 namespace lutsmith::cuda {
 
 inline constexpr uint32_t warpThreads = 32;
 
-/// Each i below the count goes to one thread, and always to the same.
+/// Of a power of two.
+LUTSMITH_DEVICE uint32_t log2Of(uint32_t power) { return 31 - __clz(power); }
+
+/// Each i below the count goes to one thread of the block.
 template <class Use> LUTSMITH_DEVICE void forEach(uint32_t count, Use use) {
   for (uint32_t i = threadIdx.x; i < count; i += blockDim.x)
     use(i);
@@ -41,9 +46,39 @@ LUTSMITH_DEVICE long long sumOverBlock(long long own) {
   return sum;
 }
 
-/// The ring, and this block's room for spectra.
+/// Teams are CUDA's clusters, which came with the H100.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+LUTSMITH_DEVICE void syncCluster() {
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
+}
+LUTSMITH_DEVICE Complex *inBlock(uint32_t rank, Complex *own) {
+  return static_cast<Complex *>(__cluster_map_shared_rank(own, rank));
+}
+#else
+LUTSMITH_DEVICE void syncCluster() { __trap(); }
+LUTSMITH_DEVICE Complex *inBlock(uint32_t, Complex *own) { return own; }
+#endif
+
+/// The ring, this block's place in its team, and its room for spectra.
 struct Block : Ring {
+  uint32_t teamLog, rank, spectra;
   Complex *room;
+
+  /// Each i below the count goes to one thread of the team.
+  template <class Use>
+  LUTSMITH_DEVICE void forEachInTeam(uint32_t count, Use use) const {
+    uint32_t first = count * rank >> teamLog,
+             end = count * (rank + 1) >> teamLog;
+    forEach(end - first, [&](uint32_t i) { use(first + i); });
+  }
+  LUTSMITH_DEVICE void syncTeam() const {
+    teamLog ? syncCluster() : __syncthreads();
+  }
+
+  /// How many points of each spectrum this block holds, and the first of them.
+  LUTSMITH_DEVICE uint32_t slice() const { return points() >> teamLog; }
+  LUTSMITH_DEVICE uint32_t firstPoint() const { return rank * slice(); }
 
   LUTSMITH_DEVICE uint32_t points() const { return size / 2; }
   LUTSMITH_DEVICE uint32_t columns() const { return masks + 1; }

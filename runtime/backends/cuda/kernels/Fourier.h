@@ -1,8 +1,14 @@
-// Products of polynomials, by a transform in shared memory.
+// The Fourier transform, in the shared memory of a team.
 //
 // A real polynomial modulo X^N + 1 folds into a complex one modulo X^(N/2) - i.
-// Each pass splits a factor X^m - r into four by the fourth roots of r, so the
-// transform needs no twist and no reordering.
+// That modulus is node 1 of a tree. Node n, which is X^m - w², splits into node
+// 2n, X^(m/2) - w, and node 2n + 1, X^(m/2) + w. Its twiddle is w. The leaves
+// are the points of the spectrum, so there is no twist and no reordering.
+//
+// The first three levels mix an octet: eight coefficients N/16 apart. They run
+// in registers, straight from the digits or into the result, and only they
+// cross between the blocks of a team. Below them, each block has a subtree to
+// itself, which is its slice of every spectrum.
 #pragma once
 
 #include "runtime/backends/cuda/kernels/Block.h"
@@ -15,184 +21,223 @@ LUTSMITH_DEVICE Complex operator+(Complex a, Complex b) {
 LUTSMITH_DEVICE Complex operator-(Complex a, Complex b) {
   return {a.re - b.re, a.im - b.im};
 }
+LUTSMITH_DEVICE Complex operator*(double a, Complex b) {
+  return {a * b.re, a * b.im};
+}
 LUTSMITH_DEVICE Complex operator*(Complex a, Complex b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
-LUTSMITH_DEVICE Complex timesI(Complex a) { return {-a.im, a.re}; }
-
-LUTSMITH_DEVICE Complex rootAt(const Block &block, uint32_t power) {
-  return block.roots[power & (2 * block.size - 1)];
+/// a · b + c, in four instructions.
+LUTSMITH_DEVICE Complex multiplyAdd(Complex a, Complex b, Complex c) {
+  return {fma(a.re, b.re, fma(-a.im, b.im, c.re)),
+          fma(a.re, b.im, fma(a.im, b.re, c.im))};
 }
 
-/// The value of X^exponent at a point of the spectrum.
+/// The value of X^exponent at a point of the spectrum. Those that a warp asks
+/// for lie side by side.
 LUTSMITH_DEVICE Complex monomialAt(const Block &block, uint32_t exponent,
                                    uint32_t point) {
-  return rootAt(block, exponent * block.powers[block.points() + point]);
+  uint32_t pointsLog = log2Of(block.points());
+  uint32_t power = exponent * (1 + 4 * (__brev(point) >> (32 - pointsLog)));
+  return block.roots[__brev(power) >> (30 - pointsLog)];
 }
 
-/// The first pass, if N/2 is no power of four.
-template <bool Forward>
-LUTSMITH_DEVICE void passOfTwo(const Block &block, Complex *spectra,
-                               uint32_t count) {
-  uint32_t gap = block.points() / 2;
-  Complex root = rootAt(block, Forward ? gap : -gap);
-  forEach(count * gap, [&](uint32_t i) {
-    Complex *x = spectra + (i & -gap) + i;
-    Complex a = x[0], b = Forward ? x[gap] * root : x[gap];
-    x[0] = a + b;
-    x[gap] = Forward ? a - b : (a - b) * root;
+LUTSMITH_DEVICE uint32_t withGaps(uint32_t index) {
+  return index + index / Grid::pointsPerGap;
+}
+/// Of the block's own subtree, whose root is its node 1.
+LUTSMITH_DEVICE Complex &twiddleAt(const Block &block, uint32_t node) {
+  return block.room[withGaps(node)];
+}
+/// Of the block's own slice.
+LUTSMITH_DEVICE Complex &pointAt(const Block &block, uint32_t spectrum,
+                                 uint32_t point) {
+  return block.room[withGaps((1 + spectrum) * block.slice() + point)];
+}
+
+LUTSMITH_DEVICE void loadTwiddles(const Block &block) {
+  uint32_t root = (1u << block.teamLog) + block.rank;
+  forEach(block.slice() - 1, [&](uint32_t i) {
+    uint32_t node = i + 1, depth = 31 - __clz(node);
+    twiddleAt(block, node) = block.twiddles[node + ((root - 1) << depth)];
   });
-  __syncthreads();
 }
 
-template <bool Forward>
-LUTSMITH_DEVICE void passOfFour(const Block &block, Complex *spectra,
-                                uint32_t count, uint32_t gapLog) {
-  uint32_t gap = 1u << gapLog, factors = block.points() >> (gapLog + 2);
-  forEach(count * block.points() / 4, [&](uint32_t i) {
-    Complex *x = spectra + 3 * (i & -gap) + i;
-    uint32_t power = block.powers[factors | (i >> gapLog & (factors - 1))] / 4;
-    auto twiddled = [&](Complex value, uint32_t place) {
-      return value * rootAt(block, Forward ? place * power : -place * power);
-    };
-    Complex a = x[0], b = x[gap], c = x[2 * gap], d = x[3 * gap];
-    if (Forward)
-      b = twiddled(b, 1), c = twiddled(c, 2), d = twiddled(d, 3);
-    Complex turned = timesI(Forward ? b - d : d - b);
-    Complex second = a - c + turned, third = a + c - (b + d),
-            fourth = a - c - turned;
-    x[0] = a + c + (b + d);
-    x[gap] = Forward ? second : twiddled(second, 1);
-    x[2 * gap] = Forward ? third : twiddled(third, 2);
-    x[3 * gap] = Forward ? fourth : twiddled(fourth, 3);
-  });
-  __syncthreads();
-}
-
-/// In place, on so many folded polynomials. It starts and ends with a barrier.
-/// There and back multiplies them by N/2.
-template <bool Forward>
-LUTSMITH_DEVICE void transform(const Block &block, Complex *spectra,
-                               uint32_t count) {
-  uint32_t pointsLog = __ffs(block.points()) - 1, passes = pointsLog / 2;
-  __syncthreads();
-  if (Forward && pointsLog % 2)
-    passOfTwo<true>(block, spectra, count);
-  for (uint32_t pass = 0; pass < passes; ++pass)
-    passOfFour<Forward>(block, spectra, count,
-                        2 * (Forward ? passes - 1 - pass : pass));
-  if (!Forward && pointsLog % 2)
-    passOfTwo<false>(block, spectra, count);
-}
-
-LUTSMITH_DEVICE void perform(const Transform &task, const Block &block) {
-  uint32_t points = block.points();
-  double unit = 0x1p-64 / points;
-  auto real = [&](uint32_t i) {
-    return unit * double(int64_t(scaled(task.polynomial[i], task.exponent)));
-  };
-  forEach(points,
-          [&](uint32_t i) { block.room[i] = {real(i), real(points + i)}; });
-  transform<true>(block, block.room, 1);
-  forEach(points, [&](uint32_t i) { task.out[i] = block.room[i]; });
-}
-
-struct Unweighted {
-  LUTSMITH_DEVICE Complex operator()(uint32_t, uint32_t, Complex value) const {
-    return value;
-  }
-};
-
-/// A sum of products of matrices by digits. The first spectra of the block's
-/// room hold it, and the others as many digits as fit.
-class ProductSum {
-public:
-  LUTSMITH_DEVICE explicit ProductSum(const Block &block) : block(block) {
-    forEach(block.columns() * block.points(),
-            [&](uint32_t i) { block.room[i] = {}; });
-  }
-
-  /// For the polynomials whose words `wordAt` gives. Of several matrices, end
-  /// to end, each product goes through weigh(matrix, point, value).
-  template <class WordAt, class Weigh = Unweighted>
-  LUTSMITH_DEVICE void add(uint32_t inputs, WordAt wordAt, Gadget gadget,
-                           Matrix matrix, uint32_t matrices = 1,
-                           Weigh weigh = {}) const {
-    uint32_t points = block.points(), rowSize = block.columns() * points;
-    uint32_t rows = inputs * gadget.levels,
-             most = block.spectra - block.columns();
-    Complex *digits = block.room + rowSize;
-    for (uint32_t first = 0; first < rows; first += most) {
-      uint32_t count = rows - first < most ? rows - first : most;
-      for (uint32_t row = 0; row < count; ++row)
-        decompose(digits + row * points, wordAt, gadget, first + row);
-      transform<true>(block, digits, count);
-      forEach(rowSize, [&](uint32_t i) {
-        uint32_t point = i & (points - 1);
-        Complex sum = block.room[i];
-        for (uint32_t index = 0; index < matrices; ++index) {
-          Matrix entries = matrix + size_t{index * rows + first} * rowSize + i;
-          Complex product{};
-          for (uint32_t row = 0; row < count; ++row)
-            product =
-                product + digits[row * points + point] * entries[row * rowSize];
-          sum = sum + weigh(index, point, product);
-        }
-        block.room[i] = sum;
-      });
-      __syncthreads();
+/// Takes so many values down from a node, or back up to it, which multiplies
+/// them by their count.
+template <bool Down, uint32_t Count, class TwiddleOf>
+LUTSMITH_DEVICE void butterflies(Complex *x, uint32_t node, Complex twiddle,
+                                 TwiddleOf twiddleOf) {
+  constexpr uint32_t half = Count / 2;
+  if constexpr (Down)
+    for (uint32_t i = 0; i < half; ++i) {
+      Complex a = x[i];
+      x[i] = multiplyAdd(x[half + i], twiddle, a);
+      x[half + i] = 2 * a - x[i];
     }
+  if constexpr (half > 1) {
+    Complex left = twiddleOf(2 * node), right{-left.im, left.re};
+    butterflies<Down, half>(x, 2 * node, left, twiddleOf);
+    butterflies<Down, half>(x + half, 2 * node + 1, right, twiddleOf);
   }
+  if constexpr (!Down)
+    for (uint32_t i = 0; i < half; ++i) {
+      Complex a = x[i], b = x[half + i];
+      x[i] = a + b;
+      x[half + i] = (a - b) * Complex{twiddle.re, -twiddle.im};
+    }
+}
 
-  /// Calls use(i, word) for each word of the Glwe, and ends with a barrier.
-  template <class Use> LUTSMITH_DEVICE void finish(Use use) const {
-    uint32_t points = block.points();
-    transform<false>(block, block.room, block.columns());
-    auto phase = [](double turns) {
-      return uint64_t(__double2ll_rn((turns - rint(turns)) * 0x1p63)) << 1;
-    };
-    forEach(block.columns() * points, [&](uint32_t i) {
-      use((i & -points) + i, phase(block.room[i].re));
-      use((i & -points) + i + points, phase(block.room[i].im));
-    });
-    __syncthreads();
-  }
+struct Octet {
+  static constexpr uint32_t sizeLog = 3, size = 1 << sizeLog;
+  static_assert(Grid::maxTeamLog <= sizeLog);
 
-private:
-  template <class WordAt>
-  LUTSMITH_DEVICE void decompose(Complex *out, WordAt wordAt, Gadget gadget,
-                                 uint32_t row) const {
-    uint32_t start = row / gadget.levels * block.size,
-             level = row % gadget.levels;
-    // Ties go away from zero, as on the CPU, so that they add no bias.
-    uint64_t breaksTies = gadget.baseLog * gadget.levels < 64;
-    auto digit = [&](uint32_t i) {
-      uint64_t word = wordAt(start + i);
-      return double(
-          digitOf(word - (word >> 63 & breaksTies), gadget.baseLog, level));
-    };
-    forEach(block.points(), [&](uint32_t i) {
-      out[i] = {digit(i), digit(block.points() + i)};
-    });
-  }
-
-  const Block &block;
+  Complex values[size];
 };
 
-/// Calls use(i, word) with the words of a Glwe's image under X -> X^g, switched
-/// back to the key. It takes g's inverse.
-template <class WordAt, class Use>
-LUTSMITH_DEVICE void applyAutomorphism(const Block &block, WordAt wordAt,
-                                       uint32_t inverse, Gadget gadget,
-                                       Matrix key, Use use) {
-  auto image = [&](uint32_t i) {
-    return block.coefficient(wordAt, i, (i & (block.size - 1)) * inverse);
-  };
-  ProductSum sum(block);
-  sum.add(block.masks, image, gadget, key);
-  sum.finish([&](uint32_t i, uint64_t word) {
-    use(i, word + (i < block.maskWords() ? 0 : image(i)));
+/// Calls use(polynomial, first) for each octet, by its first coefficient.
+template <class Use>
+LUTSMITH_DEVICE void forEachOctet(const Block &block, uint32_t polynomials,
+                                  Use use) {
+  uint32_t octets = block.points() / Octet::size;
+  block.forEachInTeam(polynomials * octets, [&](uint32_t i) {
+    use(i >> log2Of(octets), i & (octets - 1));
   });
+}
+
+/// Calls use(power, value) with each real coefficient that is folded into it.
+template <class Use>
+LUTSMITH_DEVICE void forEachIn(Octet &octet, const Block &block, uint32_t first,
+                               Use use) {
+#pragma unroll
+  for (uint32_t i = 0; i < Octet::size; ++i) {
+    uint32_t power = first + i * (block.points() / Octet::size);
+    use(power, octet.values[i].re);
+    use(power + block.points(), octet.values[i].im);
+  }
+}
+
+template <class ValueAt>
+LUTSMITH_DEVICE Octet octetOf(const Block &block, uint32_t first,
+                              ValueAt valueAt) {
+  Octet octet;
+  forEachIn(octet, block, first,
+            [&](uint32_t power, double &value) { value = valueAt(power); });
+  return octet;
+}
+
+template <bool Down>
+LUTSMITH_DEVICE void firstLevels(const Block &block, Octet &octet) {
+  butterflies<Down, Octet::size>(
+      octet.values, 1, block.firstTwiddles[0],
+      [&](uint32_t node) { return block.firstTwiddles[node / 2]; });
+}
+
+/// Calls use(value, place) with where the team keeps each value of an octet.
+template <class Use>
+LUTSMITH_DEVICE void forEachPlace(Octet &octet, const Block &block,
+                                  uint32_t spectrum, uint32_t first, Use use) {
+  Complex *own = &pointAt(block, spectrum, first);
+  uint32_t gap = withGaps(block.points() / Octet::size),
+           eachLog = Octet::sizeLog - block.teamLog;
+  if (block.teamLog == 0) {
+#pragma unroll
+    for (uint32_t i = 0; i < Octet::size; ++i)
+      use(octet.values[i], own[i * gap]);
+  } else {
+#pragma unroll
+    for (uint32_t i = 0; i < Octet::size; ++i)
+      use(octet.values[i],
+          *inBlock(i >> eachLog, own + (i & ((1u << eachLog) - 1)) * gap));
+  }
+}
+
+/// The start of a transform, which `splitSlices` ends.
+LUTSMITH_DEVICE void scatter(const Block &block, uint32_t spectrum,
+                             uint32_t first, Octet octet) {
+  firstLevels<true>(block, octet);
+  forEachPlace(octet, block, spectrum, first,
+               [](Complex value, Complex &place) { place = value; });
+}
+
+/// The end of a transform back, which `joinSlices` starts. There and back
+/// multiplies a polynomial by N/2.
+LUTSMITH_DEVICE Octet gather(const Block &block, uint32_t spectrum,
+                             uint32_t first) {
+  Octet octet;
+  forEachPlace(octet, block, spectrum, first,
+               [](Complex &value, Complex &place) { value = place; });
+  firstLevels<false>(block, octet);
+  return octet;
+}
+
+/// So many levels, above the lowest `gapLog`, of the slices of some spectra.
+template <bool Down, uint32_t Levels>
+LUTSMITH_DEVICE void pass(const Block &block, uint32_t first, uint32_t count,
+                          uint32_t gapLog) {
+  constexpr uint32_t radix = 1 << Levels;
+  uint32_t gap = 1u << gapLog, nodes = block.slice() >> (gapLog + Levels);
+  auto twiddleOf = [&](uint32_t node) { return twiddleAt(block, node); };
+  forEach(count * block.slice() / radix, [&](uint32_t i) {
+    Complex *start = &pointAt(block, first, (radix - 1) * (i & -gap) + i);
+    uint32_t node = nodes | (i >> gapLog & (nodes - 1));
+    Complex x[radix];
+    for (uint32_t j = 0; j < radix; ++j)
+      x[j] = start[withGaps(j * gap)];
+    butterflies<Down, radix>(x, node, twiddleOf(node), twiddleOf);
+    for (uint32_t j = 0; j < radix; ++j)
+      start[withGaps(j * gap)] = x[j];
+  });
+}
+
+/// All passes but the top one take three levels. It takes from two to four.
+template <bool Down>
+LUTSMITH_DEVICE void passes(const Block &block, uint32_t first,
+                            uint32_t count) {
+  uint32_t levels = log2Of(block.points()) - Octet::sizeLog,
+           top = (levels - 2) / 3;
+#ifndef R16
+  top = (levels + 2) / 3;
+  uint32_t eights = levels - 2 * top;
+  for (uint32_t step = 0; step < top; ++step) {
+    uint32_t index = Down ? top - 1 - step : step;
+    if (step)
+      __syncthreads();
+    if (index < eights)
+      pass<Down, 3>(block, first, count, 3 * index);
+    else
+      pass<Down, 2>(block, first, count, 2 * index + eights);
+  }
+  return;
+#endif
+  for (uint32_t step = 0; step <= top; ++step) {
+    uint32_t index = Down ? top - step : step, left = levels - 3 * index;
+    if (step)
+      __syncthreads();
+    if (left == 2)
+      pass<Down, 2>(block, first, count, 3 * index);
+#ifdef R16
+    else if (left == 4)
+      pass<Down, 4>(block, first, count, 3 * index);
+#endif
+    else
+      pass<Down, 3>(block, first, count, 3 * index);
+  }
+}
+
+/// Afterwards a block may read its own slices.
+LUTSMITH_DEVICE void splitSlices(const Block &block, uint32_t first,
+                                 uint32_t count) {
+  block.syncTeam();
+  passes<true>(block, first, count);
+  __syncthreads();
+}
+
+/// Of the first spectra, whose slices each block has just written.
+LUTSMITH_DEVICE void joinSlices(const Block &block, uint32_t count) {
+  __syncthreads();
+  passes<false>(block, 0, count);
+  block.syncTeam();
 }
 
 } // namespace lutsmith::cuda

@@ -1,9 +1,23 @@
 // The tasks of one product each. runtime/core/leveled explains them.
 #pragma once
 
-#include "runtime/backends/cuda/kernels/Fourier.h"
+#include "runtime/backends/cuda/kernels/Products.h"
 
 namespace lutsmith::cuda {
+
+LUTSMITH_DEVICE void perform(const Transform &task, const Block &block) {
+  double unit = 0x1p-64 / block.points();
+  forEachOctet(block, 1, [&](uint32_t, uint32_t first) {
+    scatter(block, 0, first, octetOf(block, first, [&](uint32_t i) {
+              return unit *
+                     double(int64_t(scaled(task.polynomial[i], task.exponent)));
+            }));
+  });
+  splitSlices(block, 0, 1);
+  forEach(block.slice(), [&](uint32_t point) {
+    task.out[block.firstPoint() + point] = pointAt(block, 0, point);
+  });
+}
 
 LUTSMITH_DEVICE void perform(const Merge &task, const Block &block) {
   auto half = [&](const Operand &operand, uint32_t i) {

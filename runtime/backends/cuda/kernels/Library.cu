@@ -1,28 +1,42 @@
 // The library that the runtime loads for device "cuda": a kernel for each kind
 // of task, and the few calls of CUDA's that the host needs.
+#include "runtime/backends/cuda/kernels/BlockRotation.h"
 #include "runtime/backends/cuda/kernels/Leveled.h"
 #include "runtime/backends/cuda/kernels/Linear.h"
 #include "runtime/backends/cuda/kernels/Rotation.h"
 
 namespace lutsmith::cuda {
 
+#ifndef BOUND
+#define BOUND Grid::maxThreads
+#endif
 extern __shared__ Complex sharedSpectra[];
 
 namespace {
 
-constexpr uint32_t blockThreads = 256;
 /// For sumOverBlock, beside the spectra.
 constexpr size_t reservedSharedBytes = 1024;
 
-template <class Task>
-__global__ void __launch_bounds__(blockThreads, 2)
-    kernel(Ring ring, const Task *tasks, uint32_t count) {
-  size_t own = size_t{blockIdx.x} * ring.spectra * (ring.size / 2);
-  Block block{ring, ring.overflow ? ring.overflow + own : sharedSpectra};
-  for (uint32_t index = blockIdx.x; index < count; index += gridDim.x) {
+/// Each place has kernels of its own, since only then does the compiler use the
+/// faster instructions of shared memory.
+enum class Room { None, Shared, Overflow };
+
+template <class Task, Room Place>
+__global__ void __launch_bounds__(BOUND, 1)
+    kernel(Ring ring, Grid grid, const Task *tasks, uint32_t count) {
+  uint32_t teamLog = Place == Room::Shared ? grid.teamLog : 0;
+  Block block{ring, teamLog, blockIdx.x & ((1u << teamLog) - 1), grid.spectra,
+              Place == Room::Overflow
+                  ? grid.overflow + size_t{blockIdx.x} * grid.roomSize
+                  : sharedSpectra};
+  if (Place != Room::None)
+    loadTwiddles(block);
+  for (uint32_t index = blockIdx.x >> teamLog; index < count;
+       index += grid.teams) {
     const Task task = tasks[index];
+    // Nor may a block use the memory of one that has not started.
+    block.syncTeam();
     perform(task, block);
-    __syncthreads();
   }
 }
 
@@ -48,11 +62,26 @@ template <class Call> const char *onFirstDevice(Call call) {
 
 cudaMemPool_t pool;
 
-cudaError_t open(size_t *sharedBytes) {
-  int most = 0;
-  cudaError_t status =
-      cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
-  *sharedBytes = most - reservedSharedBytes;
+cudaError_t readLimits(Limits *limits) {
+  cudaDeviceProp gpu{};
+  cudaError_t status = cudaGetDeviceProperties(&gpu, 0);
+  *limits = {gpu.sharedMemPerBlockOptin - reservedSharedBytes,
+             uint32_t(gpu.multiProcessorCount),
+             gpu.clusterLaunch ? Grid::maxTeamLog : 0};
+  return status;
+}
+
+template <class Task, bool Transforms> cudaError_t allowShared(size_t bytes) {
+  if constexpr (Transforms)
+    return cudaFuncSetAttribute(kernel<Task, Room::Shared>,
+                                cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                int(bytes));
+  else
+    return cudaSuccess;
+}
+
+cudaError_t open(Limits *limits) {
+  cudaError_t status = readLimits(limits);
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -64,37 +93,50 @@ cudaError_t open(size_t *sharedBytes) {
     status =
         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept);
 #define ALLOW(Task, transforms)                                                \
-  if (status == cudaSuccess && transforms)                                     \
-    status = cudaFuncSetAttribute(kernel<Task>,                                \
-                                  cudaFuncAttributeMaxDynamicSharedMemorySize, \
-                                  int(*sharedBytes));
+  if (status == cudaSuccess)                                                   \
+    status = allowShared<Task, transforms>(limits->sharedBytes);
   LUTSMITH_CUDA_TASKS(ALLOW)
 #undef ALLOW
   return status;
 }
 
-cudaError_t launch(TaskKind kind, const Ring *ring, const void *tasks,
-                   uint32_t count, uint32_t blocks) {
-  void *arguments[] = {const_cast<Ring *>(ring), &tasks, &count};
-  size_t bytes =
-      ring->overflow ? 0 : sizeof(Complex) * ring->spectra * (ring->size / 2);
-  switch (kind) {
-#define LAUNCH(Task, transforms)                                               \
-  case TaskKind::Task:                                                         \
-    return cudaLaunchKernel(kernel<Task>, dim3(blocks), dim3(blockThreads),    \
-                            arguments, transforms ? bytes : 0, nullptr);
-    LUTSMITH_CUDA_TASKS(LAUNCH)
-#undef LAUNCH
-  }
-  return cudaErrorInvalidValue;
+template <class Task, bool Transforms>
+cudaError_t launch(const Ring &ring, const Grid &grid, const void *tasks,
+                   uint32_t count) {
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {1u << grid.teamLog, 1, 1};
+  cudaLaunchConfig_t config{dim3(grid.teams << grid.teamLog),
+                            dim3(grid.threads),
+                            grid.overflow ? 0 : sizeof(Complex) * grid.roomSize,
+                            nullptr,
+                            &cluster,
+                            grid.teamLog ? 1u : 0u};
+  auto start = [&](auto chosen) {
+    return cudaLaunchKernelEx(&config, chosen, ring, grid,
+                              static_cast<const Task *>(tasks), count);
+  };
+  if constexpr (Transforms)
+    return start(grid.overflow ? kernel<Task, Room::Overflow>
+                               : kernel<Task, Room::Shared>);
+  else
+    return start(kernel<Task, Room::None>);
 }
+
+constexpr decltype(&launch<Sum, false>) launchers[] = {
+#define LAUNCHER(Task, transforms) launch<Task, transforms>,
+    LUTSMITH_CUDA_TASKS(LAUNCHER)
+#undef LAUNCHER
+};
 
 } // namespace
 
 extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
   static const Driver driver{
       Driver::currentVersion,
-      [](size_t *bytes) { return onFirstDevice([&] { return open(bytes); }); },
+      [](Limits *limits) {
+        return onFirstDevice([&] { return open(limits); });
+      },
       [](void **memory, size_t bytes) {
         return onFirstDevice([&] {
           return cudaMallocFromPoolAsync(memory, bytes, pool, nullptr);
@@ -112,10 +154,11 @@ extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
             toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
         return onFirstDevice([&] { return cudaMemcpy(to, from, bytes, kind); });
       },
-      [](TaskKind kind, const Ring *ring, const void *tasks, uint32_t count,
-         uint32_t blocks) {
-        return onFirstDevice(
-            [&] { return launch(kind, ring, tasks, count, blocks); });
+      [](TaskKind kind, const Ring *ring, const Grid *grid, const void *tasks,
+         uint32_t count) {
+        return onFirstDevice([&] {
+          return launchers[size_t(kind)](*ring, *grid, tasks, count);
+        });
       },
       [] {
         return onFirstDevice([] { return cudaStreamSynchronize(nullptr); });

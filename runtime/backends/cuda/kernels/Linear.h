@@ -61,21 +61,42 @@ LUTSMITH_DEVICE int64_t maskDigit(ConstWords input, uint32_t word,
 }
 
 LUTSMITH_DEVICE void perform(const KeySwitch &task, const Block &block) {
-  uint32_t size = task.dimension + 1, levels = task.gadget.levels;
-  forEach(size, [&](uint32_t i) {
-    bool takesBody = i == task.dimension && task.firstWord == 0;
-    uint32_t sum =
-        takesBody ? uint32_t(scaled(task.input[block.maskWords()], -32)) : 0;
-    const uint32_t *entry =
-        task.rows + size_t{task.firstWord} * levels * size + i;
-    for (uint32_t word = task.firstWord; word < task.firstWord + task.words;
-         ++word)
-      for (uint32_t level = 0; level < levels; ++level, entry += size)
-        sum -=
-            uint32_t(maskDigit(task.input, word, task.gadget.baseLog, level)) *
-            *entry;
-    atomicAdd(task.out + i, sum);
+  constexpr uint32_t jobs = KeySwitch::maxJobs;
+  struct alignas(16) Digits {
+    uint32_t ofJob[jobs];
+  };
+  static __shared__ Digits digits[KeySwitch::maxRows];
+  uint32_t size = task.dimension + 1, levels = task.gadget.levels,
+           rows = task.words * levels;
+  forEach(rows * jobs, [&](uint32_t i) {
+    uint32_t row = i / jobs, job = i % jobs;
+    digits[row].ofJob[job] =
+        job < task.count
+            ? maskDigit(task.jobs[job].input, task.firstWord + row / levels,
+                        task.gadget.baseLog, row % levels)
+            : 0;
   });
+  __syncthreads();
+  const uint32_t *entries = task.rows + size_t{task.firstWord} * levels * size;
+  forEach(size, [&](uint32_t i) {
+    uint32_t sums[jobs] = {};
+#pragma unroll 16
+    for (uint32_t row = 0; row < rows; ++row) {
+      uint32_t entry = entries[row * size + i];
+      for (uint32_t job = 0; job < jobs; ++job)
+        sums[job] += digits[row].ofJob[job] * entry;
+    }
+#pragma unroll
+    for (uint32_t job = 0; job < jobs; ++job)
+      if (job < task.count)
+        atomicAdd(task.jobs[job].out + i, -sums[job]);
+  });
+  if (task.firstWord == 0)
+    forEach(task.count, [&](uint32_t job) {
+      auto [out, input] = task.jobs[job];
+      atomicAdd(out + task.dimension,
+                uint32_t(scaled(input[block.maskWords()], -32)));
+    });
 }
 
 LUTSMITH_DEVICE void perform(const PrivateSwitch &task, const Block &block) {

@@ -1,8 +1,9 @@
-// A whole blind rotation in one block. runtime/core/rotation explains each way.
+// A whole blind rotation in one team. runtime/core/rotation explains each way.
 // Here every accumulator has 64 bits, which is never noisier than 32.
 #pragma once
 
-#include "runtime/backends/cuda/kernels/Fourier.h"
+#include "runtime/backends/cuda/kernels/Products.h"
+#include "runtime/backends/cuda/kernels/RotationStart.h"
 
 namespace lutsmith::cuda {
 
@@ -16,16 +17,14 @@ public:
                  : task.out) {}
 
   LUTSMITH_DEVICE void run() {
-    switchModulus();
-    for (uint32_t part = 0; part < parts(); ++part)
-      start(part);
-    __syncthreads();
+    startRotation(task, block, current);
     if (task.way == Rotate::ByAutomorphisms)
       rotateByAutomorphisms();
     else
       rotateByGroups();
     if (task.scratch)
-      forEach(block.glweWords(), [&](uint32_t i) { task.out[i] = current[i]; });
+      block.forEachInTeam(block.glweWords(),
+                          [&](uint32_t i) { task.out[i] = current[i]; });
   }
 
 private:
@@ -36,58 +35,6 @@ private:
   LUTSMITH_DEVICE void swapAccumulators() {
     Words done = next;
     next = current, current = done;
-  }
-
-  LUTSMITH_DEVICE void switchModulus() const {
-    uint32_t dropped =
-        32 - __ffs(block.size) - task.extensionLog + task.interleaveLog;
-    long long drift = 0;
-    forEach(task.dimension, [&](uint32_t i) {
-      uint32_t word = task.small[i];
-      uint32_t steps = task.way != Rotate::ByAutomorphisms
-                           ? (word + (1u << (dropped - 1))) >> dropped
-                       : word ? word >> dropped | 1
-                              : 0;
-      drift += int32_t((steps << dropped) - word);
-      task.exponents[i] = steps << task.interleaveLog;
-    });
-    drift = sumOverBlock(drift);
-    if (threadIdx.x == 0) {
-      uint32_t body = task.small[task.dimension] +
-                      (1u << (31 - task.precision)) +
-                      uint32_t(drift / task.bitsPerOne);
-      body = body >> dropped << task.interleaveLog;
-      task.exponents[task.dimension] = task.deferredShift ? 0 : body;
-      if (task.deferredShift)
-        *task.deferredShift = body;
-    }
-    __syncthreads();
-  }
-
-  /// X^-body times the table, on an encryption of zero that no other has.
-  LUTSMITH_DEVICE void start(uint32_t part) const {
-    uint32_t size = block.size, halfTurn = size << task.extensionLog;
-    uint32_t turnLog = __ffs(size),
-             boxLog = turnLog + task.extensionLog - task.precision;
-    uint32_t first = part + task.exponents[task.dimension];
-    forEach(block.glweWords(), [&](uint32_t i) {
-      uint32_t place = i & (size - 1), turned = place - uint32_t(task.serial);
-      uint64_t zero = block.coefficient(task.encryptedZero, i, turned);
-      for (uint32_t term = 0; term < 3; ++term)
-        zero = 3 * zero + block.coefficient(
-                              task.encryptedZero, i,
-                              turned - uint32_t(task.serial >> term * turnLog));
-      uint32_t power = first + (place << task.extensionLog),
-               at = power & (halfTurn - 1);
-      uint32_t entry = at >> boxLog << task.interleaveLog |
-                       (at & ((1u << task.interleaveLog) - 1));
-      uint64_t word = !task.tableSize ? task.table[i - place + at]
-                      : i < block.maskWords()
-                          ? 0
-                          : task.table[entry & (task.tableSize - 1)];
-      current[part * block.glweWords() + i] =
-          power & halfTurn ? zero - word : zero + word;
-    });
   }
 
   /// What X^exponent of the extended ring brings to a part: another, shifted.
@@ -130,7 +77,7 @@ private:
     }
   }
 
-  LUTSMITH_DEVICE void addCmux(const ProductSum &sum, uint32_t part,
+  LUTSMITH_DEVICE void addCmux(ProductSum &sum, uint32_t part,
                                uint32_t exponent, Matrix ggsw) const {
     Operand moved = arrivingAt(part, exponent);
     ConstWords own = current + part * block.glweWords();
@@ -142,12 +89,12 @@ private:
 
   /// Each matrix counts X^e - 1 times. Where X^e comes from another part of an
   /// extended ring, that takes a product of its own.
-  LUTSMITH_DEVICE void addGroup(const ProductSum &sum, uint32_t part,
+  LUTSMITH_DEVICE void addGroup(ProductSum &sum, uint32_t part,
                                 const uint32_t *exponents, uint32_t bits,
                                 Matrix key) const {
     bool isUnfolded = task.way == Rotate::Unfolded;
     ConstWords own = current + part * block.glweWords();
-    auto weigh = [&](uint32_t matrix, uint32_t point, Complex value) {
+    auto factorAt = [&](uint32_t matrix, uint32_t point) {
       uint32_t pattern = isUnfolded ? matrix + 1 : 1u << matrix, exponent = 0;
       for (uint32_t bit = 0; bit < bits; ++bit)
         exponent += pattern >> bit & 1 ? exponents[bit] : 0;
@@ -155,11 +102,11 @@ private:
           exponent & (parts() - 1)
               ? Complex{}
               : monomialAt(block, exponent >> task.extensionLog, point);
-      return Complex{factor.re - 1, factor.im} * value;
+      return Complex{factor.re - 1, factor.im};
     };
     sum.add(
         block.columns(), [&](uint32_t i) { return own[i]; }, task.gadget, key,
-        isUnfolded ? (1u << bits) - 1 : bits, weigh);
+        isUnfolded ? (1u << bits) - 1 : bits, factorAt);
     for (uint32_t bit = 0; bit < bits; ++bit)
       if (exponents[bit] & (parts() - 1)) {
         Operand moved = arrivingAt(part, exponents[bit]);
@@ -176,13 +123,13 @@ private:
   LUTSMITH_DEVICE void rotateByAutomorphisms() {
     // The key bits in falling order of their codes. Each finds its own place.
     uint32_t *order = task.exponents + task.dimension + 1;
-    forEach(task.dimension, [&](uint32_t bit) {
+    block.forEachInTeam(task.dimension, [&](uint32_t bit) {
       uint32_t code = codeOf(bit), place = 0;
       for (uint32_t other = 0; other < task.dimension; ++other)
         place += codeOf(other) > code || (codeOf(other) == code && other < bit);
       order[place] = bit;
     });
-    __syncthreads();
+    block.syncTeam();
     uint32_t remaining = block.size;
     for (uint32_t place = 0; place <= task.dimension; ++place) {
       bool isEnd = place == task.dimension;

@@ -1,4 +1,4 @@
-// What the host asks of the device. One block of threads does one task. No task
+// What the host asks of the device. One team of blocks does one task. No task
 // writes what it or another of its launch reads, unless it says so.
 #pragma once
 
@@ -37,14 +37,26 @@ struct Gadget {
 /// What all the tasks of one key set share.
 struct Ring {
   uint32_t masks, size;
-  /// The 2N powers of e^(iπ/N).
+  /// The 2N powers of e^(iπ/N), each at the reversed bits of its exponent.
   Address<const Complex> roots;
-  /// Where a level of the transform has `count` factors X^m - r, entry count +
-  /// i is the power that the r of factor i is.
-  Address<const uint32_t> powers;
-  /// How many spectra a block has room for, and that room for all blocks if it
-  /// is too much for shared memory.
-  uint32_t spectra;
+  /// Of each node of the transform; see Fourier.h.
+  Address<const Complex> twiddles;
+  /// Those of the nodes 1, 2, 4 and 6, which every thread needs.
+  Complex firstTwiddles[4];
+};
+
+/// How a launch deals out its tasks.
+struct Grid {
+  static constexpr uint32_t maxTeamLog = 3, maxThreads = 512;
+  /// Shared memory leaves a gap after so many points, so that threads which
+  /// each take a run of them use different banks.
+  static constexpr uint32_t pointsPerGap = 8;
+
+  /// A team is 2^teamLog blocks, which share a task and each other's memory.
+  uint32_t teams, teamLog, threads;
+  /// Each block has room for its slice of the twiddles and of so many spectra.
+  uint32_t spectra, roomSize;
+  /// The room of all blocks, if it is too much for shared memory.
   Address<Complex> overflow;
 };
 
@@ -74,12 +86,17 @@ struct Transform {
   int32_t exponent;
 };
 
-/// Adds to `out` what these mask words contribute to a key switch. Several
+/// Adds to each `out` what these mask words contribute to a key switch. Several
 /// tasks add to one ciphertext, which starts as zeros.
 struct KeySwitch {
-  Address<uint32_t> out;
-  ConstWords input;
-  uint32_t firstWord, words, dimension;
+  /// The jobs share one reading of the key's rows.
+  static constexpr uint32_t maxJobs = 16, maxRows = 128;
+  struct Job {
+    Address<uint32_t> out;
+    ConstWords input;
+  };
+  Address<const Job> jobs;
+  uint32_t count, firstWord, words, dimension;
   Gadget gadget;
   /// Small ciphertexts, indexed [mask word][level].
   Address<const uint32_t> rows;
@@ -111,6 +128,10 @@ struct Rotate {
   /// The code of each odd exponent; see crypto::exponentOfCode.
   Address<const uint32_t> codes;
 };
+
+/// The same, faster, by a key in blocks and without extension. The team must
+/// have room for all its digits.
+struct RotateAsSpectra : Rotate {};
 
 /// X^shift times a Glwe, or times one whose constant coefficient is an Lwe.
 struct Operand {
@@ -199,6 +220,7 @@ struct Cmux {
   X(Transform, true)                                                           \
   X(KeySwitch, false)                                                          \
   X(Rotate, true)                                                              \
+  X(RotateAsSpectra, true)                                                     \
   X(Extract, false)                                                            \
   X(Merge, true)                                                               \
   X(FillBoxes, false)                                                          \
@@ -210,22 +232,28 @@ enum class TaskKind : uint32_t {
 #undef NAME
 };
 
+/// Of the GPU.
+struct Limits {
+  /// Of one block.
+  size_t sharedBytes;
+  uint32_t multiprocessors, teamLog;
+};
+
 /// What the library exports as `lutsmithCudaDriver`. A function that fails
 /// returns the cause, and else null. The work is done in the order of the
 /// calls.
 struct Driver {
   /// Raise it at any change to this file.
-  static constexpr uint32_t currentVersion = 1;
-  static constexpr uint32_t maxBlocks = 1024;
+  static constexpr uint32_t currentVersion = 2;
 
   uint32_t version;
-  const char *(*open)(size_t *sharedBytes);
+  const char *(*open)(Limits *limits);
   const char *(*allocate)(void **memory, size_t bytes);
   void (*release)(void *memory);
   const char *(*clear)(void *memory, size_t bytes);
   const char *(*copy)(void *to, const void *from, size_t bytes, bool toDevice);
-  const char *(*launch)(TaskKind kind, const Ring *ring, const void *tasks,
-                        uint32_t count, uint32_t blocks);
+  const char *(*launch)(TaskKind kind, const Ring *ring, const Grid *grid,
+                        const void *tasks, uint32_t count);
   const char *(*wait)();
 };
 

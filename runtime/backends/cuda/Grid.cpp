@@ -1,0 +1,47 @@
+#include "runtime/backends/cuda/Grid.h"
+
+#include <algorithm>
+
+namespace lutsmith::cuda {
+
+GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
+                      uint32_t spectra) {
+  Grid grid{tasks, 0, Grid::maxThreads / 2, spectra, 0, {}};
+  if (spectra == 0)
+    return {grid, 0};
+
+  auto slice = [&] { return ring.size / 2 >> grid.teamLog; };
+  auto sliceSize = [&] { return slice() + slice() / Grid::pointsPerGap; };
+  // The twiddles take the room of one more.
+  auto fit = [&](uint32_t count) {
+    return sizeof(Complex) * (1 + count) * sliceSize() <= gpu.sharedBytes;
+  };
+  // A team's barriers cost more than a smaller slice would save.
+  constexpr uint32_t leastSlice = 64;
+  while (grid.teamLog < gpu.teamLog && slice() > leastSlice &&
+         (uint64_t{tasks} << grid.teamLog <= gpu.multiprocessors / 2 ||
+          !fit(spectra)))
+    ++grid.teamLog;
+
+  // A product needs room for its sum and for one row of digits.
+  uint32_t least = std::min(spectra, ring.masks + 2);
+  bool overflows = !fit(least);
+  if (overflows)
+    grid.teamLog = 0, grid.teams = std::min(tasks, gpu.multiprocessors);
+  while (grid.spectra > least && !fit(grid.spectra))
+    --grid.spectra;
+  grid.roomSize = (1 + grid.spectra) * sliceSize();
+
+  // Two blocks of half the size use a multiprocessor better, if there are two.
+  if (grid.teams << grid.teamLog <= gpu.multiprocessors ||
+      2 * sizeof(Complex) * grid.roomSize > gpu.sharedBytes)
+    grid.threads = Grid::maxThreads;
+  return {grid, overflows ? size_t{grid.teams} * grid.roomSize : 0};
+}
+
+bool fitInSharedMemory(const Limits &gpu, const Ring &ring, uint32_t spectra) {
+  GridChoice choice = chooseGrid(gpu, ring, 1, spectra);
+  return choice.grid.spectra == spectra && !choice.overflowSize;
+}
+
+} // namespace lutsmith::cuda

@@ -1,0 +1,102 @@
+// The common blind rotation: by a key in blocks, in a ring that is not
+// extended.
+//
+// A step keeps only what the accumulator's digits stand for, and adds
+//   Σ_i (X^a_i - 1) · key_i · digits.
+// Both terms are made from the digits' spectra, so the accumulator is never
+// stored. Each octet of the sum becomes the next digits while it is in
+// registers.
+#pragma once
+
+#include "runtime/backends/cuda/kernels/Products.h"
+#include "runtime/backends/cuda/kernels/RotationStart.h"
+
+namespace lutsmith::cuda {
+
+/// The nearest whole number, by two additions, which are faster than `rint`.
+/// Ties go to the even one. It holds below 2^51.
+LUTSMITH_DEVICE double nearest(double value) {
+  constexpr double shift = 0x1.8p52;
+  return value + shift - shift;
+}
+
+LUTSMITH_DEVICE void transformDigitsOfSum(const Block &block, Gadget gadget) {
+  double base = 1u << gadget.baseLog;
+  joinSlices(block, block.columns());
+  forEachOctet(block, block.columns(), [&](uint32_t column, uint32_t first) {
+    Octet rest = gather(block, column, first);
+    for (Complex &turns : rest.values)
+      turns = turns - Complex{nearest(turns.re), nearest(turns.im)};
+    for (uint32_t level = 0; level < gadget.levels; ++level) {
+      Octet digits;
+      for (uint32_t i = 0; i < Octet::size; ++i) {
+        Complex raised = base * rest.values[i];
+        digits.values[i] = {nearest(raised.re), nearest(raised.im)};
+        rest.values[i] = raised - digits.values[i];
+      }
+      scatter(block, block.columns() + column * gadget.levels + level, first,
+              digits);
+    }
+  });
+  splitSlices(block, block.columns(), block.columns() * gadget.levels);
+}
+
+/// Starts the block's slices of some rows on their way to the second-level
+/// cache. A lone team would otherwise wait for the GPU's main memory.
+LUTSMITH_DEVICE void prefetch(const Block &block, Matrix first,
+                              uint32_t spectra) {
+  constexpr uint32_t pointsPerLine = 8;
+  uint32_t linesLog = log2Of(block.slice() / pointsPerLine);
+  forEach(spectra << linesLog, [&](uint32_t i) {
+    [[maybe_unused]] Matrix line =
+        first + ((i >> linesLog) * block.points() + block.firstPoint() +
+                 (i * pointsPerLine & (block.slice() - 1)));
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+#endif
+  });
+}
+
+LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
+  startRotation(task, block, task.out);
+  Gadget gadget = task.gadget;
+  uint32_t columns = block.columns(), rows = columns * gadget.levels;
+  size_t ggswSize = block.matrixSize(columns, gadget);
+  double inverseBase = 1.0 / (1u << gadget.baseLog),
+         firstUnit = inverseBase / block.points();
+  auto keptAt = [&](uint32_t column, uint32_t point) {
+    Complex kept{};
+    double unit = firstUnit;
+    for (uint32_t level = 0; level < gadget.levels;
+         ++level, unit *= inverseBase)
+      kept =
+          kept + unit * pointAt(block, columns + column * gadget.levels + level,
+                                point);
+    return kept;
+  };
+
+  transformDigits(
+      block, [&](uint32_t i) { return task.out[i]; }, gadget, 0, rows);
+  for (uint32_t bit = 0; bit < task.dimension; bit += task.groupSize) {
+    uint32_t bits = min(task.dimension - bit, task.groupSize);
+    Matrix key = task.key + bit * ggswSize;
+    uint32_t exponents[Rows::maxMatrices];
+    for (uint32_t i = 0; i < Rows::maxMatrices; ++i)
+      exponents[i] = i < bits ? task.exponents[bit + i] : 0;
+#ifndef NO_PREFETCH
+    if (block.teamLog)
+      prefetch(block, key, bits * rows * columns);
+#endif
+    if (bit)
+      transformDigitsOfSum(block, gadget);
+    multiply(
+        block, {key, rows, bits, ggswSize},
+        [&](uint32_t matrix, uint32_t point) {
+          return monomialAt(block, exponents[matrix], point) - Complex{1, 0};
+        },
+        keptAt);
+  }
+  readSum(block, [&](uint32_t i, uint64_t word) { task.out[i] = word; });
+}
+
+} // namespace lutsmith::cuda
