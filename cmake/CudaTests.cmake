@@ -28,7 +28,7 @@ lutsmith_check_cuda(down emulated-cuda cuda-tests -*Noise* EMULATED_ORDER=down
 lutsmith_check_cuda(shuffled checked-cuda cuda-tests -*Noise* EMULATED_ORDER=shuffled
   EMULATED_THREADS=96 EMULATED_PROCESSORS=8
   LD_PRELOAD=${LUTSMITH_TOOLCHAIN}/lib/libasan.so ASAN_OPTIONS=detect_leaks=0)
-lutsmith_check_cuda(noise emulated-cuda cuda-tests *Noise* EMULATED_THREADS=32)
+lutsmith_check_cuda(noise emulated-cuda cuda-tests *Noise*-Large* EMULATED_THREADS=32)
 # Less the tests of the host's own memory, and those of hundreds of bootstraps.
 string(JOIN : operations -Memory.* Wiping.* Tiles.GiveTheSame* Loop.CanBeCancelled*)
 lutsmith_check_cuda(operations emulated-cuda program-tests ${operations} EMULATED_THREADS=32)

@@ -28,6 +28,8 @@ CudaBackend::allocate(const format::BufferType &type,
 }
 
 void CudaBackend::begin(std::span<const Buffers> calls) {
+  // For the arguments' selectors.
+  runQueue();
   expected = done = 0;
   for (const ops::Operation &operation : function.operations)
     expected += double(operation.lanes) * operation.turns * calls.size();
@@ -39,6 +41,11 @@ void CudaBackend::runQueue() {
     monitor(expected ? done / expected : 0);
 }
 
+void CudaBackend::runQueueIfFull() {
+  if (steps.queue.isFull())
+    runQueue();
+}
+
 void CudaBackend::run(std::span<const ops::Slice> batch) {
   for (const ops::Slice &slice : batch) {
     if (slice.operation->plain) {
@@ -48,8 +55,7 @@ void CudaBackend::run(std::span<const ops::Slice> batch) {
       ops::visit(*slice.operation->stored, [&](auto, const auto &stored) {
         for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
           enqueue(stored, Lane(slice, lane), steps);
-          if (steps.queue.isFull())
-            runQueue();
+          runQueueIfFull();
         }
       });
     }

@@ -3,6 +3,9 @@
 #include "runtime/platform/Errors.h"
 #include "runtime/platform/Library.h"
 
+#include <bit>
+#include <mutex>
+
 namespace lutsmith::cuda {
 namespace {
 
@@ -58,10 +61,25 @@ void copyToHost(std::span<std::byte> to, uintptr_t from) {
   check(device().driver->copy(to.data(), pointerTo(from), to.size(), false));
 }
 
+void writeToDevice(Words to, size_t count,
+                   const std::function<void(std::span<uint64_t>)> &write) {
+  // To pin memory takes milliseconds, so it is kept.
+  static std::mutex mutex;
+  static void *pinned;
+  static size_t capacity;
+  std::lock_guard lock(mutex);
+  if (!pinned || capacity < count) {
+    capacity = std::bit_ceil(count);
+    check(device().driver->pin(&pinned, sizeof(uint64_t) * capacity));
+  }
+  std::span words(static_cast<uint64_t *>(pinned), count);
+  write(words);
+  upload(to, words);
+}
+
 void launch(TaskKind kind, const Ring &ring, const Grid &grid,
-            Address<const std::byte> tasks, uint32_t count) {
-  check(device().driver->launch(kind, &ring, &grid, pointerTo(tasks.bits),
-                                count));
+            Address<const std::byte> tasks) {
+  check(device().driver->launch(kind, &ring, &grid, pointerTo(tasks.bits)));
 }
 
 void wait() { check(device().driver->wait()); }

@@ -4,6 +4,7 @@
 
 #include "runtime/backends/cuda/kernels/Tasks.h"
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -29,6 +30,11 @@ void clear(Address<std::byte> memory, size_t bytes);
 void copyToDevice(uintptr_t to, std::span<const std::byte> from);
 void copyToHost(std::span<std::byte> to, uintptr_t from);
 
+/// Sends so many words, which `write` puts in memory that the GPU reads
+/// directly. That is several times faster, but takes one caller at a time.
+void writeToDevice(Words to, size_t count,
+                   const std::function<void(std::span<uint64_t>)> &write);
+
 template <class T>
 void upload(Address<T> to, const std::ranges::range auto &items) {
   copyToDevice(to.bits, std::as_bytes(std::span<const T>(items)));
@@ -40,7 +46,7 @@ void download(std::span<std::remove_const_t<T>> items, Address<T> from) {
 }
 
 void launch(TaskKind kind, const Ring &ring, const Grid &grid,
-            Address<const std::byte> tasks, uint32_t count);
+            Address<const std::byte> tasks);
 /// Until all that was launched is done.
 void wait();
 

@@ -33,7 +33,9 @@ GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
   grid.roomSize = (1 + grid.spectra) * sliceSize();
 
   // Two blocks of half the size use a multiprocessor better, if there are two.
-  if (grid.teams << grid.teamLog <= gpu.multiprocessors ||
+  // Teams must find their room in one part of the GPU, so they need some spare.
+  uint32_t blocks = grid.teams << grid.teamLog;
+  if (blocks + (grid.teamLog > 1 ? blocks / 4 : 0) <= gpu.multiprocessors ||
       2 * sizeof(Complex) * grid.roomSize > gpu.sharedBytes)
     grid.threads = Grid::maxThreads;
   return {grid, overflows ? size_t{grid.teams} * grid.roomSize : 0};

@@ -30,6 +30,7 @@ struct GridChoice {
 };
 
 /// For so many tasks, of which the largest would like room for so many spectra.
+/// It may take only the first of them.
 GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
                       uint32_t spectra);
 

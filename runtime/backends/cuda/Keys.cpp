@@ -11,8 +11,9 @@ namespace lutsmith::cuda {
 
 using crypto::KeyPiece;
 
-std::vector<uint64_t> withMasks(std::span<const uint64_t> bodies,
-                                crypto::Generator &masks, model::Ring ring) {
+static std::vector<uint64_t> withMasks(std::span<const uint64_t> bodies,
+                                       crypto::Generator &masks,
+                                       model::Ring ring) {
   std::vector<uint64_t> rows(bodies.size() * (ring.glweDimension + 1));
   crypto::restoreMasks(rows, bodies, masks, ring);
   return rows;
@@ -70,7 +71,6 @@ void Keys::tabulate() {
     for (uint32_t bit = size; bit && !((power ^= bit) & bit);)
       bit /= 2;
   }
-  ring.roots = keep(roots);
 
   // In that order the roots are the same tree for X^2N - 1, in which the
   // nodes at depth d below X^(N/2) - i have the twiddles from 4 · 2^d on.
@@ -81,6 +81,9 @@ void Keys::tabulate() {
   std::ranges::copy(
       std::array{twiddles[1], twiddles[2], twiddles[4], twiddles[6]},
       ring.firstTwiddles);
+  for (Complex &root : roots)
+    root.re -= 1;
+  ring.binomials = keep(roots);
 
   std::vector<uint32_t> ofExponents(size);
   crypto::writeCodes(ofExponents);

@@ -52,10 +52,6 @@ private:
   std::vector<Memory> memory;
 };
 
-/// Whole Glwes, from their bodies and the stream of their masks.
-std::vector<uint64_t> withMasks(std::span<const uint64_t> bodies,
-                                crypto::Generator &masks, model::Ring ring);
-
 /// Queues the transforms of polynomials that lie end to end.
 void addTransforms(Queue &queue, Stage stage, Address<Complex> out,
                    ConstWords polynomials, size_t count, uint32_t size,

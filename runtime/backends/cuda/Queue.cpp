@@ -34,19 +34,26 @@ void Queue::sendPage() {
   pageCopy = {};
 }
 
+void Queue::start(TaskKind kind, const Launch &all) const {
+  size_t taskSize = all.tasks.size() / all.count;
+  for (uint32_t done = 0; done < all.count;) {
+    auto [grid, overflowSize] =
+        chooseGrid(limits(), ring, all.count - done, all.spectra);
+    Memory overflow =
+        overflowSize ? Memory(sizeof(Complex) * overflowSize) : Memory();
+    grid.overflow = overflow.as<Complex>();
+    launch(kind, ring, grid, all.copy + done * taskSize);
+    done += grid.teams;
+  }
+}
+
 void Queue::run() {
   for (auto &[order, launch] : launches)
     launch.copy = copyOf(launch.tasks);
   sendPage();
   cleared.clear();
-  for (const auto &[order, own] : std::exchange(launches, {})) {
-    auto [grid, overflowSize] =
-        chooseGrid(limits(), ring, own.count, own.spectra);
-    Memory overflow =
-        overflowSize ? Memory(sizeof(Complex) * overflowSize) : Memory();
-    grid.overflow = overflow.as<Complex>();
-    launch(order.second, ring, grid, own.copy, own.count);
-  }
+  for (const auto &[order, own] : std::exchange(launches, {}))
+    start(order.second, own);
   for (const std::function<void()> &work : std::exchange(followUps, {}))
     work();
   uninitialized = cleared = {};

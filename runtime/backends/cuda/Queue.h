@@ -72,6 +72,7 @@ private:
   /// Small pieces are gathered in a page, since each copy is slow to start.
   Address<const std::byte> staged(std::span<const std::byte> bytes);
   void sendPage();
+  void start(TaskKind kind, const Launch &all) const;
 
   Ring ring;
   std::map<std::pair<Stage, TaskKind>, Launch> launches;

@@ -45,17 +45,18 @@ void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
   if (task.extensionLog || task.way == Rotate::ByAutomorphisms)
     task.scratch =
         queue.temporary(2 * crypto::glweSize(ring) << task.extensionLog);
-  if (task.way == Rotate::ByAutomorphisms)
-    task.window = model::automorphismWindow(ring, small);
   task.dimension = small.dimension;
   task.groupSize = small.groupSize();
   task.bitsPerOne = small.bitsPerOne();
   task.gadget = gadgetOf(small.rotation);
   task.key = keys.bootstrap[key].rotation;
   task.encryptedZero = keys.bootstrap[key].encryptedZero;
-  task.codes = keys.codes;
-  if (task.way == Rotate::InBlocks && task.extensionLog == 0 &&
-      fitInSharedMemory(limits(), keys.ring, spectraOf(task, keys.ring)))
+  if (task.way == Rotate::ByAutomorphisms)
+    queue.add(stage,
+              RotateByAutomorphisms{
+                  task, model::automorphismWindow(ring, small), keys.codes});
+  else if (task.way == Rotate::InBlocks && task.extensionLog == 0 &&
+           fitInSharedMemory(limits(), keys.ring, spectraOf(task, keys.ring)))
     queue.add(stage, RotateAsSpectra{task});
   else
     queue.add(stage, task);

@@ -74,8 +74,10 @@ INSTANTIATE_TEST_SUITE_P(, EachWay,
                          testing::Range(0, int(model::rotatingCount)));
 
 TEST_P(EachWay, LooksUpInAnyRingWithOrWithoutExtension) {
-  for (model::Ring ring :
-       {model::Ring{2, 256, -45}, model::Ring{1, 512, -45}}) {
+  for (model::Ring ring : {model::Ring{2, 256, -45},
+                           {1, 512, -45},
+                           {2, 1024, -45},
+                           {1, 2048, -45}}) {
     Builder b(shortKeys(Rotating(GetParam()), ring));
     uint32_t x = b.argument(3, 0, 7, 3);
     b.result(b.lookUp(x, 3, {1, 3, 0, 2}), 3, -4);
@@ -166,17 +168,35 @@ TEST_P(NoiseOfEachWay, IsWithinTheModelAndLikeThatOfTheCpu) {
   }
 }
 
-TEST(Noise, OfFloatingPointInALargeRingIsWithinTheModel) {
-  model::Parameters parameters =
-      shortKeys(Rotating::InBlocksOf4, {1, 2048, -62});
-  parameters.smallKeys[1].rotation = {24, 2};
-  Builder b(parameters);
-  b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
-  double ratio =
-      Trial(b, {counting(samples, 4)}).noiseOn(Device::Cuda) /
-      model::rotationVariance(parameters.ring, parameters.smallKeys[1]).total();
-  std::cout << ratio << " of the model\n";
-  EXPECT_LT(ratio, 1.2);
+class NoiseOfFloatingPoint : public testing::TestWithParam<model::Ring> {};
+INSTANTIATE_TEST_SUITE_P(, NoiseOfFloatingPoint,
+                         testing::Values(model::Ring{4, 512},
+                                         model::Ring{2, 1024},
+                                         model::Ring{1, 2048}));
+// These take the emulator too long.
+INSTANTIATE_TEST_SUITE_P(
+    Large, NoiseOfFloatingPoint,
+    testing::Values(model::Ring{8, 256}, model::Ring{1, 4096},
+                    model::Ring{1, 8192}, model::Ring{1, 16384},
+                    model::Ring{1, 32768}, model::Ring{1, 65536}));
+
+TEST_P(NoiseOfFloatingPoint, IsWithinTheModel) {
+  model::Ring ring = GetParam();
+  ring.log2Noise = -62;
+  for (Rotating way : {Rotating::Singly, Rotating::InBlocksOf4}) {
+    model::Parameters parameters = shortKeys(way, ring);
+    parameters.trace.reset();
+    parameters.selectors.reset();
+    parameters.smallKeys[1].rotation = {24, 2};
+    Builder b(parameters);
+    b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+    double ratio =
+        Trial(b, {counting(samples, 4)}).noiseOn(Device::Cuda) /
+        model::rotationVariance(ring, parameters.smallKeys[1]).total();
+    std::cout << "N = " << ring.polynomialSize << ": " << ratio
+              << " of the model\n";
+    EXPECT_LT(ratio, 1.2);
+  }
 }
 
 TEST(Noise, OfTracesAndCmuxesIsLikeThatOfTheCpu) {

@@ -2,14 +2,7 @@
 // kernels suit any multiple of 32 threads.
 #pragma once
 
-#define LUTSMITH_KERNELS
-#include "runtime/backends/cuda/kernels/Tasks.h"
-
-#include <cuda_runtime.h>
-
-#include <type_traits>
-
-#define LUTSMITH_DEVICE __device__ __forceinline__
+#include "runtime/backends/cuda/kernels/Cluster.h"
 
 namespace lutsmith::cuda {
 
@@ -46,24 +39,11 @@ LUTSMITH_DEVICE long long sumOverBlock(long long own) {
   return sum;
 }
 
-/// Teams are CUDA's clusters, which came with the H100.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
-LUTSMITH_DEVICE void syncCluster() {
-  __cluster_barrier_arrive();
-  __cluster_barrier_wait();
-}
-LUTSMITH_DEVICE Complex *inBlock(uint32_t rank, Complex *own) {
-  return static_cast<Complex *>(__cluster_map_shared_rank(own, rank));
-}
-#else
-LUTSMITH_DEVICE void syncCluster() { __trap(); }
-LUTSMITH_DEVICE Complex *inBlock(uint32_t, Complex *own) { return own; }
-#endif
-
 /// The ring, this block's place in its team, and its room for spectra.
 struct Block : Ring {
   uint32_t teamLog, rank, spectra;
   Complex *room;
+  mutable cluster::Inbox inbox = {};
 
   /// Each i below the count goes to one thread of the team.
   template <class Use>
@@ -73,7 +53,7 @@ struct Block : Ring {
     forEach(end - first, [&](uint32_t i) { use(first + i); });
   }
   LUTSMITH_DEVICE void syncTeam() const {
-    teamLog ? syncCluster() : __syncthreads();
+    teamLog ? cluster::sync() : __syncthreads();
   }
 
   /// How many points of each spectrum this block holds, and the first of them.
@@ -85,8 +65,8 @@ struct Block : Ring {
   LUTSMITH_DEVICE uint32_t maskWords() const { return masks * size; }
   LUTSMITH_DEVICE uint32_t glweWords() const { return columns() * size; }
   /// Complex numbers in the matrix for so many polynomials.
-  LUTSMITH_DEVICE size_t matrixSize(uint32_t inputs, Gadget gadget) const {
-    return size_t{inputs} * gadget.levels * columns() * points();
+  LUTSMITH_DEVICE uint32_t matrixSize(uint32_t inputs, Gadget gadget) const {
+    return inputs * gadget.levels * columns() * points();
   }
 
   /// The coefficient of any power, with X^N = -1, in the polynomial that word
@@ -102,16 +82,15 @@ struct Block : Ring {
     return coefficient([=](uint32_t j) { return words[j]; }, i, power);
   }
 
+  /// It has no branch, so that a thread's loads of many words start together.
   LUTSMITH_DEVICE uint64_t wordOf(const Operand &operand, uint32_t i) const {
-    auto wordAt = [&](uint32_t j) -> uint64_t {
-      if (!operand.isLwe || j == maskWords())
-        return operand.words[j];
-      return j > maskWords() ? 0
-                             : coefficient(operand.words, j, -(j & (size - 1)));
-    };
-    return operand.words
-               ? coefficient(wordAt, i, (i & (size - 1)) - operand.shift)
-               : 0;
+    uint32_t power = (i & (size - 1)) - operand.shift;
+    // An Lwe's mask is reversed, and its body is only the constant.
+    bool isZero = (!operand.words) | (operand.isLwe & (i >= maskWords()) &
+                                      ((power & (size - 1)) != 0));
+    return coefficient(
+        [&](uint32_t j) { return isZero ? 0 : operand.words[j]; }, i,
+        operand.isLwe ? -power : power);
   }
 };
 

@@ -61,12 +61,13 @@ LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
   startRotation(task, block, task.out);
   Gadget gadget = task.gadget;
   uint32_t columns = block.columns(), rows = columns * gadget.levels;
-  size_t ggswSize = block.matrixSize(columns, gadget);
+  uint32_t ggswSize = block.matrixSize(columns, gadget);
   double inverseBase = 1.0 / (1u << gadget.baseLog),
          firstUnit = inverseBase / block.points();
   auto keptAt = [&](uint32_t column, uint32_t point) {
     Complex kept{};
     double unit = firstUnit;
+#pragma unroll 1
     for (uint32_t level = 0; level < gadget.levels;
          ++level, unit *= inverseBase)
       kept =
@@ -79,24 +80,22 @@ LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
       block, [&](uint32_t i) { return task.out[i]; }, gadget, 0, rows);
   for (uint32_t bit = 0; bit < task.dimension; bit += task.groupSize) {
     uint32_t bits = min(task.dimension - bit, task.groupSize);
-    Matrix key = task.key + bit * ggswSize;
+    Matrix key = task.key + size_t{bit} * ggswSize;
     uint32_t exponents[Rows::maxMatrices];
     for (uint32_t i = 0; i < Rows::maxMatrices; ++i)
       exponents[i] = i < bits ? task.exponents[bit + i] : 0;
-#ifndef NO_PREFETCH
     if (block.teamLog)
       prefetch(block, key, bits * rows * columns);
-#endif
     if (bit)
       transformDigitsOfSum(block, gadget);
     multiply(
         block, {key, rows, bits, ggswSize},
         [&](uint32_t matrix, uint32_t point) {
-          return monomialAt(block, exponents[matrix], point) - Complex{1, 0};
+          return binomialAt(block, exponents[matrix], point);
         },
         keptAt);
   }
-  readSum(block, [&](uint32_t i, uint64_t word) { task.out[i] = word; });
+  writeSum(block, task.out, noAddend);
 }
 
 } // namespace lutsmith::cuda

@@ -33,13 +33,13 @@ LUTSMITH_DEVICE Complex multiplyAdd(Complex a, Complex b, Complex c) {
           fma(a.re, b.im, fma(a.im, b.re, c.im))};
 }
 
-/// The value of X^exponent at a point of the spectrum. Those that a warp asks
-/// for lie side by side.
-LUTSMITH_DEVICE Complex monomialAt(const Block &block, uint32_t exponent,
+/// The value of X^exponent - 1 at a point of the spectrum. Those that a warp
+/// asks for lie side by side.
+LUTSMITH_DEVICE Complex binomialAt(const Block &block, uint32_t exponent,
                                    uint32_t point) {
   uint32_t pointsLog = log2Of(block.points());
   uint32_t power = exponent * (1 + 4 * (__brev(point) >> (32 - pointsLog)));
-  return block.roots[__brev(power) >> (30 - pointsLog)];
+  return block.binomials[__brev(power) >> (30 - pointsLog)];
 }
 
 LUTSMITH_DEVICE uint32_t withGaps(uint32_t index) {
@@ -71,9 +71,10 @@ LUTSMITH_DEVICE void butterflies(Complex *x, uint32_t node, Complex twiddle,
   constexpr uint32_t half = Count / 2;
   if constexpr (Down)
     for (uint32_t i = 0; i < half; ++i) {
-      Complex a = x[i];
-      x[i] = multiplyAdd(x[half + i], twiddle, a);
-      x[half + i] = 2 * a - x[i];
+      // To take the second as 2a less the first would add a fifth to the noise.
+      Complex a = x[i], b = x[half + i];
+      x[i] = multiplyAdd(b, twiddle, a);
+      x[half + i] = multiplyAdd(b, {-twiddle.re, -twiddle.im}, a);
     }
   if constexpr (half > 1) {
     Complex left = twiddleOf(2 * node), right{-left.im, left.re};
@@ -133,31 +134,33 @@ LUTSMITH_DEVICE void firstLevels(const Block &block, Octet &octet) {
       [&](uint32_t node) { return block.firstTwiddles[node / 2]; });
 }
 
-/// Calls use(value, place) with where the team keeps each value of an octet.
+/// Calls use(value, rank, place) with the block that keeps each value of an
+/// octet, and that place in this block's room.
 template <class Use>
 LUTSMITH_DEVICE void forEachPlace(Octet &octet, const Block &block,
-                                  uint32_t spectrum, uint32_t first, Use use) {
+                                  uint32_t teamLog, uint32_t spectrum,
+                                  uint32_t first, Use use) {
   Complex *own = &pointAt(block, spectrum, first);
   uint32_t gap = withGaps(block.points() / Octet::size),
-           eachLog = Octet::sizeLog - block.teamLog;
-  if (block.teamLog == 0) {
+           eachLog = Octet::sizeLog - teamLog;
 #pragma unroll
-    for (uint32_t i = 0; i < Octet::size; ++i)
-      use(octet.values[i], own[i * gap]);
-  } else {
-#pragma unroll
-    for (uint32_t i = 0; i < Octet::size; ++i)
-      use(octet.values[i],
-          *inBlock(i >> eachLog, own + (i & ((1u << eachLog) - 1)) * gap));
-  }
+  for (uint32_t i = 0; i < Octet::size; ++i)
+    use(octet.values[i], i >> eachLog, own + (i & ((1u << eachLog) - 1)) * gap);
 }
 
 /// The start of a transform, which `splitSlices` ends.
 LUTSMITH_DEVICE void scatter(const Block &block, uint32_t spectrum,
                              uint32_t first, Octet octet) {
   firstLevels<true>(block, octet);
-  forEachPlace(octet, block, spectrum, first,
-               [](Complex value, Complex &place) { place = value; });
+  if (block.teamLog)
+    forEachPlace(octet, block, block.teamLog, spectrum, first,
+                 [](Complex value, uint32_t rank, Complex *place) {
+                   cluster::Inbox::send(rank, place, value);
+                 });
+  else
+    forEachPlace(
+        octet, block, 0, spectrum, first,
+        [](Complex value, uint32_t, Complex *place) { *place = value; });
 }
 
 /// The end of a transform back, which `joinSlices` starts. There and back
@@ -165,8 +168,15 @@ LUTSMITH_DEVICE void scatter(const Block &block, uint32_t spectrum,
 LUTSMITH_DEVICE Octet gather(const Block &block, uint32_t spectrum,
                              uint32_t first) {
   Octet octet;
-  forEachPlace(octet, block, spectrum, first,
-               [](Complex &value, Complex &place) { value = place; });
+  if (block.teamLog)
+    forEachPlace(octet, block, block.teamLog, spectrum, first,
+                 [](Complex &value, uint32_t rank, Complex *place) {
+                   value = *cluster::inBlock(rank, place);
+                 });
+  else
+    forEachPlace(
+        octet, block, 0, spectrum, first,
+        [](Complex &value, uint32_t, Complex *place) { value = *place; });
   firstLevels<false>(block, octet);
   return octet;
 }
@@ -190,45 +200,28 @@ LUTSMITH_DEVICE void pass(const Block &block, uint32_t first, uint32_t count,
   });
 }
 
-/// All passes but the top one take three levels. It takes from two to four.
+/// The lowest passes take three levels each, and the rest take two. Four would
+/// need too many registers.
 template <bool Down>
 LUTSMITH_DEVICE void passes(const Block &block, uint32_t first,
                             uint32_t count) {
   uint32_t levels = log2Of(block.points()) - Octet::sizeLog,
-           top = (levels - 2) / 3;
-#ifndef R16
-  top = (levels + 2) / 3;
-  uint32_t eights = levels - 2 * top;
-  for (uint32_t step = 0; step < top; ++step) {
-    uint32_t index = Down ? top - 1 - step : step;
+           all = (levels + 2) / 3, ofThree = levels - 2 * all;
+  for (uint32_t step = 0; step < all; ++step) {
+    uint32_t index = Down ? all - 1 - step : step;
     if (step)
       __syncthreads();
-    if (index < eights)
+    if (index < ofThree)
       pass<Down, 3>(block, first, count, 3 * index);
     else
-      pass<Down, 2>(block, first, count, 2 * index + eights);
-  }
-  return;
-#endif
-  for (uint32_t step = 0; step <= top; ++step) {
-    uint32_t index = Down ? top - step : step, left = levels - 3 * index;
-    if (step)
-      __syncthreads();
-    if (left == 2)
-      pass<Down, 2>(block, first, count, 3 * index);
-#ifdef R16
-    else if (left == 4)
-      pass<Down, 4>(block, first, count, 3 * index);
-#endif
-    else
-      pass<Down, 3>(block, first, count, 3 * index);
+      pass<Down, 2>(block, first, count, 2 * index + ofThree);
   }
 }
 
 /// Afterwards a block may read its own slices.
 LUTSMITH_DEVICE void splitSlices(const Block &block, uint32_t first,
                                  uint32_t count) {
-  block.syncTeam();
+  block.teamLog ? block.inbox.receive(count * block.slice()) : __syncthreads();
   passes<true>(block, first, count);
   __syncthreads();
 }
@@ -237,7 +230,7 @@ LUTSMITH_DEVICE void splitSlices(const Block &block, uint32_t first,
 LUTSMITH_DEVICE void joinSlices(const Block &block, uint32_t count) {
   __syncthreads();
   passes<false>(block, 0, count);
-  block.syncTeam();
+  block.teamLog ? cluster::syncShared() : __syncthreads();
 }
 
 } // namespace lutsmith::cuda

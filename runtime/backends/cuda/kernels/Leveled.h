@@ -24,48 +24,44 @@ LUTSMITH_DEVICE void perform(const Merge &task, const Block &block) {
     return uint64_t(int64_t(block.wordOf(operand, i)) >> 1);
   };
   applyAutomorphism(
-      block, [&](uint32_t i) { return half(task.even, i) - half(task.odd, i); },
+      block, task.out,
+      [&](uint32_t i) { return half(task.even, i) - half(task.odd, i); },
       task.inverse, task.gadget, task.key,
-      [&](uint32_t i, uint64_t word) {
-        task.out[i] = word + half(task.even, i) + half(task.odd, i);
-      });
+      [&](uint32_t i) { return half(task.even, i) + half(task.odd, i); });
 }
 
 LUTSMITH_DEVICE void perform(const Product &task, const Block &block) {
-  ProductSum sum(block);
-  sum.add(
+  ProductSum(block).add(
       task.inputs, [&](uint32_t i) { return task.source[i]; }, task.gadget,
       task.matrix);
-  sum.finish([&](uint32_t i, uint64_t word) {
-    if (uint32_t power = i - task.bodyTo * block.size; power < block.size)
-      word += task.source[task.inputs * block.size + power];
-    task.out[i] += word;
+  writeSum(block, task.out, [&](uint32_t i) {
+    uint32_t power = i - task.bodyTo * block.size;
+    return task.out[i] + (power < block.size
+                              ? task.source[task.inputs * block.size + power]
+                              : 0);
   });
 }
 
 LUTSMITH_DEVICE void perform(const Cmux &task, const Block &block) {
-  uint32_t slotLog = __ffs(block.size) - __ffs(task.slots);
+  uint32_t slotLog = log2Of(block.size) - log2Of(task.slots);
   auto wordOf = [&](const Cmux::Edge &edge, uint32_t i) {
-    uint64_t word = block.wordOf(edge.node, i);
-    if (i < block.maskWords() || i & ((1u << slotLog) - 1))
-      return word;
     uint32_t distance = ((i - block.maskWords()) >> slotLog) - edge.position;
     uint32_t index = distance & (task.slots - 1);
-    uint64_t phase = index < edge.length
-                         ? uint64_t{edge.values[index]} << (64 - task.precision)
-                         : 0;
-    return distance & task.slots ? word - phase : word + phase;
+    bool hasValue = (i >= block.maskWords()) & !(i & ((1u << slotLog) - 1)) &
+                    (index < edge.length);
+    uint64_t phase = uint64_t(hasValue ? edge.values[index] : 0)
+                     << (64 - task.precision);
+    return block.wordOf(edge.node, i) +
+           (distance & task.slots ? -phase : phase);
   };
-  ProductSum sum(block);
-  sum.add(
+  ProductSum(block).add(
       block.columns(),
       [&](uint32_t i) {
         return wordOf(task.ifTrue, i) - wordOf(task.ifFalse, i);
       },
       task.gadget, task.selector);
-  sum.finish([&](uint32_t i, uint64_t word) {
-    task.out[i] = word + (task.isOnlyProduct ? 0 : wordOf(task.ifFalse, i));
-  });
+  Cmux::Edge addend = task.isOnlyProduct ? Cmux::Edge{} : task.ifFalse;
+  writeSum(block, task.out, [&](uint32_t i) { return wordOf(addend, i); });
 }
 
 } // namespace lutsmith::cuda

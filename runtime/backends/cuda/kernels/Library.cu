@@ -1,5 +1,6 @@
 // The library that the runtime loads for device "cuda": a kernel for each kind
 // of task, and the few calls of CUDA's that the host needs.
+#include "runtime/backends/cuda/kernels/AutomorphismRotation.h"
 #include "runtime/backends/cuda/kernels/BlockRotation.h"
 #include "runtime/backends/cuda/kernels/Leveled.h"
 #include "runtime/backends/cuda/kernels/Linear.h"
@@ -7,37 +8,38 @@
 
 namespace lutsmith::cuda {
 
-#ifndef BOUND
-#define BOUND Grid::maxThreads
-#endif
 extern __shared__ Complex sharedSpectra[];
 
 namespace {
 
-/// For sumOverBlock, beside the spectra.
+/// For sumOverBlock and the inbox, beside the spectra.
 constexpr size_t reservedSharedBytes = 1024;
+/// A kernel must ask for more.
+constexpr size_t usualSharedBytes = (48 << 10) - reservedSharedBytes;
 
 /// Each place has kernels of its own, since only then does the compiler use the
 /// faster instructions of shared memory.
 enum class Room { None, Shared, Overflow };
 
-template <class Task, Room Place>
-__global__ void __launch_bounds__(BOUND, 1)
-    kernel(Ring ring, Grid grid, const Task *tasks, uint32_t count) {
+/// A kernel that knows its ring is a tenth faster.
+template <class Task, Room Place, uint32_t Masks = 0, uint32_t Size = 0>
+__global__ void __launch_bounds__(Grid::maxThreads, 1)
+    kernel(Ring ring, Grid grid, const Task *tasks) {
   uint32_t teamLog = Place == Room::Shared ? grid.teamLog : 0;
   Block block{ring, teamLog, blockIdx.x & ((1u << teamLog) - 1), grid.spectra,
               Place == Room::Overflow
                   ? grid.overflow + size_t{blockIdx.x} * grid.roomSize
                   : sharedSpectra};
+  if (Size)
+    block.masks = Masks, block.size = Size;
+  if (teamLog)
+    block.inbox.open();
   if (Place != Room::None)
     loadTwiddles(block);
-  for (uint32_t index = blockIdx.x >> teamLog; index < count;
-       index += grid.teams) {
-    const Task task = tasks[index];
-    // Nor may a block use the memory of one that has not started.
-    block.syncTeam();
-    perform(task, block);
-  }
+  const Task task = tasks[blockIdx.x >> teamLog];
+  // No block may send to one that has not opened its inbox.
+  block.syncTeam();
+  perform(task, block);
 }
 
 const char *causeOf(cudaError_t status) {
@@ -61,27 +63,14 @@ template <class Call> const char *onFirstDevice(Call call) {
 }
 
 cudaMemPool_t pool;
+Limits limits;
 
-cudaError_t readLimits(Limits *limits) {
+cudaError_t open(Limits *found) {
   cudaDeviceProp gpu{};
   cudaError_t status = cudaGetDeviceProperties(&gpu, 0);
-  *limits = {gpu.sharedMemPerBlockOptin - reservedSharedBytes,
-             uint32_t(gpu.multiProcessorCount),
-             gpu.clusterLaunch ? Grid::maxTeamLog : 0};
-  return status;
-}
-
-template <class Task, bool Transforms> cudaError_t allowShared(size_t bytes) {
-  if constexpr (Transforms)
-    return cudaFuncSetAttribute(kernel<Task, Room::Shared>,
-                                cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                int(bytes));
-  else
-    return cudaSuccess;
-}
-
-cudaError_t open(Limits *limits) {
-  cudaError_t status = readLimits(limits);
+  *found = limits = {gpu.sharedMemPerBlockOptin - reservedSharedBytes,
+                     uint32_t(gpu.multiProcessorCount),
+                     gpu.clusterLaunch ? Grid::maxTeamLog : 0};
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -92,35 +81,44 @@ cudaError_t open(Limits *limits) {
   if (status == cudaSuccess)
     status =
         cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept);
-#define ALLOW(Task, transforms)                                                \
-  if (status == cudaSuccess)                                                   \
-    status = allowShared<Task, transforms>(limits->sharedBytes);
-  LUTSMITH_CUDA_TASKS(ALLOW)
-#undef ALLOW
   return status;
 }
 
 template <class Task, bool Transforms>
-cudaError_t launch(const Ring &ring, const Grid &grid, const void *tasks,
-                   uint32_t count) {
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {1u << grid.teamLog, 1, 1};
+auto kernelFor(const Ring &ring, const Grid &grid) {
+  auto has = [&](uint32_t masks, uint32_t size) {
+    return ring.masks == masks && ring.size == size;
+  };
+  if constexpr (std::is_same_v<Task, RotateAsSpectra>)
+    return has(1, 2048)   ? kernel<Task, Room::Shared, 1, 2048>
+           : has(2, 1024) ? kernel<Task, Room::Shared, 2, 1024>
+                          : kernel<Task, Room::Shared>;
+  else if constexpr (Transforms)
+    return grid.overflow ? kernel<Task, Room::Overflow>
+                         : kernel<Task, Room::Shared>;
+  else
+    return kernel<Task, Room::None>;
+}
+
+template <class Task, bool Transforms>
+cudaError_t launch(const Ring &ring, const Grid &grid, const void *tasks) {
+  cudaLaunchAttribute team{};
+  team.id = cudaLaunchAttributeClusterDimension;
+  team.val.clusterDim = {1u << grid.teamLog, 1, 1};
   cudaLaunchConfig_t config{dim3(grid.teams << grid.teamLog),
                             dim3(grid.threads),
                             grid.overflow ? 0 : sizeof(Complex) * grid.roomSize,
                             nullptr,
-                            &cluster,
+                            &team,
                             grid.teamLog ? 1u : 0u};
-  auto start = [&](auto chosen) {
-    return cudaLaunchKernelEx(&config, chosen, ring, grid,
-                              static_cast<const Task *>(tasks), count);
-  };
-  if constexpr (Transforms)
-    return start(grid.overflow ? kernel<Task, Room::Overflow>
-                               : kernel<Task, Room::Shared>);
-  else
-    return start(kernel<Task, Room::None>);
+  auto chosen = kernelFor<Task, Transforms>(ring, grid);
+  if (config.dynamicSmemBytes > usualSharedBytes)
+    if (cudaError_t status = cudaFuncSetAttribute(
+            chosen, cudaFuncAttributeMaxDynamicSharedMemorySize,
+            int(limits.sharedBytes)))
+      return status;
+  return cudaLaunchKernelEx(&config, chosen, ring, grid,
+                            static_cast<const Task *>(tasks));
 }
 
 constexpr decltype(&launch<Sum, false>) launchers[] = {
@@ -134,9 +132,7 @@ constexpr decltype(&launch<Sum, false>) launchers[] = {
 extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
   static const Driver driver{
       Driver::currentVersion,
-      [](Limits *limits) {
-        return onFirstDevice([&] { return open(limits); });
-      },
+      [](Limits *found) { return onFirstDevice([&] { return open(found); }); },
       [](void **memory, size_t bytes) {
         return onFirstDevice([&] {
           return cudaMallocFromPoolAsync(memory, bytes, pool, nullptr);
@@ -144,6 +140,13 @@ extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
       },
       [](void *memory) {
         onFirstDevice([&] { return cudaFreeAsync(memory, nullptr); });
+      },
+      [](void **memory, size_t bytes) {
+        return onFirstDevice([&] {
+          cudaError_t status = cudaFreeHost(*memory);
+          *memory = nullptr;
+          return status ? status : cudaMallocHost(memory, bytes);
+        });
       },
       [](void *memory, size_t bytes) {
         return onFirstDevice(
@@ -154,11 +157,9 @@ extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
             toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
         return onFirstDevice([&] { return cudaMemcpy(to, from, bytes, kind); });
       },
-      [](TaskKind kind, const Ring *ring, const Grid *grid, const void *tasks,
-         uint32_t count) {
-        return onFirstDevice([&] {
-          return launchers[size_t(kind)](*ring, *grid, tasks, count);
-        });
+      [](TaskKind kind, const Ring *ring, const Grid *grid, const void *tasks) {
+        return onFirstDevice(
+            [&] { return launchers[size_t(kind)](*ring, *grid, tasks); });
       },
       [] {
         return onFirstDevice([] { return cudaStreamSynchronize(nullptr); });

@@ -4,6 +4,8 @@
 
 #include "runtime/backends/cuda/kernels/Fourier.h"
 
+#include <type_traits>
+
 namespace lutsmith::cuda {
 
 /// Some rows of one or more matrices, which are `stride` apart.
@@ -12,12 +14,13 @@ struct Rows {
   static constexpr uint32_t maxMatrices = 4;
 
   Matrix first;
-  uint32_t count, matrices;
-  size_t stride;
+  uint32_t count, matrices, stride;
 };
 
 /// Stands for the factors of a single matrix that has none.
 struct NoFactors {};
+template <class FactorAt>
+constexpr bool hasFactors = !std::is_same_v<FactorAt, NoFactors>;
 
 /// Keys are read once, so they bypass the first-level cache.
 LUTSMITH_DEVICE Complex streamed(const Complex *entry) {
@@ -25,47 +28,61 @@ LUTSMITH_DEVICE Complex streamed(const Complex *entry) {
   return {parts.x, parts.y};
 }
 
-/// Sets each column of the sum to startAt(column, point), plus the digits times
-/// the rows. Each matrix counts factorAt(matrix, point of the spectrum) times.
-template <class FactorAt, class StartAt>
-LUTSMITH_DEVICE void multiply(const Block &block, Rows rows, FactorAt factorAt,
-                              StartAt startAt) {
-  constexpr bool hasFactors = !std::is_same_v<FactorAt, NoFactors>;
-  constexpr uint32_t most = hasFactors ? Rows::maxMatrices : 1;
+template <uint32_t Matrices, class FactorAt, class StartAt>
+LUTSMITH_DEVICE void multiplyBy(const Block &block, Rows rows,
+                                FactorAt factorAt, StartAt startAt) {
   uint32_t columns = block.columns(), sliceLog = log2Of(block.slice());
   // A thread takes all columns of its point, unless that leaves others idle.
   uint32_t sharers = min(max(blockDim.x >> sliceLog, 1u), columns);
   forEach(sharers << sliceLog, [&](uint32_t i) {
     uint32_t point = i & (block.slice() - 1);
-    Complex factors[most] = {};
-    if constexpr (hasFactors)
-#pragma unroll
-      for (uint32_t matrix = 0; matrix < most; ++matrix)
-        if (matrix < rows.matrices)
-          factors[matrix] = factorAt(matrix, block.firstPoint() + point);
+    [[maybe_unused]] Complex factors[Matrices];
+    if constexpr (hasFactors<FactorAt>)
+      for (uint32_t matrix = 0; matrix < Matrices; ++matrix)
+        factors[matrix] = factorAt(matrix, block.firstPoint() + point);
     for (uint32_t column = i >> sliceLog; column < columns; column += sharers) {
       Matrix entries =
           rows.first + (column * block.points() + block.firstPoint() + point);
-      Complex sum = startAt(column, point);
-// Eight loads are in flight.
-#pragma unroll(8 / most)
-      for (uint32_t row = 0; row < rows.count; ++row) {
-        Complex loaded[most] = {}, entry{};
-#pragma unroll
-        for (uint32_t matrix = 0; matrix < most; ++matrix)
-          if (matrix < rows.matrices)
-            loaded[matrix] = streamed(entries + matrix * rows.stride);
-#pragma unroll
-        for (uint32_t matrix = 0; matrix < most; ++matrix)
-          entry = hasFactors
-                      ? multiplyAdd(factors[matrix], loaded[matrix], entry)
-                      : loaded[matrix];
-        sum = multiplyAdd(entry, pointAt(block, columns + row, point), sum);
-        entries += columns * block.points();
+      Complex sum{};
+      // With no branch among them, so many rows are loaded at once.
+      constexpr uint32_t together = 8 / Matrices;
+      for (uint32_t first = 0; first < rows.count; first += together) {
+        Complex loaded[together][Matrices];
+        for (uint32_t row = 0; row < together;
+             ++row, entries += columns * block.points())
+          for (uint32_t matrix = 0; matrix < Matrices; ++matrix)
+            loaded[row][matrix] = row == 0 || first + row < rows.count
+                                      ? streamed(entries + matrix * rows.stride)
+                                      : Complex{};
+        for (uint32_t row = 0; row < together; ++row) {
+          Complex entry = loaded[row][0];
+          if constexpr (hasFactors<FactorAt>) {
+            entry = entry * factors[0];
+            for (uint32_t matrix = 1; matrix < Matrices; ++matrix)
+              entry = multiplyAdd(factors[matrix], loaded[row][matrix], entry);
+          }
+          sum = multiplyAdd(
+              entry,
+              pointAt(block, columns + min(first + row, rows.count - 1), point),
+              sum);
+        }
       }
-      pointAt(block, column, point) = sum;
+      pointAt(block, column, point) = sum + startAt(column, point);
     }
   });
+}
+
+/// Sets each column of the sum to startAt(column, point), plus the digits times
+/// the rows. Each matrix counts factorAt(matrix, point of the spectrum) times.
+template <uint32_t Most = Rows::maxMatrices, class FactorAt, class StartAt>
+LUTSMITH_DEVICE void multiply(const Block &block, Rows rows, FactorAt factorAt,
+                              StartAt startAt) {
+  if constexpr (Most == 1 || !hasFactors<FactorAt>)
+    multiplyBy<1>(block, rows, factorAt, startAt);
+  else if (rows.matrices >= Most)
+    multiplyBy<Most>(block, rows, factorAt, startAt);
+  else
+    multiply<Most - 1>(block, rows, factorAt, startAt);
 }
 
 /// Transforms the digits of `count` rows, from `firstRow` on, of the
@@ -89,20 +106,32 @@ LUTSMITH_DEVICE void transformDigits(const Block &block, WordAt wordAt,
   splitSlices(block, block.columns(), count);
 }
 
-/// Calls use(i, word) for each word of the sum, and ends with a barrier.
-template <class Use> LUTSMITH_DEVICE void readSum(const Block &block, Use use) {
+/// Sets out[i] to that word of the sum, plus addendAt(i), which may read it. It
+/// ends with a barrier.
+template <class AddendAt>
+LUTSMITH_DEVICE void writeSum(const Block &block, Words out,
+                              AddendAt addendAt) {
   joinSlices(block, block.columns());
   forEachOctet(block, block.columns(), [&](uint32_t column, uint32_t first) {
     Octet octet = gather(block, column, first);
+    // A load would wait for any store before it.
+    uint64_t words[2 * Octet::size], *word = words;
     forEachIn(octet, block, first, [&](uint32_t power, double turns) {
-      use(column * block.size + power,
-          uint64_t(__double2ll_rn((turns - rint(turns)) * 0x1p63)) << 1);
+      *word++ = addendAt(column * block.size + power) +
+                (uint64_t(__double2ll_rn((turns - rint(turns)) * 0x1p63)) << 1);
+    });
+    word = words;
+    forEachIn(octet, block, first, [&](uint32_t power, double) {
+      out[column * block.size + power] = *word++;
     });
   });
   block.syncTeam();
 }
 
-/// A sum of products, each in as many rounds as the room for digits requires.
+LUTSMITH_DEVICE uint64_t noAddend(uint32_t) { return 0; }
+
+/// Makes a sum of products, each in as many rounds as the room for digits
+/// requires.
 class ProductSum {
 public:
   LUTSMITH_DEVICE explicit ProductSum(const Block &block) : block(block) {}
@@ -125,10 +154,6 @@ public:
                matrices, block.matrixSize(inputs, gadget)},
               factorAt);
     }
-  }
-
-  template <class Use> LUTSMITH_DEVICE void finish(Use use) const {
-    readSum(block, use);
   }
 
 private:
@@ -158,19 +183,19 @@ private:
   bool isEmpty = true;
 };
 
-/// Calls use(i, word) with the words of a Glwe's image under X -> X^g, switched
-/// back to the key. It takes g's inverse.
-template <class WordAt, class Use>
-LUTSMITH_DEVICE void applyAutomorphism(const Block &block, WordAt wordAt,
-                                       uint32_t inverse, Gadget gadget,
-                                       Matrix key, Use use) {
+/// Writes a Glwe's image under X -> X^g, switched back to the key, plus the
+/// addends. It takes g's inverse.
+template <class WordAt, class AddendAt>
+LUTSMITH_DEVICE void applyAutomorphism(const Block &block, Words out,
+                                       WordAt wordAt, uint32_t inverse,
+                                       Gadget gadget, Matrix key,
+                                       AddendAt addendAt) {
   auto image = [&](uint32_t i) {
     return block.coefficient(wordAt, i, (i & (block.size - 1)) * inverse);
   };
-  ProductSum sum(block);
-  sum.add(block.masks, image, gadget, key);
-  sum.finish([&](uint32_t i, uint64_t word) {
-    use(i, word + (i < block.maskWords() ? 0 : image(i)));
+  ProductSum(block).add(block.masks, image, gadget, key);
+  writeSum(block, out, [&](uint32_t i) {
+    return addendAt(i) + (i < block.maskWords() ? 0 : image(i));
   });
 }
 

@@ -1,4 +1,5 @@
-// What every blind rotation begins with.
+// What every blind rotation begins with. Here every accumulator has 64 bits,
+// which is never noisier than 32.
 #pragma once
 
 #include "runtime/backends/cuda/kernels/Block.h"
@@ -66,5 +67,27 @@ LUTSMITH_DEVICE void startRotation(const Rotate &task, const Block &block,
     placeTable(task, block, accumulator, part);
   block.syncTeam();
 }
+
+/// Those that a step reads, and those that it writes.
+struct Accumulators {
+  /// They are the same if each step reads all before it writes.
+  Words current, next;
+
+  LUTSMITH_DEVICE Accumulators(const Rotate &task, const Block &block)
+      : current(task.scratch ? task.scratch : task.out),
+        next(task.scratch
+                 ? task.scratch + (block.glweWords() << task.extensionLog)
+                 : task.out) {}
+
+  LUTSMITH_DEVICE void swap() {
+    Words done = next;
+    next = current, current = done;
+  }
+  LUTSMITH_DEVICE void finish(const Rotate &task, const Block &block) const {
+    if (task.scratch)
+      block.forEachInTeam(block.glweWords(),
+                          [&](uint32_t i) { task.out[i] = current[i]; });
+  }
+};
 
 } // namespace lutsmith::cuda

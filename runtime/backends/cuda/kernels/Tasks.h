@@ -37,15 +37,15 @@ struct Gadget {
 /// What all the tasks of one key set share.
 struct Ring {
   uint32_t masks, size;
-  /// The 2N powers of e^(iπ/N), each at the reversed bits of its exponent.
-  Address<const Complex> roots;
+  /// e^(iπ·j/N) - 1 for each j below 2N, at the reversed bits of j.
+  Address<const Complex> binomials;
   /// Of each node of the transform; see Fourier.h.
   Address<const Complex> twiddles;
   /// Those of the nodes 1, 2, 4 and 6, which every thread needs.
   Complex firstTwiddles[4];
 };
 
-/// How a launch deals out its tasks.
+/// The shape of a launch, which has a team for each task.
 struct Grid {
   static constexpr uint32_t maxTeamLog = 3, maxThreads = 512;
   /// Shared memory leaves a gap after so many points, so that threads which
@@ -121,16 +121,20 @@ struct Rotate {
   Words scratch;
 
   Way way;
-  uint32_t dimension, groupSize, bitsPerOne, window;
+  uint32_t dimension, groupSize, bitsPerOne;
   Gadget gadget;
   Matrix key;
   ConstWords encryptedZero;
+};
+
+struct RotateByAutomorphisms : Rotate {
+  uint32_t window;
   /// The code of each odd exponent; see crypto::exponentOfCode.
   Address<const uint32_t> codes;
 };
 
-/// The same, faster, by a key in blocks and without extension. The team must
-/// have room for all its digits.
+/// Faster than a Rotate, by a key in blocks and without extension. The team
+/// must have room for all its digits.
 struct RotateAsSpectra : Rotate {};
 
 /// X^shift times a Glwe, or times one whose constant coefficient is an Lwe.
@@ -221,6 +225,7 @@ struct Cmux {
   X(KeySwitch, false)                                                          \
   X(Rotate, true)                                                              \
   X(RotateAsSpectra, true)                                                     \
+  X(RotateByAutomorphisms, true)                                               \
   X(Extract, false)                                                            \
   X(Merge, true)                                                               \
   X(FillBoxes, false)                                                          \
@@ -250,10 +255,12 @@ struct Driver {
   const char *(*open)(Limits *limits);
   const char *(*allocate)(void **memory, size_t bytes);
   void (*release)(void *memory);
+  /// Of the host, for fast copies. It replaces any that `memory` points to.
+  const char *(*pin)(void **memory, size_t bytes);
   const char *(*clear)(void *memory, size_t bytes);
   const char *(*copy)(void *to, const void *from, size_t bytes, bool toDevice);
   const char *(*launch)(TaskKind kind, const Ring *ring, const Grid *grid,
-                        const void *tasks, uint32_t count);
+                        const void *tasks);
   const char *(*wait)();
 };
 
