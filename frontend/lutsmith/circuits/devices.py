@@ -7,10 +7,10 @@ from lutsmith.errors import ArgumentError, CompileError
 
 _BLOCKS_AT_ONCE = 264
 """Of an H100, with the shared memory that a block takes."""
-_SLOW_ON_A_GPU = ("unfolded", "unfolded-mvb", "automorphism", "classic-circuit-bootstrap")
-"""Each lets one block read far more of a key than a plain rotation does."""
+_SLOW_ON_A_GPU = ("unfolded", "unfolded-mvb")
+"""Against a rotation in blocks, a lone one took an H100 twice as long as its price says."""
 _EXTENDED_ROTATION = {"name": "extended_rotation", "parts": 30_000}
-"""A GPU's block transforms each part of the ring about three times, where a core does so once."""
+"""Likewise this took 1.4 to 4 times as long, since a GPU transforms each part more often."""
 
 
 def suited_to(device: str | None, options: dict[str, Any], has_keys: bool) -> dict[str, Any]:

@@ -28,8 +28,8 @@ CudaBackend::allocate(const format::BufferType &type,
 }
 
 void CudaBackend::begin(std::span<const Buffers> calls) {
-  // For the arguments' selectors.
-  runQueue();
+  // It holds what is left to do for the arguments.
+  steps.run();
   expected = done = 0;
   for (const ops::Operation &operation : function.operations)
     expected += double(operation.lanes) * operation.turns * calls.size();

@@ -4,7 +4,6 @@
 #include "runtime/backends/cuda/Steps.h"
 #include "runtime/client/EvaluationKeys.h"
 #include "runtime/executor/Backend.h"
-#include "runtime/platform/ThreadTeam.h"
 
 namespace lutsmith::cuda {
 
@@ -33,14 +32,6 @@ public:
 private:
   void runQueue();
   void runQueueIfFull();
-  void send(Words to, size_t count, size_t size,
-            const std::function<void(size_t, std::span<uint64_t>)> &write);
-  std::shared_ptr<ops::Buffer> placeLimb(const Value &value, size_t limb,
-                                         uint32_t lanes);
-  void expandSelectors(std::span<const Address<Complex>> out,
-                       const crypto::SeededSelectors &seeded);
-  void unpackSelectors(std::span<const Address<Complex>> out,
-                       const crypto::SeededSelectors &seeded);
   void compact(Value::Compact &compact, const format::Port &port,
                const Buffers &buffers);
   Value::Whole whole(const format::Port &port, const Buffers &buffers) const;
@@ -50,7 +41,6 @@ private:
   Monitor monitor;
   std::shared_ptr<const Keys> keys;
   Steps steps{*keys};
-  ThreadTeam team;
   /// In lanes of operations.
   double expected = 0, done = 0;
 };

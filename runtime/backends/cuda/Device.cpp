@@ -3,9 +3,6 @@
 #include "runtime/platform/Errors.h"
 #include "runtime/platform/Library.h"
 
-#include <bit>
-#include <mutex>
-
 namespace lutsmith::cuda {
 namespace {
 
@@ -59,22 +56,6 @@ void copyToDevice(uintptr_t to, std::span<const std::byte> from) {
 
 void copyToHost(std::span<std::byte> to, uintptr_t from) {
   check(device().driver->copy(to.data(), pointerTo(from), to.size(), false));
-}
-
-void writeToDevice(Words to, size_t count,
-                   const std::function<void(std::span<uint64_t>)> &write) {
-  // To pin memory takes milliseconds, so it is kept.
-  static std::mutex mutex;
-  static void *pinned;
-  static size_t capacity;
-  std::lock_guard lock(mutex);
-  if (!pinned || capacity < count) {
-    capacity = std::bit_ceil(count);
-    check(device().driver->pin(&pinned, sizeof(uint64_t) * capacity));
-  }
-  std::span words(static_cast<uint64_t *>(pinned), count);
-  write(words);
-  upload(to, words);
 }
 
 void launch(TaskKind kind, const Ring &ring, const Grid &grid,

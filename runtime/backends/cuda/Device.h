@@ -4,7 +4,6 @@
 
 #include "runtime/backends/cuda/kernels/Tasks.h"
 
-#include <functional>
 #include <memory>
 #include <span>
 
@@ -29,11 +28,6 @@ private:
 void clear(Address<std::byte> memory, size_t bytes);
 void copyToDevice(uintptr_t to, std::span<const std::byte> from);
 void copyToHost(std::span<std::byte> to, uintptr_t from);
-
-/// Sends so many words, which `write` puts in memory that the GPU reads
-/// directly. That is several times faster, but takes one caller at a time.
-void writeToDevice(Words to, size_t count,
-                   const std::function<void(std::span<uint64_t>)> &write);
 
 template <class T>
 void upload(Address<T> to, const std::ranges::range auto &items) {

@@ -6,7 +6,7 @@ namespace lutsmith::cuda {
 
 GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
                       uint32_t spectra) {
-  Grid grid{tasks, 0, Grid::maxThreads / 2, spectra, 0, {}};
+  Grid grid{tasks, 0, Grid::usualThreads, spectra, 0, {}};
   if (spectra == 0)
     return {grid, 0};
 
@@ -31,14 +31,16 @@ GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
   while (grid.spectra > least && !fit(grid.spectra))
     --grid.spectra;
   grid.roomSize = (1 + grid.spectra) * sliceSize();
+  if (overflows)
+    return {grid, size_t{grid.teams} * grid.roomSize};
 
-  // Two blocks of half the size use a multiprocessor better, if there are two.
-  // Teams must find their room in one part of the GPU, so they need some spare.
+  // A block that has a multiprocessor to itself takes all its threads. A large
+  // team must lie within one part of the GPU, so not all of them can be used.
   uint32_t blocks = grid.teams << grid.teamLog;
   if (blocks + (grid.teamLog > 1 ? blocks / 4 : 0) <= gpu.multiprocessors ||
       2 * sizeof(Complex) * grid.roomSize > gpu.sharedBytes)
     grid.threads = Grid::maxThreads;
-  return {grid, overflows ? size_t{grid.teams} * grid.roomSize : 0};
+  return {grid, 0};
 }
 
 bool fitInSharedMemory(const Limits &gpu, const Ring &ring, uint32_t spectra) {

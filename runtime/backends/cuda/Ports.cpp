@@ -1,108 +1,16 @@
-// How arguments get to the device, and how results leave it.
+// How a function's ports get their buffers, and how results leave the GPU.
+#include "runtime/backends/cuda/Arguments.h"
 #include "runtime/backends/cuda/CudaBackend.h"
 #include "runtime/backends/cuda/Lanes.h"
 #include "runtime/client/Encoding.h"
-
-#include <ranges>
 
 namespace lutsmith::cuda {
 
 using ops::Kind;
 using ops::onHost;
 
-/// Has the host's threads write so many items of one size, and sends them.
-void CudaBackend::send(
-    Words to, size_t count, size_t size,
-    const std::function<void(size_t, std::span<uint64_t>)> &write) {
-  // So many are worth a thread, and so many are worth a copy.
-  constexpr size_t wordsPerPiece = 1 << 15, wordsPerCopy = 1 << 20;
-  size_t most = std::min<size_t>(count, divideUp(wordsPerCopy, size));
-  for (size_t first = 0; first < count; first += most) {
-    size_t items = std::min(most, count - first),
-           pieces =
-               std::min<size_t>(items, divideUp(items * size, wordsPerPiece));
-    writeToDevice(to + first * size, items * size,
-                  [&](std::span<uint64_t> room) {
-                    team.forEach(pieces, [&](size_t piece) {
-                      for (size_t i = partStart(items, pieces, piece);
-                           i < partStart(items, pieces, piece + 1); ++i)
-                        write(first + i, room.subspan(i * size, size));
-                    });
-                  });
-  }
-}
-
-std::shared_ptr<ops::Buffer>
-CudaBackend::placeLimb(const Value &value, size_t limb, uint32_t lanes) {
-  auto buffer = allocate({Kind::Lwe, lanes}, {0, lanes});
-  Words words = addressOf(onHost(buffer)[0]);
-  size_t size = crypto::lweSize(steps.ring),
-         given = std::min(limb, value.layout.limbs.size() - 1);
-  // A value with fewer limbs than the port is widened by its sign.
-  if (given < limb && !isNegative(value.layout.low))
-    clear({words.bits}, sizeof(uint64_t) * lanes * size);
-  else if (const auto *whole = std::get_if<Value::Whole>(&value.ciphertexts))
-    upload(words, std::span(*(*whole)[given]).first(lanes * size));
-  else
-    send(words, lanes, size, [&](size_t lane, crypto::Lwe lwe) {
-      value.ciphertext(given, lane, lwe);
-    });
-  return buffer;
-}
-
-void CudaBackend::expandSelectors(std::span<const Address<Complex>> out,
-                                  const crypto::SeededSelectors &seeded) {
-  constexpr size_t selectorsAtOnce = 256;
-  model::Ring ring = steps.ring;
-  size_t size = crypto::ggswSize(ring, steps.parameters.selectors->gadget),
-         bodies = size / (ring.glweDimension + 1);
-  for (size_t first = 0; first < out.size(); first += selectorsAtOnce) {
-    size_t count = std::min(selectorsAtOnce, out.size() - first);
-    Words rows = steps.queue.temporary(count * size);
-    send(rows, count, size, [&](size_t i, std::span<uint64_t> own) {
-      crypto::Generator masks(seeded.seed, first + i);
-      crypto::restoreMasks(
-          own, std::span(seeded.bodies).subspan((first + i) * bodies, bodies),
-          masks, ring);
-    });
-    for (size_t i = 0; i < count; ++i)
-      addTransforms(steps.queue, 0, out[first + i], rows + i * size,
-                    size / ring.polynomialSize, ring.polynomialSize);
-    runQueueIfFull();
-  }
-}
-
-/// Their levels are extracted and lifted, since the traces run side by side.
-void CudaBackend::unpackSelectors(std::span<const Address<Complex>> out,
-                                  const crypto::SeededSelectors &seeded) {
-  const model::Selectors &selectors = *steps.parameters.selectors;
-  for (size_t number = 0; number * selectors.packed < out.size(); ++number) {
-    Array<uint64_t> glwe = crypto::packedSelectors(seeded, number, steps.ring);
-    for (uint64_t &word : glwe)
-      word <<= selectors.packedLog();
-    ConstWords packed = steps.queue.copyOf(glwe);
-    size_t place = 0;
-    for (Address<Complex> selector :
-         out | std::views::drop(number * selectors.packed) |
-             std::views::take(selectors.packed)) {
-      std::vector<ConstWords> levels;
-      for (; levels.size() < selectors.gadget.levels; ++place) {
-        Words level = steps.newLwe();
-        steps.sampleExtract(0, level, {packed},
-                            place * steps.ring.polynomialSize >>
-                                selectors.packedLog());
-        levels.push_back(level);
-      }
-      steps.liftSelector(1, selector, levels);
-    }
-    runQueueIfFull();
-  }
-}
-
-/// The selectors are ready once the queue has run.
 void CudaBackend::place(const Argument &argument, const format::Port &port,
                         Buffers &buffers) {
-  expected = 0;
   uint32_t lanes = port.layout.elementCount();
   if (port.clear) {
     std::vector<uint64_t> phases =
@@ -123,14 +31,10 @@ void CudaBackend::place(const Argument &argument, const format::Port &port,
       for (uint32_t lane = 0; lane < lanes; ++lane)
         selectors.push_back(addressOf<Complex>(onHost(buffer)[lane]));
     } else {
-      buffer = placeLimb(value, limb, lanes);
+      buffer = allocate({Kind::Lwe, lanes}, {0, lanes});
+      placeLimb(addressOf(onHost(buffer)[0]), value, limb, steps);
     }
-  if (selectors.empty())
-    return;
-  if (steps.parameters.selectors->packed)
-    unpackSelectors(selectors, value.selectors);
-  else
-    expandSelectors(selectors, value.selectors);
+  placeSelectors(selectors, value.selectors, steps);
 }
 
 /// Its words are there once the queue has run.

@@ -47,15 +47,19 @@ void Queue::start(TaskKind kind, const Launch &all) const {
   }
 }
 
+void Queue::perform(const std::vector<std::function<void()>> &works) {
+  team.forEach(works.size(), [&](size_t index) { works[index](); });
+}
+
 void Queue::run() {
+  perform(std::exchange(preparations, {}));
   for (auto &[order, launch] : launches)
     launch.copy = copyOf(launch.tasks);
   sendPage();
   cleared.clear();
   for (const auto &[order, own] : std::exchange(launches, {}))
     start(order.second, own);
-  for (const std::function<void()> &work : std::exchange(followUps, {}))
-    work();
+  perform(std::exchange(followUps, {}));
   uninitialized = cleared = {};
   taskBytes = 0;
   constants.clear();

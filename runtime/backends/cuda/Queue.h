@@ -4,6 +4,7 @@
 
 #include "runtime/backends/cuda/Arena.h"
 #include "runtime/backends/cuda/Grid.h"
+#include "runtime/platform/ThreadTeam.h"
 
 #include <functional>
 #include <map>
@@ -45,7 +46,10 @@ public:
     return {known->second};
   }
 
-  /// The host's work, which follows all the tasks.
+  /// The host's work, on any of its threads, before or after all the tasks.
+  void beforehand(std::function<void()> work) {
+    preparations.push_back(std::move(work));
+  }
   void afterwards(std::function<void()> work) {
     followUps.push_back(std::move(work));
   }
@@ -72,11 +76,13 @@ private:
   /// Small pieces are gathered in a page, since each copy is slow to start.
   Address<const std::byte> staged(std::span<const std::byte> bytes);
   void sendPage();
+  void perform(const std::vector<std::function<void()>> &works);
   void start(TaskKind kind, const Launch &all) const;
 
   Ring ring;
   std::map<std::pair<Stage, TaskKind>, Launch> launches;
-  std::vector<std::function<void()>> followUps;
+  std::vector<std::function<void()>> preparations, followUps;
+  ThreadTeam team;
   Arena uninitialized, cleared;
   size_t taskBytes = 0;
   std::map<std::pair<const void *, size_t>, uintptr_t> constants;

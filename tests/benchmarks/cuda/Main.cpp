@@ -20,7 +20,7 @@ static bool measure(const char *path) {
   for (const format::Port &port : client.function(0).arguments) {
     WideIntegers &own = plain.emplace_back();
     for (uint64_t i = 0; i < port.layout.elementCount(); ++i)
-      own.data.push_back((7 * i + 3) % (port.layout.high[0] + 1));
+      own.data.push_back((7 * i + 3) & port.layout.high[0]);
     values.push_back(secret.encrypt(client, 0, values.size(), own));
   }
   std::vector<Argument> arguments;

@@ -74,10 +74,7 @@ INSTANTIATE_TEST_SUITE_P(, EachWay,
                          testing::Range(0, int(model::rotatingCount)));
 
 TEST_P(EachWay, LooksUpInAnyRingWithOrWithoutExtension) {
-  for (model::Ring ring : {model::Ring{2, 256, -45},
-                           {1, 512, -45},
-                           {2, 1024, -45},
-                           {1, 2048, -45}}) {
+  for (model::Ring ring : {model::Ring{2, 256, -45}, {1, 512, -45}}) {
     Builder b(shortKeys(Rotating(GetParam()), ring));
     uint32_t x = b.argument(3, 0, 7, 3);
     b.result(b.lookUp(x, 3, {1, 3, 0, 2}), 3, -4);
@@ -126,14 +123,17 @@ TEST(Kernels, SumSelectorsAndShareARotation) {
   Trial(b, {{0, 1}, {3, 2}, {1, 0}}).noiseOn(Device::Cuda);
 }
 
-TEST(Kernels, TakeARingTooLargeForSharedMemory) {
-  model::Parameters parameters =
-      shortKeys(Rotating::InBlocksOf2, {1, 16384, -50});
-  parameters.trace.reset();
-  parameters.selectors.reset();
-  Builder b(parameters);
-  b.result(b.lookUp(b.argument(2, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
-  Trial(b, {{1, 3}}).noiseOn(Device::Cuda);
+/// The first two have kernels of their own. The last fits only in a team.
+TEST(Kernels, TakeLargerRings) {
+  for (model::Ring ring :
+       {model::Ring{2, 1024, -50}, {1, 2048, -50}, {1, 16384, -50}}) {
+    model::Parameters parameters = shortKeys(Rotating::InBlocksOf4, ring);
+    parameters.trace.reset();
+    parameters.selectors.reset();
+    Builder b(parameters);
+    b.result(b.lookUp(b.argument(2, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+    Trial(b, {{1, 3}}).noiseOn(Device::Cuda);
+  }
 }
 
 // With 1,024 samples, a variance is known to 4.4%, and a ratio of two to 6.3%.

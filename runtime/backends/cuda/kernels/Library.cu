@@ -4,6 +4,7 @@
 #include "runtime/backends/cuda/kernels/BlockRotation.h"
 #include "runtime/backends/cuda/kernels/Leveled.h"
 #include "runtime/backends/cuda/kernels/Linear.h"
+#include "runtime/backends/cuda/kernels/Masks.h"
 #include "runtime/backends/cuda/kernels/Rotation.h"
 
 namespace lutsmith::cuda {
@@ -23,7 +24,9 @@ enum class Room { None, Shared, Overflow };
 
 /// A kernel that knows its ring is a tenth faster.
 template <class Task, Room Place, uint32_t Masks = 0, uint32_t Size = 0>
-__global__ void __launch_bounds__(Grid::maxThreads, 1)
+__global__ void __launch_bounds__(Place == Room::Overflow ? Grid::usualThreads
+                                                          : Grid::maxThreads,
+                                  1)
     kernel(Ring ring, Grid grid, const Task *tasks) {
   uint32_t teamLog = Place == Room::Shared ? grid.teamLog : 0;
   Block block{ring, teamLog, blockIdx.x & ((1u << teamLog) - 1), grid.spectra,
@@ -140,13 +143,6 @@ extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
       },
       [](void *memory) {
         onFirstDevice([&] { return cudaFreeAsync(memory, nullptr); });
-      },
-      [](void **memory, size_t bytes) {
-        return onFirstDevice([&] {
-          cudaError_t status = cudaFreeHost(*memory);
-          *memory = nullptr;
-          return status ? status : cudaMallocHost(memory, bytes);
-        });
       },
       [](void *memory, size_t bytes) {
         return onFirstDevice(

@@ -47,7 +47,10 @@ struct Ring {
 
 /// The shape of a launch, which has a team for each task.
 struct Grid {
-  static constexpr uint32_t maxTeamLog = 3, maxThreads = 512;
+  static constexpr uint32_t maxTeamLog = 3;
+  /// Two usual blocks have the registers of a multiprocessor, and so has one
+  /// that overflows.
+  static constexpr uint32_t usualThreads = 256, maxThreads = 512;
   /// Shared memory leaves a gap after so many points, so that threads which
   /// each take a run of them use different banks.
   static constexpr uint32_t pointsPerGap = 8;
@@ -58,6 +61,16 @@ struct Grid {
   uint32_t spectra, roomSize;
   /// The room of all blocks, if it is too much for shared memory.
   Address<Complex> overflow;
+};
+
+/// out = a mask from a stream of a seed, and then the body.
+struct Expand {
+  Words out;
+  /// Its 32 bytes.
+  Address<const uint32_t> seed;
+  uint64_t stream;
+  uint32_t masksBefore, bodyWords;
+  ConstWords body;
 };
 
 /// out = the weighted sum, with the bias added to its last word.
@@ -219,6 +232,7 @@ struct Cmux {
 
 /// Each kind, and whether it needs room for spectra.
 #define LUTSMITH_CUDA_TASKS(X)                                                 \
+  X(Expand, false)                                                             \
   X(Sum, false)                                                                \
   X(AlternatingSum, false)                                                     \
   X(Transform, true)                                                           \
@@ -255,8 +269,6 @@ struct Driver {
   const char *(*open)(Limits *limits);
   const char *(*allocate)(void **memory, size_t bytes);
   void (*release)(void *memory);
-  /// Of the host, for fast copies. It replaces any that `memory` points to.
-  const char *(*pin)(void **memory, size_t bytes);
   const char *(*clear)(void *memory, size_t bytes);
   const char *(*copy)(void *to, const void *from, size_t bytes, bool toDevice);
   const char *(*launch)(TaskKind kind, const Ring *ring, const Grid *grid,

@@ -19,12 +19,16 @@ Rotate jobOn(Address<const uint32_t> small, uint32_t precision, Words out) {
 /// host makes them, and they never leave it. It rerandomises the input.
 ConstWords rerandomized(ConstWords input, std::span<const uint64_t> table,
                         uint32_t key, Steps &steps) {
-  std::vector<uint64_t> words(crypto::lweSize(steps.ring));
-  download(words, input);
-  crypto::BootstrapJob job{.input = words, .table = table};
-  crypto::SanitizingScratch scratch;
-  crypto::prepareSanitizing(job, scratch, key, steps.keys.onHost);
-  return steps.queue.copyOf(job.input);
+  Words out = steps.newLwe();
+  steps.queue.beforehand([=, &steps] {
+    std::vector<uint64_t> words(crypto::lweSize(steps.ring));
+    download(words, input);
+    crypto::BootstrapJob job{.input = words, .table = table};
+    crypto::SanitizingScratch scratch;
+    crypto::prepareSanitizing(job, scratch, key, steps.keys.onHost);
+    upload(out, job.input);
+  });
+  return out;
 }
 
 /// And it takes the result out of the accumulator.

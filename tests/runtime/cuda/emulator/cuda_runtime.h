@@ -108,12 +108,6 @@ cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t,
                                     cudaStream_t);
 cudaError_t cudaFreeAsync(void *memory, cudaStream_t);
 
-inline cudaError_t cudaMallocHost(void **memory, size_t bytes) {
-  return cudaMallocFromPoolAsync(memory, bytes, nullptr, nullptr);
-}
-inline cudaError_t cudaFreeHost(void *memory) {
-  return cudaFreeAsync(memory, nullptr);
-}
 inline cudaError_t cudaGetDevice(int *) { return cudaSuccess; }
 inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 inline cudaError_t cudaMemPoolCreate(cudaMemPool_t *,
