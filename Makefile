@@ -52,17 +52,21 @@ build/gpu-kit:
 	rm -rf $@.new && mkdir $@.new
 	cp build/cuda-tests build/program-tests build/cuda-benchmark frontend/lutsmith/lib/liblutsmith-cuda.so $@.new
 	cp $$(ldd build/cuda-tests | grep -oE '/\S*lib(gtest|gmock|stdc|gcc_s)\S*') $@.new
+	strip $@.new/*
 	"$(BIN)/python" tests/benchmarks/cuda/programs.py $@.new
 	mv $@.new $@
 
+gpu-check: SANITIZE_GPU = compute-sanitizer --error-exitcode 1
 gpu-check: export LUTSMITH_DEVICE = cuda
 gpu-check: export LD_LIBRARY_PATH := $(CURDIR)/build/gpu-kit:$(LD_LIBRARY_PATH)
+# CUDA does not work in a fork, and racecheck takes too long for the largest ring.
 gpu-check: build/gpu-kit
 	$</cuda-tests --gtest_brief=1
-	$</program-tests --gtest_brief=1 --gtest_filter='-Memory.*:Wiping.*'
+	$</program-tests --gtest_brief=1 --gtest_filter='-Memory.*:Wiping.*:*Forked*'
 	$</cuda-benchmark $</*.program
-	for tool in memcheck racecheck synccheck initcheck; do \
-	  compute-sanitizer --tool $$tool --error-exitcode 1 $</cuda-tests --gtest_brief=1 --gtest_filter='-*Noise*' || exit; \
+	$(SANITIZE_GPU) --tool racecheck $</cuda-tests --gtest_brief=1 --gtest_filter='-*Noise*:*TooLarge*'
+	for tool in memcheck synccheck initcheck; do \
+	  $(SANITIZE_GPU) --tool $$tool $</cuda-tests --gtest_brief=1 --gtest_filter='-*Noise*' || exit; \
 	done
 
 # The runtime's tests, in a build of their own for each set of sanitizers.

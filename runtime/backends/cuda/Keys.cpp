@@ -72,8 +72,7 @@ void Keys::tabulate() {
       bit /= 2;
   }
 
-  // In that order the roots are the same tree for X^2N - 1, in which the
-  // nodes at depth d below X^(N/2) - i have the twiddles from 4 · 2^d on.
+  // Node 2^d + j has the root whose reversed exponent is 4 · 2^d + 2j.
   std::vector<Complex> twiddles(size / 2);
   for (uint32_t node = 1; node < size / 2; ++node)
     twiddles[node] = roots[2 * (node + std::bit_floor(node))];

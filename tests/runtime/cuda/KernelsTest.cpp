@@ -123,18 +123,21 @@ TEST(Kernels, SumSelectorsAndShareARotation) {
   Trial(b, {{0, 1}, {3, 2}, {1, 0}}).noiseOn(Device::Cuda);
 }
 
-/// The first two have kernels of their own. The last fits only in a team.
-TEST(Kernels, TakeLargerRings) {
-  for (model::Ring ring :
-       {model::Ring{2, 1024, -50}, {1, 2048, -50}, {1, 16384, -50}}) {
-    model::Parameters parameters = shortKeys(Rotating::InBlocksOf4, ring);
-    parameters.trace.reset();
-    parameters.selectors.reset();
-    Builder b(parameters);
-    b.result(b.lookUp(b.argument(2, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
-    Trial(b, {{1, 3}}).noiseOn(Device::Cuda);
-  }
+void lookUpIn(model::Ring ring) {
+  model::Parameters parameters = shortKeys(Rotating::InBlocksOf4, ring);
+  parameters.trace.reset();
+  parameters.selectors.reset();
+  Builder b(parameters);
+  b.result(b.lookUp(b.argument(2, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+  Trial(b, {{1, 3}}).noiseOn(Device::Cuda);
 }
+
+TEST(Kernels, TakeTheRingsThatTheyAreSpecializedFor) {
+  lookUpIn({2, 1024, -50});
+  lookUpIn({1, 2048, -50});
+}
+
+TEST(Kernels, TakeARingTooLargeForOneBlock) { lookUpIn({1, 16384, -50}); }
 
 // With 1,024 samples, a variance is known to 4.4%, and a ratio of two to 6.3%.
 constexpr size_t samples = 1024;

@@ -2,13 +2,13 @@
 // include path, the library's own source builds as C++. Each thread of a block
 // is a fiber.
 //
-// EMULATED_ORDER     up, down or shuffled: the order in which fibers take turns
-// EMULATED_THREADS   at most so many in a block, since fewer are quicker
-// EMULATED_SHARED    bytes of shared memory
-// EMULATED_PROCESSORS  how many multiprocessors, which decides the size of
-// teams EMULATED_NO_TEAMS  if set, there are no clusters, as on an A100
-// EMULATED_MEMORY    the largest allocation, in bytes
-// EMULATED_FAULT     if set, every launch fails
+// EMULATED_ORDER       up, down or shuffled: the order of the fibers' turns
+// EMULATED_THREADS     at most so many in a block, since fewer are quicker
+// EMULATED_SHARED      bytes of shared memory
+// EMULATED_PROCESSORS  how many multiprocessors, which sets the size of teams
+// EMULATED_NO_TEAMS    if set, there are no clusters, as on an A100
+// EMULATED_MEMORY      the largest allocation, in bytes
+// EMULATED_FAULT       if set, every launch fails
 #pragma once
 
 #include <algorithm>
