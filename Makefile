@@ -59,7 +59,7 @@ build/gpu-kit:
 gpu-check: SANITIZE_GPU = compute-sanitizer --error-exitcode 1
 gpu-check: export LUTSMITH_DEVICE = cuda
 gpu-check: export LD_LIBRARY_PATH := $(CURDIR)/build/gpu-kit:$(LD_LIBRARY_PATH)
-# CUDA does not work in a fork, and racecheck takes too long for the largest ring.
+# CUDA does not work in a fork, and racecheck takes too long for the large rings.
 gpu-check: build/gpu-kit
 	$</cuda-tests --gtest_brief=1
 	$</program-tests --gtest_brief=1 --gtest_filter='-Memory.*:Wiping.*:*Forked*'

@@ -6,8 +6,9 @@ if(LUTSMITH_TOOLCHAIN AND NOT SKBUILD AND LUTSMITH_HOST STREQUAL "x86_64-linux")
   set(flags -Werror=all-warnings -Xptxas=--warn-on-spills,--warning-as-error)
 elseif(LUTSMITH_CUDA)
   find_program(NVCC nvcc)
-  file(CONFIGURE OUTPUT empty.cu CONTENT "")
-  execute_process(COMMAND ${NVCC} -std=c++20 -arch=sm_90 -ccbin=${CMAKE_CXX_COMPILER} -c empty.cu
+  file(CONFIGURE OUTPUT probe.cu CONTENT
+       "static_assert(__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208, \"it is older than CUDA 12.8\");\n")
+  execute_process(COMMAND ${NVCC} -std=c++20 -arch=sm_90 -ccbin=${CMAKE_CXX_COMPILER} -c probe.cu
                   WORKING_DIRECTORY ${PROJECT_BINARY_DIR} RESULT_VARIABLE failure ERROR_VARIABLE cause)
   if(NVCC AND failure)
     message(WARNING "There will be no GPU support, since ${NVCC} cannot build it: ${cause}")

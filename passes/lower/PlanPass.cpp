@@ -152,11 +152,9 @@ Lowered lowerBest(const Source &source, const CandidateTable &candidateTable,
   return best;
 }
 
-/// Searches again, under other limits. Empty if no plan meets them.
+/// Searches again, under other options. Empty if no plan meets them.
 std::vector<PricedPlan> findPlansUnder(const CandidateTable &candidateTable,
-                                       const parameters::Limits &limits) {
-  Options options = candidateTable.options;
-  options.limits = limits;
+                                       const Options &options) {
   auto outcome = findPlans(CandidateTable(candidateTable.graph, options));
   auto *plans = std::get_if<0>(&outcome);
   return plans ? std::move(*plans) : std::vector<PricedPlan>();
@@ -169,8 +167,8 @@ PlanOutcome findFinalists(const CandidateTable &candidateTable,
   auto outcome = findPlans(candidateTable, rival);
   if (!candidateTable.limits.pins.any())
     return outcome;
-  parameters::Limits unpinned = candidateTable.limits;
-  unpinned.pins = {};
+  Options unpinned = candidateTable.options;
+  unpinned.limits.pins = {};
   std::vector<PricedPlan> plans = findPlansUnder(candidateTable, unpinned);
   if (plans.empty())
     return outcome;
@@ -180,6 +178,20 @@ PlanOutcome findFinalists(const CandidateTable &candidateTable,
     llvm::append_range(plans, llvm::drop_begin(*pinned));
   }
   return plans;
+}
+
+/// What to search under, in turn, if the estimates prove too low.
+std::vector<Options> stricterForms(const Options &options) {
+  std::vector<Options> forms;
+  // Keys that exist have no room for a margin on all noise. They do have room
+  // for short sums, however the terms are correlated.
+  if (options.limits.existingKeys)
+    forms.emplace_back(options).assumesCorrelation = true;
+  else
+    // The exponent of a failure probability goes as 1 / variance.
+    for (double factor : varianceMargins)
+      forms.emplace_back(options).limits.log2FailureProbability *= factor;
+  return forms;
 }
 
 /// Gives no module if it is far slower than `rival`, or if no plan fits. In
@@ -203,14 +215,11 @@ Lowered lowerFastest(const Source &source, const Options &options,
       }))
     return {};
   Lowered lowered = lowerBest(source, candidateTable, plans, report);
-  for (double factor : varianceMargins) {
+  for (const Options &stricter : stricterForms(options)) {
     // Else the search was misled by plans that have turned out too noisy.
     if (lowered.time.wall / misleadingRatio <= plans[0].time.wall ||
         (lowered.module && options.limits.pins.any()))
       break;
-    // The exponent of a failure probability goes as 1 / variance.
-    parameters::Limits stricter = options.limits;
-    stricter.log2FailureProbability *= factor;
     plans = findPlansUnder(candidateTable, stricter);
     if (plans.empty())
       break;

@@ -43,7 +43,7 @@ static std::vector<Gadget> usefulGadgets(const std::vector<uint32_t> &maxBits,
 static std::vector<uint32_t> bitsWhereSlowing(model::Rotating way) {
   if (way == model::Rotating::InCompactBlocksOf4)
     return {model::maxBitsForNarrowMasks, 63};
-  // Other keys have a narrow accumulator.
+  // A key that is not in blocks is faster if its accumulator fits 32 bits.
   return model::blockLengthOf(way) > 1 ? std::vector{63u}
                                        : std::vector{32u, 63u};
 }

@@ -57,10 +57,11 @@ public:
       others.erase(others.begin(), others.end() - !others.empty());
       return others;
     }
+    Rotating blocks = fastestBlocks();
     if (!limits.techniques.prefers(Technique::BlockKey) &&
-        timeWith(Singly, coarseGadget) < timeWith(fastestBlocks(), fineGadget))
-      return {Singly, fastestBlocks()};
-    return {fastestBlocks()};
+        timeWith(Singly, coarseGadget) < timeWith(blocks, fineGadget))
+      return {Singly, blocks};
+    return {blocks};
   }
 
   /// A pinned noise was chosen for a uniform key.

@@ -318,7 +318,8 @@ private:
     try {
       Layout layout = lower(candidateTable, plan);
       effort += {layout.netlist.nodes.size() + layout.netlist.preparation};
-      parameters::Demand demand = estimateDemand(layout, options.threads);
+      parameters::Demand demand =
+          estimateDemand(layout, options.threads, options.assumesCorrelation);
       size_t missing =
           unmetPreferences(candidateTable, plan, layout, demand).size();
       if (missing > bound.missing)

@@ -34,7 +34,11 @@ struct TypicalLane {
                                 model::extractionGain(taps, kind.boxes()));
   }
 
-  static Variance sum(Terms terms) {
+  bool assumesCorrelation;
+
+  Variance sum(Terms terms) const {
+    if (assumesCorrelation)
+      return correlatedSum(terms);
     Variance total;
     for (const auto &[variance, weight] : terms)
       total.add(variance, weight * weight);
@@ -65,10 +69,11 @@ struct TypicalLane {
 
 class Estimate {
 public:
-  Estimate(const Layout &layout, unsigned threads)
-      : layout(layout), builder(threads, layout.netlist.boundary()),
+  Estimate(const Layout &layout, unsigned threads, bool assumesCorrelation)
+      : layout(layout), domain{assumesCorrelation},
+        builder(threads, layout.netlist.boundary()),
         levels(levelsOf(layout, threads)), noises(levels.size()),
-        lanesAgree(noises.size()) {}
+        lanesAgree(noises.size(), assumesCorrelation) {}
 
   Demand run() {
     // What a turn or a call hands to a body is known only after that body.
@@ -338,8 +343,9 @@ private:
 
 } // namespace
 
-Demand estimateDemand(const Layout &layout, unsigned threads) {
-  return Estimate(layout, threads).run();
+Demand estimateDemand(const Layout &layout, unsigned threads,
+                      bool assumesCorrelation) {
+  return Estimate(layout, threads, assumesCorrelation).run();
 }
 
 ArgumentSizes measureArguments(const Layout &layout, const Graph &graph) {

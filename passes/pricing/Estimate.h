@@ -8,8 +8,10 @@
 namespace lutsmith::plan {
 
 /// The work is exact. The noise is that of a typical lane with independent
-/// terms; only the plans that reach the tfhe dialect get the full analysis.
-parameters::Demand estimateDemand(const Layout &layout, unsigned threads);
+/// terms, or else fully correlated ones. Only the plans that reach the tfhe
+/// dialect get the full analysis.
+parameters::Demand estimateDemand(const Layout &layout, unsigned threads,
+                                  bool assumesCorrelation = false);
 
 /// A rough time for a demand, with no search for parameters.
 parameters::Time nominalTime(const parameters::Demand &demand,

@@ -66,6 +66,20 @@ def test_keys_for_lone_rotations_take_a_rolled_loop():
         assert later.simulate(x, noise=True) == fold(x)
 
 
+def test_keys_take_sums_whose_terms_share_their_noise():
+    """The estimate takes the terms to be independent, so the fastest plans prove too noisy."""
+    picks = np.array([[3, 1, 3, 1, 0], [2, 0, 1, 3, 0], [0, 1, 0, 2, 0]])
+
+    def function(a, b):
+        return np.sum(((a + b) % 32)[picks], axis=0) @ a[[1, 2, 0, 0, 1]] > b * (a & 7)
+
+    narrow = ls.compile(lambda a, b: a + b, ls.uint3, ls.uint3, composable=True)
+    types = ls.integer(0, 12)[4], ls.uint5[4]
+    later = ls.compile(function, *types, compatible_with=narrow, threads=1)
+    row = np.array([1, 0, 12, 7]), np.array([31, 2, 20, 25])
+    assert np.array_equal(later.simulate(*row, noise=True), function(*row))
+
+
 def test_a_forest_takes_them(first, tmp_path):
     (tmp_path / "forest.mlir").write_text("""
         func.func @f(%x: !fhe.int<2 x [0, 15]>) -> !fhe.int<2> {

@@ -119,8 +119,7 @@ void placeSelectors(std::span<const Address<Complex>> out,
       expandSelector(out[first], selectors, first, steps);
       ++first;
     }
-    if (steps.queue.isFull())
-      steps.run();
+    steps.runIfFull();
   }
 }
 

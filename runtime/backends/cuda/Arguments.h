@@ -1,5 +1,5 @@
-// How encrypted arguments get to the GPU. Only their seeds and bodies travel,
-// where that is all they have. They are ready once the queue has run.
+// How encrypted arguments get to the GPU. It makes the masks of most of those
+// that the secret key encrypted. They are ready once the queue has run.
 #pragma once
 
 #include "runtime/backends/cuda/Steps.h"

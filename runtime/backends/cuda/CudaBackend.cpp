@@ -28,22 +28,16 @@ CudaBackend::allocate(const format::BufferType &type,
 }
 
 void CudaBackend::begin(std::span<const Buffers> calls) {
-  // It holds what is left to do for the arguments.
+  // The tasks that place the arguments must come before the first batch.
   steps.run();
   expected = done = 0;
   for (const ops::Operation &operation : function.operations)
     expected += double(operation.lanes) * operation.turns * calls.size();
 }
 
-void CudaBackend::runQueue() {
-  steps.run();
+void CudaBackend::report() const {
   if (monitor)
     monitor(expected ? done / expected : 0);
-}
-
-void CudaBackend::runQueueIfFull() {
-  if (steps.queue.isFull())
-    runQueue();
 }
 
 void CudaBackend::run(std::span<const ops::Slice> batch) {
@@ -55,13 +49,13 @@ void CudaBackend::run(std::span<const ops::Slice> batch) {
       ops::visit(*slice.operation->stored, [&](auto, const auto &stored) {
         for (uint32_t lane = slice.first; lane < slice.end; ++lane) {
           enqueue(stored, Lane(slice, lane), steps);
-          runQueueIfFull();
+          steps.runIfFull();
         }
       });
     }
     done += slice.size();
   }
-  runQueue();
+  steps.run();
 }
 
 } // namespace lutsmith::cuda

@@ -30,8 +30,7 @@ public:
                                 std::span<const Buffers> calls) override;
 
 private:
-  void runQueue();
-  void runQueueIfFull();
+  void report() const;
   void compact(Value::Compact &compact, const format::Port &port,
                const Buffers &buffers);
   Value::Whole whole(const format::Port &port, const Buffers &buffers) const;
@@ -40,7 +39,7 @@ private:
   format::Identity keySet;
   Monitor monitor;
   std::shared_ptr<const Keys> keys;
-  Steps steps{*keys};
+  Steps steps{*keys, [this] { report(); }};
   /// In lanes of operations.
   double expected = 0, done = 0;
 };

@@ -25,14 +25,16 @@ GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
 
   // A product needs room for its sum and for one row of digits.
   uint32_t least = std::min(spectra, ring.masks + 2);
-  bool overflows = !fit(least);
-  if (overflows)
-    grid.teamLog = 0, grid.teams = std::min(tasks, gpu.multiprocessors);
-  while (grid.spectra > least && !fit(grid.spectra))
+  if (!fit(least)) {
+    grid.teams = std::min(tasks, gpu.multiprocessors);
+    grid.teamLog = 0;
+    grid.spectra = least;
+    grid.roomSize = (1 + least) * sliceSize();
+    return {grid, size_t{grid.teams} * grid.roomSize};
+  }
+  while (!fit(grid.spectra))
     --grid.spectra;
   grid.roomSize = (1 + grid.spectra) * sliceSize();
-  if (overflows)
-    return {grid, size_t{grid.teams} * grid.roomSize};
 
   // A block that has a multiprocessor to itself takes all its threads. A large
   // team must lie within one part of the GPU, so not all of them can be used.

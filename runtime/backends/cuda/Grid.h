@@ -30,7 +30,8 @@ struct GridChoice {
 };
 
 /// For so many tasks, of which the largest would like room for so many spectra.
-/// It may take only the first of them.
+/// A grid that overflows may have fewer teams than that, and leave the other
+/// tasks to a later launch.
 GridChoice chooseGrid(const Limits &gpu, const Ring &ring, uint32_t tasks,
                       uint32_t spectra);
 

@@ -11,6 +11,7 @@ using ops::onHost;
 
 void CudaBackend::place(const Argument &argument, const format::Port &port,
                         Buffers &buffers) {
+  expected = 0;
   uint32_t lanes = port.layout.elementCount();
   if (port.clear) {
     std::vector<uint64_t> phases =
@@ -60,7 +61,7 @@ void CudaBackend::compact(Value::Compact &compact, const format::Port &port,
       download(words, packed);
       compact.setBlock(block, words);
     });
-    runQueueIfFull();
+    steps.runIfFull();
   }
 }
 
@@ -91,7 +92,7 @@ executor::Outputs CudaBackend::takeResults(std::span<const format::Port> ports,
         value.ciphertexts = whole(port, calls[call]);
     }
   }
-  runQueue();
+  steps.run();
   return results;
 }
 

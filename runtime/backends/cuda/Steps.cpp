@@ -31,6 +31,12 @@ void Steps::run() {
   for (const auto &[order, jobs] : std::exchange(switches, {}))
     addSwitches(order.first, order.second, jobs);
   queue.run();
+  report();
+}
+
+void Steps::runIfFull() {
+  if (queue.isFull())
+    run();
 }
 
 void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
@@ -55,7 +61,9 @@ void Steps::rotate(Stage stage, Rotate task, uint32_t key) {
     queue.add(stage,
               RotateByAutomorphisms{
                   task, model::automorphismWindow(ring, small), keys.codes});
-  else if (task.way == Rotate::InBlocks && task.extensionLog == 0 &&
+  else if (task.way == Rotate::InBlocks &&
+           task.groupSize <= RotateAsSpectra::maxGroupSize &&
+           task.extensionLog == 0 &&
            fitInSharedMemory(limits(), keys.ring, spectraOf(task, keys.ring)))
     queue.add(stage, RotateAsSpectra{task});
   else

@@ -9,7 +9,9 @@ namespace lutsmith::cuda {
 
 class Steps {
 public:
-  explicit Steps(const Keys &keys) : keys(keys), queue(keys.ring) {}
+  /// It calls `report` after each run of its queue, which may throw to cancel.
+  Steps(const Keys &keys, std::function<void()> report)
+      : keys(keys), queue(keys.ring), report(std::move(report)) {}
 
   Words newLwe() { return queue.temporary(crypto::lweSize(ring)); }
   Words newGlwe() { return queue.temporary(crypto::glweSize(ring)); }
@@ -38,6 +40,7 @@ public:
 
   /// Runs the queue, with the key switches, which wait to share their tasks.
   void run();
+  void runIfFull();
 
   const Keys &keys;
   const model::Parameters &parameters = keys.onHost.parameters;
@@ -52,6 +55,7 @@ private:
   void addSwitches(Stage stage, uint32_t key,
                    std::span<const KeySwitch::Job> jobs);
 
+  std::function<void()> report;
   /// By their stage and their key.
   std::map<std::pair<Stage, uint32_t>, std::vector<KeySwitch::Job>> switches;
 };

@@ -46,10 +46,6 @@ INSTANTIATE_TEST_SUITE_P(
                     Rotating::InBlocksOf4, Rotating::InCompactBlocksOf4),
     nameOfRotating);
 
-model::PolynomialVariance varianceOf(const Party &party) {
-  return heldRotationVariance(party.keys);
-}
-
 Errors coefficientErrors(const std::vector<Words> &polynomials) {
   Errors errors;
   for (const Words &polynomial : polynomials)
@@ -66,7 +62,7 @@ TEST_P(RotatingNoise, AgreesWithTheModel) {
         Term{"all", {1, 2048}, {22, 1}}}) {
     Party party = partyFor(term);
     EXPECT_TRUE(agrees(coefficientErrors(rotationErrors(party, 0, 64)),
-                       varianceOf(party).total(), 0.4, 1.8))
+                       heldRotationVariance(party.keys).total(), 0.4, 1.8))
         << term.name;
   }
 }
@@ -75,7 +71,7 @@ TEST_P(RotatingNoise, OfFloatingPointInEveryBuild) {
   for (const simd::Kernels *kernels : simd::supportedKernels()) {
     Party party = partyFor(ofTransform, *kernels);
     EXPECT_TRUE(agrees(coefficientErrors(rotationErrors(party, 0, 32)),
-                       varianceOf(party).total(), 0.3, 1.6))
+                       heldRotationVariance(party.keys).total(), 0.3, 1.6))
         << kernels->name;
   }
 }
@@ -90,8 +86,9 @@ TEST_P(RotatingNoise, OfTapsHasTheRightColour) {
     Party party = partyFor(term);
     std::vector<Words> rotations = rotationErrors(party, 0, 128);
     for (const std::vector<model::Tap> &taps : cases)
-      EXPECT_TRUE(agrees(tapErrors(rotations, taps, boxes),
-                         tapVariance(varianceOf(party), taps, boxes), 0.4, 1.9))
+      EXPECT_TRUE(agrees(
+          tapErrors(rotations, taps, boxes),
+          tapVariance(heldRotationVariance(party.keys), taps, boxes), 0.4, 1.9))
           << term.name << ", " << taps.size() << " taps";
   }
 }
@@ -116,8 +113,8 @@ TEST_P(RotatingNoise, IsIndependentWhenJobsShareEverything) {
                                each.emplace_back(party.glwePhases(accumulator)),
                                sum.begin(), std::plus());
     }
-    EXPECT_TRUE(
-        agrees(coefficientErrors(each), varianceOf(party).total(), 0.3, 1.6))
+    EXPECT_TRUE(agrees(coefficientErrors(each),
+                       heldRotationVariance(party.keys).total(), 0.3, 1.6))
         << term.name;
     // Equal noise would make this 16.
     EXPECT_TRUE(agrees(coefficientErrors(sums),
@@ -146,7 +143,7 @@ TEST(Noise, OfRotationsByOneAmountHasNoBias) {
     sum += party->extractPhase(accumulator, 1, {{0, 0, 1}});
   }
   EXPECT_LT(std::abs(turns(sum)),
-            std::sqrt(count * varianceOf(*party).total()));
+            std::sqrt(count * heldRotationVariance(party->keys).total()));
 }
 
 TEST(Noise, OfATrivialCiphertextSwitchedToOddIsNone) {
@@ -173,7 +170,7 @@ TEST(Noise, OfAnExtendedRotationInBlocks) {
     Party party(shortKey(Rotating::InBlocksOf4, shortDimension, term.ring,
                          term.gadget));
     EXPECT_TRUE(agrees(coefficientErrors(rotationErrors(party, 2, 32)),
-                       varianceOf(party).total(), 0.3, 1.8))
+                       heldRotationVariance(party.keys).total(), 0.3, 1.8))
         << term.name;
   }
 }

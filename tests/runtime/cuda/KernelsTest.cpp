@@ -123,8 +123,10 @@ TEST(Kernels, SumSelectorsAndShareARotation) {
   Trial(b, {{0, 1}, {3, 2}, {1, 0}}).noiseOn(Device::Cuda);
 }
 
-void lookUpIn(model::Ring ring) {
+void lookUpIn(model::Ring ring, model::Gadget gadget = {12, 3}) {
   model::Parameters parameters = shortKeys(Rotating::InBlocksOf4, ring);
+  for (model::SmallKey &key : parameters.smallKeys)
+    key.rotation = gadget;
   parameters.trace.reset();
   parameters.selectors.reset();
   Builder b(parameters);
@@ -138,6 +140,14 @@ TEST(Kernels, TakeTheRingsThatTheyAreSpecializedFor) {
 }
 
 TEST(Kernels, TakeARingTooLargeForOneBlock) { lookUpIn({1, 16384, -50}); }
+
+TEST(Kernels, TakeARingTooLargeForAnyTeam) {
+  lookUpIn({1, 65536, -50}, {15, 2});
+}
+
+TEST(Kernels, TakeAGadgetTooLargeForOneRound) {
+  lookUpIn({1, 4096, -50}, {2, 24});
+}
 
 // With 1,024 samples, a variance is known to 4.4%, and a ratio of two to 6.3%.
 constexpr size_t samples = 1024;

@@ -20,6 +20,8 @@ LUTSMITH_DEVICE double nearest(double value) {
   return value + shift - shift;
 }
 
+/// Every octet sends digits to every block. So a block that has received all
+/// its digits knows that the team has read its sum, and may overwrite it.
 LUTSMITH_DEVICE void transformDigitsOfSum(const Block &block, Gadget gadget) {
   double base = 1u << gadget.baseLog;
   joinSlices(block, block.columns());
@@ -58,6 +60,7 @@ LUTSMITH_DEVICE void prefetch(const Block &block, Matrix first,
 }
 
 LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
+  static_assert(RotateAsSpectra::maxGroupSize <= Rows::maxMatrices);
   startRotation(task, block, task.out);
   Gadget gadget = task.gadget;
   uint32_t columns = block.columns(), rows = columns * gadget.levels;

@@ -77,7 +77,7 @@ LUTSMITH_DEVICE void multiplyBy(const Block &block, Rows rows,
 template <uint32_t Most = Rows::maxMatrices, class FactorAt, class StartAt>
 LUTSMITH_DEVICE void multiply(const Block &block, Rows rows, FactorAt factorAt,
                               StartAt startAt) {
-  if constexpr (Most == 1 || !hasFactors<FactorAt>)
+  if constexpr (Most == 1)
     multiplyBy<1>(block, rows, factorAt, startAt);
   else if (rows.matrices >= Most)
     multiplyBy<Most>(block, rows, factorAt, startAt);
@@ -159,24 +159,23 @@ public:
 private:
   template <class FactorAt>
   LUTSMITH_DEVICE void addRows(Rows rows, FactorAt factorAt) {
-    for (uint32_t done = 0; done < rows.matrices; done += Rows::maxMatrices) {
-      addSome({rows.first + done * rows.stride, rows.count,
-               rows.matrices - done, rows.stride},
-              [&](uint32_t matrix, uint32_t point) {
-                return factorAt(done + matrix, point);
-              });
-    }
-  }
-  LUTSMITH_DEVICE void addRows(Rows rows, NoFactors none) {
-    addSome(rows, none);
-  }
-
-  template <class FactorAt>
-  LUTSMITH_DEVICE void addSome(Rows rows, FactorAt factorAt) {
-    multiply(block, rows, factorAt, [&](uint32_t column, uint32_t point) {
+    auto sumAt = [&](uint32_t column, uint32_t point) {
       return isEmpty ? Complex{} : pointAt(block, column, point);
-    });
-    isEmpty = false;
+    };
+    for (uint32_t done = 0; done < rows.matrices; done += Rows::maxMatrices) {
+      if constexpr (hasFactors<FactorAt>)
+        multiply(
+            block,
+            {rows.first + done * rows.stride, rows.count, rows.matrices - done,
+             rows.stride},
+            [&](uint32_t matrix, uint32_t point) {
+              return factorAt(done + matrix, point);
+            },
+            sumAt);
+      else
+        multiplyBy<1>(block, rows, factorAt, sumAt);
+      isEmpty = false;
+    }
   }
 
   const Block &block;

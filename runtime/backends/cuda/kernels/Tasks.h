@@ -128,9 +128,10 @@ struct Rotate {
   Address<uint32_t> deferredShift;
   /// It chooses the encryption of zero to start from.
   uint64_t serial;
-  /// 2 · (dimension + 1) words. Two accumulators for each part of the extended
-  /// ring, unless the rotation can work in `out` alone.
+  /// Room for 2 · (dimension + 1).
   Address<uint32_t> exponents;
+  /// Two accumulators for each part of the extended ring. Null if the rotation
+  /// can work in `out` alone.
   Words scratch;
 
   Way way;
@@ -148,7 +149,9 @@ struct RotateByAutomorphisms : Rotate {
 
 /// Faster than a Rotate, by a key in blocks and without extension. The team
 /// must have room for all its digits.
-struct RotateAsSpectra : Rotate {};
+struct RotateAsSpectra : Rotate {
+  static constexpr uint32_t maxGroupSize = 4;
+};
 
 /// X^shift times a Glwe, or times one whose constant coefficient is an Lwe.
 struct Operand {
