@@ -221,7 +221,13 @@ private:
   }
 
   llvm::ArrayRef<Gadget> rotationsOf(size_t key) {
-    return space->rotations(key, parameters().smallKeys[key].rotating);
+    const model::SmallKey &own = parameters().smallKeys[key];
+    llvm::ArrayRef<Gadget> all = space->rotations(key, own.rotating);
+    // Narrow masks would leave later, compatible programs too little room.
+    bool skipsNarrow = key == 0 && demand.boundary && own.isCompact() &&
+                       all.size() > 1 &&
+                       all[0].bits() <= model::maxBitsForNarrowMasks;
+    return all.drop_front(skipsNarrow);
   }
 
   /// Fits the keys to the quietest possible inputs, for a lower bound on time.

@@ -50,7 +50,7 @@ def test_keys_with_wide_digits_take_a_signed_result():
 
 
 def test_keys_for_lone_rotations_take_a_rolled_loop():
-    """Their coarse gadget must leave room for it, though it needs more than if it were unrolled."""
+    """It needs more room for noise than if it were unrolled, which narrow masks would not leave."""
     offsets = np.array([-8, 1, 2, 0, -3, 1, 3, 7, 4, -3, 0, 3, 0, 0, 7, 2, 3])
 
     def fold(x):
@@ -69,14 +69,20 @@ def test_keys_for_lone_rotations_take_a_rolled_loop():
 def test_keys_take_sums_whose_terms_share_their_noise():
     """The estimate takes the terms to be independent, so the fastest plans prove too noisy."""
     picks = np.array([[3, 1, 3, 1, 0], [2, 0, 1, 3, 0], [0, 1, 0, 2, 0]])
+    table = np.array([[-64, -64, -64], [-64, -21, -64], [-64, 32, -64], [-64, -64, 35]])
 
-    def function(a, b):
-        return np.sum(((a + b) % 32)[picks], axis=0) @ a[[1, 2, 0, 0, 1]] > b * (a & 7)
+    def function(a, b, c):
+        kept = b + 0
+        for offset in -30, -3, 4, 6, -1, 2, 31:
+            kept = (c[1] + a + (kept + offset)) % 32
+        total = np.sum(kept[picks], axis=0) @ a[[1, 2, 0, 0, 1]]
+        chosen = np.where(b <= a, a, np.array([20, -2, 7, 7]))
+        return table[a % 4, c % 3], chosen, total > c * (a & 7)
 
     narrow = ls.compile(lambda a, b: a + b, ls.uint3, ls.uint3, composable=True)
-    types = ls.integer(0, 12)[4], ls.uint5[4]
+    types = ls.integer(0, 12)[4], ls.uint5[4], ls.uint5[4]
     later = ls.compile(function, *types, compatible_with=narrow, threads=1)
-    row = np.array([1, 0, 12, 7]), np.array([31, 2, 20, 25])
+    row = np.array([1, 0, 12, 7]), np.array([31, 2, 20, 25]), np.array([31, 9, 31, 0])
     assert np.array_equal(later.simulate(*row, noise=True), function(*row))
 
 
