@@ -13,6 +13,10 @@ CudaBackend::CudaBackend(const format::Function &function,
             return std::make_shared<const Keys>(given.parameters(), seeded);
           }))) {}
 
+/// The tasks of a cancelled call may still read the keys, which another thread
+/// could release.
+CudaBackend::~CudaBackend() { waitQuietly(); }
+
 uint64_t CudaBackend::laneBytes(const format::BufferType &type) const {
   return sizeof(uint64_t) * laneWords(type.kind, steps.parameters);
 }

@@ -15,6 +15,8 @@ public:
   CudaBackend(const format::Function &function, const EvaluationKeys &keys,
               Monitor monitor);
 
+  ~CudaBackend() override;
+
   /// Whole rounds of two blocks on each multiprocessor.
   uint32_t tileLanes() const override { return 8 * limits().multiprocessors; }
   uint64_t laneBytes(const format::BufferType &type) const override;

@@ -65,4 +65,6 @@ void launch(TaskKind kind, const Ring &ring, const Grid &grid,
 
 void wait() { check(device().driver->wait()); }
 
+void waitQuietly() { device().driver->wait(); }
+
 } // namespace lutsmith::cuda

@@ -11,7 +11,7 @@ namespace lutsmith::cuda {
 
 const Limits &limits();
 
-/// Uninitialised. Work that was launched before its release may still use it.
+/// Uninitialised. Work that the releasing thread has launched may still use it.
 class Memory {
 public:
   Memory() = default;
@@ -41,7 +41,9 @@ void download(std::span<std::remove_const_t<T>> items, Address<T> from) {
 
 void launch(TaskKind kind, const Ring &ring, const Grid &grid,
             Address<const std::byte> tasks);
-/// Until all that was launched is done.
+/// Until all that this thread launched is done.
 void wait();
+/// The same, for a caller that cannot throw. A fault shows in every later call.
+void waitQuietly();
 
 } // namespace lutsmith::cuda

@@ -51,6 +51,8 @@ Keys::Keys(const model::Parameters &parameters,
       queue.run();
   }
   queue.run();
+  // Any thread may use them next.
+  wait();
 }
 
 template <class T> Address<T> Keys::keep(const std::vector<T> &items) {

@@ -48,6 +48,9 @@ void Queue::start(TaskKind kind, const Launch &all) const {
 }
 
 void Queue::perform(const std::vector<std::function<void()>> &works) {
+  // Other threads' copies do not wait for this one's tasks.
+  if (!works.empty())
+    wait();
   team.forEach(works.size(), [&](size_t index) { works[index](); });
 }
 

@@ -123,6 +123,15 @@ TEST(Kernels, SumSelectorsAndShareARotation) {
   Trial(b, {{0, 1}, {3, 2}, {1, 0}}).noiseOn(Device::Cuda);
 }
 
+TEST(Kernels, ShareALongSumAmongBlocks) {
+  Builder b(shortKeys());
+  std::vector<uint32_t> terms;
+  while (terms.size() < 40)
+    terms.push_back(b.argument(2, 0, 1, 7));
+  b.result(b.combine(terms, Numbers(terms.size(), 3)), 7);
+  Trial(b, std::vector(terms.size(), Numbers{1, 0})).noiseOn(Device::Cuda);
+}
+
 void lookUpIn(model::Ring ring, model::Gadget gadget = {12, 3}) {
   model::Parameters parameters = shortKeys(Rotating::InBlocksOf4, ring);
   for (model::SmallKey &key : parameters.smallKeys)

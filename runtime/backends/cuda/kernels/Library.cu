@@ -111,7 +111,7 @@ cudaError_t launch(const Ring &ring, const Grid &grid, const void *tasks) {
   cudaLaunchConfig_t config{dim3(grid.teams << grid.teamLog),
                             dim3(grid.threads),
                             grid.overflow ? 0 : sizeof(Complex) * grid.roomSize,
-                            nullptr,
+                            cudaStreamPerThread,
                             &team,
                             grid.teamLog ? 1u : 0u};
   auto chosen = kernelFor<Task, Transforms>(ring, grid);
@@ -138,27 +138,35 @@ extern "C" [[gnu::visibility("default")]] const Driver *lutsmithCudaDriver() {
       [](Limits *found) { return onFirstDevice([&] { return open(found); }); },
       [](void **memory, size_t bytes) {
         return onFirstDevice([&] {
-          return cudaMallocFromPoolAsync(memory, bytes, pool, nullptr);
+          return cudaMallocFromPoolAsync(memory, bytes, pool,
+                                         cudaStreamPerThread);
         });
       },
       [](void *memory) {
-        onFirstDevice([&] { return cudaFreeAsync(memory, nullptr); });
+        onFirstDevice(
+            [&] { return cudaFreeAsync(memory, cudaStreamPerThread); });
       },
       [](void *memory, size_t bytes) {
-        return onFirstDevice(
-            [&] { return cudaMemsetAsync(memory, 0, bytes, nullptr); });
+        return onFirstDevice([&] {
+          return cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread);
+        });
       },
       [](void *to, const void *from, size_t bytes, bool toDevice) {
         cudaMemcpyKind kind =
             toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-        return onFirstDevice([&] { return cudaMemcpy(to, from, bytes, kind); });
+        return onFirstDevice([&] {
+          cudaError_t status =
+              cudaMemcpyAsync(to, from, bytes, kind, cudaStreamPerThread);
+          return status ? status : cudaStreamSynchronize(cudaStreamPerThread);
+        });
       },
       [](TaskKind kind, const Ring *ring, const Grid *grid, const void *tasks) {
         return onFirstDevice(
             [&] { return launchers[size_t(kind)](*ring, *grid, tasks); });
       },
       [] {
-        return onFirstDevice([] { return cudaStreamSynchronize(nullptr); });
+        return onFirstDevice(
+            [] { return cudaStreamSynchronize(cudaStreamPerThread); });
       }};
   return &driver;
 }

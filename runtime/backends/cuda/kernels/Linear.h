@@ -6,8 +6,10 @@
 namespace lutsmith::cuda {
 
 LUTSMITH_DEVICE void perform(const Sum &task, const Block &block) {
-  forEach(block.maskWords() + 1, [&](uint32_t i) {
+  forEach(task.words, [&](uint32_t place) {
+    uint32_t i = task.firstWord + place;
     uint64_t sum = i == block.maskWords() ? task.bias : 0;
+#pragma unroll 8
     for (uint32_t term = 0; term < task.count; ++term)
       sum += task.terms[term].words[i] * task.terms[term].weight;
     task.out[i] = sum;

@@ -73,7 +73,7 @@ struct Expand {
   ConstWords body;
 };
 
-/// out = the weighted sum, with the bias added to its last word.
+/// These words of out = the weighted sum, with the bias added to its last word.
 struct Sum {
   struct Term {
     ConstWords words;
@@ -81,7 +81,7 @@ struct Sum {
   };
   Words out;
   Address<const Term> terms;
-  uint32_t count;
+  uint32_t count, firstWord, words;
   uint64_t bias;
 };
 
@@ -262,8 +262,9 @@ struct Limits {
 };
 
 /// What the library exports as `lutsmithCudaDriver`. A function that fails
-/// returns the cause, and else null. The work is done in the order of the
-/// calls.
+/// returns the cause, and else null. Each thread's work is done in the order of
+/// its calls, side by side with that of others. `copy` and `wait` return when
+/// it is all done.
 struct Driver {
   /// Raise it at any change to this file.
   static constexpr uint32_t currentVersion = 2;

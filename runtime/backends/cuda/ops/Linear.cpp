@@ -20,8 +20,15 @@ struct QueuedSum {
   }
 
   void finish(uint64_t bias = 0) {
-    queueOfSums->add(0, Sum{addressOf(result), queueOfSums->copyOf(terms),
-                            uint32_t(terms.size()), body + bias});
+    // One block would take milliseconds for a sum of thousands.
+    constexpr size_t manyTerms = 32;
+    uint32_t size = sizeOf(result),
+             words = terms.size() > manyTerms ? Grid::usualThreads : size;
+    Address<const Sum::Term> copy = queueOfSums->copyOf(terms);
+    for (uint32_t first = 0; first < size; first += words)
+      queueOfSums->add(0,
+                       Sum{addressOf(result), copy, uint32_t(terms.size()),
+                           first, std::min(words, size - first), body + bias});
   }
 };
 

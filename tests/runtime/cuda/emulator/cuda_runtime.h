@@ -82,6 +82,7 @@ struct cudaMemPoolProps {
 };
 using cudaMemPool_t = void *;
 using cudaStream_t = void *;
+inline constexpr cudaStream_t cudaStreamPerThread = nullptr;
 struct cudaDeviceProp {
   size_t sharedMemPerBlockOptin;
   int multiProcessorCount, clusterLaunch;
@@ -123,8 +124,8 @@ inline cudaError_t cudaMemsetAsync(void *memory, int byte, size_t bytes,
   std::memset(memory, byte, bytes);
   return cudaSuccess;
 }
-inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes,
-                              cudaMemcpyKind) {
+inline cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes,
+                                   cudaMemcpyKind, cudaStream_t) {
   std::memcpy(to, from, bytes);
   return cudaSuccess;
 }
