@@ -12,7 +12,7 @@ import numpy as np
 from prediction import processor
 from sklearn.ensemble import RandomForestClassifier
 
-from lutsmith import ml
+from lutsmith import ml, simd
 from lutsmith.circuits.wording import duration, size
 from lutsmith.ml.importers import import_model
 from lutsmith.ml.quantisation.fidelity import Original
@@ -120,7 +120,8 @@ def main():
     os.environ["LUTSMITH_THREADS"] = "1"
     examples = load_examples()
     lines = [
-        f"One row, from encryption to decryption, on one core of an {processor()}:",
+        "One row, from encryption to decryption,",
+        f"on one core of an {processor()} with the {simd()} kernels:",
         "",
         "| Model | Options | In floats | Compiled | Same answer | To compile | Rotations | Time"
         " | Keys | A row |",

@@ -52,7 +52,7 @@ def main():
     os.environ["LUTSMITH_THREADS"] = "1"
     lines = [
         "Without and with `sanitize`, from encryption to decryption,",
-        f"on one core of an {processor()}:",
+        f"on one core of an {processor()} with the {ls.simd()} kernels:",
         "",
         "| Program | Options | Time | Rotations | Keys |",
         "|---|---|--:|--:|--:|",

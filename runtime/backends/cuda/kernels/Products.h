@@ -28,6 +28,7 @@ LUTSMITH_DEVICE Complex streamed(const Complex *entry) {
   return {parts.x, parts.y};
 }
 
+/// `multiply`, for a known number of matrices.
 template <uint32_t Matrices, class FactorAt, class StartAt>
 LUTSMITH_DEVICE void multiplyBy(const Block &block, Rows rows,
                                 FactorAt factorAt, StartAt startAt) {
