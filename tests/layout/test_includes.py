@@ -132,7 +132,7 @@ def test_only_the_platform_and_the_hosts_meet_the_system():
         ("Avx2.cpp", "immintrin.h"),
         ("Avx512.cpp", "immintrin.h"),
         ("Neon.cpp", "arm_neon.h"),
-        ("Block.h", "cuda_runtime.h"),
+        ("Cluster.h", "cuda_runtime.h"),
     }
 
 
