@@ -66,12 +66,12 @@ void Keys::tabulate() {
   ring.masks = onHost.parameters.ring.glweDimension;
 
   std::vector<Complex> roots(2 * size);
-  for (uint32_t index = 0, power = 0; index < 2 * size; ++index) {
-    long double angle = std::numbers::pi_v<long double> * power / size;
+  std::vector<uint32_t> reversed(2 * size);
+  for (uint32_t index = 0; index < 2 * size; ++index) {
+    reversed[index] = reversed[index / 2] / 2 + index % 2 * size;
+    long double angle =
+        std::numbers::pi_v<long double> * reversed[index] / size;
     roots[index] = {double(std::cos(angle)), double(std::sin(angle))};
-    // Counts with the bits reversed.
-    for (uint32_t bit = size; bit && !((power ^= bit) & bit);)
-      bit /= 2;
   }
 
   // Node 2^d + j has the root whose reversed exponent is 4 · 2^d + 2j.

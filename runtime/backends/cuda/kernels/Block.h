@@ -8,8 +8,8 @@ namespace lutsmith::cuda {
 
 inline constexpr uint32_t warpThreads = 32;
 
-/// Of a power of two.
-LUTSMITH_DEVICE uint32_t log2Of(uint32_t power) { return 31 - __clz(power); }
+/// Rounded down.
+LUTSMITH_DEVICE uint32_t log2Of(uint32_t number) { return 31 - __clz(number); }
 
 /// Each i below the count goes to one thread of the block.
 template <class Use> LUTSMITH_DEVICE void forEach(uint32_t count, Use use) {

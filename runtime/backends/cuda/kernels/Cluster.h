@@ -2,8 +2,9 @@
 // came with the H100.
 //
 // A whole barrier waits until the block's writes have reached the second-level
-// cache, which takes a sixth of a rotation's step. Spectra need less, so they
-// have barriers of their own. The emulator takes the whole one for each.
+// cache, and two of them take a sixth of a rotation's step. Spectra need less,
+// so they have barriers of their own. The emulator takes the whole one for
+// each.
 #pragma once
 
 #define LUTSMITH_KERNELS

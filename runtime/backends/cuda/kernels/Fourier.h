@@ -58,7 +58,7 @@ LUTSMITH_DEVICE Complex &pointAt(const Block &block, uint32_t spectrum,
 LUTSMITH_DEVICE void loadTwiddles(const Block &block) {
   uint32_t root = (1u << block.teamLog) + block.rank;
   forEach(block.slice() - 1, [&](uint32_t i) {
-    uint32_t node = i + 1, depth = 31 - __clz(node);
+    uint32_t node = i + 1, depth = log2Of(node);
     twiddleAt(block, node) = block.twiddles[node + ((root - 1) << depth)];
   });
 }
@@ -71,7 +71,7 @@ LUTSMITH_DEVICE void butterflies(Complex *x, uint32_t node, Complex twiddle,
   constexpr uint32_t half = Count / 2;
   if constexpr (Down)
     for (uint32_t i = 0; i < half; ++i) {
-      // To take the second as 2a less the first would add a fifth to the noise.
+      // To take the second as 2a less the first would add a tenth to the noise.
       Complex a = x[i], b = x[half + i];
       x[i] = multiplyAdd(b, twiddle, a);
       x[half + i] = multiplyAdd(b, {-twiddle.re, -twiddle.im}, a);

@@ -20,8 +20,7 @@ public:
                             : task.groupSize;
     Matrix key = task.key;
     for (uint32_t bit = 0; bit < task.dimension; bit += task.groupSize) {
-      uint32_t left = task.dimension - bit,
-               bits = left < task.groupSize ? left : task.groupSize;
+      uint32_t bits = min(task.dimension - bit, task.groupSize);
       for (uint32_t part = 0; part < parts(); ++part) {
         ProductSum sum(block);
         if (task.way == Rotate::Singly)

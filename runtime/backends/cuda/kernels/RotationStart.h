@@ -8,7 +8,7 @@ namespace lutsmith::cuda {
 
 LUTSMITH_DEVICE void switchModulus(const Rotate &task, const Block &block) {
   uint32_t dropped =
-      32 - __ffs(block.size) - task.extensionLog + task.interleaveLog;
+      32 - log2Of(2 * block.size) - task.extensionLog + task.interleaveLog;
   long long drift = 0;
   forEach(task.dimension, [&](uint32_t i) {
     uint32_t word = task.small[i];
@@ -34,7 +34,7 @@ LUTSMITH_DEVICE void switchModulus(const Rotate &task, const Block &block) {
 LUTSMITH_DEVICE void placeTable(const Rotate &task, const Block &block,
                                 Words accumulator, uint32_t part) {
   uint32_t size = block.size, halfTurn = size << task.extensionLog;
-  uint32_t turnLog = __ffs(size),
+  uint32_t turnLog = log2Of(2 * size),
            boxLog = turnLog + task.extensionLog - task.precision;
   uint32_t first = part + task.exponents[task.dimension];
   block.forEachInTeam(block.glweWords(), [&](uint32_t i) {

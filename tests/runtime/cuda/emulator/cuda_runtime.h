@@ -56,7 +56,6 @@ inline unsigned __brev(unsigned word) {
   return __builtin_bswap32((word & 0x0f0f0f0f) << 4 | (word >> 4 & 0x0f0f0f0f));
 }
 inline int __clz(unsigned word) { return std::countl_zero(word); }
-inline int __ffs(unsigned word) { return __builtin_ffs(word); }
 inline long long __double2ll_rn(double x) { return std::llrint(x); }
 inline void atomicAdd(uint32_t *sum, uint32_t term) { *sum += term; }
 
