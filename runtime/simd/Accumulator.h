@@ -17,13 +17,11 @@ void openPolynomial(const Roots &roots, double *spectrum,
                     const uint64_t *words) {
   Walk<Isa> walk{roots, 1, 0, spectrum};
   walk.enterPhases(0, words, Isa::lanes * Isa::lanes);
-  walk.template passToLeaves<true>(0);
 }
 
 template <class Isa>
 void closePolynomial(const Roots &roots, uint64_t *words, double *spectrum) {
   Walk<Isa> walk{roots, 0, 1, spectrum};
-  walk.template passToLeaves<false>(0);
   walk.leave(0, [=, half = roots.polynomialSize / 2](size_t i, Complex<Isa> x) {
     store(words + i * Isa::lanes, Isa::toWide(Isa::fraction(x.re)));
     store(words + half + i * Isa::lanes, Isa::toWide(Isa::fraction(x.im)));
@@ -77,6 +75,12 @@ LUTSMITH_INLINE void cutAtRoot(Walk<Isa> &walk, size_t first,
     cutLevel();
   }
   walk.prefetcher = prefetcher;
+}
+
+/// How often the prefetcher fetches in `cutIntoDigits`.
+template <class Isa> size_t fetchesOfCut(const Walk<Isa> &walk) {
+  return walk.rows * walk.vectors() / radixFor<Isa>(walk.vectors()) +
+         (walk.rows + 1) * walk.nodesBelowRoot();
 }
 
 /// Replaces spectrum `first` by those of its digits, one for each of the walk's

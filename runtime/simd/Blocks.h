@@ -61,7 +61,7 @@ public:
     size_t uncut = step.hasDigits ? 0 : accumulators * columns;
     walk.prefetcher = Prefetcher<Isa>::spreading(
         step.upcoming, leaves * lanes * vectorSize() * sizeof(double),
-        uncut * walk.fetchesAboveLeaves() +
+        uncut * fetchesOfCut(walk) +
             leaves * accumulators * (2 * (rows() + columns) + lanes * columns));
     for (size_t i = 0; i < uncut; ++i)
       cutIntoDigits(walk, i * levels, step.block.ggsw.baseLog);

@@ -51,6 +51,14 @@ LUTSMITH_INLINE void storeTopDigit(int32_t *to, Words<Isa, uint32_t> word,
   store(to, (field + 1) >> 1);
 }
 
+/// For a gadget whose bits are all in these words.
+template <class Isa>
+LUTSMITH_INLINE void storeDigits(int32_t *to, size_t size, Shape shape,
+                                 Words<Isa, uint32_t> word) {
+  for (size_t level = 0; level < shape.levels; ++level, word <<= shape.baseLog)
+    storeTopDigit<Isa>(to + level * size, word, shape.baseLog);
+}
+
 /// Writes `levels` polynomials of digits.
 template <class Isa>
 void decompose(int32_t *digits, size_t size, Shape shape,
@@ -73,11 +81,8 @@ void decompose(int32_t *digits, size_t size, Shape shape,
   }
   uint32_t tie = dropped > 0;
   forEachDifference<Isa>(size, source, shift, subtrahend, [=](size_t i, V *x) {
-    V word = *x - (~*x >> dropped & tie); // Ties go to even.
-    for (size_t level = 0; level < shape.levels; ++level) {
-      storeTopDigit<Isa>(digits + level * size + i, word, shape.baseLog);
-      word <<= shape.baseLog;
-    }
+    // Ties go to even.
+    storeDigits<Isa>(digits + i, size, shape, *x - (~*x >> dropped & tie));
   });
 }
 
@@ -86,14 +91,23 @@ void decompose(int32_t *digits, size_t size, Shape shape,
                const uint64_t *source, size_t shift,
                const uint64_t *subtrahend) {
   using V = Words<Isa, uint32_t>;
+  using Wide = Words<Isa, uint64_t>;
   constexpr auto all = std::make_integer_sequence<int, 2 * Isa::lanes>();
   // Words that came from 32 bits, or straight from doubles, are full of ties at
   // every level. They go away from zero, so that negation negates the digits.
-  uint64_t sign = uint64_t{shape.baseLog * shape.levels < 64} << 63;
+  uint64_t tie = shape.baseLog * shape.levels < 64;
+  auto halvesOf = [=](Wide word) {
+    return __builtin_bit_cast(V, word - (word >> 63 & tie));
+  };
+  if (shape.baseLog * shape.levels < 32)
+    return forEachDifference<Isa>(
+        size, source, shift, subtrahend, [=](size_t i, Wide *x) {
+          storeDigits<Isa>(digits + i, size, shape,
+                           unzip<1>(halvesOf(x[0]), halvesOf(x[1]), all));
+        });
   forEachDifference<Isa>(
-      size, source, shift, subtrahend, [=](size_t i, Words<Isa, uint64_t> *x) {
-        V a = __builtin_bit_cast(V, x[0] - ((x[0] & sign) >> 63));
-        V b = __builtin_bit_cast(V, x[1] - ((x[1] & sign) >> 63));
+      size, source, shift, subtrahend, [=](size_t i, Wide *x) {
+        V a = halvesOf(x[0]), b = halvesOf(x[1]);
         V low = unzip<0>(a, b, all), high = unzip<1>(a, b, all);
         for (size_t level = 0; level < shape.levels; ++level) {
           storeTopDigit<Isa>(digits + level * size + i, high, shape.baseLog);

@@ -1,6 +1,5 @@
-// The passes of the Fourier transform. The tree is walked depth first, so that
-// each subtree is transformed, multiplied and transformed back while it is in
-// the cache. Leaf.h has the stages below the last pass.
+// The passes of the Fourier transform. Each polynomial goes through all of them
+// while it is in the first-level cache. Leaf.h has the stages below the last.
 #pragma once
 
 #include "runtime/simd/Butterflies.h"
@@ -98,12 +97,13 @@ template <class Isa> struct Walk {
   }
   size_t stride() const { return vectors() + spectrumPadding / 2 / Isa::lanes; }
 
-  /// The first pass, which takes its input from read(i).
+  /// All passes down to the leaves. The first takes its input from read(i).
   template <class Read> void enter(size_t row, Read read) {
     withRadix<Isa>(vectors(), [&]<int Radix>() {
       pass<Isa, Radix, true>(roots, 1, vectors() / Radix, prefetcher, read,
                              Writer{spectrum(row)});
     });
+    passToLeaves<true>(row);
   }
 
   /// From 64-bit phases, as turns. They are multiplied by `gain`, and divided
@@ -120,40 +120,34 @@ template <class Isa> struct Walk {
     });
   }
 
-  /// The last pass, which gives its output to write(i, x).
+  /// All passes up from the leaves. The last gives its output to write(i, x).
   template <class Write> void leave(size_t column, Write write) {
+    passToLeaves<false>(column);
     withRadix<Isa>(vectors(), [&]<int Radix>() {
       pass<Isa, Radix, false>(roots, 1, vectors() / Radix, prefetcher,
                               Reader{spectrum(column)}, write);
     });
   }
 
-  /// All passes below `node`, which holds `size` vectors. visit(first, count)
-  /// takes a run of leaves, in order.
-  template <class Visit> void descend(size_t node, size_t size, Visit &visit) {
-    size_t radix = radixFor<Isa>(size), childSize = size / radix;
-    size_t first = node * radix;
-    if (childSize == Isa::lanes)
-      return visit(first - leaves(), radix);
-    for (size_t child = first; child < first + radix; ++child) {
-      passInPlace<true>(child, childSize, rows);
-      descend(child, childSize, visit);
-      passInPlace<false>(child, childSize, columns);
-    }
+  /// How often the prefetcher fetches in `enter` or `leave`.
+  size_t fetchesOfWayToLeaves() const {
+    size_t radix = radixFor<Isa>(vectors());
+    return vectors() / radix * Prefetcher<Isa>::fetchesFor(radix) +
+           nodesBelowRoot();
+  }
+
+  /// It fetches once for each of these in `passToLeaves`.
+  size_t nodesBelowRoot() const {
+    size_t nodes = 0;
+    for (size_t size = vectors() / radixFor<Isa>(vectors()); size > Isa::lanes;
+         size /= radixFor<Isa>(size))
+      nodes += vectors() / size;
+    return nodes;
   }
 
   /// The passes of one spectrum between its first and its leaves, or back.
   template <bool Forward> void passToLeaves(size_t index) {
     passFrom<Forward>(spectrum(index), vectors() / radixFor<Isa>(vectors()));
-  }
-
-  /// How often the prefetcher fetches while one column goes back to the root,
-  /// and its rows come down from there.
-  size_t fetchesAboveLeaves() const {
-    size_t size = vectors() / radixFor<Isa>(vectors()), fetches = rows * size;
-    for (; size > Isa::lanes; size /= radixFor<Isa>(size))
-      fetches += (rows + 1) * vectors() / size;
-    return fetches;
   }
 
 private:
@@ -186,17 +180,6 @@ private:
     });
     if constexpr (Forward)
       passFrom<Forward>(data, size / radixFor<Isa>(size));
-  }
-
-  template <bool Forward>
-  void passInPlace(size_t node, size_t size, size_t count) {
-    withRadix<Isa>(size, [&]<int Radix>() {
-      for (size_t index = 0; index < count; ++index) {
-        Complex<Isa> *data = spectrum(index) + (node * size - vectors());
-        pass<Isa, Radix, Forward>(roots, node, size / Radix, prefetcher,
-                                  Reader{data}, Writer{data});
-      }
-    });
   }
 };
 

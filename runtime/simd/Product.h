@@ -15,79 +15,64 @@ void setEntry(const Roots &roots, Shape shape, double *matrix, size_t row,
   Walk<Isa> walk{roots, 1, 0, scratch};
   size_t rows = shape.inputs * shape.levels;
   walk.enterPhases(0, polynomial);
-  auto visit = [&](size_t first, size_t count) {
-    for (size_t leaf = first; leaf < first + count; ++leaf) {
-      size_t entry = (leaf * shape.outputs + column) * rows + row;
-      auto *out = reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes;
-      auto *shifts =
-          reinterpret_cast<const Complex<Isa> *>(roots.ofShifts) + leaf * lanes;
-      Complex<Isa> x[lanes];
-      Leaf<Isa>(roots, leaf).forward(x, walk.spectrum(0) + leaf * lanes);
-      LUTSMITH_UNROLL
-      for (size_t i = 0; i < lanes; ++i)
-        assign(out[i], times(x[i], shifts[i]));
-    }
-  };
-  walk.descend(1, walk.vectors(), visit);
+  for (size_t leaf = 0; leaf < walk.leaves(); ++leaf) {
+    size_t entry = (leaf * shape.outputs + column) * rows + row;
+    auto *out = reinterpret_cast<Complex<Isa> *>(matrix) + entry * lanes;
+    auto *shifts =
+        reinterpret_cast<const Complex<Isa> *>(roots.ofShifts) + leaf * lanes;
+    Complex<Isa> x[lanes];
+    Leaf<Isa>(roots, leaf).forward(x, walk.spectrum(0) + leaf * lanes);
+    LUTSMITH_UNROLL
+    for (size_t i = 0; i < lanes; ++i)
+      assign(out[i], times(x[i], shifts[i]));
+  }
 }
 
-/// Finishes the transform of some leaves, multiplies, and starts back.
-template <class Isa> struct LeafProduct {
-  Walk<Isa> &walk;
-  const Complex<Isa> *matrix;
-  /// One leaf of each row.
-  Complex<Isa> *factors;
-  Group group;
-  SkippedRows skipped;
-
-  void operator()(size_t first, size_t count) const {
-    if (!group.exponents)
-      return multiplyPlain(first, count);
-    withTerms(group.bits, [&]<int Terms>() {
-      multiplyGroup<Isa, Terms>(walk, group.exponents, matrix, factors, first,
-                                count);
-    });
-  }
-
-  [[gnu::noinline]] void multiplyPlain(size_t first, size_t count) const {
-    constexpr int lanes = Isa::lanes;
-    Walk<Isa> local = walk;
-    size_t stride = (skipped.before + local.rows + skipped.after) * lanes;
-    const Complex<Isa> *entry =
-        matrix + first * local.columns * stride + skipped.before * lanes;
-    for (size_t leaf = first; leaf < first + count; ++leaf) {
-      Leaf<Isa> butterflies(local.roots, leaf);
-      for (size_t row = 0; row < local.rows; ++row) {
-        butterflies.forward(factors + row * lanes,
-                            local.spectrum(row) + leaf * lanes);
-        local.prefetcher.template advance<2 * lanes>();
-      }
-      for (size_t column = 0; column < local.columns; ++column) {
-        Complex<Isa> sums[lanes];
-        sumProducts(sums, entry, local.rows, local.prefetcher);
-        entry += stride;
-        butterflies.backward(local.spectrum(column) + leaf * lanes, sums);
-        local.prefetcher.template advance<2 * lanes>();
-      }
-    }
-    walk.prefetcher = local.prefetcher;
-  }
-
-  LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
-                                   const Complex<Isa> *entries, size_t rows,
-                                   Prefetcher<Isa> &prefetcher) const {
-    constexpr int lanes = Isa::lanes;
+/// Sets one leaf of a column to its entries times the factors of all rows.
+template <class Isa>
+LUTSMITH_INLINE void sumProducts(Complex<Isa> *sums,
+                                 const Complex<Isa> *entries,
+                                 const Complex<Isa> *factors, size_t rows,
+                                 Prefetcher<Isa> &prefetcher) {
+  constexpr int lanes = Isa::lanes;
+  LUTSMITH_UNROLL
+  for (int i = 0; i < lanes; ++i)
+    sums[i] = times(factors[i], entries[i]);
+  for (size_t row = lanes; row < rows * lanes; row += lanes) {
     LUTSMITH_UNROLL
     for (int i = 0; i < lanes; ++i)
-      sums[i] = times(factors[i], entries[i]);
-    for (size_t row = lanes; row < rows * lanes; row += lanes) {
-      LUTSMITH_UNROLL
-      for (int i = 0; i < lanes; ++i)
-        sums[i] = addProduct(sums[i], factors[row + i], entries[row + i]);
-      prefetcher.template advance<lanes / 2>();
+      sums[i] = addProduct(sums[i], factors[row + i], entries[row + i]);
+    prefetcher.template advance<lanes / 2>();
+  }
+}
+
+/// Finishes the transform of each leaf, multiplies, and starts back. `factors`
+/// has room for one leaf of each row.
+template <class Isa>
+[[gnu::noinline]] void
+multiplyLeaves(Walk<Isa> &walk, const Complex<Isa> *matrix,
+               Complex<Isa> *factors, SkippedRows skipped) {
+  constexpr int lanes = Isa::lanes;
+  Prefetcher<Isa> prefetcher = walk.prefetcher;
+  size_t rows = walk.rows, columns = walk.columns, stride = walk.stride();
+  size_t columnSize = (skipped.before + rows + skipped.after) * lanes;
+  const Complex<Isa> *entries = matrix + skipped.before * lanes;
+  Complex<Isa> *spectra = walk.spectrum(0);
+  for (size_t leaf = 0; leaf < walk.leaves(); ++leaf, spectra += lanes) {
+    Leaf<Isa> butterflies(walk.roots, leaf);
+    for (size_t row = 0; row < rows; ++row) {
+      butterflies.forward(factors + row * lanes, spectra + row * stride);
+      prefetcher.template advance<2 * lanes>();
+    }
+    for (size_t column = 0; column < columns; ++column, entries += columnSize) {
+      Complex<Isa> sums[lanes];
+      sumProducts(sums, entries, factors, rows, prefetcher);
+      butterflies.backward(spectra + column * stride, sums);
+      prefetcher.template advance<2 * lanes>();
     }
   }
-};
+  walk.prefetcher = prefetcher;
+}
 
 /// Fetches `size` doubles in the course of a product.
 template <class Isa>
@@ -96,11 +81,8 @@ Prefetcher<Isa> prefetcherFor(const Walk<Isa> &walk, const double *upcoming,
   if (size == 0)
     return {};
   constexpr auto fetchesFor = Prefetcher<Isa>::fetchesFor;
-  size_t perSpectrum = walk.leaves() * fetchesFor(2 * Isa::lanes);
-  for (size_t n = walk.vectors(), radix; n > Isa::lanes; n /= radix) {
-    radix = radixFor<Isa>(n);
-    perSpectrum += walk.vectors() / radix * fetchesFor(radix);
-  }
+  size_t perSpectrum =
+      walk.fetchesOfWayToLeaves() + walk.leaves() * fetchesFor(2 * Isa::lanes);
   size_t perColumn = (walk.rows - 1) * fetchesFor(Isa::lanes / 2);
   if (group.exponents)
     perColumn = walk.rows * Isa::lanes / stripWidth *
@@ -179,10 +161,13 @@ void multiply(const Roots &roots, const Product<Word> &product,
       });
   }
 
-  LeafProduct<Isa> visit{walk,
-                         reinterpret_cast<const Complex<Isa> *>(product.matrix),
-                         factors, product.group, product.skipped};
-  walk.descend(1, walk.vectors(), visit);
+  auto *matrix = reinterpret_cast<const Complex<Isa> *>(product.matrix);
+  if (product.group.exponents)
+    withTerms(product.group.bits, [&]<int Terms>() {
+      multiplyGroup<Isa, Terms>(walk, product.group.exponents, matrix, factors);
+    });
+  else
+    multiplyLeaves(walk, matrix, factors, product.skipped);
   finish(walk, product);
 }
 

@@ -171,18 +171,16 @@ void sumGroup(const Roots &roots, Shape shape, Group group,
 /// What one entry of a product reports to the prefetcher.
 constexpr int workOfEntry(int terms) { return (terms + 1) * stripWidth / 2; }
 
-/// Finishes the transform of some leaves, multiplies them by the group's sum,
+/// Finishes the transform of each leaf, multiplies it by the group's sum,
 /// which is never stored, and starts back.
 template <class Isa, int Terms>
 [[gnu::noinline]] void multiplyGroup(Walk<Isa> &walk, const uint32_t *exponents,
                                      const Complex<Isa> *terms,
-                                     Complex<Isa> *factors, size_t first,
-                                     size_t count) {
+                                     Complex<Isa> *factors) {
   constexpr int lanes = Isa::lanes;
   Walk<Isa> local = walk;
   Weights<Isa, Terms> weights(local.roots, exponents);
-  terms += first * local.columns * local.rows * Terms * lanes;
-  for (size_t leaf = first; leaf < first + count; ++leaf) {
+  for (size_t leaf = 0; leaf < local.leaves(); ++leaf) {
     weights.enterLeaf(leaf);
     Leaf<Isa> butterflies(local.roots, leaf);
     for (size_t row = 0; row < local.rows; ++row) {
