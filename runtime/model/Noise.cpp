@@ -55,7 +55,7 @@ double unpackedRows(Ring ring, Gadget trace, Selectors selectors) {
   PolynomialVariance step = automorphismVariance(ring, trace);
   step.white += freshVariance(ring);
   step.coloured *= selectors.packed;
-  // A GPU gives each level a trace of its own instead.
+  // With fewer steps, the spread would not cover the fresh noise.
   uint32_t partings = std::max(2u, selectors.packedLog());
   return rowsAfter(step, spreadOfParting(partings), partings, ring,
                    selectors.schemeSwitch);

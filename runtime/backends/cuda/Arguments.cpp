@@ -66,27 +66,19 @@ void expandSelector(Address<Complex> out, const crypto::SeededSelectors &seeded,
   addTransforms(steps.queue, Expanded, out, words, rows * columns, size);
 }
 
-/// Those of one polynomial. Their levels are extracted and lifted, since the
-/// traces run side by side.
+/// Those of one polynomial.
 void unpackSelectors(std::span<const Address<Complex>> out,
                      const crypto::SeededSelectors &seeded, size_t number,
                      Steps &steps) {
   const model::Selectors &selectors = *steps.parameters.selectors;
-  Array<uint64_t> glwe = crypto::packedSelectors(seeded, number, steps.ring);
-  for (uint64_t &word : glwe)
-    word <<= selectors.packedLog();
-  ConstWords packed = steps.queue.copyOf(glwe);
-  for (size_t place = 0; Address<Complex> selector : out) {
-    std::vector<ConstWords> levels;
-    for (; levels.size() < selectors.gadget.levels; ++place) {
-      Words level = steps.newLwe();
-      steps.sampleExtract(Expanding, level, {packed},
-                          place * steps.ring.polynomialSize >>
-                              selectors.packedLog());
-      levels.push_back(level);
-    }
-    steps.liftSelector(Expanded, selector, levels);
-  }
+  uint32_t size = steps.ring.polynomialSize, levels = selectors.gadget.levels;
+  Words packed = steps.newGlwe();
+  expand(steps.queue, packed, seeded.seed, number,
+         std::span(seeded.bodies).subspan(number * size, size));
+  std::vector rows = steps.unpack(Expanded, packed, selectors.packed * levels);
+  for (size_t i = 0; i < out.size(); ++i)
+    steps.completeSelector(Expanded + selectors.packedLog(), out[i],
+                           std::span(rows).subspan(i * levels, levels));
 }
 
 } // namespace

@@ -12,7 +12,7 @@ template <class Task> uint32_t spectraOf(const Task &task, const Ring &ring) {
   uint32_t columns = ring.masks + 1;
   if constexpr (std::is_base_of_v<Rotate, Task> || std::is_same_v<Task, Cmux>)
     return columns + columns * task.gadget.levels;
-  else if constexpr (std::is_same_v<Task, Merge>)
+  else if constexpr (std::is_base_of_v<Automorphisms, Task>)
     return columns + ring.masks * task.gadget.levels;
   else if constexpr (std::is_same_v<Task, Product>)
     return columns + task.inputs * task.gadget.levels;

@@ -19,12 +19,13 @@ static std::vector<uint64_t> withMasks(std::span<const uint64_t> bodies,
   return rows;
 }
 
-void addTransforms(Queue &queue, Stage stage, Address<Complex> out,
-                   ConstWords polynomials, size_t count, uint32_t size,
-                   int exponent) {
+Address<Complex> addTransforms(Queue &queue, Stage stage, Address<Complex> out,
+                               ConstWords polynomials, size_t count,
+                               uint32_t size, int exponent) {
   for (size_t i = 0; i < count; ++i)
     queue.add(stage,
               Transform{out + i * size / 2, polynomials + i * size, exponent});
+  return out + count * size / 2;
 }
 
 Keys::Keys(const model::Parameters &parameters,

@@ -52,9 +52,10 @@ private:
   std::vector<Memory> memory;
 };
 
-/// Queues the transforms of polynomials that lie end to end.
-void addTransforms(Queue &queue, Stage stage, Address<Complex> out,
-                   ConstWords polynomials, size_t count, uint32_t size,
-                   int exponent = 0);
+/// Queues the transforms of polynomials that lie end to end, and returns the
+/// end of their spectra.
+Address<Complex> addTransforms(Queue &queue, Stage stage, Address<Complex> out,
+                               ConstWords polynomials, size_t count,
+                               uint32_t size, int exponent = 0);
 
 } // namespace lutsmith::cuda

@@ -93,43 +93,51 @@ void Steps::sampleExtract(Stage stage, Words out, Operand glwe,
                            1, bias});
 }
 
-void Steps::merge(Stage stage, Words out, Operand even, Operand odd,
-                  uint32_t step) {
-  uint32_t inverse = simd::inverseOfOdd(crypto::automorphismExponent(step));
-  model::Gadget gadget = *parameters.trace;
-  queue.add(stage + step,
-            Merge{out, even, odd, inverse, gadgetOf(gadget),
-                  keys.automorphisms +
-                      step * keys.matrixSize(ring.glweDimension, gadget)});
+Automorphisms Steps::automorphisms() const {
+  return {gadgetOf(*parameters.trace), keys.automorphisms};
 }
 
 Operand Steps::merged(Stage stage, std::span<const ConstWords> entries,
                       size_t first, uint32_t steps, Words out) {
   if (steps == 0)
     return {entries[first], true};
-  Operand even = merged(stage, entries, first, steps - 1, {});
+  Operand even = merged(stage, entries, first, steps - 1);
   Operand odd =
-      merged(stage, entries, first + (entries.size() >> steps), steps - 1, {});
+      merged(stage, entries, first + (entries.size() >> steps), steps - 1);
   if (!even.words && !odd.words && !out)
     return {};
   odd.shift = ring.polynomialSize >> steps;
   out = out ? out : newGlwe();
-  merge(stage, out, even, odd, steps - 1);
+  queue.add(stage + steps - 1,
+            Merge{automorphisms(), out, even, odd, steps - 1});
   return {out};
 }
 
-Stage Steps::pack(Stage stage, Words out, std::span<const ConstWords> entries) {
-  uint32_t depth = std::countr_zero(entries.size()),
-           steps = std::countr_zero(ring.polynomialSize);
-  // The steps write to these in turn, and the last to `out`.
-  Words places[] = {out, newGlwe()};
-  Operand packed =
-      merged(stage, entries, 0, depth, places[(steps - depth) % 2]);
-  for (uint32_t step = depth; step < steps; ++step) {
-    merge(stage, places[(steps - 1 - step) % 2], packed, {}, step);
-    packed = {places[(steps - 1 - step) % 2]};
+Stage Steps::pack(Stage stage, Words out, std::span<const ConstWords> entries,
+                  uint32_t divisorLog) {
+  uint32_t depth = std::countr_zero(entries.size());
+  if (entries.size() == ring.polynomialSize) {
+    merged(stage, entries, 0, depth, out);
+    return stage + depth;
   }
-  return stage + steps;
+  queue.add(stage + depth,
+            Trace{automorphisms(), out, newGlwe(),
+                  merged(stage, entries, 0, depth), divisorLog, depth});
+  return stage + depth + 1;
+}
+
+std::vector<ConstWords> Steps::unpack(Stage stage, ConstWords packed,
+                                      size_t count) {
+  std::vector parts{packed};
+  for (uint32_t step = std::bit_width(count - 1); step-- > 0; ++stage)
+    for (size_t index = 0, known = parts.size(); index < known; ++index) {
+      Words even = newGlwe(), odd = parts.size() < count ? newGlwe() : Words();
+      queue.add(stage, Part{automorphisms(), even, odd,
+                            std::exchange(parts[index], even), step});
+      if (odd)
+        parts.push_back(odd);
+    }
+  return parts;
 }
 
 void Steps::subtractTimesSecret(Stage stage, Words sum, ConstWords term,
@@ -142,32 +150,51 @@ void Steps::subtractTimesSecret(Stage stage, Words sum, ConstWords term,
                     int32_t(index)});
 }
 
-/// Each level has a trace of its own, even if the parameters allow for the
-/// noise of a shared one: here they run side by side.
+void Steps::completeSelector(Stage stage, Address<Complex> out,
+                             std::span<const ConstWords> bodyRows) {
+  uint32_t masks = ring.glweDimension;
+  for (uint32_t input = 0; input <= masks; ++input)
+    for (ConstWords row : bodyRows) {
+      if (input < masks) {
+        Words product = queue.zeros(crypto::glweSize(ring));
+        subtractTimesSecret(stage, product, std::exchange(row, product), input);
+      }
+      out = addTransforms(queue, stage + 1, out, row, masks + 1,
+                          ring.polynomialSize);
+    }
+}
+
 void Steps::liftSelector(Stage stage, Address<Complex> out,
                          std::span<const ConstWords> levels) {
-  size_t size = crypto::glweSize(ring), inputs = ring.glweDimension + 1;
-  Words rows = queue.zeros(inputs * levels.size() * size);
-  Stage ready = stage;
-  for (size_t level = 0; level < levels.size(); ++level) {
-    auto rowOf = [&](size_t input) {
-      return rows + (input * levels.size() + level) * size;
-    };
-    if (parameters.switchesPrivately()) {
-      for (uint32_t input = 0; input < inputs; ++input)
-        queue.add(stage,
-                  PrivateSwitch{rowOf(input), levels[level], input,
-                                gadgetOf(parameters.selectors->privateSwitch),
-                                keys.privateSwitch});
-      continue;
-    }
-    ready = pack(stage, rowOf(ring.glweDimension), {&levels[level], 1});
-    for (uint32_t input = 0; input < ring.glweDimension; ++input)
-      subtractTimesSecret(ready, rowOf(input), rowOf(ring.glweDimension),
-                          input);
+  if (parameters.switchesPrivately())
+    return liftPrivately(stage, out, levels);
+  uint32_t depth = parameters.selectors->tracedTogetherLog();
+  std::vector<ConstWords> bodyRows;
+  Stage traced = stage;
+  while (bodyRows.size() < levels.size()) {
+    size_t count = depth ? levels.size() : 1;
+    std::vector<ConstWords> entries(size_t{1} << depth);
+    std::copy_n(&levels[bodyRows.size()], count, entries.begin());
+    Words packed = newGlwe();
+    traced = pack(stage, packed, entries, depth);
+    std::ranges::copy(unpack(traced, packed, count),
+                      std::back_inserter(bodyRows));
   }
-  addTransforms(queue, ready + 1, out, rows, inputs * levels.size() * inputs,
-                ring.polynomialSize);
+  completeSelector(traced + depth, out, bodyRows);
+}
+
+void Steps::liftPrivately(Stage stage, Address<Complex> out,
+                          std::span<const ConstWords> levels) {
+  for (uint32_t input = 0; input <= ring.glweDimension; ++input)
+    for (ConstWords level : levels) {
+      Words row = newGlwe();
+      queue.add(stage,
+                PrivateSwitch{row, level, input,
+                              gadgetOf(parameters.selectors->privateSwitch),
+                              keys.privateSwitch});
+      out = addTransforms(queue, stage + 1, out, row, ring.glweDimension + 1,
+                          ring.polynomialSize);
+    }
 }
 
 } // namespace lutsmith::cuda

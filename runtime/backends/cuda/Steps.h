@@ -29,14 +29,21 @@ public:
   void sampleExtract(Stage stage, Words out, Operand glwe,
                      uint32_t position = 0, uint64_t bias = 0);
 
-  /// A null entry is a zero.
-  Stage pack(Stage stage, Words out, std::span<const ConstWords> entries);
+  /// A null entry is a zero. Fewer than N entries can be divided meanwhile.
+  Stage pack(Stage stage, Words out, std::span<const ConstWords> entries,
+             uint32_t divisorLog = 0);
+  /// Gives each entry a Glwe of its own. That takes a stage for each halving,
+  /// which doubles them.
+  std::vector<ConstWords> unpack(Stage stage, ConstWords packed, size_t count);
   /// Takes one stage. sum -= S_index · term.
   void subtractTimesSecret(Stage stage, Words sum, ConstWords term,
                            uint32_t index);
   /// From an Lwe for each level.
   void liftSelector(Stage stage, Address<Complex> out,
                     std::span<const ConstWords> levels);
+  /// From a Glwe for each level.
+  void completeSelector(Stage stage, Address<Complex> out,
+                        std::span<const ConstWords> bodyRows);
 
   /// Runs the queue, with the key switches, which wait to share their tasks.
   void run();
@@ -50,8 +57,10 @@ public:
 private:
   /// Packs evenly spaced entries, which takes a stage for each halving.
   Operand merged(Stage stage, std::span<const ConstWords> entries, size_t first,
-                 uint32_t steps, Words out);
-  void merge(Stage stage, Words out, Operand even, Operand odd, uint32_t step);
+                 uint32_t steps, Words out = {});
+  Automorphisms automorphisms() const;
+  void liftPrivately(Stage stage, Address<Complex> out,
+                     std::span<const ConstWords> levels);
   void addSwitches(Stage stage, uint32_t key,
                    std::span<const KeySwitch::Job> jobs);
 

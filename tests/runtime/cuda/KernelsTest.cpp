@@ -103,6 +103,18 @@ TEST(Kernels, PackSelectAndMultiply) {
   }
 }
 
+TEST(Kernels, TraceTheLevelsOfASelectorTogether) {
+  for (model::Gadget gadget : {model::Gadget{12, 1}, {7, 2}, {5, 3}, {4, 5}}) {
+    model::Parameters parameters = shortKeys();
+    parameters.selectors = {gadget, {11, 4}, {}, /*sharedTrace=*/true};
+    Builder b(parameters);
+    uint32_t bit = b.argument(2, 0, 1, 1), x = b.argument(2, 0, 3, 4),
+             y = b.argument(2, 0, 3, 4);
+    b.result(selectBetween(b, b.selector(bit), x, y, 1), 4);
+    Trial(b, {{0, 1}, {3, 2}, {1, 3}}).noiseOn(Device::Cuda);
+  }
+}
+
 TEST(Kernels, SumSelectorsAndShareARotation) {
   Builder b(shortKeys());
   uint32_t bit = b.argument(2, 0, 1, 1), x = b.argument(2, 0, 3, 4);
@@ -221,16 +233,26 @@ TEST_P(NoiseOfFloatingPoint, IsWithinTheModel) {
   }
 }
 
+/// The coarser trace makes its own noise dominate.
 TEST(Noise, OfTracesAndCmuxesIsLikeThatOfTheCpu) {
   // A selector's noise varies much from one to the next.
   constexpr size_t lanes = 3 * samples;
-  Builder b(shortKeys(Rotating::Singly, {1, 256, -45}));
-  uint32_t bit = b.argument(lanes, 0, 1, 1), x = b.argument(lanes, 0, 3, 4);
-  b.result(selectBetween(b, b.selector(bit), b.pack({x, x}, 1, true), x, 2), 4);
-  Trial trial(b, {counting(lanes, 2), counting(lanes, 3)});
-  double ratio = trial.noiseOn(Device::Cuda) / trial.noiseOn(Device::Cpu);
-  std::cout << ratio << " of the CPU\n";
-  EXPECT_NEAR(std::log(ratio), 0, std::log(1.5));
+  for (auto [trace, isShared] : {std::pair(model::Gadget{11, 4}, false),
+                                 {{9, 3}, false},
+                                 {{9, 3}, true}}) {
+    model::Parameters parameters = shortKeys(Rotating::Singly, {1, 256, -45});
+    parameters.trace = trace;
+    parameters.selectors->sharedTrace = isShared;
+    Builder b(parameters);
+    uint32_t bit = b.argument(lanes, 0, 1, 1), x = b.argument(lanes, 0, 3, 4);
+    b.result(selectBetween(b, b.selector(bit), b.pack({x, x}, 1, true), x, 2),
+             4);
+    Trial trial(b, {counting(lanes, 2), counting(lanes, 3)});
+    double found = trial.noiseOn(Device::Cuda),
+           ratio = found / trial.noiseOn(Device::Cpu);
+    std::cout << "2^" << std::log2(found) << ": " << ratio << " of the CPU\n";
+    EXPECT_NEAR(std::log(ratio), 0, std::log(1.5));
+  }
 }
 
 } // namespace

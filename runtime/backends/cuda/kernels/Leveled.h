@@ -19,17 +19,6 @@ LUTSMITH_DEVICE void perform(const Transform &task, const Block &block) {
   });
 }
 
-LUTSMITH_DEVICE void perform(const Merge &task, const Block &block) {
-  auto half = [&](const Operand &operand, uint32_t i) {
-    return uint64_t(int64_t(block.wordOf(operand, i)) >> 1);
-  };
-  applyAutomorphism(
-      block, task.out,
-      [&](uint32_t i) { return half(task.even, i) - half(task.odd, i); },
-      task.inverse, task.gadget, task.key,
-      [&](uint32_t i) { return half(task.even, i) + half(task.odd, i); });
-}
-
 LUTSMITH_DEVICE void perform(const Product &task, const Block &block) {
   ProductSum(block).add(
       task.inputs, [&](uint32_t i) { return task.source[i]; }, task.gadget,

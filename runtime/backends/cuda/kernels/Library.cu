@@ -5,6 +5,7 @@
 #include "runtime/backends/cuda/kernels/Leveled.h"
 #include "runtime/backends/cuda/kernels/Linear.h"
 #include "runtime/backends/cuda/kernels/Masks.h"
+#include "runtime/backends/cuda/kernels/Packing.h"
 #include "runtime/backends/cuda/kernels/Rotation.h"
 
 namespace lutsmith::cuda {

@@ -173,14 +173,34 @@ struct Extract {
   uint64_t bias;
 };
 
-/// A step of packing: out = (a + b)/2 + ((a - b)/2)(X^g), switched back.
-struct Merge {
+/// Step s of packing takes X to X^g, for g = 2^(s+1) + 1, and switches back.
+struct Automorphisms {
+  Gadget gadget;
+  /// One for each step.
+  Matrix keys;
+};
+
+/// out = (a + b)/2 + ((a - b)/2)(X^g).
+struct Merge : Automorphisms {
   Words out;
   Operand even, odd;
-  /// Of g, modulo 2N.
-  uint32_t inverse;
-  Gadget gadget;
-  Matrix key;
+  uint32_t step;
+};
+
+/// Divides by 2^divisorLog, and then takes all steps from the first on, with
+/// nothing to merge.
+struct Trace : Automorphisms {
+  /// The steps write to these in turn, and the last to `out`.
+  Words out, spare;
+  Operand source;
+  uint32_t divisorLog, firstStep;
+};
+
+/// Undoes a Merge, but doubles its operands. `odd` may be null.
+struct Part : Automorphisms {
+  Words even, odd;
+  ConstWords source;
+  uint32_t step;
 };
 
 /// Repeats each entry of a packed Glwe over a box of coefficients.
@@ -245,8 +265,8 @@ struct Cmux {
   X(RotateByAutomorphisms, true)                                               \
   X(Extract, false)                                                            \
   X(Merge, true)                                                               \
-  X(FillBoxes, false)                                                          \
-  X(Product, true) X(PrivateSwitch, false) X(Unwrap, false) X(Cmux, true)
+  X(Trace, true) X(Part, true) X(FillBoxes, false) X(Product, true)            \
+      X(PrivateSwitch, false) X(Unwrap, false) X(Cmux, true)
 
 enum class TaskKind : uint32_t {
 #define NAME(Task, transforms) Task,
@@ -267,7 +287,7 @@ struct Limits {
 /// it is all done.
 struct Driver {
   /// Raise it at any change to this file.
-  static constexpr uint32_t currentVersion = 2;
+  static constexpr uint32_t currentVersion = 3;
 
   uint32_t version;
   const char *(*open)(Limits *limits);
