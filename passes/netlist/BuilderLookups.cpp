@@ -84,7 +84,7 @@ Wire Builder::refreshAlone(const Wire &x) {
                       identity.values,
                       {},
                       identity.precision(),
-                      Pbs},
+                      Pbs | (scope.methods & ExtendedPbs)},
                      input, x.range);
 }
 

@@ -146,6 +146,14 @@ void Demand::reserveRounding() {
   needs.trace = needs.rounding = true;
 }
 
+void Demand::reserveCaution() {
+  // They look up two bits at a time, in sums whose noises may be correlated.
+  // Random programs have needed a fifth of this.
+  constexpr double gain = 1024;
+  groups.emplace_back(RotationKind{.precision = 3})
+      .inputs.add(Variance::ofRotation(0, {gain, gain}), ~0u);
+}
+
 Amount DemandBuilder::amountOf(const JobsByLevel &levels) const {
   Amount amount;
   for (const auto &[level, jobs] : levels) {

@@ -92,6 +92,8 @@ struct Demand {
   /// Makes the keys fit to round composable results, and small key 0 to restore
   /// them. It only adds a group after the others.
   void reserveRounding();
+  /// Likewise makes small key 0 fit for the cautious plans of later programs.
+  void reserveCaution();
   bool operator==(const Demand &) const = default;
 };
 

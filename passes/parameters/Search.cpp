@@ -221,13 +221,7 @@ private:
   }
 
   llvm::ArrayRef<Gadget> rotationsOf(size_t key) {
-    const model::SmallKey &own = parameters().smallKeys[key];
-    llvm::ArrayRef<Gadget> all = space->rotations(key, own.rotating);
-    // Narrow masks would leave later, compatible programs too little room.
-    bool skipsNarrow = key == 0 && demand.boundary && own.isCompact() &&
-                       all.size() > 1 &&
-                       all[0].bits() <= model::maxBitsForNarrowMasks;
-    return all.drop_front(skipsNarrow);
+    return space->rotations(key, parameters().smallKeys[key].rotating);
   }
 
   /// Fits the keys to the quietest possible inputs, for a lower bound on time.
@@ -460,6 +454,16 @@ private:
             leastInputBytes = ByteCount::unlimited();
 };
 
+/// Keys that exist, or that the user has pinned or squeezed, may have no more
+/// room than DemandBuilder::reserveLookups asks for.
+bool canAffordCaution(const Limits &limits) {
+  constexpr ByteCount keyBytesOfUsualRing{32 << 20};
+  model::SmallKey pinned = limits.pins.smallKey(0);
+  return !limits.existingKeys && limits.pins.rings().empty() &&
+         !pinned.dimension && !pinned.rotation.levels &&
+         limits.maxKeyBytes >= keyBytesOfUsualRing;
+}
+
 } // namespace
 
 SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat,
@@ -470,6 +474,8 @@ SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat,
       return Failure();
     larger.emplace(demand).reserveRounding();
   }
+  if (demand.boundary && !demand.groups.empty() && canAffordCaution(limits))
+    (larger ? *larger : larger.emplace(demand)).reserveCaution();
   Search search(larger ? *larger : demand, limits, toBeat);
   SearchOutcome outcome = search.run();
   if (keyFits)

@@ -35,7 +35,12 @@ def compile_or_relax(program):
 def small_programs():
     """Their keys have no selectors, and differ in their digits."""
     types = ls.boolean, ls.uint3, ls.uint32
-    return [ls.compile(lambda a, b: a + b, type, type, composable=True) for type in types]
+    sums = [ls.compile(lambda a, b: a + b, type, type, composable=True) for type in types]
+    boundaries = [{"digit_bits": bits, "precision": bits} for bits in (1, 5, 6)]
+    return sums + [
+        ls.compile(lambda a: a * a % 2, ls.uint2, parameters={"boundary": boundary})
+        for boundary in boundaries
+    ]
 
 
 def is_worth_encrypting(stats, under_seconds):

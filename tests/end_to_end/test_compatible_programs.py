@@ -49,6 +49,22 @@ def test_keys_with_wide_digits_take_a_signed_result():
         assert later.simulate(a, b, noise=True) == np.sum((a - WEIGHTS[0]) * b)
 
 
+def test_keys_with_the_widest_digits_take_a_cautious_plan():
+    """To refresh a digit of six bits takes an extended rotation."""
+    left, right = np.array([-7, 4, 4, 1, -4]), np.array([0, 3, -8, 7, 5])
+    widest = ls.compile(lambda x: (x + left) @ (x + right), ls.uint1, composable=True, threads=1)
+    assert widest.stats.parameters.boundary["digit_bits"] == 6
+
+    def function(x):
+        chosen = np.where(x + left <= np.array([-511, 31, 64, 15, -127]), x + right, 2768)
+        return chosen @ np.array([1, -2, -70, -2, 0]) % 8, ls.sint(3)((chosen >> 10) % 32)
+
+    later = ls.compile(function, ls.integer(-7, 21145), compatible_with=widest, threads=1)
+    for x in -7, 27, 21145:
+        for found, expected in zip(later.simulate(x, noise=True), function(x), strict=True):
+            assert np.array_equal(found, expected)
+
+
 def test_keys_for_lone_rotations_take_a_rolled_loop():
     """It needs more room for noise than if it were unrolled, which narrow masks would not leave."""
     offsets = np.array([-8, 1, 2, 0, -3, 1, 3, 7, 4, -3, 0, 3, 0, 0, 7, 2, 3])
