@@ -10,7 +10,8 @@ namespace lutsmith::cuda {
 /// How many spectra a task holds if it transforms all its digits at once.
 template <class Task> uint32_t spectraOf(const Task &task, const Ring &ring) {
   uint32_t columns = ring.masks + 1;
-  if constexpr (std::is_base_of_v<Rotate, Task> || std::is_same_v<Task, Cmux>)
+  if constexpr (std::is_base_of_v<Rotate, Task> || std::is_same_v<Task, Cmux> ||
+                std::is_same_v<Task, CmuxChain>)
     return columns + columns * task.gadget.levels;
   else if constexpr (std::is_base_of_v<Automorphisms, Task>)
     return columns + ring.masks * task.gadget.levels;

@@ -30,12 +30,13 @@ void Steps::addSwitches(Stage stage, uint32_t key,
 void Steps::run() {
   for (const auto &[order, jobs] : std::exchange(switches, {}))
     addSwitches(order.first, order.second, jobs);
+  waves.moveTo(queue);
   queue.run();
   report();
 }
 
 void Steps::runIfFull() {
-  if (queue.isFull())
+  if (queue.isFull() || waves.isFull())
     run();
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/backends/cuda/Keys.h"
+#include "runtime/backends/cuda/Waves.h"
 #include "runtime/model/Noise.h"
 
 namespace lutsmith::cuda {
@@ -53,6 +54,7 @@ public:
   const model::Parameters &parameters = keys.onHost.parameters;
   const model::Ring ring = parameters.ring;
   Queue queue;
+  Waves waves;
 
 private:
   /// Packs evenly spaced entries, which takes a stage for each halving.

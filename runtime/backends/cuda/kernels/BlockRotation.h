@@ -43,22 +43,6 @@ LUTSMITH_DEVICE void transformDigitsOfSum(const Block &block, Gadget gadget) {
   splitSlices(block, block.columns(), block.columns() * gadget.levels);
 }
 
-/// Starts the block's slices of some rows on their way to the second-level
-/// cache. A lone team would otherwise wait for the GPU's main memory.
-LUTSMITH_DEVICE void prefetch(const Block &block, Matrix first,
-                              uint32_t spectra) {
-  constexpr uint32_t pointsPerLine = 8;
-  uint32_t linesLog = log2Of(block.slice() / pointsPerLine);
-  forEach(spectra << linesLog, [&](uint32_t i) {
-    [[maybe_unused]] Matrix line =
-        first + ((i >> linesLog) * block.points() + block.firstPoint() +
-                 (i * pointsPerLine & (block.slice() - 1)));
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
-#endif
-  });
-}
-
 LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
   static_assert(RotateAsSpectra::maxGroupSize <= Rows::maxMatrices);
   startRotation(task, block, task.out);

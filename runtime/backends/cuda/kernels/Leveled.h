@@ -53,4 +53,33 @@ LUTSMITH_DEVICE void perform(const Cmux &task, const Block &block) {
   writeSum(block, task.out, [&](uint32_t i) { return wordOf(addend, i); });
 }
 
+/// A team waits only for CMuxes that running teams have taken, so it does not
+/// matter how many of them the GPU has room for.
+LUTSMITH_DEVICE void perform(const CmuxChain &task, const Block &block) {
+  CmuxChain::Progress &progress = *task.progress;
+  for (;;) {
+    if (block.rank == 0 && threadIdx.x == blockDim.x - 1)
+      *task.own = atomicAdd(&progress.taken, 1);
+    block.syncTeam();
+    uint32_t index = *task.own;
+    if (index >= task.count)
+      return;
+    const auto [cmux, awaited] = task.links[index];
+    if (block.teamLog)
+      prefetch(block, cmux.selector,
+               block.columns() * block.columns() * cmux.gadget.levels);
+    if (threadIdx.x == 0) {
+      while (static_cast<volatile uint32_t &>(progress.done) < awaited)
+        continue;
+      __threadfence();
+    }
+    __syncthreads();
+    perform(cmux, block);
+    if (block.rank == 0 && threadIdx.x == 0) {
+      __threadfence();
+      atomicAdd(&progress.done, 1);
+    }
+  }
+}
+
 } // namespace lutsmith::cuda

@@ -28,6 +28,22 @@ LUTSMITH_DEVICE Complex streamed(const Complex *entry) {
   return {parts.x, parts.y};
 }
 
+/// Starts the block's slices of some rows on their way to the second-level
+/// cache. A lone team would otherwise wait for the GPU's main memory.
+LUTSMITH_DEVICE void prefetch(const Block &block, Matrix first,
+                              uint32_t spectra) {
+  constexpr uint32_t pointsPerLine = 8;
+  uint32_t linesLog = log2Of(block.slice() / pointsPerLine);
+  forEach(spectra << linesLog, [&](uint32_t i) {
+    [[maybe_unused]] Matrix line =
+        first + ((i >> linesLog) * block.points() + block.firstPoint() +
+                 (i * pointsPerLine & (block.slice() - 1)));
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+#endif
+  });
+}
+
 /// `multiply`, for a known number of matrices.
 template <uint32_t Matrices, class FactorAt, class StartAt>
 LUTSMITH_DEVICE void multiplyBy(const Block &block, Rows rows,

@@ -253,6 +253,27 @@ struct Cmux {
   Matrix selector;
 };
 
+/// CMuxes in several waves, which would be slow to launch one by one. Each team
+/// of the launch has such a task, and takes the next CMux until none is left.
+struct CmuxChain {
+  struct Link {
+    Cmux cmux;
+    /// How many the earlier waves have.
+    uint32_t awaited;
+  };
+  /// It starts as zeros. Each count has a line of the cache to itself.
+  struct Progress {
+    alignas(128) uint32_t taken;
+    alignas(128) uint32_t done;
+  };
+  Address<const Link> links;
+  uint32_t count;
+  Gadget gadget;
+  Address<Progress> progress;
+  /// Where this team notes the one that it has taken.
+  Address<uint32_t> own;
+};
+
 /// Each kind, and whether it needs room for spectra.
 #define LUTSMITH_CUDA_TASKS(X)                                                 \
   X(Expand, false)                                                             \
@@ -265,8 +286,11 @@ struct Cmux {
   X(RotateByAutomorphisms, true)                                               \
   X(Extract, false)                                                            \
   X(Merge, true)                                                               \
-  X(Trace, true) X(Part, true) X(FillBoxes, false) X(Product, true)            \
-      X(PrivateSwitch, false) X(Unwrap, false) X(Cmux, true)
+  X(Trace, true)                                                               \
+  X(Part, true)                                                                \
+  X(FillBoxes, false)                                                          \
+  X(Product, true)                                                             \
+  X(PrivateSwitch, false) X(Unwrap, false) X(Cmux, true) X(CmuxChain, true)
 
 enum class TaskKind : uint32_t {
 #define NAME(Task, transforms) Task,

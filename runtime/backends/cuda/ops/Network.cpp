@@ -30,7 +30,7 @@ public:
       end = std::max(end, select(cmuxes[index], nodes[index], first) + 1);
     }
     for (const schema::Readout &readout : structsOf(network.readouts()))
-      read(readout, end);
+      read(readout, Waves::ended);
   }
 
 private:
@@ -83,7 +83,7 @@ private:
       stage = std::max(stage, node ? node->ready : 0);
     result.glwe = freeAt(stage);
     result.ready = stage + 1;
-    steps.queue.add(
+    steps.waves.add(
         stage,
         Cmux{result.glwe, edgeOf(cmux.if_false()), edgeOf(cmux.if_true()),
              network.slots(), network.precision(), false,

@@ -57,7 +57,10 @@ inline unsigned __brev(unsigned word) {
 }
 inline int __clz(unsigned word) { return std::countl_zero(word); }
 inline long long __double2ll_rn(double x) { return std::llrint(x); }
-inline void atomicAdd(uint32_t *sum, uint32_t term) { *sum += term; }
+inline uint32_t atomicAdd(uint32_t *sum, uint32_t term) {
+  return std::exchange(*sum, *sum + term);
+}
+inline void __threadfence() {}
 
 enum cudaError_t {
   cudaSuccess,
