@@ -16,7 +16,7 @@ static void addChain(Queue &queue, Stage stage,
                   queue.zeros<CmuxChain::Progress>(1),
                   {}};
   // Some teams get ready for the next wave while the others work.
-  size_t teams = std::max<size_t>(8, 2 * links.size() / waves.size());
+  size_t teams = std::max<size_t>(16, 3 * links.size() / waves.size());
   while (teams--) {
     chain.own = queue.temporary<uint32_t>(1);
     queue.add(stage, chain);

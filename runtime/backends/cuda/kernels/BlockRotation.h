@@ -43,10 +43,13 @@ LUTSMITH_DEVICE void transformDigitsOfSum(const Block &block, Gadget gadget) {
   splitSlices(block, block.columns(), block.columns() * gadget.levels);
 }
 
-LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
+/// With `Levels`, the key must have so many, and only whole blocks of the
+/// largest size.
+template <uint32_t Levels = 0>
+LUTSMITH_DEVICE void takeSteps(const RotateAsSpectra &task,
+                               const Block &block) {
   static_assert(RotateAsSpectra::maxGroupSize <= Rows::maxMatrices);
-  startRotation(task, block, task.out);
-  Gadget gadget = task.gadget;
+  Gadget gadget{task.gadget.baseLog, Levels ? Levels : task.gadget.levels};
   uint32_t columns = block.columns(), rows = columns * gadget.levels;
   uint32_t ggswSize = block.matrixSize(columns, gadget);
   double inverseBase = 1.0 / (1u << gadget.baseLog),
@@ -54,7 +57,7 @@ LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
   auto keptAt = [&](uint32_t column, uint32_t point) {
     Complex kept{};
     double unit = firstUnit;
-#pragma unroll 1
+#pragma unroll(Levels ? Levels : 1)
     for (uint32_t level = 0; level < gadget.levels;
          ++level, unit *= inverseBase)
       kept =
@@ -63,10 +66,9 @@ LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
     return kept;
   };
 
-  transformDigits(
-      block, [&](uint32_t i) { return task.out[i]; }, gadget, 0, rows);
   for (uint32_t bit = 0; bit < task.dimension; bit += task.groupSize) {
-    uint32_t bits = min(task.dimension - bit, task.groupSize);
+    uint32_t bits = Levels ? RotateAsSpectra::maxGroupSize
+                           : min(task.dimension - bit, task.groupSize);
     Matrix key = task.key + size_t{bit} * ggswSize;
     uint32_t exponents[Rows::maxMatrices];
     for (uint32_t i = 0; i < Rows::maxMatrices; ++i)
@@ -82,6 +84,24 @@ LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
         },
         keptAt);
   }
+}
+
+LUTSMITH_DEVICE void perform(const RotateAsSpectra &task, const Block &block) {
+  startRotation(task, block, task.out);
+  transformDigits(
+      block, [&](uint32_t i) { return task.out[i]; }, task.gadget, 0,
+      block.columns() * task.gadget.levels);
+  // Steps that know their key's shape are a tenth faster.
+  bool isUsual = task.groupSize == RotateAsSpectra::maxGroupSize &&
+                 task.dimension % RotateAsSpectra::maxGroupSize == 0;
+  // At two levels they are a sixth slower in a large launch of small blocks.
+  bool isCrowded = !block.teamLog && blockDim.x == Grid::usualThreads;
+  if (isUsual && task.gadget.levels == 1)
+    takeSteps<1>(task, block);
+  else if (isUsual && task.gadget.levels == 2 && !isCrowded)
+    takeSteps<2>(task, block);
+  else
+    takeSteps(task, block);
   writeSum(block, task.out, noAddend);
 }
 
