@@ -13,6 +13,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from applications import APPLICATIONS
@@ -26,10 +27,11 @@ ONE_THREAD = os.environ | dict.fromkeys(
 SLOW = {"lut16", "aes128", "trees"}
 
 
+@cache
 def cargo_built(name):
-    """Cargo builds again whatever has changed."""
+    """Cargo goes by dates, and the folder may hold another checkout's build. So copies are new."""
     folder = CACHE / name
-    shutil.copytree(HERE / "peers" / name, folder, dirs_exist_ok=True)
+    shutil.copytree(HERE / "peers" / name, folder, dirs_exist_ok=True, copy_function=shutil.copy)
     native = os.environ | {"RUSTFLAGS": "-C target-cpu=native"}
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=folder, env=native, check=True)
     return folder / f"target/release/{name}-peer"
