@@ -454,33 +454,37 @@ private:
             leastInputBytes = ByteCount::unlimited();
 };
 
-/// Keys that exist, or that the user has pinned or squeezed, may have no more
-/// room than DemandBuilder::reserveLookups asks for.
-bool canAffordCaution(const Limits &limits) {
-  constexpr ByteCount keyBytesOfUsualRing{32 << 20};
-  model::SmallKey pinned = limits.pins.smallKey(0);
-  return !limits.existingKeys && limits.pins.rings().empty() &&
-         !pinned.dimension && !pinned.rotation.levels &&
-         limits.maxKeyBytes >= keyBytesOfUsualRing;
-}
-
 } // namespace
 
 SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat,
                      uint64_t *keyFits) {
-  std::optional<Demand> larger;
-  if (limits.compactValues && demand.boundary && !limits.existingKeys) {
+  auto searchFor = [&](const Demand &whole) {
+    Search search(whole, limits, toBeat);
+    SearchOutcome outcome = search.run();
+    if (keyFits)
+      *keyFits += search.keyFits;
+    return outcome;
+  };
+  if (!demand.boundary || limits.existingKeys)
+    return searchFor(demand);
+
+  Demand least = demand;
+  if (limits.compactValues) {
     if (demand.boundary->precision == demand.boundary->digitBits)
       return Failure();
-    larger.emplace(demand).reserveRounding();
+    least.reserveRounding();
   }
-  if (demand.boundary && !demand.groups.empty() && canAffordCaution(limits))
-    (larger ? *larger : larger.emplace(demand)).reserveCaution();
-  Search search(larger ? *larger : demand, limits, toBeat);
-  SearchOutcome outcome = search.run();
-  if (keyFits)
-    *keyFits += search.keyFits;
-  return outcome;
+  if (least.groups.empty())
+    return searchFor(least);
+  Demand ample = least;
+  ample.reserveCaution();
+  SearchOutcome outcome = searchFor(ample);
+  // The user's pins and limit on the keys come before that room.
+  const Failure *failure = std::get_if<Failure>(&outcome);
+  bool isCramped =
+      failure && (failure->cause == Failure::KeysTooLarge ||
+                  (failure->cause != Failure::TooSlow && limits.pins.any()));
+  return isCramped ? searchFor(least) : outcome;
 }
 
 } // namespace lutsmith::parameters

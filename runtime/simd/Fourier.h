@@ -1,5 +1,6 @@
 // The passes of the Fourier transform. Each polynomial goes through all of them
-// while it is in the first-level cache. Leaf.h has the stages below the last.
+// before the next, so that one of a usual size stays in the first-level cache.
+// Leaf.h has the stages below the last.
 #pragma once
 
 #include "runtime/simd/Butterflies.h"

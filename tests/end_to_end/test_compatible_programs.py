@@ -65,6 +65,19 @@ def test_keys_with_the_widest_digits_take_a_cautious_plan():
             assert np.array_equal(found, expected)
 
 
+def test_pins_and_limits_come_before_the_room_for_later_programs():
+    def compiled(**options):
+        return ls.compile(lambda x: x * x % 4, ls.uint2, composable=True, threads=1, **options)
+
+    noisy = {"small_keys": [{"dimension": 784, "rotation": {"base_log": 20, "levels": 1}}]}
+    assert compiled(parameters=noisy).simulate(3, noise=True) == 1
+    with pytest.raises(ls.CompileError, match="max_key_bytes=") as refusal:
+        compiled(max_key_bytes=1000)
+    least = int(re.search(r"max_key_bytes=(\d+)", str(refusal.value))[1])
+    assert least < compiled().stats.key_bytes
+    assert compiled(max_key_bytes=least).simulate(3, noise=True) == 1
+
+
 def test_keys_for_lone_rotations_take_a_rolled_loop():
     """It needs more room for noise than if it were unrolled, which narrow masks would not leave."""
     offsets = np.array([-8, 1, 2, 0, -3, 1, 3, 7, 4, -3, 0, 3, 0, 0, 7, 2, 3])

@@ -124,7 +124,8 @@ def test_the_classic_circuit_bootstrap():
     options = {"prefer": "classic-circuit-bootstrap", "max_input_bytes": 2000}
     circuit = compiled(program, ls.uint2[4], **options)
     assert circuit.stats.strategies["classic-circuit-bootstrap"] == 8
-    assert_bounded(circuit, [3, 3, 3, 3], runs=8)
+    # A run has only two distinct sums.
+    assert_bounded(circuit, [3, 3, 3, 3], runs=24)
 
 
 @pytest.mark.parametrize("is_fresh", [False, True])
