@@ -12,9 +12,13 @@ namespace {
 
 using model::Rotating;
 
+/// Blocks of 4 bits have steps of their own if the last one is whole too.
+constexpr uint32_t raggedDimension = 19, wholeDimension = 20;
+
 model::Parameters shortKeys(Rotating way = Rotating::Singly,
-                            model::Ring ring = {2, 256, -45}) {
-  model::SmallKey key{19, {6, 3}, {12, 3}, -28};
+                            model::Ring ring = {2, 256, -45},
+                            uint32_t dimension = raggedDimension) {
+  model::SmallKey key{dimension, {6, 3}, {12, 3}, -28};
   key.rotating = way;
   return {ring,
           {key, key},
@@ -145,7 +149,8 @@ TEST(Kernels, ShareALongSumAmongBlocks) {
 }
 
 void lookUpIn(model::Ring ring, model::Gadget gadget = {12, 3}) {
-  model::Parameters parameters = shortKeys(Rotating::InBlocksOf4, ring);
+  model::Parameters parameters =
+      shortKeys(Rotating::InBlocksOf4, ring, wholeDimension);
   for (model::SmallKey &key : parameters.smallKeys)
     key.rotation = gadget;
   parameters.trace.reset();
@@ -156,8 +161,10 @@ void lookUpIn(model::Ring ring, model::Gadget gadget = {12, 3}) {
 }
 
 TEST(Kernels, TakeTheRingsThatTheyAreSpecializedFor) {
-  lookUpIn({2, 1024, -50});
-  lookUpIn({1, 2048, -50});
+  for (model::Gadget gadget : {model::Gadget{22, 1}, {15, 2}, {12, 3}}) {
+    lookUpIn({2, 1024, -50}, gadget);
+    lookUpIn({1, 2048, -50}, gadget);
+  }
 }
 
 TEST(Kernels, TakeARingTooLargeForOneBlock) { lookUpIn({1, 16384, -50}); }
@@ -182,8 +189,8 @@ INSTANTIATE_TEST_SUITE_P(, NoiseOfEachWay,
 TEST_P(NoiseOfEachWay, IsWithinTheModelAndLikeThatOfTheCpu) {
   for (auto [gadget, log2Noise] :
        {std::pair(model::Gadget{17, 1}, -55), {{18, 2}, -40}, {{24, 2}, -62}}) {
-    model::Parameters parameters =
-        shortKeys(Rotating(GetParam()), {1, 256, double(log2Noise)});
+    model::Parameters parameters = shortKeys(
+        Rotating(GetParam()), {1, 256, double(log2Noise)}, wholeDimension);
     parameters.smallKeys[1].rotation = gadget;
     Builder b(parameters);
     b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
@@ -218,7 +225,7 @@ TEST_P(NoiseOfFloatingPoint, IsWithinTheModel) {
   model::Ring ring = GetParam();
   ring.log2Noise = -62;
   for (Rotating way : {Rotating::Singly, Rotating::InBlocksOf4}) {
-    model::Parameters parameters = shortKeys(way, ring);
+    model::Parameters parameters = shortKeys(way, ring, wholeDimension);
     parameters.trace.reset();
     parameters.selectors.reset();
     parameters.smallKeys[1].rotation = {24, 2};
