@@ -52,7 +52,7 @@ def forced(strategy, function):
     def program(*arguments):
         with ls.prefer(strategy):
             results = function(*arguments)
-        return probe(results + results[::-1])
+        return probe(results[::2] + results[1::2])
 
     return program
 
@@ -87,7 +87,7 @@ def test_a_technique(strategy, function, type, arguments, composable):
     types = [type[8]] * len(arguments)
     circuit = compiled(forced(strategy, function), *types, composable=composable)
     assert strategy in circuit.stats.strategies
-    assert_bounded(circuit, *arguments, runs=8)
+    assert_bounded(circuit, *arguments, runs=16)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_kind_of_key(key):
     program = forced("pbs", lambda x: TABLE[x])
     circuit = compiled(program, ls.uint2[32], key={**key, "dimension": 192, "log2_noise": -22})
     assert key.items() <= circuit.stats.parameters.small_keys[0].items()
-    assert_bounded(circuit, np.arange(32) % 4, runs=6)
+    assert_bounded(circuit, np.arange(32) % 4, runs=12)
 
 
 @pytest.mark.parametrize("rotating", ["singly", "in_pairs", "by_automorphisms"])
@@ -124,8 +124,7 @@ def test_the_classic_circuit_bootstrap():
     options = {"prefer": "classic-circuit-bootstrap", "max_input_bytes": 2000}
     circuit = compiled(program, ls.uint2[4], **options)
     assert circuit.stats.strategies["classic-circuit-bootstrap"] == 8
-    # A run has only two distinct sums.
-    assert_bounded(circuit, [3, 3, 3, 3], runs=24)
+    assert_bounded(circuit, [3, 3, 3, 3], runs=48)
 
 
 @pytest.mark.parametrize("is_fresh", [False, True])
