@@ -115,15 +115,6 @@ static constexpr int powerOfOutput(int index, int radix) {
              : index % 2 * radix / 2 + powerOfOutput(index / 2, radix / 2);
 }
 
-/// Modulo 2^32. It is static, so that each build of the kernels has its own.
-static inline uint32_t inverseOfOdd(uint32_t odd) {
-  // Each of Newton's steps doubles the right bits.
-  uint32_t inverse = odd;
-  for (int rightBits = 3; rightBits < 32; rightBits *= 2)
-    inverse *= 2 - odd * inverse;
-  return inverse;
-}
-
 /// About as many rows of a key switch as fit the first-level cache.
 inline constexpr size_t maxRows = 6;
 

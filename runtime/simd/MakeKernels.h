@@ -19,6 +19,15 @@ void multiplyAdd(uint64_t *sum, const uint64_t *term, uint64_t weight,
     sum[i] += term[i] * weight;
 }
 
+/// Modulo 2^32.
+inline uint32_t inverseOfOdd(uint32_t odd) {
+  // Each of Newton's steps doubles the right bits.
+  uint32_t inverse = odd;
+  for (int rightBits = 3; rightBits < 32; rightBits *= 2)
+    inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
 template <class Isa>
 void substitute(uint64_t *out, const uint64_t *in, size_t exponent,
                 size_t size) {

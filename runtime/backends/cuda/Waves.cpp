@@ -23,7 +23,7 @@ static void addChain(Queue &queue, Stage stage,
   }
 }
 
-void Waves::add(uint32_t wave, const Cmux &cmux) {
+void Waves::add(Wave wave, const Cmux &cmux) {
   waves.resize(std::max<size_t>(waves.size(), wave + 1));
   waves[wave].push_back(cmux);
   ++count;

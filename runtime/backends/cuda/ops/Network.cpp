@@ -23,21 +23,21 @@ public:
 
   void run() {
     constexpr size_t window = 1024;
-    Stage first = 0, end = 0;
+    Wave first = 0, end = 0;
     for (size_t index = 0; index < cmuxes.size(); ++index) {
       if (index % window == 0)
         first = end;
       end = std::max(end, select(cmuxes[index], nodes[index], first) + 1);
     }
     for (const schema::Readout &readout : structsOf(network.readouts()))
-      read(readout, Waves::ended);
+      read(readout);
   }
 
 private:
   struct Node {
     Words glwe;
-    /// The stages from which it can be read, and from which nothing reads it.
-    Stage ready = 0, unread = 0;
+    /// The waves from which it can be read, and from which nothing reads it.
+    Wave ready = 0, unread = 0;
     uint32_t readers = 0;
   };
 
@@ -68,46 +68,45 @@ private:
             edge.length(), edge.position()};
   }
 
-  Words freeAt(Stage stage) {
-    if (spare.empty() || spare.top().first > stage)
+  Words freeAt(Wave wave) {
+    if (spare.empty() || spare.top().first > wave)
       return steps.newGlwe();
     Words glwe{spare.top().second};
     spare.pop();
     return glwe;
   }
 
-  /// Returns its stage, which is `stage` or later.
-  Stage select(const schema::Cmux &cmux, Node &result, Stage stage) {
+  /// Returns its wave, which is `wave` or later.
+  Wave select(const schema::Cmux &cmux, Node &result, Wave wave) {
     std::array operands{nodeOf(cmux.if_false()), nodeOf(cmux.if_true())};
     for (const Node *node : operands)
-      stage = std::max(stage, node ? node->ready : 0);
-    result.glwe = freeAt(stage);
-    result.ready = stage + 1;
+      wave = std::max(wave, node ? node->ready : 0);
+    result.glwe = freeAt(wave);
+    result.ready = wave + 1;
     steps.waves.add(
-        stage,
-        Cmux{result.glwe, edgeOf(cmux.if_false()), edgeOf(cmux.if_true()),
-             network.slots(), network.precision(), false,
-             gadgetOf(steps.parameters.selectors->gadget),
-             addressOf<Complex>(
-                 lane[*network.selectors()->Get(cmux.selector())])});
+        wave, Cmux{result.glwe, edgeOf(cmux.if_false()), edgeOf(cmux.if_true()),
+                   network.slots(), network.precision(), false,
+                   gadgetOf(steps.parameters.selectors->gadget),
+                   addressOf<Complex>(
+                       lane[*network.selectors()->Get(cmux.selector())])});
     for (Node *node : operands)
       if (node) {
-        node->unread = std::max(node->unread, stage + 1);
+        node->unread = std::max(node->unread, wave + 1);
         if (--node->readers == 0)
           spare.emplace(node->unread, node->glwe.bits);
       }
-    return stage;
+    return wave;
   }
 
-  void read(const schema::Readout &readout, Stage stage) {
+  void read(const schema::Readout &readout) {
     uint64_t bias = ops::Network::clearCoefficient(
         network, readout.edge(), lane.index, readout.position());
-    steps.sampleExtract(stage, addressOf(lane[readout.result()]),
+    steps.sampleExtract(Waves::ended, addressOf(lane[readout.result()]),
                         operandOf(readout.edge()),
                         readout.position() * slotWidth, bias);
   }
 
-  using Spare = std::pair<Stage, uintptr_t>;
+  using Spare = std::pair<Wave, uintptr_t>;
 
   const schema::Network &network;
   const Lane &lane;
