@@ -9,11 +9,15 @@ namespace {
 
 struct Avx2 {
   static constexpr int lanes = 4, radixLog = 2;
-  static constexpr bool hasSpareAdders = false;
+  static constexpr Saving saving = Saving::Winograd;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return _mm256_fmadd_pd(a, b, c); }
   static V fnma(V a, V b, V c) { return _mm256_fnmadd_pd(a, b, c); }
+  static V inRegister(V x) {
+    asm("" : "+x"(x));
+    return x;
+  }
   static V fraction(V x) {
     return x -
            _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);

@@ -12,7 +12,7 @@ namespace {
 
 struct Avx512 {
   static constexpr int lanes = 8, radixLog = 3;
-  static constexpr bool hasSpareAdders = true;
+  static constexpr Saving saving = Saving::Gauss;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return _mm512_fmadd_pd(a, b, c); }

@@ -151,7 +151,8 @@ void arrangeBlock(const Roots &roots, BlockShape block, double *out,
   size_t rows = block.ggsw.inputs * block.ggsw.levels;
   size_t columns = block.ggsw.outputs, size = roots.polynomialSize;
   withLayout<Isa>(block, [&]<class Layout>() {
-    double scale = 1;
+    // Near (3N)^¼, which makes the entries about as large as their monomials.
+    double scale = 2 << __builtin_ctzll(size) / 4;
     if constexpr (Layout::isCompact)
       scale = largestFixed /
               largestOf<Isa>(matrices, count * rows * columns * size);

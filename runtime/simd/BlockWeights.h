@@ -8,9 +8,9 @@
 namespace lutsmith::simd {
 namespace {
 
-/// The spectrum of X^exponent, one leaf at a time. The vectors of a leaf differ
-/// only by a root of unity of low order, so all their real and imaginary parts
-/// are among a few vectors, and are looked up.
+/// The spectrum of scale · X^exponent, one leaf at a time. The vectors of a
+/// leaf differ only by a root of unity of low order, so all their real and
+/// imaginary parts are among a few vectors, and are looked up.
 template <class Isa> class Monomial {
   static constexpr size_t lanes = Isa::lanes, order = lanes < 4 ? 4 : lanes;
 
@@ -19,10 +19,11 @@ public:
   using InLeaf = Reals<Isa>[order];
 
   Monomial() = default;
-  Monomial(const Roots &roots, size_t exponent)
-      : halves(2 * exponent),
-        places(reinterpret_cast<const Complex<Isa> *>(roots.ofPlaces) +
-               halves % (2 * lanes * lanes) * lanes) {
+  Monomial(const Roots &roots, size_t exponent, double scale)
+      : halves(2 * exponent) {
+    auto [re, im] = reinterpret_cast<const Complex<Isa> *>(
+        roots.ofPlaces)[halves % (2 * lanes * lanes) * lanes];
+    assign(places, {re * scale, im * scale});
     for (size_t vector = 0; vector < lanes; ++vector) {
       size_t power = exponent * powerOfOutput(vector, lanes) * (order / lanes);
       offsets[vector] = {offsetOf(power), offsetOf(power - order / 4)};
@@ -33,12 +34,11 @@ public:
     __builtin_prefetch(firstPointOf(roots, leaf));
   }
 
-  LUTSMITH_INLINE void tabulate(InLeaf &table, const Roots &roots, size_t leaf,
-                                double scale) const {
+  LUTSMITH_INLINE void tabulate(InLeaf &table, const Roots &roots,
+                                size_t leaf) const {
     const double *point = firstPointOf(roots, leaf);
     auto [re, im] = times<Isa>(
-        {broadcast<Isa>(point[0] * scale), broadcast<Isa>(point[1] * scale)},
-        *places);
+        {broadcast<Isa>(point[0]), broadcast<Isa>(point[1])}, places);
     auto setQuarters = [&](size_t first, Reals<Isa> re, Reals<Isa> im) {
       table[first] = re, table[first + order / 4] = -im;
       table[first + order / 2] = -re, table[first + 3 * order / 4] = im;
@@ -65,9 +65,9 @@ private:
     return roots.ofUnity + 2 * (power & (4 * roots.polynomialSize - 1));
   }
 
+  Complex<Isa> places;
   /// The tables count in half powers.
   size_t halves;
-  const Complex<Isa> *places;
   struct {
     uint16_t re, im;
   } offsets[lanes];
@@ -76,7 +76,7 @@ private:
 /// What multiplies one entry of each bit's matrix.
 template <class Isa, int Bits> struct BitWeights {
   LUTSMITH_INLINE void set(int bit, Complex<Isa> weight) {
-    if constexpr (Isa::hasSpareAdders)
+    if constexpr (Isa::saving == Saving::Gauss)
       weights[bit] = {weight.re, weight.im + weight.re, weight.im - weight.re};
     else
       weights[bit] = {weight.re, weight.im, Reals<Isa>{}};
@@ -93,7 +93,7 @@ template <class Isa, int Bits> struct BitWeights {
     for (int bit = 0; bit < Bits; ++bit) {
       auto [first, second, third] = weights[bit];
       Complex<Isa> x{entries[2 * bit], entries[2 * bit + 1]};
-      if constexpr (Isa::hasSpareAdders) {
+      if constexpr (Isa::saving == Saving::Gauss) {
         // Gauss's three products, in place of four.
         shared = Isa::fma(x.re + x.im, first, shared);
         start = {Isa::fnma(x.im, second, start.re),
@@ -102,7 +102,7 @@ template <class Isa, int Bits> struct BitWeights {
         start = addProduct(start, {first, second}, x);
       }
     }
-    if constexpr (Isa::hasSpareAdders)
+    if constexpr (Isa::saving == Saving::Gauss)
       return {start.re + shared, start.im + shared};
     return start;
   }

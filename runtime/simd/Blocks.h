@@ -9,7 +9,7 @@
 
 #include "runtime/simd/Accumulator.h"
 #include "runtime/simd/BlockMatrices.h"
-#include "runtime/simd/BlockWeights.h"
+#include "runtime/simd/BlockSums.h"
 #include "runtime/simd/Leaf.h"
 
 namespace lutsmith::simd {
@@ -21,14 +21,14 @@ constexpr size_t accumulatorsTogether(uint32_t partsLog) {
   return partsLog ? size_t{1} << partsLog : 4;
 }
 
-/// For a BlockStepper's tables, digits, sums and worths, in that order.
+/// For a BlockStepper's tables, digits, results and sums, in that order.
 template <class Isa> size_t stepScratchSize(const BlockStep &step) {
   size_t columns = step.block.ggsw.outputs;
   size_t rows = columns * step.block.ggsw.levels;
   size_t bytesEach = maxBlockBits * sizeof(typename Monomial<Isa>::InLeaf) +
                      (rows + columns) * Isa::lanes * sizeof(Complex<Isa>);
   return accumulatorsTogether(step.partsLog) * bytesEach / sizeof(double) +
-         2 * rows;
+         sumsScratchSize<Isa>(columns, rows);
 }
 
 /// Takes one step, and treats each part of an extended accumulator as an
@@ -41,18 +41,12 @@ public:
       : step(step), columns(columns), levels(levels),
         walk{roots, levels, 1, step.accumulators},
         tables(reinterpret_cast<Tables *>(scratch)) {
-    for (size_t i = 0; i < 2 * rows(); ++i)
-      worths[i] = 0;
-    // Like a matrix, they are divided by what the inverse transform multiplies
-    // by.
-    double worth = 2.0 / roots.polynomialSize;
-    for (size_t level = 0; level < levels; ++level)
-      worths[rows() + level] = worth /= uint32_t{1} << step.block.ggsw.baseLog;
     for (size_t i = 0; i < accumulators; ++i)
       for (int bit = 0; bit < bits; ++bit) {
         size_t exponent = step.exponents[i >> step.partsLog][bit];
-        monomials[i][bit] = {roots, (sourceOf(i, exponent) + exponent) >>
-                                        step.partsLog};
+        monomials[i][bit] = {
+            roots, (sourceOf(i, exponent) + exponent) >> step.partsLog,
+            step.matrices[0]};
       }
   }
 
@@ -68,11 +62,11 @@ public:
     size_t firstLeaf = step.firstHalf * walk.leaves() / 2;
     for (size_t leaf = firstLeaf; leaf < firstLeaf + leaves; ++leaf)
       if (step.partsLog)
-        multiplyLeaf<true>(leaf, 0, accumulators);
+        multiplyLeaves<Sum::OfParts>(leaf);
+      else if (accumulators >= leastAccumulatorsForPairs)
+        multiplyLeaves<sumOfMany>(leaf);
       else
-        for (size_t first = 0; first < accumulators; first += together)
-          multiplyLeaf<false>(leaf, first,
-                              smaller(together, accumulators - first));
+        multiplyLeaves<Sum::Direct>(leaf);
   }
 
 private:
@@ -81,8 +75,18 @@ private:
   using Monomials = Monomial<Isa>[bits];
   using Tables = Monomial<Isa>::InLeaf[bits];
 
-  /// One function for both sums would run out of registers.
-  template <bool InParts>
+  enum class Sum { Direct, InPairs, OfParts };
+  static constexpr Sum sumOfMany =
+      Isa::saving == Saving::Winograd && bits == maxBlockBits ? Sum::InPairs
+                                                              : Sum::Direct;
+
+  template <Sum Way> void multiplyLeaves(size_t leaf) {
+    for (size_t first = 0; first < accumulators; first += together)
+      multiplyLeaf<Way>(leaf, first, smaller(together, accumulators - first));
+  }
+
+  /// One function for all ways would run out of registers.
+  template <Sum Way>
   [[gnu::noinline]] void multiplyLeaf(size_t leaf, size_t first, size_t count) {
     auto forEachMonomial = [&](auto body) LUTSMITH_FLATTEN {
       for (size_t i = 0; i < count; ++i) {
@@ -103,102 +107,53 @@ private:
       butterflies.forward(digits + row * lanes, spectra + row * walk.stride());
       prefetcher.template fetch<2>();
     }
-    forEachMonomial([&, scale = unit()](auto &each, auto &table) {
-      each.tabulate(table, roots, leaf, scale);
-    });
-    for (size_t vector = 0; vector < lanes; ++vector, entries += vectorSize())
-      for (size_t i = 0; i < count; ++i) {
-        Complex<Isa> *out = sums + i * columns * lanes + vector;
-        if constexpr (InParts)
-          sumOfPart(out, entries, i, vector, prefetcher);
-        else
-          sum(out, entries, monomials[first + i], tables[i],
-              digits + i * rows() * lanes + vector, vector, prefetcher);
-      }
+    forEachMonomial(
+        [&](auto &each, auto &table) { each.tabulate(table, roots, leaf); });
+    for (size_t vector = 0; vector < lanes; ++vector, entries += vectorSize()) {
+      if constexpr (Way == Sum::InPairs)
+        if (first == 0)
+          sums.preparePairs(entries, vector);
+      for (size_t i = 0; i < count; ++i)
+        sum<Way>(entries, first, i, vector, prefetcher);
+    }
     for (size_t column = 0; column < count * columns; ++column) {
       butterflies.backward(spectra + column * levels * walk.stride(),
-                           sums + column * lanes);
+                           results + column * lanes);
       prefetcher.template fetch<2>();
     }
     walk.prefetcher = prefetcher;
   }
 
-  /// One vector of each column of an accumulator.
-  LUTSMITH_INLINE void sum(Complex<Isa> *out, const double *entries,
-                           const Monomials &turns, const Tables &inLeaf,
-                           const Complex<Isa> *own, size_t vector,
-                           Prefetcher<Isa> &prefetcher) const {
-    BitWeights<Isa, bits> weights;
-    LUTSMITH_UNROLL
-    for (int bit = 0; bit < bits; ++bit) {
-      auto [re, im] = turns[bit].at(inLeaf[bit], vector);
-      weights.set(bit, {re - unit(), im});
-    }
-    Layout::forEachColumn(
-        entries, columns, rows(),
-        [&](size_t column, auto *entry) LUTSMITH_FLATTEN {
-          Complex<Isa> total = {};
-          for (size_t row = 0; row < rows(); ++row) {
-            Complex<Isa> worth{worthIn(column, row), Reals<Isa>{}};
-            total = addProduct(total, weights.sum(worth, entry[row]),
-                               own[row * lanes]);
-          }
-          assign(out[column * lanes], total);
-          prefetcher.template fetch<1>();
-        });
-  }
-
-  /// The same for a part. Each bit reads another part's digits, so the digits
-  /// go into the weights.
-  LUTSMITH_INLINE void sumOfPart(Complex<Isa> *out, const double *entries,
-                                 size_t part, size_t vector,
-                                 Prefetcher<Isa> &prefetcher) const {
+  /// One vector of each column of accumulator `first` + `i`.
+  template <Sum Way>
+  LUTSMITH_INLINE void sum(const double *entries, size_t first, size_t i,
+                           size_t vector, Prefetcher<Isa> &prefetcher) {
     auto digitsOf = [&](size_t of) {
       return digits + of * rows() * lanes + vector;
     };
-    Complex<Isa> turns[bits];
-    const Complex<Isa> *sources[bits];
+    Complex<Isa> turns[bits], *out = results + i * columns * lanes + vector;
     LUTSMITH_UNROLL
-    for (int bit = 0; bit < bits; ++bit) {
-      turns[bit] = monomials[part][bit].at(tables[part][bit], vector);
-      sources[bit] = digitsOf(sourceOf(part, step.exponents[0][bit]));
-    }
-    for (size_t column = 0; column < columns; ++column) {
-      assign(out[column * lanes], Complex<Isa>{});
-      prefetcher.template fetch<1>();
-    }
-    for (size_t row = 0; row < rows(); ++row) {
-      const Complex<Isa> &digit = digitsOf(part)[row * lanes];
-      BitWeights<Isa, bits> weights;
+    for (int bit = 0; bit < bits; ++bit)
+      assign(turns[bit], monomials[first + i][bit].at(tables[i][bit], vector));
+    if constexpr (Way == Sum::Direct) {
+      sums.directly(out, entries, turns, digitsOf(i), prefetcher);
+    } else if constexpr (Way == Sum::InPairs) {
+      sums.inPairs(out, entries, turns, digitsOf(i), vector, prefetcher);
+    } else {
+      const Complex<Isa> *sources[bits];
       LUTSMITH_UNROLL
       for (int bit = 0; bit < bits; ++bit)
-        weights.set(bit,
-                    addProduct<Isa>({digit.re * -unit(), digit.im * -unit()},
-                                    turns[bit], sources[bit][row * lanes]));
-      Layout::forEachColumn(
-          entries, columns, rows(),
-          [&](size_t column, auto *entry) LUTSMITH_FLATTEN {
-            Complex<Isa> &total = out[column * lanes];
-            Reals<Isa> worth = worthIn(column, row);
-            assign(total, weights.sum({Isa::fma(worth, digit.re, total.re),
-                                       Isa::fma(worth, digit.im, total.im)},
-                                      entry[row]));
-          });
+        sources[bit] = digitsOf(sourceOf(i, step.exponents[0][bit]));
+      sums.ofPart(out, entries, turns, digitsOf(i), sources, prefetcher);
     }
   }
 
   size_t vectorSize() const { return Layout::vectorSize(columns, rows()); }
   size_t rows() const { return levels * columns; }
-  double unit() const { return Layout::isCompact ? step.matrices[0] : 1; }
 
   /// The part that X^exponent brings to this one.
   size_t sourceOf(size_t part, size_t exponent) const {
     return (part - exponent) & ((size_t{1} << step.partsLog) - 1);
-  }
-
-  /// What a row's digits count for when they are joined to a column again.
-  LUTSMITH_INLINE Reals<Isa> worthIn(size_t column, size_t row) const {
-    return broadcast<Isa>((worths + rows() - column * levels)[row]);
   }
 
   const BlockStep &step;
@@ -211,11 +166,9 @@ private:
   Tables *tables;
   /// The same leaf of each of their rows, and of each of their columns.
   Complex<Isa> *digits = reinterpret_cast<Complex<Isa> *>(tables + together);
-  Complex<Isa> *sums = digits + together * rows() * lanes;
-  /// Those of the levels, between zeros. A column reads a window that puts the
-  /// levels at its own rows.
-  double *worths =
-      reinterpret_cast<double *>(sums + together * columns * lanes);
+  Complex<Isa> *results = digits + together * rows() * lanes;
+  BlockSums<Isa, Layout, ColumnsSize, LevelsSize> sums{
+      walk.roots, step, columns, levels, results + together * columns * lanes};
   Monomials monomials[maxAccumulators];
 };
 

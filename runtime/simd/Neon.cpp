@@ -10,7 +10,7 @@ namespace {
 /// Its 32 registers hold the butterflies of radix 8.
 struct Neon {
   static constexpr int lanes = 2, radixLog = 3;
-  static constexpr bool hasSpareAdders = false;
+  static constexpr Saving saving = Saving::None;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return vfmaq_f64(c, a, b); }

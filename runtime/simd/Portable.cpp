@@ -6,7 +6,7 @@ namespace {
 /// 128-bit vectors, which every 64-bit CPU has.
 struct Portable {
   static constexpr int lanes = 2, radixLog = 2;
-  static constexpr bool hasSpareAdders = false;
+  static constexpr Saving saving = Saving::None;
   using V = Vector<double, lanes>;
 
   static V fma(V a, V b, V c) { return c + a * b; }

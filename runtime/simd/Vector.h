@@ -1,8 +1,9 @@
 // Vectors of reals, words and complex numbers. Like every header of kernel
 // bodies, this one is private to the file that includes it, whose `Isa` gives:
 //   lanes, radixLog   doubles in a vector; the widest butterfly that fits
-//   hasSpareAdders    whether sums run beside products, at no cost to them
+//   saving            how a block's sum trades products for additions
 //   fma, fnma         c + a · b and c - a · b
+//   inRegister        for Winograd's way: x, kept from being read again
 //   fraction          x less the nearest integer
 //   fromDigits        reals from 32-bit integers in memory
 //   toWide            a fraction as a 64-bit phase
@@ -47,6 +48,10 @@ LUTSMITH_INLINE void prefetch(const void *from) {
   for (size_t byte = 0; byte < Bytes; byte += 64)
     __builtin_prefetch(static_cast<const char *>(from) + byte, 0, Locality);
 }
+
+/// Both ways need adders that run beside the multipliers, and Gauss's needs 32
+/// registers.
+enum class Saving { None, Gauss, Winograd };
 
 inline constexpr double rootOfHalf = 0.70710678118654752440;
 

@@ -152,7 +152,8 @@ Errors transformErrors(const simd::Kernels &kernels, model::Ring ring,
 void forRandomRotations(
     Party &party, BootstrapJob job, size_t count,
     const std::function<void(ConstGlwe accumulator)> &inspect) {
-  std::vector<BootstrapJob> jobs(model::chunkSize, job);
+  std::vector<BootstrapJob> jobs(std::min<size_t>(count, model::chunkSize),
+                                 job);
   std::vector<Words> inputs(jobs.size());
   std::vector<Words> accumulators(jobs.size(), Words(glweSize(party.ring)));
   for (size_t done = 0; done < count; done += jobs.size()) {

@@ -34,7 +34,8 @@ Errors modulusSwitchErrors(const SecretKey &secret, uint32_t resolutionLog,
 Errors transformErrors(const simd::Kernels &kernels, model::Ring ring,
                        model::Gadget gadget, size_t products);
 
-/// Runs copies of `job` on random inputs, and shows each accumulator.
+/// Runs copies of `job` on random inputs, and shows each accumulator. They go
+/// through the key in chunks of `count`, or in whole ones if that is more.
 void forRandomRotations(
     Party &party, BootstrapJob job, size_t count,
     const std::function<void(ConstGlwe accumulator)> &inspect);

@@ -165,6 +165,28 @@ TEST(Noise, OfTheModulusSwitchUnderAKeyInBlocks) {
   }
 }
 
+/// Some kernels sum the matrices of a long chunk in another way than those of a
+/// short one.
+TEST(Noise, OfFloatingPointInBlocksIsWithinTheModelInLongAndShortChunks) {
+  constexpr size_t keys = 4, rotationsEach = 64;
+  for (Ring ring :
+       {Ring{4, 512, -62}, {2, 1024, -62}, {1, 2048, -62}, {1, 4096, -62}})
+    for (size_t chunk : {2, 16}) {
+      double meanRatio = 0;
+      for (size_t key = 0; key < keys; ++key) {
+        Party party(shortKey(Rotating::InBlocksOf4, 24, ring, {22, 2}));
+        std::vector<Words> errors;
+        while (errors.size() < rotationsEach)
+          std::ranges::move(rotationErrors(party, 0, chunk),
+                            std::back_inserter(errors));
+        meanRatio += coefficientErrors(errors).variance() /
+                     heldRotationVariance(party.keys).total() / keys;
+      }
+      EXPECT_LT(meanRatio, 1) << ring.polynomialSize << ", " << chunk;
+      EXPECT_GT(meanRatio, 0.3) << ring.polynomialSize << ", " << chunk;
+    }
+}
+
 TEST(Noise, OfAnExtendedRotationInBlocks) {
   for (Term term : {ofKey, ofRounding, ofTransform}) {
     Party party(shortKey(Rotating::InBlocksOf4, shortDimension, term.ring,

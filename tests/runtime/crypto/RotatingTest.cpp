@@ -113,6 +113,19 @@ TEST_P(RotationMethods, ShareInputsInEveryBuild) {
   }
 }
 
+TEST(BlockKeys, TakeChunksOfAnyLengthInEveryBuild) {
+  for (const simd::Kernels *kernels : testedKernels())
+    for (model::Ring ring : {model::Ring{1, 512, -55}, {3, 512, -55}}) {
+      Party party(shortKey(Rotating::InBlocksOf4, 19, ring, {15, 2}), *kernels);
+      Chunk chunk(party);
+      for (uint64_t message = 0; message < 2 * boxes; ++message) {
+        SCOPED_TRACE(kernels->name + (", " + std::to_string(message)));
+        chunk.add(message);
+        chunk.expectLookups();
+      }
+    }
+}
+
 TEST_P(RotationMethods, WorkInSmallAndLargeRings) {
   for (uint32_t size : {256, 1024, 2048, 16384}) {
     SCOPED_TRACE(size);
