@@ -68,11 +68,18 @@ struct Packer {
     rotate(odd, difference, 2 * size - (size >> (step + 1)), ring);
   }
 
+  /// The body is never cut into digits, so it needs no halving or permuting.
+  /// Of what it has before a step, the remaining steps would just keep the
+  /// multiples of N / 2^step.
   void clearBetweenEntries(Glwe out) {
-    for (size_t step = depth; size_t{1} << step < ring.polynomialSize; ++step) {
-      for (uint64_t &word : out)
+    size_t size = ring.polynomialSize;
+    Glwe mask = out.first(words - size), body = out.last(size);
+    for (size_t step = depth; size_t gap = size >> step >> 1; ++step) {
+      for (uint64_t &word : mask)
         word = halve(word);
-      addAutomorphism(out, out, step);
+      for (size_t i = gap; i < size; i += 2 * gap)
+        body[i] = 0;
+      addSwitched(out, imageOf(mask, step), step);
     }
   }
 
@@ -103,11 +110,23 @@ struct Packer {
   /// sum += term(X^g), switched back to the key. They may be the same.
   void addAutomorphism(Glwe sum, ConstGlwe term, size_t index) {
     size_t size = ring.polynomialSize;
-    Glwe image = temporary.last(words);
-    for (size_t at = 0; at < words; at += size)
-      kernels.substitute(&image[at], &term[at], automorphismExponent(index),
-                         size);
+    ConstGlwe image = imageOf(term, index);
     multiplyAdd(sum.last(size), image.last(size), 1, kernels);
+    addSwitched(sum, image, index);
+  }
+
+  /// Of each polynomial, under X -> X^g.
+  ConstGlwe imageOf(ConstGlwe polynomials, size_t index) {
+    size_t size = ring.polynomialSize;
+    Glwe image = temporary.last(polynomials.size());
+    for (size_t at = 0; at < image.size(); at += size)
+      kernels.substitute(&image[at], &polynomials[at],
+                         automorphismExponent(index), size);
+    return image;
+  }
+
+  /// sum += the mask of an image, switched back to the key.
+  void addSwitched(Glwe sum, ConstGlwe image, size_t index) {
     size_t matrixSize = keys.transform.matrixSize(shape);
     workspace.multiply({shape, &keys.automorphisms[index * matrixSize],
                         sum.data(), sum.data(), image.data()},
