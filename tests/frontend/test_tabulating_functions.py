@@ -1,11 +1,15 @@
 """What cannot be traced becomes a table of Python's answers, if it is pure and has few of them."""
 
+import calendar
 import colorsys
+import datetime
+import functools
 import itertools
 import math
 import operator
 import random
 from fractions import Fraction
+from statistics import mode
 
 import pytest
 from values import assert_same, traced, words
@@ -210,6 +214,58 @@ def test_a_function_that_calls_a_pure_library():
         return int(255 * colorsys.hsv_to_rgb(hue / 16, 1, 1)[0])
 
     assert_same(traced(red, ls.uint4, tabulates=True), red, zip(range(16)))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda year, month: calendar.isleap(year) + calendar.monthrange(year, month)[1],
+        lambda year, month: datetime.date(year, month, 29).weekday(),
+        lambda year, month: mode([year % 3, month % 3, 1]),
+    ],
+)
+def test_dates_and_functions_that_are_imported_by_name(function):
+    compiled = traced(function, ls.integer(1995, 2005), ls.integer(1, 12), tabulates=True)
+    assert_same(compiled, function, itertools.product(range(1995, 2006), range(1, 13)))
+
+
+def test_a_function_that_reads_the_clock_does_not_become_a_table():
+    with pytest.raises(ls.CompileError):
+        ls.compile(lambda x: Fraction(x, datetime.datetime.now().year).denominator, ls.uint3)
+
+
+def test_a_decorated_function_becomes_a_table():
+    @(lambda function: function)
+    def denominator(x):
+        return Fraction(x, 6).denominator
+
+    def function(wide, x):
+        return wide + denominator(x)
+
+    assert_same(traced(denominator, ls.uint3, tabulates=True), denominator, zip(range(8)))
+    calls = itertools.product([2**32 - 1], range(8))
+    assert_same(traced(function, ls.uint32, ls.uint3, tabulates=True), function, calls)
+
+
+def is_prime(n):
+    divisor = 2
+    while divisor * divisor <= n:
+        if n % divisor == 0:
+            return False
+        divisor += 1
+    return n > 1
+
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+@pytest.mark.parametrize(("function", "most"), [(is_prime, 2**14 - 1), (fibonacci, 40)])
+def test_many_branches_on_few_values_become_a_table(function, most):
+    circuit = ls.compile(function, ls.integer(0, most))
+    assert circuit.stats.blind_rotations <= 2
+    assert_same(circuit.simulate, function, zip([*range(12), most - 2, most]))
 
 
 @pytest.mark.parametrize("function", [lambda v: v[0] == "a", lambda v: v == b"ab"])

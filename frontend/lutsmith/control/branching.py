@@ -113,7 +113,9 @@ class Branch:
         finalizers.before_branch()
         self.condition = condition
         self._trace = trace = current()
-        if trace.has_open_guards and len(trace.graph.nodes) > (trace.settings.patience or math.inf):
+        trace.has_branched = True
+        if len(trace.graph.nodes) > (trace.settings.patience or math.inf):
+            trace.is_too_long = True
             raise LongTraceError
         self._outer, self._opened = trace.facts, next(trace.clock)
         self._facts = trace.facts.given(condition, True), trace.facts.given(condition, False)

@@ -34,6 +34,6 @@ class Function:
     state: frozenset[str] | None = None
     """Of a method: the arguments that are the server's state."""
     varies: bool = False
-    """Whether it has a size that is encrypted, a choice among forms, or an exception."""
+    """Whether it has an encrypted branch or size, a choice among forms, or an exception."""
     needs_proof: bool = False
     """Whether it has an unchecked step that the compiler must prove cannot raise."""

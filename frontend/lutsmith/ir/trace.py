@@ -47,10 +47,10 @@ class Settings:
     tabulates: bool = True
     """Whether a function that cannot be traced may become a table."""
     prefers_tables: bool = True
-    """Whether one that can be traced may, if its trace varies in size and is long."""
+    """Whether one that can be traced may, if its trace is long, and branches or varies in size."""
     is_table_optional: bool = False
     patience: int | None = None
-    """After so many operations a table is tried, if the trace has a size that varies."""
+    """After so many operations a table is tried, at the next branch."""
     tabulated: frozenset[tuple[str, int]] = frozenset()
     """The functions that become tables where their arguments are small, by file and line."""
 
@@ -92,6 +92,7 @@ class Trace:
         """Whether a step may raise as far as the tracer can tell, and was not checked."""
         self.has_mistake = False
         """Whether it was refused for something that a table would only hide."""
+        self.has_branched = self.is_too_long = False
         self.has_open_guards = False
         """Whether a value may be out of its range, because Python would not have computed it."""
         self.has_opaque = False

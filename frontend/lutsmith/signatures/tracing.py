@@ -11,7 +11,7 @@ import numpy as np
 
 from lutsmith.base.contents import fill
 from lutsmith.control import status
-from lutsmith.control.branching import PathEndedError, check_closed
+from lutsmith.control.branching import LongTraceError, PathEndedError, check_closed
 from lutsmith.errors import CompileError, Location
 from lutsmith.ir.function import Function
 from lutsmith.ir.reals import precision
@@ -122,7 +122,7 @@ def attempt_trace(
             location,
             arguments,
             *parts,
-            varies=trace.has_open_guards,
+            varies=trace.has_branched or trace.has_open_guards,
             needs_proof=trace.needs_proof,
         )
 
@@ -138,6 +138,9 @@ def attempt_trace(
         # Some of them may be older than the function, and outlive it.
         for container, contents in trace.resized.values():
             fill(container, contents)
+        # A `finally` or an `except` may have replaced that exception on its way here.
+        if trace.is_too_long:
+            raise LongTraceError
     if trace.failure:
         raise RefusedTraceError(trace.failure, trace.failure, trace)
     return function

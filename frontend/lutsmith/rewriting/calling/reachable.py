@@ -26,7 +26,6 @@ from lutsmith.base.numeric import NUMBERS
 from lutsmith.control import effects, journal
 from lutsmith.ir.trace import is_third_party, refuse, unguarded
 from lutsmith.rewriting.syntax.functions import generated_name
-from lutsmith.types import Type
 from lutsmith.values.opaque import Opaque
 from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.stand_ins import StandIn
@@ -36,16 +35,6 @@ from lutsmith.values.traced import Traced
 _SCALAR_TYPES = frozenset({bool, int, float, complex, str, bytes, type(None)})
 _TYPE_TESTS = {"type", "hasattr", "id"}
 _CATCHING = {"PUSH_EXC_INFO", "SETUP_FINALLY", "SETUP_WITH"}
-_IMPURE_BUILTINS = {
-    *("print", "open", "input", "exec", "eval", "breakpoint", "exit", "quit", "__import__"),
-    *("globals", "id", "hash"),
-}
-_PURE_MODULES = {
-    *("base64", "binascii", "bisect", "cmath", "collections", "collections.abc", "colorsys"),
-    *("copy", "dataclasses", "decimal", "enum", "fractions", "functools", "heapq", "itertools"),
-    *("math", "numbers", "operator", "re", "statistics", "string", "struct", "typing"),
-    *("unicodedata", "_bisect", "_functools", "_heapq", "_operator", "_struct"),
-}
 _REPEATED_CALLS = 64  # A random bit repeats itself this often with a chance of 2^-64.
 _CHECK_SPACING = 3  # Checks thin out by this factor, so n entries take only log n of them.
 
@@ -66,7 +55,7 @@ def _named(function: FunctionType) -> list[Any]:
     return found + [m for m in members if type(m) in (BuiltinMethodType, MethodType) or is_users(m)]
 
 
-def _is_users_class(kind: type) -> bool:
+def is_users_class(kind: type) -> bool:
     file = getattr(sys.modules.get(kind.__module__), "__file__", None)
     is_native = kind.__module__.partition(".")[0] in sys.stdlib_module_names
     return not (is_native or issubclass(kind, enum.Enum) or (file and is_third_party(file)))
@@ -83,12 +72,12 @@ def _parts(value: Any) -> list[Any]:
     if kind in (MethodType, BuiltinMethodType, functools.partial, np.ufunc, types.GeneratorType):
         return gc.get_referents(value)
     if issubclass(kind, type):
-        entries = vars(value).items() if _is_users_class(value) else ()
+        entries = vars(value).items() if is_users_class(value) else ()
         return [e for name, e in entries if not name.startswith("__") or type(e) is FunctionType]
     if kind is ModuleType or issubclass(kind, Opaque | Text):
         return []
     contents, attributes = contents_of(value), attributes_of(value) or {}
-    if not (_is_users_class(kind) or kind.__module__ in ("types", "collections")):
+    if not (is_users_class(kind) or kind.__module__ in ("types", "collections")):
         attributes = {"__wrapped__": attributes.get("__wrapped__")}
         contents = contents if base_of(value) or issubclass(kind, tuple) else []
     own = [
@@ -111,12 +100,12 @@ def _memory(value: Any) -> Any:
         return value.tobytes() if issubclass(kind, np.ndarray) else bytes(value)
     if issubclass(kind, random.Random):
         return random.Random.getstate(value)
-    if effects.is_iterator(value) and not _is_users_class(kind):
+    if effects.is_iterator(value) and not is_users_class(kind):
         return repr(value) if kind is itertools.count else operator.length_hint(value)
     return None
 
 
-def _reached(roots: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
+def reached(roots: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
     """Each object, with its parts."""
     pending, seen = [roots], set()
     for values in pending:
@@ -129,29 +118,29 @@ def _reached(roots: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
 
 
 def reaches_encrypted(*roots: Any) -> bool:
-    return any(issubclass(type(value), StandIn) for value, _ in _reached([*roots]))
+    return any(issubclass(type(value), StandIn) for value, _ in reached([*roots]))
 
 
 @unguarded
 def reaches_stand_in(function: Any) -> bool:
     """Whether its closure holds something encrypted."""
     closure = getattr(function, "__closure__", None) or ()
-    return any(issubclass(type(x), Traced | Text | Opaque) for x, _ in _reached([*closure]))
+    return any(issubclass(type(x), Traced | Text | Opaque) for x, _ in reached([*closure]))
 
 
 @unguarded
 def reaches_opaque(*roots: Any) -> bool:
-    return any(issubclass(type(value), Opaque) for value, _ in _reached([*roots]))
+    return any(issubclass(type(value), Opaque) for value, _ in reached([*roots]))
 
 
 @unguarded
 def refuse_opaque(*roots: Any) -> None:
-    for value, _ in _reached([*roots]):
+    for value, _ in reached([*roots]):
         if issubclass(type(value), Opaque):
             value.refuse()
 
 
-def _instructions(function: Any) -> Iterator[dis.Instruction]:
+def instructions(function: Any) -> Iterator[dis.Instruction]:
     for value in _users_functions(function):
         for code in _codes(value.__code__):
             yield from dis.get_instructions(code)
@@ -159,34 +148,7 @@ def _instructions(function: Any) -> Iterator[dis.Instruction]:
 
 @unguarded
 def may_catch(function: FunctionType) -> bool:
-    return any(step.opname in _CATCHING for step in _instructions(function))
-
-
-def _is_inert(value: Any, is_known: Callable[[Any], bool]) -> bool:
-    """Whether all that a function can do to it or with it shows in a `State`."""
-    kind = type(value)
-    if kind is ModuleType:
-        return value.__name__ in _PURE_MODULES
-    if kind is FunctionType and not is_third_party(value.__code__.co_filename):
-        return True
-    if issubclass(kind, StandIn) or effects.is_iterator(value):
-        return False
-    owner = value if callable(value) and kind not in (MethodType, functools.partial) else kind
-    if isinstance(owner, type) and (_is_users_class(owner) or issubclass(owner, enum.Enum)):
-        return True
-    is_own = issubclass(kind, Type) or kind in (CellType, MethodType, functools.partial, np.ndarray)
-    return is_own or is_known(owner) or getattr(owner, "__module__", None) in _PURE_MODULES
-
-
-@unguarded
-def is_self_contained(function: Any, is_known: Callable[[Any], bool]) -> bool:
-    """Whether it can do nothing outside the objects that it reaches, such as print or draw."""
-    for step in _instructions(function):
-        is_outside = step.opname.startswith("LOAD_GLOBAL") and step.argval in _IMPURE_BUILTINS
-        imports = step.opname == "IMPORT_NAME" and step.argval not in _PURE_MODULES
-        if is_outside or imports or step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
-            return False
-    return all(_is_inert(value, is_known) for value, _ in _reached([function]))
+    return any(step.opname in _CATCHING for step in instructions(function))
 
 
 class State:
@@ -194,7 +156,7 @@ class State:
 
     @unguarded
     def __init__(self, *roots: Any) -> None:
-        self._objects = [(value, parts, _memory(value)) for value, parts in _reached([*roots])]
+        self._objects = [(value, parts, _memory(value)) for value, parts in reached([*roots])]
 
     @unguarded
     def has_changed(self) -> bool:
@@ -263,7 +225,7 @@ def tests_a_type(code: CodeType) -> bool:
 
 
 def _users_functions(root: Any) -> Iterator[FunctionType]:
-    for value, _ in _reached([root]):
+    for value, _ in reached([root]):
         is_own = is_users(value) and not is_third_party(value.__code__.co_filename)
         if is_own and not generated_name(value.__code__, str(value.__module__)):
             yield value

@@ -21,7 +21,8 @@ from lutsmith.base.contents import attributes_of
 from lutsmith.base.extension import Function
 from lutsmith.ir.intervals import LARGEST
 from lutsmith.ir.trace import current, refuse, unguarded
-from lutsmith.rewriting.calling import data, purity, reachable
+from lutsmith.rewriting.calling import data, reachable
+from lutsmith.rewriting.calling.containment import is_self_contained
 from lutsmith.values import operands
 from lutsmith.values.choices import Choice, is_constant
 from lutsmith.values.items import SIZED, bounds_of, runs_of
@@ -192,7 +193,7 @@ def _results(function: Function, arguments: _Arguments, build: _Builder, is_whol
 def _tabulated(function: Function, args: Any, kwargs: Any) -> Any:
     arguments = _Arguments()
     build = arguments.builder((tuple(args), kwargs))
-    if not (arguments.axes and reachable.is_self_contained(function, purity.is_pure)):
+    if not (arguments.axes and is_self_contained(function)):
         raise _NoTableError
     is_whole = not current().has_called
     state = reachable.State(function)

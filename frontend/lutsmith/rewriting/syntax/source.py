@@ -35,6 +35,10 @@ def _copy(node: Any) -> Any:
     return type(node)(**dict(zip(vars(node), map(_copy, vars(node).values()), strict=True)))
 
 
+def _first_line(node: ast.FunctionDef | ast.Lambda) -> int:
+    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
 @dataclass(frozen=True)
 class Definition:
     node: ast.FunctionDef | ast.Lambda
@@ -52,6 +56,8 @@ class Definition:
             if isinstance(parameter, ast.arg):
                 parameter.annotation = None
         result: ast.FunctionDef = ast.copy_location(function, node)
+        # Code is known by its first line, which is that of its first decorator.
+        result.lineno = _first_line(node)
         return result
 
     def compile(self, function: ast.FunctionDef, like: CodeType) -> CodeType:
@@ -79,8 +85,7 @@ def _definitions(text: str) -> dict[int, list[Definition]]:
     found = defaultdict(list)
     for node, owner in pending:
         if isinstance(node, ast.FunctionDef | ast.Lambda):
-            first = [*getattr(node, "decorator_list", []), node][0]
-            found[first.lineno].append(Definition(node, owner))
+            found[_first_line(node)].append(Definition(node, owner))
         owner = node.name if isinstance(node, ast.ClassDef) else owner
         pending += [(child, owner) for child in ast.iter_child_nodes(node)]
     return dict(found)
