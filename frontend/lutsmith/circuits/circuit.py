@@ -88,7 +88,9 @@ class Circuit:
         try:
             return self.encrypt(*function.arguments_in(row))
         except ArgumentError as error:
-            raise ArgumentError(f"in row {number}: {error}") from None
+            clear = ", ".join(own.name for own in function.parameters if own.is_clear)
+            advice = f" (rows leave out {clear}, which run_many takes by keyword)" if clear else ""
+            raise ArgumentError(f"in row {number}: {error}{advice}") from None
 
     def run_many(self, rows: Iterable[Any], /, executor: Any = None, **clear: Any) -> list[Any]:
         """As `Server.run_many`, with this circuit's own evaluation keys.

@@ -151,7 +151,10 @@ class Monotonic(WideFloat):
         pending = [(low, high)]
         for start, stop in pending:
             if len(steps) > _MOST_STEPS or len(pending) > _MOST_STEPS * limits.ARGUMENT_BITS:
-                self.refuse()
+                refuse(
+                    f"{self.describe()} rounds to more than {_MOST_STEPS} different values",
+                    "use integers, as in round(x * 119 / 100) for round(x * 1.19)",
+                )
             if (change := value(stop) - value(start)) and stop - start == 1:
                 steps.append(change * (operand >= stop))
             elif change:
