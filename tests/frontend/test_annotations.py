@@ -111,7 +111,6 @@ def test_bytes_have_their_methods_and_operators(function):
 @pytest.mark.parametrize(
     ("cause", "function"),
     [
-        ("conversion is not supported", lambda v: int.from_bytes(v, "big")),
         ("conversion is not supported", lambda v: np.sum(v)),
         ("no text", lambda v: len(str(v))),
     ],

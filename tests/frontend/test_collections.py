@@ -4,7 +4,7 @@ import enum
 import itertools
 import operator
 import random
-from collections import Counter, defaultdict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 
 import numpy as np
 import pytest
@@ -409,3 +409,14 @@ def test_an_array_annotation_makes_arrays_of_the_samples():
         return v + v
 
     assert ls.compile(doubled, inputset=[[1, 2], [3, 3]]).simulate([1, 2]).tolist() == [2, 4]
+
+
+@on_all(LISTS, SMALL)
+def test_a_cache_that_drops_its_oldest_key(keys, first):
+    cache = OrderedDict()
+    for key in keys:
+        cache[key] = cache.get(key, 0) + 1
+        cache.move_to_end(key, last=key != first)
+        if len(cache) > 2:
+            cache.popitem(last=False)
+    return cache.popitem(), list(cache.items())

@@ -214,3 +214,19 @@ def test_a_compiled_pattern_has_its_methods():
         return bool(pattern.search(s)), bool(pattern.match(s)), pattern.fullmatch(s) is None
 
     assert_same(traced(searched, ls.text(4)), searched, zip(words("aB", 4)))
+
+
+@pytest.mark.parametrize("order", ["big", "little"])
+@pytest.mark.parametrize("signed", [False, True])
+def test_integers_from_bytes_and_back(order, signed):
+    def read(data):
+        return int.from_bytes(data, order, signed=signed)
+
+    def write(number):
+        return number.to_bytes(2, order, signed=signed)
+
+    datas = [b"", b"\x80", b"\x7f", b"\x00\xff", b"\xff\x00", b"\x81\x02\xfe"]
+    assert_same(traced(read, ls.bytes(up_to=3)), read, zip(datas))
+    assert_same(traced(read, ls.list(ls.uint9, 2)), read, zip([[200, 1], [1, 255], [256, 0]]))
+    numbers = [0, -1, 258, 2**15 - 1, 2**15, -(2**15), -(2**15) - 1, 2**16 - 1, 2**16]
+    assert_same(traced(write, ls.int18), write, zip(numbers))

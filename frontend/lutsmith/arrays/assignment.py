@@ -11,11 +11,11 @@ from lutsmith.base.numeric import exact_array
 from lutsmith.control import journal
 from lutsmith.ir.graph import ZERO
 from lutsmith.ir.trace import active, refuse
-from lutsmith.values import operands, tables
+from lutsmith.values import operands, tables, wrapping
 from lutsmith.values.arithmetic import bitwise_and, equal, nonzero, where
 from lutsmith.values.memory import PlainStorage, Storage
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, plain_storage_of, resolve
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, taken_from
 
 
 def _promote(memory: PlainStorage, incoming: Any) -> None:
@@ -31,6 +31,7 @@ def _promote(memory: PlainStorage, incoming: Any) -> None:
     ids = np.empty_like(memory.root, np.int64)
     ids[...] = operands.convert(contents, kind, bits).ids
     memory.encrypted = Storage(ids, kind, bits)
+    taken_from(Traced(ids, memory.encrypted), memory.root)
     memory.encrypted.created_at = memory.created_at
 
 
@@ -80,7 +81,8 @@ def _fitted(target: Traced, value: operands.Operand) -> Traced:
                 "a number with a fraction is assigned to an array of integers",
                 "make the array with dtype=float, or round with int(x)",
             )
-        return operands.convert(value, "integer", 0)
+        wrapping.check_builtin(value, storage.integer_types)
+        return wrapping.wrapped(operands.convert(value, "integer", 0), storage.integer_types)
     _, bits = operands.common_type([target, value])
     if bits > storage.fraction_bits:
         whole = Traced(storage.ids, storage)

@@ -14,7 +14,7 @@ from lutsmith.values import arithmetic, checks, tables
 from lutsmith.values.items import is_variable
 from lutsmith.values.operands import Operand, check_size, operand
 from lutsmith.values.plain_arrays import is_encrypted, memory_of, resolve, track
-from lutsmith.values.traced import Traced, builtin_choice
+from lutsmith.values.traced import Traced, builtin_choice, taken_from
 
 
 def is_mask(part: Any) -> bool:
@@ -114,10 +114,10 @@ def read_array(array: Any, key: Any) -> Any:
     array, key = resolve(array), resolve(key)
     if type(key) is int or not is_encrypted(key):
         if isinstance(array, Traced):
-            return array.arranged(array.ids[key])
+            return taken_from(array.arranged(array.ids[key]), array)
         # An element of an object array is an older object, whatever it is.
         return track(array[key], None if array.dtype == object else [array])
-    result = _read_array(operand(array), key)
+    result = taken_from(_read_array(operand(array), key), array)
     if result.ndim and _is_view(key):
         result.storage.may_alias(memory_of(array))
     return result

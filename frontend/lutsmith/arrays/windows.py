@@ -13,7 +13,7 @@ from lutsmith.ir.graph import IDENTITIES, Node
 from lutsmith.ir.trace import refuse
 from lutsmith.values.arithmetic import integers
 from lutsmith.values.plain_arrays import is_encrypted, memory_of, resolve
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, taken_from
 
 _GATHER = "slice a list, as in list(v)[start:stop], or mask with np.where"
 # Bounds that differ by a constant are short sums, so a longer search would only waste time.
@@ -89,7 +89,7 @@ def _take(array: Any, before: Any, start: Traced, length: int) -> Any:
     """All the windows are the rows of one table, so that their elements share the index."""
     axis = len(before)
     windows = np.moveaxis(sliding_window_view(array, length, axis), -1, axis + 1)
-    return indexing.read_array(windows, (*before, start)).copy()
+    return taken_from(indexing.read_array(windows, (*before, start)).copy(), array)
 
 
 def read_window(array: Any, key: Any) -> Any:

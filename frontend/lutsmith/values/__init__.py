@@ -16,6 +16,7 @@ checks        raises for a divisor of zero, an index out of range, and their lik
 operands      converts Python's values to traced ones
 arithmetic    elementwise operations; `/`, `//` and `%` are in division
 casts         rounding, and conversion between types
+wrapping      wraps what NumPy would hold in a dtype such as uint8
 tables        reads tables at encrypted indices
 tabulating    makes a table of a Python function
 """

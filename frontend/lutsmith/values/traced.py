@@ -1,6 +1,6 @@
 """The symbolic value of an encrypted scalar or array."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from types import NoneType
 from typing import Any, TypeVar
 
@@ -30,6 +30,8 @@ EXAMPLES: dict[str, list[Any]] = {
     "integer": [0, np.int64(0), False],
     "fixed": [0.0, np.float64(0), 0, np.int64(0), False],
 }
+WRAPPING = frozenset(t.type for t in map(np.dtype, np.typecodes["AllInteger"]) if t != np.int64)
+"""int64 stands for Python's unbounded integers."""
 
 
 class Traced(ArrayLike, StandIn):
@@ -77,6 +79,8 @@ class Traced(ArrayLike, StandIn):
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        if len(kinds := self.storage.integer_types) == 1:
+            return np.dtype(next(iter(kinds)))
         return np.dtype({"boolean": bool, "integer": np.int64, "fixed": float}[self.kind])
 
     def arranged(self, ids: Any) -> "Traced":
@@ -174,10 +178,30 @@ def builtin_like(result: T, *operands: Any) -> T:
     return builtin(result)
 
 
+def number_types(value: Any) -> Collection[type]:
+    """Those that Python may have for a number, or for an array's elements."""
+    if type(value) is Traced:
+        builtins = {"boolean": bool, "integer": int, "fixed": float}
+        own = builtins[value.kind] if value.is_builtin else value.dtype.type
+        return value.storage.integer_types or [own]
+    is_array = issubclass(type(value), np.ndarray | ArrayLike)
+    return [value.dtype.type if is_array else type(value)]
+
+
+def taken_from(result: Traced, *sources: Any) -> Traced:
+    """Notes that the new value's elements have the types of those of the sources."""
+    kinds = frozenset(kind for source in sources for kind in number_types(source))
+    if result.kind == "integer" and not WRAPPING.isdisjoint(kinds):
+        result.storage.integer_types = kinds
+    return result
+
+
 def builtin_choice(result: Traced, options: Sequence[Any]) -> Traced:
     """A choice among built-in numbers has their type, if they have just one."""
     kinds = {x.kind if type(x) is Traced else _BUILTIN_KINDS.get(type(x)) for x in options}
     result.may_be_bool = result.kind == "integer" and (
         "boolean" in kinds or any(type(x) is Traced and x.may_be_bool for x in options)
     )
+    if not _BUILTIN_KINDS.keys() >= set(map(type, options)):
+        result = taken_from(result, *options)
     return builtin_like(result, *options) if kinds == {result.kind} else result

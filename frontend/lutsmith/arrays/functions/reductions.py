@@ -81,7 +81,7 @@ def _reducing(ufunc: np.ufunc, function: _Binary, default_axis: int | None) -> C
         where: Any = True,
     ) -> Any:
         a = _prepared(ufunc, _typed(a, dtype))
-        cast = None if a.kind == "fixed" else a.dtype
+        cast = {"boolean": bool, "integer": int, "fixed": None}[a.kind]
         initial = initial if initial is None else _typed(initial, cast)
         if where is not True:
             neutral = initial if ufunc.identity is None else _typed(ufunc.identity, cast)

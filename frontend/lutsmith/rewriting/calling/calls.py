@@ -30,6 +30,7 @@ from lutsmith.rewriting.syntax import functions
 from lutsmith.values.choices import Choice
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, track
 from lutsmith.values.stand_ins import PublicText, in_users_terms
+from lutsmith.values.wrapping import as_numpy_gives
 from lutsmith.variable.choosing import each_option
 
 _BOUND = (types.BuiltinMethodType, types.MethodWrapperType)
@@ -158,7 +159,8 @@ def _call_numpy(function: Any, unbound: Any, /, *args: Any, **kwargs: Any) -> An
 
         if data.is_python_ufunc(subject) and is_encrypted(args):
             return reachable.tabulating(subject, through)
-        return call(_ZEROED.get(function, function), *args, **kwargs)
+        result = call(_ZEROED.get(function, function), *args, **kwargs)
+        return as_numpy_gives(result, function, *args, **kwargs)
 
     if is_guarded and not is_pure(unbound):
         refuse_impure(function)

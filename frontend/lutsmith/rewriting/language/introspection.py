@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from lutsmith.arrays.methods import call_method
 from lutsmith.base.contents import attributes_of
 from lutsmith.base.extension import Function
 from lutsmith.base.numeric import NUMBERS
@@ -23,6 +24,7 @@ from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.stand_ins import StandIn, refuse_unknown_type
 from lutsmith.values.text import Text, text_kind
 from lutsmith.values.traced import EXAMPLES, Traced, builtin
+from lutsmith.values.wrapping import as_numpy_gives, wraps
 from lutsmith.variable.choosing import each_option, flag_of
 
 _BASES = {"boolean": (), "integer": (int, np.integer), "fixed": (int, float, np.number)}
@@ -62,16 +64,29 @@ def attribute_of(value: Any, name: str) -> Any:
     is_number = type(value) is Traced and not value.ndim
     if is_number and name in ("real", "numerator", "is_integer") and value.kind != "fixed":
         return (lambda: True) if name == "is_integer" else value
+    if is_number and name == "to_bytes" and value.kind != "fixed" and not wraps(value):
+        return functools.partial(int.to_bytes, value)
     examples = EXAMPLES[value.kind] if is_number else value.examples()
     if not any(hasattr(type(example), name) for example in examples) and name not in _COUNTS:
         raise AttributeError(f"{type(examples[0]).__name__!r} object has no attribute {name!r}")
     try:
-        return native_code.run(getattr, value, name)
+        found = native_code.run(getattr, value, name)
     except AttributeError:
         refuse(
             f"the attribute {name} is not supported on encrypted values",
             "compute it from the operations in the language reference",
         )
+    if type(found) is functools.partial and hasattr(np.ndarray, name):
+        return functools.partial(call_array_method, value, name)
+    return found
+
+
+def call_array_method(array: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    def on_plain(plain: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return getattr(np.asarray(plain), name)(*args, **kwargs)
+
+    result = native_code.run(call_method, array, name, *args, **kwargs)
+    return as_numpy_gives(result, on_plain, array, *args, **kwargs)
 
 
 def _classes(kinds: Any) -> Iterator[Any]:

@@ -20,6 +20,7 @@ from lutsmith.values.items import SIZED
 from lutsmith.values.plain_arrays import track
 from lutsmith.values.text import Unwritten, text_kind
 from lutsmith.values.traced import Traced, builtin_like
+from lutsmith.values.wrapping import as_numpy_gives, as_operator_gives
 from lutsmith.variable import floats
 from lutsmith.variable.choosing import each_option
 
@@ -118,7 +119,7 @@ def _binary(native: Function, stem: str, a: Any, b: Any) -> Any:
         # NumPy's integers would take a list for an array.
         a, b = (b, a) if stem == "mul" and type(a) is Traced else (a, b)
     elif not (calls.own_method(a, name) or calls.own_method(b, reflected)):
-        result = native_code.run(native, a, b)
+        result = as_operator_gives(native_code.run(native, a, b), native, a, b)
         if native is divmod and type(result) is tuple:
             return tuple(builtin_like(part, a, b) for part in result)
         return track(result, (a, b)) if type(result) is np.ndarray else result
@@ -140,7 +141,7 @@ def operate(name: str, a: Any, b: Any) -> Any:
 
 @unguarded
 def on_numbers(native: Function, *operands: Any) -> Any:
-    return builtin_like(native(*operands), *operands)
+    return as_operator_gives(builtin_like(native(*operands), *operands), native, *operands)
 
 
 def convert(native: Function, name: str, value: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -153,7 +154,8 @@ def convert(native: Function, name: str, value: Any, /, *args: Any, **kwargs: An
         return each_option(value, lambda x: convert(native, name, x, *args, **kwargs))
     if method := calls.own_method(value, name):
         return method(value, *args, **kwargs)
-    return native_code.run(native, value, *args, **kwargs)
+    result = native_code.run(native, value, *args, **kwargs)
+    return as_numpy_gives(result, native, value, *args, **kwargs)
 
 
 def unary(name: str, value: Any) -> Any:

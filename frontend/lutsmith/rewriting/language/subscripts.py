@@ -34,6 +34,7 @@ from lutsmith.values.items import is_variable
 from lutsmith.values.plain_arrays import is_encrypted, resolve
 from lutsmith.values.text import text_kind
 from lutsmith.values.traced import Traced
+from lutsmith.values.wrapping import wraps
 from lutsmith.variable import sequences
 from lutsmith.variable.choosing import each_option
 
@@ -264,7 +265,7 @@ def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None
         return functools.partial(_update_chosen, container, keys, name, old)
     if not (isinstance(old, Traced) and (is_encrypted(keys) or windows.has_window(key))):
         return lambda value: write(container, keys, operators.augment(name, old, value))
-    if not old.ndim and old.is_builtin:
+    if not old.ndim and (old.is_builtin or wraps(old)):
         return lambda value: write(container, keys, operators.operate(name, old, value))
     if old.ndim and isinstance(container, _COLLECTIONS):
         return functools.partial(_update_array, container, keys, name)

@@ -29,6 +29,7 @@ from lutsmith.values.operands import operand
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, resolve, track
 from lutsmith.values.text import text_kind
 from lutsmith.values.traced import Traced, builtin, builtin_like
+from lutsmith.values.wrapping import wraps
 from lutsmith.variable import floats
 from lutsmith.variable.choosing import each_option
 
@@ -54,7 +55,7 @@ def _combine_if(condition: branching.Condition, combine: Function, total: Any, i
 
 def _sum(values: Iterable[Any], /, start: Any = 0) -> Any:
     array = values.value if type(values) is PlainArray else values
-    if type(array) is Traced and array.ndim:
+    if type(array) is Traced and array.ndim and not wraps(array):
         return _add(start, run(array.sum, axis=0))
     if type(start) is int and type(values) in iteration.COLLECTIONS and data.is_plain(values):
         return track(run(sum, values, start), ())

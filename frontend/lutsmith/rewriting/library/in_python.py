@@ -116,6 +116,48 @@ def are_equal_dicts(a: Any, b: Any) -> bool:
     return len(a) == len(b) and all(key in b and b.get(key) == value for key, value in a.items())
 
 
+def popitem(mapping: Any, last: Any = True) -> tuple[Any, Any]:
+    if not mapping:
+        raise KeyError("dictionary is empty")
+    key = list(mapping)[-1 if last else 0]
+    return key, mapping.pop(key)
+
+
+def move_to_end(mapping: Any, key: Any, last: Any = True) -> None:
+    value = mapping.pop(key)
+    if last:
+        mapping[key] = value
+    else:
+        others = list(mapping.items())
+        mapping.clear()
+        mapping[key] = value
+        mapping.update(others)
+
+
+def _is_big(byteorder: str) -> bool:
+    if byteorder not in ("big", "little"):
+        raise ValueError("byteorder must be either 'little' or 'big'")
+    return byteorder == "big"
+
+
+def from_bytes(source: Any, /, byteorder: str = "big", *, signed: bool = False) -> int:
+    codes, total = bytes(source), 0
+    for place, code in enumerate(codes if _is_big(byteorder) else codes[::-1]):
+        total = total * 256 + ((code ^ 128) - 128 if signed and place == 0 else code)
+    return total
+
+
+def to_bytes(
+    number: int, /, length: int = 1, byteorder: str = "big", *, signed: bool = False
+) -> bytes:
+    if length < 0:
+        raise ValueError("length argument must be non-negative")
+    shifts, least = range(0, 8 * length, 8), -(256**length // 2) if signed else 0
+    if not least <= number < least + 256**length:
+        raise OverflowError("int too big to convert")
+    return bytes([number >> shift & 255 for shift in shifts[:: -1 if _is_big(byteorder) else 1]])
+
+
 def heappush(heap: list[Any], item: Any) -> None:
     heap.append(item)
     _sift_up(heap, 0, len(heap) - 1)

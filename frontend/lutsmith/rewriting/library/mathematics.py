@@ -10,7 +10,6 @@ import numpy as np
 
 from lutsmith.arrays.dispatch import call_plain
 from lutsmith.arrays.functions.roots import integer_root, square_root
-from lutsmith.arrays.methods import call_method
 from lutsmith.base.contents import lookup
 from lutsmith.base.extension import Function
 from lutsmith.helpers import multivariate
@@ -18,6 +17,7 @@ from lutsmith.ir.trace import refuse
 from lutsmith.rewriting.calling import calls, purity, spreading
 from lutsmith.rewriting.calling.native_code import run
 from lutsmith.rewriting.language.collecting import list_of
+from lutsmith.rewriting.language.introspection import call_array_method
 from lutsmith.rewriting.library import in_python
 from lutsmith.values.choices import Choice
 from lutsmith.values.items import bounds_of, is_variable
@@ -75,7 +75,7 @@ def _of_many(native: Function, traced: Function, /, data: Any, *args: Any, **kwa
 def _array_method(method: Any, array: Any, /, *args: Any, **kwargs: Any) -> Any:
     if isinstance(array, np.ndarray) and lookup(type(array), method.__name__) is not method:
         return run(partial(call_plain, method), array, *args, **kwargs)  # From `super()`.
-    return run(call_method, array, method.__name__, *args, **kwargs)
+    return call_array_method(array, method.__name__, *args, **kwargs)
 
 
 _OPERATORS = {math.floor, math.ceil, math.trunc, math.prod}

@@ -22,7 +22,7 @@ from lutsmith.values.choices import Choice
 from lutsmith.values.items import bounds_of, is_variable
 from lutsmith.values.operands import terms
 from lutsmith.values.plain_arrays import PlainArray
-from lutsmith.values.traced import Traced, builtin_choice
+from lutsmith.values.traced import Traced, builtin_choice, taken_from
 from lutsmith.variable import floats, sequences
 
 _Key = Callable[[Any], Any] | None
@@ -72,7 +72,7 @@ def _extreme(native: Any, pairwise: Any, beats: str) -> Function:
     def function(*args: Any, key: _Key = None, **default: Any) -> Any:
         values = args[0] if len(args) == 1 else args
         if key is None and (vector := as_vector(values)) is not None:
-            return native_code.run(getattr(vector, native.__name__))
+            return taken_from(native_code.run(getattr(vector, native.__name__)), vector)
         if key is None and data.is_plain(values):
             return native(values, **default)
         steps, scalars = iteration.steps(values, in_any_order=key is None), []

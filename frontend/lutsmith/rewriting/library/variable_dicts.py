@@ -26,6 +26,7 @@ from lutsmith.rewriting.library.special_cases import (
     comparing,
     has_secret_key,
     is_first_variable,
+    rewritten,
     special_case,
     special_methods,
 )
@@ -81,6 +82,8 @@ _METHODS: dict[str, tuple[Test, Function]] = {
         has_secret_key,
         lambda mapping, key, default=None, /: keyed.get(mapping, key, default),
     ),
+    "move_to_end": (has_secret_key, rewritten(in_python.move_to_end)),
+    "popitem": (is_first_variable, rewritten(in_python.popitem)),
     "pop": (has_secret_key, keyed.pop),
     "setdefault": (has_secret_key, lambda d, key, default=None: keyed.object_at(d, key, default)),
     "update": (_has_secret_keys, _update_dict),

@@ -1,0 +1,114 @@
+"""Integers of a dtype other than int64 wrap as NumPy's do."""
+
+import itertools
+
+import numpy as np
+import pytest
+from oracle import agrees, refused
+from values import assert_same, traced
+
+import lutsmith as ls
+
+pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
+
+TABLE = (np.arange(16) * 17).astype(np.uint8)
+VECTOR = ls.uint8[4]
+
+
+def stored(v):
+    out = np.zeros(4, np.uint8)
+    out[:] = v * 2
+    out[1:] += out[:3].copy()
+    out[v[0] % 4] *= 3
+    return out
+
+
+def stored_in_a_copy(v):
+    a = v.astype(np.int8)
+    b, c, d = a.copy(), np.zeros_like(a), np.ones(4, a.dtype)
+    b[:], c[:], d[:] = v + 200, v * 3, v << 2
+    b.reshape(2, 2)[0] += 100
+    return a, b, c, d
+
+
+def hashed(v):
+    total = np.uint32(2166136261)
+    for byte in v.astype(np.uint8):
+        total = (total ^ byte) * np.uint32(16777619)
+    return total
+
+
+def chosen(v):
+    a, b = TABLE[v[0] % 16], TABLE[v[1] % 16]
+    if v[2] > 100:
+        a, b = b, a
+    items = [a, b]
+    items[v[3] % 2] += 200
+    return a - b, max(a, b) * 2, sorted([a, b])[1] + 100, items
+
+
+def widened(v):
+    a = v.astype(np.uint8)
+    return a.astype(int) * 300, int(a[0]) * 300, a[1].item() * 300, a.tolist()[2] * 300, a * v
+
+
+OF_BYTES = [
+    lambda a, b: (a + b, a - b, a * b, a << 3, a**2, -a, ~a, a // 3 - 9, divmod(a, 7)[1] - 5),
+    lambda a, b: (a[0] + b[1], a[::-1] + 200, a[[0, 2]] * 5, a[b[0] % 4] * 3, a.T + b),
+    lambda a, b: (a @ b, np.dot(a, b), a.dot(b), np.diff(a), np.convolve(a, b), np.outer(a, b)),
+    lambda a, b: (a.sum() * 9, np.cumsum(a), a.sum(initial=1000), a.prod(), sum(a), a.max() + 99),
+    lambda a, b: (np.add(a, b), np.square(a), np.where(a > b, a, b) * 2, np.sort(a) * 2),
+    lambda a, b: (np.concatenate([a, b]) + 200, np.array([a[0], b[0]]) * 2, np.roll(a, 1) - b),
+    lambda a, b: (a.astype(np.int16) * b, a + b.astype(np.int8), abs(a.astype(np.int8))),
+    lambda a, b: (TABLE[a % 16] * 2, TABLE.take(a % 16) + b, TABLE[:4] + a, max(a) * 2),
+    lambda a, b: (a.astype("uint64") - 300, np.int32(a[0]) << 30, (a > b) * np.uint8(200) * 2),
+]
+
+
+@pytest.mark.parametrize("function", OF_BYTES)
+def test_operations_on_bytes(function):
+    agrees(lambda a, b: function(a.astype(np.uint8), b.astype(np.uint8)), VECTOR, VECTOR)
+
+
+@pytest.mark.parametrize("function", [stored, stored_in_a_copy, hashed, chosen, widened])
+def test_programs(function):
+    agrees(function, VECTOR)
+
+
+def test_a_rolled_loop_carries_the_dtype():
+    def generate(seed):
+        x = np.uint16(seed)
+        for _ in range(3000):
+            x = x * 25173 + 13849
+        return x
+
+    circuit = ls.compile(generate, ls.uint16)
+    assert "fhe.loop" in circuit.mlir
+    assert_same(circuit.simulate, generate, [(0,), (40000,)])
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="NumPy 1 widens the dtype instead")
+def test_a_built_in_integer_that_does_not_fit_raises():
+    def added(x, y):
+        return TABLE[x] + y
+
+    def assigned(x, y):
+        out = np.zeros(2, np.uint8)
+        out[x % 2] = y
+        return out.tolist()
+
+    for function in added, assigned:
+        calls = itertools.product([0, 15], [-1, 0, 200, 255, 256])
+        assert_same(traced(function, ls.uint4, ls.integer(-1, 256)), function, calls)
+    refused("300 out of bounds for uint8", lambda x: TABLE[x] * 300, ls.uint4)
+
+
+def test_a_dtype_that_a_condition_decides_is_refused_only_if_it_may_wrap():
+    agrees(lambda x: (TABLE[x] if x > 3 else 7) // 2 + 100, ls.uint4)
+    refused("whether this is a uint8", lambda x: (TABLE[x] if x > 3 else 7) * 2, ls.uint4)
+
+
+def test_under_encryption():
+    circuit = ls.compile(stored, VECTOR)
+    v = np.array([100, 200, 3, 255])
+    assert np.array_equal(circuit.encrypt_run_decrypt(v), stored(v))
