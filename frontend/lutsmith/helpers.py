@@ -24,7 +24,7 @@ from lutsmith.values import arithmetic as ops
 from lutsmith.values.operands import is_real, operand, traced
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
 from lutsmith.values.tabulating import tabulate
-from lutsmith.values.traced import Traced, builtin_like
+from lutsmith.values.traced import Traced, builtin, builtin_like, taken_from
 
 
 class LookupTable:
@@ -48,7 +48,7 @@ class LookupTable:
         parts = parts_of(key)
         indices = (int(p) if isinstance(p, bool | np.bool_) else sequence_index(p) for p in parts)
         entry = read_array(self._values, tuple(indices))
-        return entry.item() if isinstance(entry, np.generic) else entry
+        return entry.item() if isinstance(entry, np.generic) else builtin(entry)
 
 
 def multivariate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -154,7 +154,7 @@ def assume(x: Any, low: Any, high: Any, check: bool = True) -> Any:
     result = ops.within(held, low, high, "narrow" if trace.is_conditional else "assume")
     if result.ndim:
         result.storage.may_alias(value.storage)
-    return builtin_like(result, x)
+    return builtin_like(taken_from(result, x), x)
 
 
 def approximate_shift(x: Any, n: int) -> Any:
@@ -168,7 +168,8 @@ def approximate_shift(x: Any, n: int) -> Any:
         interval = (node.interval[0] >> n) - 1, (node.interval[1] >> n) + 1
         return current().graph.add("approximate_shift", [node], node.size, interval, shift=n)
 
-    return ops.elementwise(emit, ops.integers("ls.approximate_shift", operand(x)), "integer")
+    shifted = ops.elementwise(emit, ops.integers("ls.approximate_shift", operand(x)), "integer")
+    return taken_from(shifted, x)
 
 
 @contextmanager

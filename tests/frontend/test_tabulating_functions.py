@@ -11,7 +11,9 @@ import random
 from fractions import Fraction
 from statistics import mode
 
+import numpy as np
 import pytest
+from oracle import prepare
 from values import assert_same, traced, words
 
 import lutsmith as ls
@@ -261,11 +263,46 @@ def fibonacci(n):
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 
 
-@pytest.mark.parametrize(("function", "most"), [(is_prime, 2**14 - 1), (fibonacci, 40)])
+@pytest.mark.parametrize(
+    ("function", "most"), [(is_prime, 2**14 - 1), (fibonacci, 40), (lambda n: fibonacci(n) + 1, 40)]
+)
 def test_many_branches_on_few_values_become_a_table(function, most):
     circuit = ls.compile(function, ls.integer(0, most))
     assert circuit.stats.blind_rotations <= 2
     assert_same(circuit.simulate, function, zip([*range(12), most - 2, most]))
+
+
+def long_trace(a, b):
+    return sum(a * b % (i + 2) if a > b + i else 0 for i in range(40))
+
+
+def test_a_long_function_with_an_effect_is_still_traced():
+    log = []
+
+    def function(a, b):
+        log.append("called")
+        return long_trace(a, b)
+
+    assert traced(function, ls.uint6, ls.uint6, tabulates=True)(50, 3) == long_trace(50, 3)
+    assert len(log) < 5
+
+
+def test_no_table_changes_what_a_cache_holds():
+    held = functools.cache(list)
+
+    def function(a, b):
+        held().append(1)
+        return long_trace(a, b)
+
+    traced(function, ls.uint6, ls.uint6, tabulates=True)
+    assert len(held()) < 5
+
+
+def test_a_branch_with_a_large_result_is_still_traced():
+    def function(a, b):
+        return np.arange(200) + (a + b if a > b else a) * a
+
+    assert "lookup" not in prepare(function, ls.uint8, ls.uint8, tabulates=True).text
 
 
 @pytest.mark.parametrize("function", [lambda v: v[0] == "a", lambda v: v == b"ab"])

@@ -1,6 +1,9 @@
 """Integers of a dtype other than int64 wrap as NumPy's do."""
 
+import copy
 import itertools
+import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -75,6 +78,42 @@ def test_programs(function):
     agrees(function, VECTOR)
 
 
+OF_NUMBERS = [
+    lambda t, y, v: (np.asarray(y) + t, np.asanyarray(y) * t, np.int64(y) + t, v[0] + t),
+    lambda t, y, v: (y + t, v[0].item() + t, v.tolist()[1] + t, y.bit_length() * t),
+    lambda t, y, v: [round(first := v[0]) + t, math.floor(first) + t, first + t],
+    lambda t, y, v: (ls.uint8(v[0]) + t, ls.LookupTable(TABLE)[y % 16] + t),
+    lambda t, y, v: (copy.copy(t) * 2, copy.deepcopy(TABLE[v % 16]) * 2, ls.assume(t, 0, 255) * 2),
+    lambda t, y, v: np.add(a := v.astype(np.uint8), a, out=np.zeros(4, int)),
+    lambda t, y, v: [(TABLE[1], 1000), (TABLE[2], 2000)][y % 2][1] + 1,
+    lambda t, y, v: np.array([TABLE[x % 16] // 2 if x > 3 else 0 for x in [*v, *v]]),
+]
+
+
+@pytest.mark.parametrize("function", OF_NUMBERS)
+def test_only_a_built_in_integer_takes_the_dtype_that_it_meets(function):
+    agrees(lambda x, y, v: function(TABLE[x], y, v), ls.uint4, ls.uint8, VECTOR)
+
+
+def test_a_function_that_becomes_a_table_sees_the_dtype():
+    def doubled(t):
+        return Fraction(int(t * 2), 7).numerator
+
+    def function(wide, x):
+        return wide + doubled(TABLE[x])
+
+    calls = itertools.product([2**31], range(16))
+    assert_same(traced(function, ls.uint32, ls.uint4, tabulates=True), function, calls)
+
+
+def test_only_an_array_of_bytes_becomes_bytes():
+    def function(x):
+        return int.from_bytes(TABLE[np.array([x, 3])], "little")
+
+    assert_same(traced(function, ls.uint4), function, zip(range(16)))
+    refused("memory of an array of int64", lambda v: int.from_bytes(v, "little"), VECTOR)
+
+
 def test_a_rolled_loop_carries_the_dtype():
     def generate(seed):
         x = np.uint16(seed)
@@ -97,7 +136,12 @@ def test_a_built_in_integer_that_does_not_fit_raises():
         out[x % 2] = y
         return out.tolist()
 
-    for function in added, assigned:
+    def listed(x, y):
+        out = np.zeros(2, np.uint8)
+        out[:] = [y, x]
+        return out.tolist()
+
+    for function in added, assigned, listed:
         calls = itertools.product([0, 15], [-1, 0, 200, 255, 256])
         assert_same(traced(function, ls.uint4, ls.integer(-1, 256)), function, calls)
     refused("300 out of bounds for uint8", lambda x: TABLE[x] * 300, ls.uint4)

@@ -81,7 +81,6 @@ def _fitted(target: Traced, value: operands.Operand) -> Traced:
                 "a number with a fraction is assigned to an array of integers",
                 "make the array with dtype=float, or round with int(x)",
             )
-        wrapping.check_builtin(value, storage.integer_types)
         return wrapping.wrapped(operands.convert(value, "integer", 0), storage.integer_types)
     _, bits = operands.common_type([target, value])
     if bits > storage.fraction_bits:
@@ -174,6 +173,7 @@ def write_array(array: Any, key: Any, value: Any) -> None:
     if not target.ndim:
         refuse("an encrypted scalar has no elements to assign to", "assign to the variable itself")
     journal.will_change(target.storage)
+    wrapping.check_builtin(value, target.storage.integer_types)
     value = _fitted(target, operands.operand(value))
     if not is_encrypted(key):
         target.ids[key] = value.ids

@@ -1,6 +1,7 @@
 """Routes a call of a NumPy function to its traced form, or to NumPy if nothing is encrypted."""
 
 import contextlib
+import copy
 import functools
 import inspect
 import operator
@@ -21,12 +22,12 @@ from lutsmith.arrays.functions import (
 )
 from lutsmith.control.effects import call_on_memory
 from lutsmith.ir.trace import refuse
-from lutsmith.values import array_like, casts
+from lutsmith.values import array_like, casts, wrapping
 from lutsmith.values.arithmetic import scalar_binary, where
 from lutsmith.values.operands import operand
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
 from lutsmith.values.tabulating import tabulate
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, builtin_choice
 
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **elementwise.FUNCTIONS,
@@ -112,9 +113,14 @@ def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
         return out
     is_elementwise = isinstance(function, np.ufunc) or function.__name__ in ("clip", "outer")
     mask = kwargs.pop("where", True) if is_elementwise else True
-    result = call(function, *args, **kwargs)
+    result = wrapping.as_numpy_gives(call(function, *args, **kwargs), function, *args, **kwargs)
     assignment.write_array(out, ..., result if mask is True else where(mask, result, out))
     return out
+
+
+def _copy(value: Any) -> Any:
+    result = call(np.copy, value)
+    return builtin_choice(result, [value]) if type(result) is Traced else result
 
 
 def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:
@@ -143,6 +149,8 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return scalar_binary(_INTEGER_OPS[function], *args)
     if function is operator.getitem:
         return indexing.read_array(*args)
+    if function is copy.copy:
+        return _copy(*args)
     if function is operator.setitem:
         return assignment.write_array(*args)
     if isinstance(function, np.ufunc) and len(args) > function.nin:

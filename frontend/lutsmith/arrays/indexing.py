@@ -162,10 +162,10 @@ def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> tuple[Any, list[
     if not items:
         raise IndexError("index out of range")
     if scalars and _is_table(items, len(keys)):
-        entries = items
-        for _ in keys[1:]:
-            entries = [item for row in entries for item in row]
-        return builtin_choice(_read_array(operand(items), tuple(keys)), entries), []
+        result, entries = _read_array(operand(items), tuple(keys)), items
+        for key in keys[1:]:
+            entries = [x for row in entries for x in ([row[key]] if type(key) is int else row)]
+        return builtin_choice(result, entries), []
     if keys[0].ndim:
         return _read_array(operand(items), keys[0]), keys[1:]
     return pick(tables.position(keys[0], len(items)), items), keys[1:]

@@ -13,7 +13,7 @@ from lutsmith.control.journal import MOVE_OUT_ADVICE
 from lutsmith.ir.trace import active, refuse
 from lutsmith.values.array_like import ATTRIBUTE
 from lutsmith.values.plain_arrays import is_encrypted, resolve
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, builtin
 
 _MUTATING = ("sort", "fill", "put")
 _IRREVERSIBLE = ("dump", "resize", "setflags", "tofile", "__setstate__")
@@ -28,17 +28,22 @@ def _moving(name: str) -> Callable[..., Any]:
     return lambda a, *args, **kwargs: a.arranged(getattr(a.ids, name)(*args, **kwargs))
 
 
+def _item(a: Traced, *index: Any) -> Traced:
+    return builtin(a.arranged(a.ids.item(*index)))
+
+
 def _to_list(a: Traced) -> Any:
-    return [_to_list(row) for row in a] if a.ndim else a
+    return [_to_list(row) for row in a] if a.ndim else _item(a)
 
 
 _METHODS: dict[str, Callable[..., Any]] = {
     **{name: functools.partial(call, getattr(np, name)) for name in _LIKE_FUNCTIONS},
-    **{name: _moving(name) for name in ("copy", "flatten", "item", "reshape", "transpose")},
+    **{name: _moving(name) for name in ("copy", "flatten", "reshape", "transpose")},
     "astype": shapes.as_type,
-    "bit_count": elementwise.bit_count,
-    "bit_length": elementwise.bit_length,
+    "bit_count": lambda a: builtin(elementwise.bit_count(a)),
+    "bit_length": lambda a: builtin(elementwise.bit_length(a)),
     "fill": lambda a, value: write_array(a, ..., value),
+    "item": _item,
     "sort": lambda a, *args, **kwargs: write_array(a, ..., sorting.sort(a, *args, **kwargs)),
     "tolist": _to_list,
 }

@@ -5,7 +5,6 @@ import inspect
 import math
 import typing
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +27,8 @@ _P = inspect.Parameter
 # A quick table beats a trace whose costly ops have more bits than this, and surely one that has run
 # out of patience.
 _MOST_TRACED_BITS, _PATIENCE = 500, 6000
+# A polynomial holds 2,048 digits of 4 bits. A traced bit takes a CMux at the least.
+_TABLE_BITS_PER_CMUX = 8192
 _COSTLY = ("mul", "floordiv", "mod", "select", "less", "equal", "lookup", "pick")
 
 
@@ -134,8 +135,11 @@ def _advice(name: str) -> str:
 
 
 def _is_long(function: Function) -> bool:
+    """Whether a table of its results would be the smaller circuit."""
     bits = (node.size * width(*node.interval) for node in function.nodes if node.name in _COSTLY)
-    return sum(bits) > _MOST_TRACED_BITS
+    entries = math.prod((t.high - t.low + 1) ** t.size for _, t, _ in function.arguments)
+    result_bits = sum(r.node.size * width(*r.node.interval) for r in function.results)
+    return sum(bits) > max(_MOST_TRACED_BITS, entries * result_bits // _TABLE_BITS_PER_CMUX)
 
 
 def _keeping_objects(attempt: Callable[[Settings], Function], settings: Settings) -> Function:
@@ -154,15 +158,17 @@ def _with_tables(
 ) -> Function:
     """Traces again with a table, if the first trace is long or is refused.
 
-    After a refusal, the tables are for the functions that it came through.
+    The tables are for the functions that the trace was inside when it stopped.
     """
     try:
-        with suppress(LongTraceError):
+        tabulated = frozenset({location[:2]})
+        try:
             function = attempt(settings)
             if not (settings.patience and function.varies and _is_long(function)):
                 return function
-        whole = frozenset({location[:2]})
-        settings = replace(settings, patience=None, tabulated=whole, is_table_optional=True)
+        except LongTraceError as long:
+            tabulated |= long.callers
+        settings = replace(settings, patience=None, tabulated=tabulated, is_table_optional=True)
         return attempt(settings)
     except RefusedTraceError as refused:
         error, callers = refused.error, refused.callers

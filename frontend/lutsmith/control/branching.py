@@ -100,6 +100,10 @@ class PathEndedError(BaseException):
 class LongTraceError(BaseException):
     """The trace has outgrown its patience; see `Settings`."""
 
+    def __init__(self, callers: frozenset[tuple[str, int]] = frozenset()) -> None:
+        self.callers = callers
+        """The functions that it was inside, by file and line."""
+
 
 NOTE_RAISED = ExtensionPoint()
 """Notes an exception that ends the innermost side, if Python would raise it; see status.py."""
@@ -115,8 +119,8 @@ class Branch:
         self._trace = trace = current()
         trace.has_branched = True
         if len(trace.graph.nodes) > (trace.settings.patience or math.inf):
-            trace.is_too_long = True
-            raise LongTraceError
+            trace.impatience = LongTraceError()
+            raise trace.impatience
         self._outer, self._opened = trace.facts, next(trace.clock)
         self._facts = trace.facts.given(condition, True), trace.facts.given(condition, False)
         self._final_facts = list(self._facts)

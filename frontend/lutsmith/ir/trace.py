@@ -92,7 +92,9 @@ class Trace:
         """Whether a step may raise as far as the tracer can tell, and was not checked."""
         self.has_mistake = False
         """Whether it was refused for something that a table would only hide."""
-        self.has_branched = self.is_too_long = False
+        self.impatience: BaseException | None = None
+        """What ended a trace that grew too long. The program's own code may catch or replace it."""
+        self.has_branched = False
         self.has_open_guards = False
         """Whether a value may be out of its range, because Python would not have computed it."""
         self.has_opaque = False

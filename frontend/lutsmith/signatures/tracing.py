@@ -128,7 +128,9 @@ def attempt_trace(
 
     try:
         function: Function = trace.run(run)
-    except (Exception, PathEndedError) as error:
+    except (Exception, PathEndedError, LongTraceError) as error:
+        if trace.impatience:
+            raise LongTraceError(_callers(error) | _callers(trace.impatience)) from None
         refusal = error if isinstance(error, CompileError) else None
         if not (refusal := trace.failure or refusal):
             refusal = trace.run(functools.partial(_explain, error, trace))
@@ -138,9 +140,8 @@ def attempt_trace(
         # Some of them may be older than the function, and outlive it.
         for container, contents in trace.resized.values():
             fill(container, contents)
-        # A `finally` or an `except` may have replaced that exception on its way here.
-        if trace.is_too_long:
-            raise LongTraceError
+    if trace.impatience:
+        raise LongTraceError(_callers(trace.impatience))
     if trace.failure:
         raise RefusedTraceError(trace.failure, trace.failure, trace)
     return function

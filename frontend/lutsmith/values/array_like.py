@@ -1,5 +1,6 @@
 """Python's and NumPy's protocols, for the values that stand in for arrays during a trace."""
 
+import copy
 import math
 import numbers
 import operator
@@ -88,9 +89,9 @@ class ArrayLike:
         return CALL.call(function, *args, **kwargs)
 
     def __deepcopy__(self, memo: Any) -> Any:
-        return CALL.call(np.copy, self)
+        return CALL.call(copy.copy, self)
 
-    __copy__ = _unary(np.copy)
+    __copy__ = _unary(copy.copy)
     __getitem__ = _unary(operator.getitem)
     __setitem__ = _unary(operator.setitem)
     __neg__, __pos__ = _unary(np.negative), _unary(np.positive)

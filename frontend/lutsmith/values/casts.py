@@ -15,7 +15,7 @@ from lutsmith.ir.trace import refuse
 from lutsmith.values import arithmetic
 from lutsmith.values.operands import is_real, traced
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, builtin
 
 
 def _rounded_down(value: Traced, fraction_bits: int) -> Traced:
@@ -102,7 +102,6 @@ def _cast_plain(value: Any, target: types.Type) -> Any:
     return track(result, ()) if result.ndim else result.item()
 
 
-@types.CAST.implement
 def cast(value: Any, target: types.Type) -> Any:
     """`target(value)`, for a plain or an encrypted value."""
     if not is_encrypted(value):
@@ -112,6 +111,12 @@ def cast(value: Any, target: types.Type) -> Any:
         return arithmetic.nonzero(value).retyped("boolean")
     value = trunc(value) if target.kind == "integer" else _rounded_down(value, target.fraction_bits)
     return _wrap(value, target).retyped(target.kind, target.fraction_bits)
+
+
+@types.CAST.implement
+def _called(value: Any, target: types.Type) -> Any:
+    """A type that is called on a number gives a built-in one."""
+    return builtin(cast(value, target))
 
 
 def astype(array: Any, dtype: Any) -> Traced:

@@ -7,7 +7,6 @@ NumPy is then asked for its result's dtype, by doing the same on zeros. With a t
 
 import contextlib
 import functools
-import itertools
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from types import FunctionType
@@ -17,12 +16,11 @@ import numpy as np
 
 from lutsmith.ir.trace import refuse, unguarded
 from lutsmith.values import casts, checks
+from lutsmith.values.operands import traced
 from lutsmith.values.plain_arrays import is_encrypted, resolve
 from lutsmith.values.traced import WRAPPING, Traced, number_types
 
 _ADVICE = "convert first, with int(x) or .astype(int)"
-# Each operand that a condition chose from several dtypes multiplies the ways to try.
-_MOST_AMBIGUOUS = 6
 
 
 def _leaves(value: Any) -> Iterator[Any]:
@@ -65,36 +63,42 @@ def wrapped(value: Traced, kinds: Collection[type]) -> Traced:
 
 def check_builtin(value: Any, kinds: Collection[type]) -> None:
     """NumPy does not wrap a built-in integer that meets its own: it raises."""
-    if type(value) is not Traced or not value.is_builtin or len(kinds) != 1:
+    if len(kinds) != 1 or (kind := next(iter(kinds))) not in WRAPPING:
         return
-    (kind,) = kinds
-    if kind in WRAPPING and not _fits(value, kind):
-        ends = np.iinfo(kind)
-        error = OverflowError(f"Python integer out of bounds for {ends.dtype}")
-        checks.RAISE_IF.call((value < ends.min) | (value > ends.max), error)
+    for number in _leaves(value):
+        if int in number_types(number) and not wraps(number) and not _fits(traced(number), kind):
+            _raise_outside(traced(number), kind)
 
 
-def _zeros(value: Any, kinds: dict[int, type]) -> Any:
+def _raise_outside(value: Traced, kind: type) -> None:
+    ends = np.iinfo(kind)
+    error = OverflowError(f"Python integer out of bounds for {ends.dtype}")
+    checks.RAISE_IF.call((value < ends.min) | (value > ends.max), error)
+
+
+def _weakness(kind: type) -> int:
+    """Built-in numbers yield to all of NumPy's, and a narrow one to a wider."""
+    return np.dtype(kind).itemsize * issubclass(kind, np.generic)
+
+
+def _zeros(value: Any, preferred: type | None) -> Any:
     if type(value) in (list, tuple):
-        return type(value)(_zeros(item, kinds) for item in value)
+        return type(value)(_zeros(item, preferred) for item in value)
     if type(value := resolve(value)) is not Traced:
         return value
-    kind = kinds.get(id(value.storage)) or next(iter(number_types(value)))
+    kind = min(number_types(value), key=lambda kind: (kind is not preferred, _weakness(kind)))
     return np.zeros(value.shape, kind) if value.ndim else kind(0)
 
 
 def _on_zeros(function: Callable[..., Any], args: Any, kwargs: Any) -> list[Any]:
-    """What NumPy gives, for each type that the operands may have."""
-    values = [x for x in _leaves([args, *kwargs.values()]) if type(x) is Traced]
-    ambiguous = {id(x.storage): kinds for x in values if len(kinds := number_types(x)) > 1}
-    if len(ambiguous) > _MOST_AMBIGUOUS:
-        refuse("encrypted conditions decide the dtypes of too many of these numbers", _ADVICE)
+    """What NumPy gives. Where operands may have several types, each type gets a turn."""
+    choices = (number_types(x) for x in _leaves([args, *kwargs.values()]))
     results = []
-    for choice in itertools.product(*ambiguous.values()):
-        zeros = functools.partial(_zeros, kinds=dict(zip(ambiguous, choice, strict=True)))
+    for kind in {kind for kinds in choices if len(kinds) > 1 for kind in kinds} or [None]:
+        options = {name: _zeros(value, kind) for name, value in kwargs.items()}
         try:
             with np.errstate(all="ignore"):
-                results.append(function(*zeros(args), **{k: zeros(v) for k, v in kwargs.items()}))
+                results.append(function(*_zeros(args, kind), **options))
         except ZeroDivisionError:  # Only built-in numbers raise this.
             results.append(0)
         except (OverflowError, TypeError, ValueError) as error:

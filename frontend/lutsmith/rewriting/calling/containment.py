@@ -36,12 +36,12 @@ _CACHED = type(functools.cache(id))
 
 def _is_pure_module(module: Any, names: set[str]) -> bool:
     if module in _IMPURE_MEMBERS:
-        return _IMPURE_MEMBERS[module].isdisjoint(names)
+        return names.isdisjoint({"getattr", *_IMPURE_MEMBERS[module]})
     return module in _PURE_MODULES
 
 
-def _is_inert(value: Any, names: set[str]) -> bool:
-    """Whether all that code with these names can do to it or with it shows in a `State`."""
+def _is_inert(value: Any, root: Any, names: set[str]) -> bool:
+    """Whether all that `root`, with these names, can do to it or with it shows in a `State`."""
     kind = type(value)
     if kind is ModuleType:
         return _is_pure_module(value.__name__, names)
@@ -49,8 +49,8 @@ def _is_inert(value: Any, names: set[str]) -> bool:
         return True
     if value is FunctionType:  # It is reached as the class of a library's function.
         return True
-    if kind is _CACHED:
-        return "cache_info" not in names
+    if kind is _CACHED:  # Another function's cache may hold objects that no `State` sees.
+        return value.__wrapped__ is root and "cache_info" not in names
     if issubclass(kind, StandIn) or effects.is_iterator(value):
         return False
     owner = value if callable(value) and kind not in (MethodType, functools.partial) else kind
@@ -70,4 +70,4 @@ def is_self_contained(function: Any) -> bool:
         imports = step.opname == "IMPORT_NAME" and not _is_pure_module(step.argval, names)
         if is_outside or imports or step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
             return False
-    return all(_is_inert(value, names) for value, _ in reached([function]))
+    return all(_is_inert(value, function, names) for value, _ in reached([function]))

@@ -34,6 +34,8 @@ from lutsmith.variable.choosing import NO_ENTRY, Raised
 # For a function that can also be traced.
 _OPTIONAL_SECONDS = 3
 
+_BUILT_IN = {"boolean": bool, "integer": int, "fixed": float}
+
 _Point = tuple[int, ...]
 _Builder = Callable[[_Point], Any]
 
@@ -61,7 +63,9 @@ class _Arguments:
         self.axes[place:] = self.axes[place:] or [value]
         if self.size() > limits.TABULATED_ENTRIES:
             raise _NoTableError
-        convert = {"boolean": bool, "integer": int, "fixed": float}[value.kind]
+        convert, *others = value.storage.integer_types or [_BUILT_IN[value.kind]]
+        if others:
+            raise _NoTableError
         return lambda point: convert(point[place])
 
     def _text(self, text: Text) -> _Builder:
@@ -151,6 +155,7 @@ def _time_limit(seconds: float) -> Iterator[None]:
 def _results(function: Function, arguments: _Arguments, build: _Builder, is_whole: bool) -> Any:
     """`is_whole` says that this is the compiled function, whose caller sees no arguments change."""
     name, values = getattr(function, "__name__", "the function"), None
+    state = reachable.State(function)
 
     def entry(point: _Point) -> Any:
         nonlocal values
@@ -178,7 +183,11 @@ def _results(function: Function, arguments: _Arguments, build: _Builder, is_whol
     seconds = _OPTIONAL_SECONDS if is_optional else limits.TABULATING_SECONDS
     try:
         with _time_limit(seconds), np.errstate(all="ignore"):
-            return list(map(entry, itertools.product(*domains)))
+            entries = map(entry, itertools.product(*domains))
+            results = [next(entries)]
+            if is_optional and state.has_changed():
+                raise _NoTableError
+            results += entries
     except _OutOfTimeError:
         if is_optional:
             raise _NoTableError from None
@@ -187,6 +196,12 @@ def _results(function: Function, arguments: _Arguments, build: _Builder, is_whol
             f" seconds, up to the arguments {values and values[0]!r:.200}",
             "give max_iterations, or narrower types that leave out arguments where it never ends",
         )
+    if state.has_changed():
+        refuse(
+            f"{name} cannot be traced, and it changes something outside itself",
+            "make it pure, so that it can become a table",
+        )
+    return results
 
 
 @unguarded
@@ -195,14 +210,7 @@ def _tabulated(function: Function, args: Any, kwargs: Any) -> Any:
     build = arguments.builder((tuple(args), kwargs))
     if not (arguments.axes and is_self_contained(function)):
         raise _NoTableError
-    is_whole = not current().has_called
-    state = reachable.State(function)
-    results = _results(function, arguments, build, is_whole)
-    if state.has_changed():
-        refuse(
-            f"{function.__name__} cannot be traced, and it changes something outside itself",
-            "make it pure, so that it can become a table",
-        )
+    results = _results(function, arguments, build, is_whole=not current().has_called)
     if not _have_one_type([result for result in results if type(result) is np.ndarray]):
         raise _NoTableError
     results = [result if is_constant(result) else _own_copy(result) for result in results]

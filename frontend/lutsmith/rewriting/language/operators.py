@@ -19,7 +19,7 @@ from lutsmith.values.choices import Choice
 from lutsmith.values.items import SIZED
 from lutsmith.values.plain_arrays import track
 from lutsmith.values.text import Unwritten, text_kind
-from lutsmith.values.traced import Traced, builtin_like
+from lutsmith.values.traced import Traced, builtin, builtin_like
 from lutsmith.values.wrapping import as_numpy_gives, as_operator_gives
 from lutsmith.variable import floats
 from lutsmith.variable.choosing import each_option
@@ -147,7 +147,8 @@ def on_numbers(native: Function, *operands: Any) -> Any:
 def convert(native: Function, name: str, value: Any, /, *args: Any, **kwargs: Any) -> Any:
     """`native(value)`, which Python leaves to the value's special method of this name."""
     if type(value) in NUMBER_TYPES and not (args or kwargs):
-        return on_numbers(native, value)
+        result = on_numbers(native, value)
+        return builtin(result) if name in _ROUNDINGS else result
     if issubclass(type(value), floats.WideFloat) and name in _ROUNDINGS and not args:
         return value.rounded(name.strip("_"))
     if type(value) is Choice and not value.is_constant():

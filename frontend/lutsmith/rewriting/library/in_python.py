@@ -141,6 +141,8 @@ def _is_big(byteorder: str) -> bool:
 
 
 def from_bytes(source: Any, /, byteorder: str = "big", *, signed: bool = False) -> int:
+    if isinstance(source, int):
+        raise TypeError("cannot convert 'int' object to bytes")
     codes, total = bytes(source), 0
     for place, code in enumerate(codes if _is_big(byteorder) else codes[::-1]):
         total = total * 256 + ((code ^ 128) - 128 if signed and place == 0 else code)

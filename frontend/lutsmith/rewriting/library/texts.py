@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from lutsmith.base.extension import Function
 from lutsmith.control import status
 from lutsmith.control.branching import only_if
@@ -15,6 +17,7 @@ from lutsmith.rewriting.library import arguments, in_python
 from lutsmith.strings import layout, methods, numerals, patterns, splitting
 from lutsmith.values.choices import Choice
 from lutsmith.values.items import Run, bounds_of, runs_of
+from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.text import Text, Unwritten, text_kind, text_of
 from lutsmith.values.traced import Traced
 from lutsmith.variable import choosing, sequences, slices
@@ -121,6 +124,11 @@ def _bytes(*args: Any, **kwargs: Any) -> Any:
         return source if kind is bytes else methods.call("encode", *args, **kwargs)
     if type(source) is Traced and not source.ndim:
         return methods.call("__mul__", b"\0", source)
+    if isinstance(source, Traced | PlainArray) and source.dtype != np.uint8:
+        refuse(
+            f"bytes would copy the memory of an array of {source.dtype}, and not its values",
+            "convert it with .astype(np.uint8) or .tolist()",
+        )
     parts = list(map(_bytes_of_run, runs_of(collecting.list_of(source))))
     return (
         parts[0]
