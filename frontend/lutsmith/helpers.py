@@ -161,8 +161,10 @@ def approximate_shift(x: Any, n: int) -> Any:
     """`x >> n` to within 1, which is far cheaper on wide accumulators."""
     if (n := operator.index(n)) < 0:
         raise ArgumentError(f"ls.approximate_shift cannot shift by {n} bits")
-    if not (n and is_encrypted(x)):
+    if not is_encrypted(x):
         return x >> n
+    if not n:
+        return taken_from(x >> n, x)
 
     def emit(node: Node) -> Node:
         interval = (node.interval[0] >> n) - 1, (node.interval[1] >> n) + 1

@@ -84,6 +84,11 @@ OF_NUMBERS = [
     lambda t, y, v: [round(first := v[0]) + t, math.floor(first) + t, first + t],
     lambda t, y, v: (ls.uint8(v[0]) + t, ls.LookupTable(TABLE)[y % 16] + t),
     lambda t, y, v: (copy.copy(t) * 2, copy.deepcopy(TABLE[v % 16]) * 2, ls.assume(t, 0, 255) * 2),
+    lambda t, y, v: (
+        ls.univariate(lambda q: TABLE[q % 16])(y) * 2,
+        ls.univariate(lambda q: q // 2)(y) + t,
+    ),
+    lambda t, y, v: (ls.approximate_shift(t, 0) * 2, getattr(np, "bitwise_count", abs)(v) - 9),
     lambda t, y, v: np.add(a := v.astype(np.uint8), a, out=np.zeros(4, int)),
     lambda t, y, v: [(TABLE[1], 1000), (TABLE[2], 2000)][y % 2][1] + 1,
     lambda t, y, v: np.array([TABLE[x % 16] // 2 if x > 3 else 0 for x in [*v, *v]]),

@@ -20,6 +20,7 @@ from lutsmith.values.operands import traced
 from lutsmith.values.plain_arrays import is_encrypted, resolve
 from lutsmith.values.traced import WRAPPING, Traced, number_types
 
+_BITWISE_COUNT = getattr(np, "bitwise_count", None)  # Since NumPy 2.
 _ADVICE = "convert first, with int(x) or .astype(int)"
 
 
@@ -131,7 +132,8 @@ def as_numpy_gives(result: Any, function: Callable[..., Any], /, *args: Any, **k
     given = [function, getattr(function, "__self__", None), *_leaves([args, *kwargs.values()])]
     # The program's own functions must not run a second time.
     calls_back = any(type(x) in (FunctionType, functools.partial) for x in given[1:])
-    if calls_back or not any(wraps(x) or _names_wrapping(x) for x in given):
+    gives_bytes = function is _BITWISE_COUNT
+    if calls_back or not (gives_bytes or any(wraps(x) or _names_wrapping(x) for x in given)):
         return result
     return _like(result, _on_zeros(function, args, kwargs))
 

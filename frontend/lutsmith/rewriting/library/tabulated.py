@@ -10,6 +10,7 @@ from lutsmith.helpers import multivariate
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling import data, native_code, purity, reachable
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
+from lutsmith.values.traced import Traced, builtin_choice
 
 
 def _tabulate(tabulated: Any, /, *args: Any) -> Any:
@@ -17,7 +18,21 @@ def _tabulate(tabulated: Any, /, *args: Any) -> Any:
     if purity.is_pure(function) or not (current().sides or is_encrypted(args)):
         return native_code.run(tabulated, *args)
     objects = [value for value in args if not data.is_data(value)]
-    return reachable.tabulating(function, lambda watched: multivariate(watched)(*args), *objects)
+    examples: dict[type, Any] = {}
+
+    def through(watched: Function) -> Any:
+        @functools.wraps(watched)
+        def noting(*point: Any) -> Any:
+            result = watched(*point)
+            examples[type(result)] = result
+            return result
+
+        return multivariate(noting)(*args)
+
+    table = reachable.tabulating(function, through, *objects)
+    # On numbers, it gives the function's own results, whatever their type.
+    is_number = type(table) is Traced and not table.ndim
+    return builtin_choice(table, [*examples.values()]) if is_number else table
 
 
 def _vectorized(function: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
