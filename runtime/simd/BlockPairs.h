@@ -1,7 +1,7 @@
-// The sum of a block's matrices with half the products, after Winograd, "A New
-// Algorithm for Inner Product". For the monomials x and entries g of two bits,
-//   (x0 - 1)·g0 + (x1 - 1)·g1 = (x0 + g1)·(x1 + g0) - (g0·g1 + g0 + g1) -
-//   x0·x1.
+// The sum of a block's matrices with half the products, by Winograd's inner
+// product. For the monomials x and the entries g of two bits,
+//   (x0 - 1)·g0 + (x1 - 1)·g1
+//     = (x0 + g1)·(x1 + g0) - (g0·g1 + g0 + g1) - x0·x1.
 // A whole chunk of accumulators shares the second term, and all entries share
 // the third. The monomials and the entries must be of like size, or their sums
 // lose precision.
