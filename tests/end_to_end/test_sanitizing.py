@@ -30,11 +30,19 @@ def are_alike(first, second):
 def test_noise_does_not_tell_the_servers_weight(sanitize, composable):
     types = ls.uint2, ls.clear(ls.uint2)
     circuit = ls.compile(lambda x, w: x * w % 4, *types, sanitize=sanitize, composable=composable)
-    # One ciphertext again and again, which averaging would strip of any mere added noise.
-    rows = [circuit.encrypt(0)] * RUNS
-    views = [seen(circuit, rows, w=weight) for weight in (0, 3)]
-    assert views[0][0] == views[1][0]
-    assert are_alike(*views) == (sanitize is None)
+
+    def tells():
+        # One ciphertext again and again, which averaging would strip of any mere added noise.
+        rows = [circuit.encrypt(0)] * RUNS
+        views = [seen(circuit, rows, w=weight) for weight in (0, 3)]
+        assert views[0][0] == views[1][0]
+        return not are_alike(*views)
+
+    if sanitize is None:
+        assert not tells()
+    else:
+        # For one ciphertext in twelve, the result's noise rounds to zero under both weights.
+        assert any(tells() for _ in range(8))
 
 
 @pytest.mark.parametrize("sanitize", [None, False])

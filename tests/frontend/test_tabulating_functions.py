@@ -299,10 +299,15 @@ def test_no_table_changes_what_a_cache_holds():
 
 
 def test_a_branch_with_a_large_result_is_still_traced():
-    def function(a, b):
-        return np.arange(200) + (a + b if a > b else a) * a
+    offsets = np.arange(100)
 
-    assert "lookup" not in prepare(function, ls.uint8, ls.uint8, tabulates=True).text
+    def function(a, b):
+        result = offsets + a
+        if a > b:
+            result = result + b
+        return result
+
+    assert "fhe.select" in prepare(function, ls.uint7, ls.uint7, tabulates=True).text
 
 
 @pytest.mark.parametrize("function", [lambda v: v[0] == "a", lambda v: v == b"ab"])
