@@ -24,7 +24,7 @@ from lutsmith.values import arithmetic as ops
 from lutsmith.values.operands import is_real, operand, traced
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
 from lutsmith.values.tabulating import tabulate
-from lutsmith.values.traced import Traced, builtin, builtin_like, taken_from
+from lutsmith.values.traced import Traced, builtin, taken_from
 
 
 class LookupTable:
@@ -138,7 +138,7 @@ def assume(x: Any, low: Any, high: Any, check: bool = True) -> Any:
     trace, value = current(), traced(x)
     if is_real(value):
         held = _checked_real(value, low, high, broken) if check else value
-        return builtin_like(ops.real_within(held, low, high), x)
+        return ops.real_within(held, low, high).typed(value.types)
     ends = (Fraction(exact_array(end).item()) * 2**value.fraction_bits for end in (low, high))
     low, high = math.ceil(next(ends)), math.floor(next(ends))
     held = value
@@ -154,7 +154,7 @@ def assume(x: Any, low: Any, high: Any, check: bool = True) -> Any:
     result = ops.within(held, low, high, "narrow" if trace.is_conditional else "assume")
     if result.ndim:
         result.storage.may_alias(value.storage)
-    return builtin_like(taken_from(result, x), x)
+    return result.typed(value.types)
 
 
 def approximate_shift(x: Any, n: int) -> Any:
@@ -164,14 +164,14 @@ def approximate_shift(x: Any, n: int) -> Any:
     if not is_encrypted(x):
         return x >> n
     if not n:
-        return taken_from(x >> n, x)
+        return taken_from(x >> n, [x])
 
     def emit(node: Node) -> Node:
         interval = (node.interval[0] >> n) - 1, (node.interval[1] >> n) + 1
         return current().graph.add("approximate_shift", [node], node.size, interval, shift=n)
 
     shifted = ops.elementwise(emit, ops.integers("ls.approximate_shift", operand(x)), "integer")
-    return taken_from(shifted, x)
+    return taken_from(shifted, [x])
 
 
 @contextmanager

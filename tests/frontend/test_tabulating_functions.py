@@ -99,6 +99,13 @@ def test_a_planned_circuit_reads_its_tables():
     assert_same(circuit.encrypt_run_decrypt, function, [(3, 10), (4, 13), (9, 0)])
 
 
+def test_a_function_that_uses_what_numpy_has_no_traced_form_of():
+    def function(x):
+        return len(np.unique(np.linspace(0, x, 9).round()))
+
+    assert_same(traced(function, ls.uint5, tabulates=True), function, zip(range(32)))
+
+
 CALLS = []
 
 
@@ -111,13 +118,17 @@ def drawing(x):
     return Fraction(x, 6).denominator + random.randrange(100)
 
 
+def drawing_with_numpy(x):
+    return Fraction(x, 6).denominator + np.random.randint(100)
+
+
 def printing(x):
     denominator = Fraction(x, 6).denominator
     print(denominator)
     return denominator
 
 
-@pytest.mark.parametrize("function", [logging, drawing, printing])
+@pytest.mark.parametrize("function", [logging, drawing, drawing_with_numpy, printing])
 def test_an_impure_function_does_not_become_a_table(function, capsys):
     with pytest.raises(ls.CompileError) as caught:
         ls.compile(function, ls.uint3)

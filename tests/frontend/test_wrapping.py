@@ -3,6 +3,7 @@
 import copy
 import itertools
 import math
+import statistics
 from fractions import Fraction
 
 import numpy as np
@@ -92,6 +93,21 @@ OF_NUMBERS = [
     lambda t, y, v: np.add(a := v.astype(np.uint8), a, out=np.zeros(4, int)),
     lambda t, y, v: [(TABLE[1], 1000), (TABLE[2], 2000)][y % 2][1] + 1,
     lambda t, y, v: np.array([TABLE[x % 16] // 2 if x > 3 else 0 for x in [*v, *v]]),
+    lambda t, y, v: (sum(v) + t, v @ v + t, max(v) + t, [y, 1, y].count(y) * 80 + t),
+    lambda t, y, v: ((y > 3) * 200 + t, (v[0] > 3) * 200 + t, (True if y > 3 else y) + t),
+    lambda t, y, v: (divmod(y, 3)[0] + t, divmod(v[0], 3)[0] + t, round(y, -1) % 100 + t),
+    lambda t, y, v: (statistics.median_low([t, TABLE[3], t]) * 2, t**t, 3**t),
+    lambda t, y, v: (
+        TABLE[v % 16].astype(object) * 2 + TABLE[:4],
+        TABLE[v % 16].reshape(2, 2).T.flat[1] * 2,
+    ),
+    lambda t, y, v: (
+        np.vectorize(lambda q: TABLE[q % 16])(v) * 2,
+        np.vectorize(lambda q: q // 2)(TABLE[v % 16]) * 3,
+    ),
+    # These have no source.
+    eval("lambda t, y, v: (t + y, -t, y // 2 * t, v[0] + t, v.sum() + t, divmod(t, 3)[0] * 9)"),
+    eval("lambda t, y, v: (np.add(a := v.astype(np.uint8), a), a * 2, a.max() * 2, sum(a))"),
 ]
 
 
@@ -109,6 +125,17 @@ def test_a_function_that_becomes_a_table_sees_the_dtype():
 
     calls = itertools.product([2**31], range(16))
     assert_same(traced(function, ls.uint32, ls.uint4, tabulates=True), function, calls)
+
+
+def test_a_function_that_becomes_a_table_tells_an_int64_from_an_int():
+    def added(number):
+        return Fraction(int(number + TABLE[15]), 7).numerator
+
+    def function(wide, v):
+        return wide + added(v[0]) + 1000 * added(int(v[0]))
+
+    calls = [(2**31, np.array([x, 0])) for x in range(16)]
+    assert_same(traced(function, ls.uint32, ls.uint4[2], tabulates=True), function, calls)
 
 
 def test_only_an_array_of_bytes_becomes_bytes():
@@ -146,7 +173,21 @@ def test_a_built_in_integer_that_does_not_fit_raises():
         out[:] = [y, x]
         return out.tolist()
 
-    for function in added, assigned, listed:
+    def in_place(x, y):
+        out = TABLE[:2].copy()
+        out += y
+        return out.tolist()
+
+    others = [
+        lambda x, y: np.add(TABLE[x], y),
+        lambda x, y: np.uint8(y),
+        lambda x, y: np.full(2, y, np.uint8)[1],
+        lambda x, y: np.array([np.int64(y), x], np.int8)[0],
+        lambda x, y: np.array([np.int64(y), x], np.uint8)[0],
+        lambda x, y: np.clip(TABLE[x], 0, y),
+        lambda x, y: TABLE[x] < y,
+    ]
+    for function in added, assigned, listed, in_place, *others:
         calls = itertools.product([0, 15], [-1, 0, 200, 255, 256])
         assert_same(traced(function, ls.uint4, ls.integer(-1, 256)), function, calls)
     refused("300 out of bounds for uint8", lambda x: TABLE[x] * 300, ls.uint4)
@@ -155,6 +196,26 @@ def test_a_built_in_integer_that_does_not_fit_raises():
 def test_a_dtype_that_a_condition_decides_is_refused_only_if_it_may_wrap():
     agrees(lambda x: (TABLE[x] if x > 3 else 7) // 2 + 100, ls.uint4)
     refused("whether this is a uint8", lambda x: (TABLE[x] if x > 3 else 7) * 2, ls.uint4)
+
+
+def kept_as_an_object(t, y, v):
+    objects = np.zeros(2, object)
+    objects[0] = t
+    return objects[0] * 2
+
+
+@pytest.mark.parametrize(
+    ("cause", "function"),
+    [
+        ("whether this is a uint8", lambda t, y, v: (y if y > 3 else v[0]) + t),
+        ("whether this is a uint8", lambda t, y, v: (t if y > 3 else ls.fixed(9, 2)(y)) * 2),
+        ("whether this is a uint8", lambda t, y, v: v.astype(object)[0] + t),
+        ("array of objects cannot take", kept_as_an_object),
+        ("called by name", lambda t, y, v: t.__add__(t)),
+    ],
+)
+def test_what_may_wrap_unseen_is_refused(cause, function):
+    refused(cause, lambda x, y, v: function(TABLE[x], y, v), ls.uint4, ls.uint8, VECTOR)
 
 
 def test_under_encryption():

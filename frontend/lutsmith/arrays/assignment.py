@@ -15,7 +15,7 @@ from lutsmith.values import operands, tables, wrapping
 from lutsmith.values.arithmetic import bitwise_and, equal, nonzero, where
 from lutsmith.values.memory import PlainStorage, Storage
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, plain_storage_of, resolve
-from lutsmith.values.traced import Traced, taken_from
+from lutsmith.values.traced import Traced
 
 
 def _promote(memory: PlainStorage, incoming: Any) -> None:
@@ -31,7 +31,6 @@ def _promote(memory: PlainStorage, incoming: Any) -> None:
     ids = np.empty_like(memory.root, np.int64)
     ids[...] = operands.convert(contents, kind, bits).ids
     memory.encrypted = Storage(ids, kind, bits)
-    taken_from(Traced(ids, memory.encrypted), memory.root)
     memory.encrypted.created_at = memory.created_at
 
 
@@ -81,7 +80,7 @@ def _fitted(target: Traced, value: operands.Operand) -> Traced:
                 "a number with a fraction is assigned to an array of integers",
                 "make the array with dtype=float, or round with int(x)",
             )
-        return wrapping.wrapped(operands.convert(value, "integer", 0), storage.integer_types)
+        return wrapping.wrapped(operands.convert(value, "integer", 0), target.types)
     _, bits = operands.common_type([target, value])
     if bits > storage.fraction_bits:
         whole = Traced(storage.ids, storage)
@@ -173,7 +172,7 @@ def write_array(array: Any, key: Any, value: Any) -> None:
     if not target.ndim:
         refuse("an encrypted scalar has no elements to assign to", "assign to the variable itself")
     journal.will_change(target.storage)
-    wrapping.check_builtin(value, target.storage.integer_types)
+    wrapping.check_stored(value, target.types)
     value = _fitted(target, operands.operand(value))
     if not is_encrypted(key):
         target.ids[key] = value.ids

@@ -27,7 +27,7 @@ from lutsmith.values.arithmetic import scalar_binary, where
 from lutsmith.values.operands import operand
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
 from lutsmith.values.tabulating import tabulate
-from lutsmith.values.traced import Traced, builtin_choice
+from lutsmith.values.traced import Traced, taken_from
 
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **elementwise.FUNCTIONS,
@@ -120,7 +120,7 @@ def _call_into(out: Any, function: Any, args: Any, kwargs: Any) -> Any:
 
 def _copy(value: Any) -> Any:
     result = call(np.copy, value)
-    return builtin_choice(result, [value]) if type(result) is Traced else result
+    return taken_from(result, [value]) if type(result) is Traced else result
 
 
 def _call_ufunc(ufunc: np.ufunc, method: str, args: Any, kwargs: Any) -> Any:

@@ -14,7 +14,7 @@ from lutsmith.values import arithmetic, checks, tables
 from lutsmith.values.items import is_variable
 from lutsmith.values.operands import Operand, check_size, operand
 from lutsmith.values.plain_arrays import is_encrypted, memory_of, resolve, track
-from lutsmith.values.traced import Traced, builtin_choice, taken_from
+from lutsmith.values.traced import Traced, taken_from
 
 
 def is_mask(part: Any) -> bool:
@@ -114,10 +114,10 @@ def read_array(array: Any, key: Any) -> Any:
     array, key = resolve(array), resolve(key)
     if type(key) is int or not is_encrypted(key):
         if isinstance(array, Traced):
-            return taken_from(array.arranged(array.ids[key]), array)
+            return array.arranged(array.ids[key]).typed(array.types)
         # An element of an object array is an older object, whatever it is.
         return track(array[key], None if array.dtype == object else [array])
-    result = taken_from(_read_array(operand(array), key), array)
+    result = taken_from(_read_array(operand(array), key), [array])
     if result.ndim and _is_view(key):
         result.storage.may_alias(memory_of(array))
     return result
@@ -149,7 +149,7 @@ def pick(index: Traced, options: Sequence[Any]) -> Any:
     """`options[index]`, for values of any kind, and an index that is known to be in range."""
 
     def choose(column: Sequence[Any]) -> Traced:
-        return builtin_choice(_read_array(operand(list(column)), index), column)
+        return taken_from(_read_array(operand(list(column)), index), column)
 
     return combine(options, choose)
 
@@ -165,7 +165,7 @@ def read_sequence(items: Sequence[Any], keys: Sequence[Any]) -> tuple[Any, list[
         result, entries = _read_array(operand(items), tuple(keys)), items
         for key in keys[1:]:
             entries = [x for row in entries for x in ([row[key]] if type(key) is int else row)]
-        return builtin_choice(result, entries), []
+        return taken_from(result, entries), []
     if keys[0].ndim:
         return _read_array(operand(items), keys[0]), keys[1:]
     return pick(tables.position(keys[0], len(items)), items), keys[1:]

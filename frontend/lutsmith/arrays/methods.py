@@ -14,8 +14,10 @@ from lutsmith.ir.trace import active, refuse
 from lutsmith.values.array_like import ATTRIBUTE
 from lutsmith.values.plain_arrays import is_encrypted, resolve
 from lutsmith.values.traced import Traced, builtin
+from lutsmith.values.wrapping import as_numpy_gives
 
 _MUTATING = ("sort", "fill", "put")
+_GIVE_BUILTINS = ("bit_count", "bit_length", "item", "tolist")
 _IRREVERSIBLE = ("dump", "resize", "setflags", "tofile", "__setstate__")
 _LIKE_FUNCTIONS = (
     *("all", "any", "argmax", "argmin", "argsort", "choose", "clip", "cumprod", "cumsum"),
@@ -67,11 +69,23 @@ def call_method(array: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
     return call_traced(name, _METHODS[name], (array, *args), kwargs)
 
 
+def call_programs_method(array: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    """As `call_method`, with the type of result that Python would have."""
+
+    def on_plain(plain: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return getattr(np.asarray(plain), name)(*args, **kwargs)
+
+    result = call_method(array, name, *args, **kwargs)
+    if name in _GIVE_BUILTINS:
+        return result
+    return as_numpy_gives(result, on_plain, array, *args, **kwargs)
+
+
 @ATTRIBUTE.implement
-def attribute(owner: Any, name: str) -> Any:
+def attribute(owner: Any, name: str, is_exact: bool) -> Any:
     array = resolve(owner)
     if name in _METHODS or callable(getattr(np.ndarray, name, None)):
-        return functools.partial(call_method, owner, name)
+        return functools.partial(call_method if is_exact else call_programs_method, owner, name)
     if not isinstance(array, Traced):
         if name == "flat" and array.flags.c_contiguous:
             return owner.ravel()
@@ -79,7 +93,7 @@ def attribute(owner: Any, name: str) -> Any:
     if name in ("T", "mT"):
         return array.arranged(getattr(array.ids, name))
     if name == "flat":
-        flat = array.ravel()
+        flat = array.ravel().typed(array.types)
         flat.ids.flags.writeable &= flat.storage is array.storage
         return flat
     if hasattr(np.ndarray if array.ndim else array.dtype.type(0).item(), name):

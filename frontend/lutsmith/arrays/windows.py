@@ -89,7 +89,7 @@ def _take(array: Any, before: Any, start: Traced, length: int) -> Any:
     """All the windows are the rows of one table, so that their elements share the index."""
     axis = len(before)
     windows = np.moveaxis(sliding_window_view(array, length, axis), -1, axis + 1)
-    return taken_from(indexing.read_array(windows, (*before, start)).copy(), array)
+    return taken_from(indexing.read_array(windows, (*before, start)).copy(), [array])
 
 
 def read_window(array: Any, key: Any) -> Any:

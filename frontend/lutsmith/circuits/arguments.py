@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from lutsmith.base import limits
-from lutsmith.control.branching import LongTraceError
 from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.ir.function import Function
 from lutsmith.ir.trace import Settings
@@ -20,7 +19,7 @@ from lutsmith.signatures import inference, symbolic
 from lutsmith.signatures.annotations import as_annotated
 from lutsmith.signatures.declared import Classes, Ports, is_declared, is_structured
 from lutsmith.signatures.plain import ports_in
-from lutsmith.signatures.tracing import RefusedTraceError, attempt_trace
+from lutsmith.signatures.tracing import AbandonedTraceError, RefusedTraceError, attempt_trace
 from lutsmith.types import Declared, Type, width
 
 _P = inspect.Parameter
@@ -166,7 +165,7 @@ def _with_tables(
             function = attempt(settings)
             if not (settings.patience and function.varies and _is_long(function)):
                 return function
-        except LongTraceError as long:
+        except AbandonedTraceError as long:
             tabulated |= long.callers
         settings = replace(settings, patience=None, tabulated=tabulated, is_table_optional=True)
         return attempt(settings)

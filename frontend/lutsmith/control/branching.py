@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from lutsmith.base.extension import ExtensionPoint
 from lutsmith.control import finalizers, journal
@@ -100,9 +100,10 @@ class PathEndedError(BaseException):
 class LongTraceError(BaseException):
     """The trace has outgrown its patience; see `Settings`."""
 
-    def __init__(self, callers: frozenset[tuple[str, int]] = frozenset()) -> None:
-        self.callers = callers
-        """The functions that it was inside, by file and line."""
+
+def lose_patience() -> NoReturn:
+    current().impatience = error = LongTraceError()
+    raise error
 
 
 NOTE_RAISED = ExtensionPoint()
@@ -119,8 +120,7 @@ class Branch:
         self._trace = trace = current()
         trace.has_branched = True
         if len(trace.graph.nodes) > (trace.settings.patience or math.inf):
-            trace.impatience = LongTraceError()
-            raise trace.impatience
+            lose_patience()
         self._outer, self._opened = trace.facts, next(trace.clock)
         self._facts = trace.facts.given(condition, True), trace.facts.given(condition, False)
         self._final_facts = list(self._facts)

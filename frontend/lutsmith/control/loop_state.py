@@ -20,7 +20,7 @@ from lutsmith.ir.graph import Node
 from lutsmith.ir.trace import Status, current
 from lutsmith.values.items import holds_items, is_variable
 from lutsmith.values.memory import Storage
-from lutsmith.values.traced import Traced, taken_from
+from lutsmith.values.traced import Traced
 
 
 class CannotRollError(Exception):
@@ -49,10 +49,7 @@ def _mutable_parts(value: Any) -> list[Any]:
 def are_alike(a: Any, b: Any) -> bool:
     """Whether they differ only in their encrypted elements."""
     if type(a) is Traced and type(b) is Traced:
-        forms = [
-            (x.shape, x.kind, x.fraction_bits, x.is_builtin, x.storage.integer_types)
-            for x in (a, b)
-        ]
+        forms = [(x.shape, x.kind, x.fraction_bits, x.types) for x in (a, b)]
         return forms[0] == forms[1]
     if _is_sequence(a) and type(a) is type(b):
         return len(a) == len(b) and all(map(are_alike, a, b))
@@ -63,9 +60,7 @@ def rebuilt(value: Any, nodes: Iterator[Node]) -> Any:
     """A copy with the next of `nodes` in place of each leaf."""
     if type(value) is not Traced or not value.size:
         return type(value)(rebuilt(x, nodes) for x in value) if _is_sequence(value) else value
-    copy = Traced.of(next(nodes), value.shape, value.kind, value.fraction_bits)
-    copy.is_builtin = value.is_builtin
-    return taken_from(copy, value)
+    return Traced.of(next(nodes), value.shape, value.kind, value.fraction_bits).typed(value.types)
 
 
 def successor(start: Any, end: Any, nodes: Iterator[Node]) -> Any:

@@ -21,7 +21,7 @@ from lutsmith.values.items import holds_items, items_in
 from lutsmith.values.memory import Storage
 from lutsmith.values.operands import common_type, convert, operand
 from lutsmith.values.stand_ins import StandIn
-from lutsmith.values.traced import Traced, builtin_choice
+from lutsmith.values.traced import Traced, taken_from
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -113,7 +113,7 @@ class Merge:
             if self.settles and not trace.has_open_guards:
                 node = trace.graph.identity("settle", node, node.interval)
             ids[differs] = np.arange(node.start, node.start + count)
-        return builtin_choice(Traced.new(ids, *common), options)
+        return taken_from(Traced.new(ids, *common), options)
 
 
 @unguarded

@@ -77,6 +77,13 @@ class RefusedTraceError(Exception):
         self.keeps_objects_at = trace.settings.keeps_objects_at | trace.must_keep_objects_at
 
 
+class AbandonedTraceError(Exception):
+    """It grew too long inside these functions, which are given by file and line."""
+
+    def __init__(self, callers: frozenset[tuple[str, int]]) -> None:
+        self.callers = callers
+
+
 def _results_of(value: Any, returns: Any, classes: Classes) -> tuple[Any, Results]:
     trace, results = current(), Results(classes)
     for maybe in trace.unclaimed:
@@ -104,7 +111,7 @@ def attempt_trace(
     settings: Settings,
     classes: Classes,
 ) -> Function:
-    """As `trace_function`, but raises `RefusedTraceError`."""
+    """As `trace_function`, but raises `RefusedTraceError` or `AbandonedTraceError`."""
     fraction_bits = max((type.fraction_bits for type in types.values()), default=0)
     trace = Trace(location, fraction_bits, settings)
     arguments = [
@@ -128,9 +135,11 @@ def attempt_trace(
 
     try:
         function: Function = trace.run(run)
+        if caught := trace.impatience or trace.failure:
+            raise caught
     except (Exception, PathEndedError, LongTraceError) as error:
         if trace.impatience:
-            raise LongTraceError(_callers(error) | _callers(trace.impatience)) from None
+            raise AbandonedTraceError(_callers(error) | _callers(trace.impatience)) from None
         refusal = error if isinstance(error, CompileError) else None
         if not (refusal := trace.failure or refusal):
             refusal = trace.run(functools.partial(_explain, error, trace))
@@ -140,10 +149,6 @@ def attempt_trace(
         # Some of them may be older than the function, and outlive it.
         for container, contents in trace.resized.values():
             fill(container, contents)
-    if trace.impatience:
-        raise LongTraceError(_callers(trace.impatience))
-    if trace.failure:
-        raise RefusedTraceError(trace.failure, trace.failure, trace)
     return function
 
 

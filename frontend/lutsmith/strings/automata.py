@@ -13,7 +13,7 @@ from lutsmith.base import limits
 from lutsmith.base.numeric import Array
 from lutsmith.ir.trace import current, refuse
 from lutsmith.values.text import EMPTY, Text, members
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, builtin
 from lutsmith.variable import slices
 
 Step = Callable[[Any, Any], Hashable]
@@ -99,9 +99,7 @@ def accepts(
 
 
 def as_flag(bit: Traced) -> Traced:
-    flag = bit.retyped("boolean")
-    flag.is_builtin = True
-    return flag
+    return builtin(bit.retyped("boolean"))
 
 
 def slots_before(text: Text, first: Hashable, step: Step, is_final: Callable[[Any], Any]) -> Any:

@@ -7,6 +7,7 @@ integers with a count of fraction bits: with 2 of those, `x + 1.5` adds the cons
 stand_ins     makes a stand-in report the type that it stands for
 array_like    Python's operators and NumPy's protocols
 memory        what the views of one array share
+number_types  the types that Python may have for an encrypted number
 traced        an encrypted scalar or array
 plain_arrays  a plain array that may later take encrypted elements
 opaque        the stand-ins that only rewritten code can use
@@ -16,7 +17,8 @@ checks        raises for a divisor of zero, an index out of range, and their lik
 operands      converts Python's values to traced ones
 arithmetic    elementwise operations; `/`, `//` and `%` are in division
 casts         rounding, and conversion between types
-wrapping      wraps what NumPy would hold in a dtype such as uint8
+dry_runs      asks NumPy what a call would do
+wrapping      gives results their types, and wraps those of a dtype such as uint8
 tables        reads tables at encrypted indices
 tabulating    makes a table of a Python function
 """

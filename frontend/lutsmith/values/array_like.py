@@ -4,21 +4,34 @@ import copy
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from lutsmith.base.extension import ExtensionPoint, Function
+from lutsmith.base.locations import is_tracer
 
 CALL = ExtensionPoint()
 """Applies a function of NumPy or of Python to stand-ins; see arrays/dispatch.py."""
 ATTRIBUTE = ExtensionPoint()
 """Finds an attribute or a method of a stand-in; see arrays/methods.py."""
+AS_NUMPY_GIVES, AS_OPERATOR_GIVES = ExtensionPoint(), ExtensionPoint()
+"""Give an exact result the type that Python would have; see wrapping.py."""
 
 
-def _unary(function: Any) -> Function:
-    return lambda self, *args: CALL.call(function, self, *args)
+def _is_tracer_calling() -> bool:
+    """Its integers never wrap. Any other caller is a part of the program that is not rewritten."""
+    return is_tracer(sys._getframe(2).f_code.co_filename)
+
+
+def _unary(native: Function, function: np.ufunc | None = None) -> Function:
+    def method(*operands: Any) -> Any:
+        result = CALL.call(function or native, *operands)
+        return result if _is_tracer_calling() else AS_OPERATOR_GIVES.call(result, native, *operands)
+
+    return method
 
 
 def _takes_over(other: Any) -> bool:
@@ -27,7 +40,7 @@ def _takes_over(other: Any) -> bool:
     return getattr(kind, "__array_ufunc__", 0) is None or getattr(kind, "__array_priority__", 0) > 0
 
 
-def _binary(function: np.ufunc, reflected: bool = False) -> Function:
+def _binary(native: Function, function: np.ufunc, reflected: bool = False) -> Function:
     is_equality = function in (np.equal, np.not_equal)
 
     def method(self: "ArrayLike", other: Any) -> Any:
@@ -36,16 +49,23 @@ def _binary(function: np.ufunc, reflected: bool = False) -> Function:
             # A number does not broadcast against a list: `[0] * n` repeats it.
             if not self.ndim or _takes_over(other):
                 return NotImplemented
-        return CALL.call(function, other, self) if reflected else CALL.call(function, self, other)
+        operands = (other, self) if reflected else (self, other)
+        result = CALL.call(function, *operands)
+        return result if _is_tracer_calling() else AS_OPERATOR_GIVES.call(result, native, *operands)
 
     return method
 
 
-def _arithmetic(function: np.ufunc) -> tuple[Function, Function, Function]:
+def _arithmetic(native: Function, function: np.ufunc) -> tuple[Function, Function, Function]:
     def in_place(self: "ArrayLike", other: Any) -> Any:
         return CALL.call(function, self, other, out=self) if self.ndim else NotImplemented
 
-    return _binary(function), _binary(function, reflected=True), in_place
+    return _binary(native, function), _binary(native, function, reflected=True), in_place
+
+
+def _call_numpy(function: Any, args: Any, kwargs: Any, is_exact: bool) -> Any:
+    result = CALL.call(function, *args, **kwargs)
+    return result if is_exact else AS_NUMPY_GIVES.call(result, function, *args, **kwargs)
 
 
 class ArrayLike:
@@ -79,42 +99,48 @@ class ArrayLike:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return ATTRIBUTE.call(self, name)
+        return ATTRIBUTE.call(self, name, is_exact=_is_tracer_calling())
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *args: Any, **kwargs: Any) -> Any:
         function = ufunc if method == "__call__" else getattr(ufunc, method)
-        return CALL.call(function, *args, **kwargs)
+        return _call_numpy(function, args, kwargs, _is_tracer_calling())
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        return CALL.call(function, *args, **kwargs)
+        return _call_numpy(function, args, kwargs, _is_tracer_calling())
 
     def __deepcopy__(self, memo: Any) -> Any:
         return CALL.call(copy.copy, self)
 
-    __copy__ = _unary(copy.copy)
-    __getitem__ = _unary(operator.getitem)
-    __setitem__ = _unary(operator.setitem)
-    __neg__, __pos__ = _unary(np.negative), _unary(np.positive)
-    __abs__, __invert__ = _unary(np.absolute), _unary(np.invert)
+    def __copy__(self) -> Any:
+        return CALL.call(copy.copy, self)
+
+    def __getitem__(self, key: Any) -> Any:
+        return CALL.call(operator.getitem, self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        CALL.call(operator.setitem, self, key, value)
+
+    __neg__, __pos__ = _unary(operator.neg, np.negative), _unary(operator.pos, np.positive)
+    __abs__, __invert__ = _unary(abs, np.absolute), _unary(operator.invert, np.invert)
     __round__, __trunc__ = _unary(round), _unary(math.trunc)
     __floor__, __ceil__ = _unary(math.floor), _unary(math.ceil)
-    __lt__, __le__ = _binary(np.less), _binary(np.less_equal)
-    __gt__, __ge__ = _binary(np.greater), _binary(np.greater_equal)
-    __eq__, __ne__ = _binary(np.equal), _binary(np.not_equal)
-    __add__, __radd__, __iadd__ = _arithmetic(np.add)
-    __sub__, __rsub__, __isub__ = _arithmetic(np.subtract)
-    __mul__, __rmul__, __imul__ = _arithmetic(np.multiply)
-    __matmul__, __rmatmul__, __imatmul__ = _arithmetic(np.matmul)
-    __truediv__, __rtruediv__, __itruediv__ = _arithmetic(np.true_divide)
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic(np.floor_divide)
-    __mod__, __rmod__, __imod__ = _arithmetic(np.remainder)
-    __pow__, __rpow__, __ipow__ = _arithmetic(np.power)
-    __lshift__, __rlshift__, __ilshift__ = _arithmetic(np.left_shift)
-    __rshift__, __rrshift__, __irshift__ = _arithmetic(np.right_shift)
-    __and__, __rand__, __iand__ = _arithmetic(np.bitwise_and)
-    __or__, __ror__, __ior__ = _arithmetic(np.bitwise_or)
-    __xor__, __rxor__, __ixor__ = _arithmetic(np.bitwise_xor)
-    __divmod__, __rdivmod__ = _binary(np.divmod), _binary(np.divmod, reflected=True)
+    __lt__, __le__ = _binary(operator.lt, np.less), _binary(operator.le, np.less_equal)
+    __gt__, __ge__ = _binary(operator.gt, np.greater), _binary(operator.ge, np.greater_equal)
+    __eq__, __ne__ = _binary(operator.eq, np.equal), _binary(operator.ne, np.not_equal)
+    __add__, __radd__, __iadd__ = _arithmetic(operator.add, np.add)
+    __sub__, __rsub__, __isub__ = _arithmetic(operator.sub, np.subtract)
+    __mul__, __rmul__, __imul__ = _arithmetic(operator.mul, np.multiply)
+    __matmul__, __rmatmul__, __imatmul__ = _arithmetic(operator.matmul, np.matmul)
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic(operator.truediv, np.true_divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic(operator.floordiv, np.floor_divide)
+    __mod__, __rmod__, __imod__ = _arithmetic(operator.mod, np.remainder)
+    __pow__, __rpow__, __ipow__ = _arithmetic(operator.pow, np.power)
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic(operator.lshift, np.left_shift)
+    __rshift__, __rrshift__, __irshift__ = _arithmetic(operator.rshift, np.right_shift)
+    __and__, __rand__, __iand__ = _arithmetic(operator.and_, np.bitwise_and)
+    __or__, __ror__, __ior__ = _arithmetic(operator.or_, np.bitwise_or)
+    __xor__, __rxor__, __ixor__ = _arithmetic(operator.xor, np.bitwise_xor)
+    __divmod__, __rdivmod__ = _binary(divmod, np.divmod), _binary(divmod, np.divmod, reflected=True)
 
 
 _OPERANDS = (int, ArrayLike, float, np.generic, np.ndarray, numbers.Number)

@@ -76,8 +76,6 @@ class Storage(Memory):
         self.ids = ids
         self.kind = kind
         self.fraction_bits = fraction_bits
-        self.integer_types: frozenset[type] = frozenset()
-        """The types that Python may have for its elements, if one of them wraps."""
 
 
 class PlainStorage(Memory):

@@ -15,12 +15,11 @@ from lutsmith.ir.reals.bounds import Origin
 from lutsmith.ir.reals.constants import Constants
 from lutsmith.ir.trace import current, refuse
 from lutsmith.types import Kind, width
+from lutsmith.values.number_types import KINDS
 from lutsmith.values.plain_arrays import is_encrypted, resolve
 from lutsmith.values.traced import Traced
 
 Operand: TypeAlias = Traced | Array
-
-_KINDS: tuple[Kind, ...] = ("boolean", "integer", "fixed")
 
 
 def operand(value: Any) -> Operand:
@@ -45,7 +44,7 @@ def operand(value: Any) -> Operand:
 def kind_of(value: Operand) -> Kind:
     if isinstance(value, Traced):
         return value.kind
-    return _KINDS[(value.dtype.kind != "b") + (value.dtype.kind == "f")]
+    return KINDS[(value.dtype.kind != "b") + (value.dtype.kind == "f")]
 
 
 def to_fixed(*values: Any) -> str:
@@ -136,7 +135,7 @@ def rescale(value: Traced, kind: Kind, fraction_bits: int) -> Traced:
 
 def common_type(values: Sequence[Operand]) -> tuple[Kind, int]:
     """The kind and the fraction bits that hold all of the values."""
-    kind = max(map(kind_of, values), key=_KINDS.index)
+    kind = max(map(kind_of, values), key=KINDS.index)
     bits = max(value.fraction_bits if isinstance(value, Traced) else 0 for value in values)
     if not bits and not all(isinstance(value, Traced) or is_whole(value) for value in values):
         bits = current().fraction_bits

@@ -15,6 +15,7 @@ from lutsmith.base.numeric import Array
 from lutsmith.ir.trace import active, current, refuse
 from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.memory import Memory, PlainStorage
+from lutsmith.values.number_types import of_class
 from lutsmith.values.stand_ins import StandIn
 from lutsmith.values.traced import Traced
 
@@ -58,7 +59,7 @@ class PlainArray(ArrayLike, StandIn):
         strides = [stride // root.itemsize * scale for stride in plain.strides]
         ids: Array = np.ndarray(plain.shape, np.int64, storage.ids.ravel("K"), offset, strides)
         ids.flags.writeable = plain.flags.writeable
-        return Traced(ids, storage)
+        return Traced(ids, storage).typed(of_class(plain.dtype.type))
 
     @property
     def identity(self) -> int:

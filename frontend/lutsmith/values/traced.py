@@ -1,8 +1,8 @@
 """The symbolic value of an encrypted scalar or array."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable
 from types import NoneType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,6 +13,16 @@ from lutsmith.ir.trace import current, refuse, refuse_mistake, refusing
 from lutsmith.types import Kind
 from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.memory import Storage
+from lutsmith.values.number_types import (
+    OF_NUMPY,
+    OF_PYTHON,
+    UNKNOWN,
+    WRAPPING,
+    Types,
+    held_as,
+    of_class,
+    union,
+)
 from lutsmith.values.stand_ins import StandIn
 
 T = TypeVar("T")
@@ -22,30 +32,25 @@ _NO_SOURCE = (
     " a try whose finally clause branches"
 )
 
-
-_BUILTIN_KINDS = {bool: "boolean", int: "integer", float: "fixed"}
+_VARIED = (np.ndarray, ArrayLike)
 # The built-in number comes first. A choice between two kinds of number has the wider kind.
 EXAMPLES: dict[str, list[Any]] = {
     "boolean": [False, np.False_],
     "integer": [0, np.int64(0), False],
     "fixed": [0.0, np.float64(0), 0, np.int64(0), False],
 }
-WRAPPING = frozenset(t.type for t in map(np.dtype, np.typecodes["AllInteger"]) if t != np.int64)
-"""int64 stands for Python's unbounded integers."""
 
 
 class Traced(ArrayLike, StandIn):
     """A view of a storage. Scalars are immutable, as Python's numbers are."""
 
-    __slots__ = ("_ids", "is_builtin", "may_be_bool", "storage")
+    __slots__ = ("_ids", "storage", "types")
 
-    def __init__(self, ids: Array, storage: Storage) -> None:
+    def __init__(self, ids: Array, storage: Storage, types: Types | None = None) -> None:
         self._ids = ids
         self.storage = storage
-        self.is_builtin = False
-        """Whether it is known that Python would have a `bool`, an `int` or a `float` here."""
-        self.may_be_bool = False
-        """Whether a condition chose this integer from numbers that include a `bool`."""
+        self.types = types or (OF_NUMPY if ids.ndim else UNKNOWN)[storage.kind]
+        """Those that Python may have for it, or for its elements; see number_types.py."""
 
     @staticmethod
     def new(ids: Any, kind: Kind = "integer", fraction_bits: int = 0) -> "Traced":
@@ -79,16 +84,31 @@ class Traced(ArrayLike, StandIn):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        if len(kinds := self.storage.integer_types) == 1:
-            return np.dtype(next(iter(kinds)))
-        return np.dtype({"boolean": bool, "integer": np.int64, "fixed": float}[self.kind])
+        is_narrow = len(self.types) == 1 and self.types <= WRAPPING
+        return np.dtype(next(iter(self.types if is_narrow else OF_NUMPY[self.kind])))
+
+    @property
+    def is_builtin(self) -> bool:
+        """Whether it is known that Python would have a `bool`, an `int` or a `float` here."""
+        return self.types == OF_PYTHON[self.kind] and not self.shape
+
+    @property
+    def may_be_bool(self) -> bool:
+        """Whether a condition chose it from numbers that include a boolean and a wider one."""
+        return self.kind != "boolean" and not self.types.isdisjoint(UNKNOWN["boolean"])
+
+    def typed(self, types: Types) -> "Traced":
+        """The same numbers, where Python has one of these types."""
+        if (types := held_as(types, self.kind)) == self.types:
+            return self
+        return Traced(self._ids, self.storage, types)
 
     def arranged(self, ids: Any) -> "Traced":
         """The value whose ids NumPy has made from these: a view if those are one, else a copy."""
         if not (self.ndim and np.ndim(ids)):
             ids = np.array(ids)
         elif np.may_share_memory(ids, self.storage.ids):
-            return Traced(ids, self.storage)
+            return Traced(ids, self.storage, self.types)
         return Traced.new(ids, self.kind, self.fraction_bits)
 
     def retyped(self, kind: Kind, fraction_bits: int = 0) -> "Traced":
@@ -166,42 +186,27 @@ class Traced(ArrayLike, StandIn):
 def builtin(value: T) -> T:
     """Notes that Python's result here is a built-in number, if it is a number."""
     if isinstance(value, Traced) and not value.shape:
-        value.is_builtin = True
+        return cast(T, value.typed(OF_PYTHON[value.kind]))
     return value
 
 
-def builtin_like(result: T, *operands: Any) -> T:
-    """Python's operators give built-in numbers for built-in numbers."""
-    for value in operands:
-        if not (value.is_builtin if type(value) is Traced else type(value) in _BUILTIN_KINDS):
-            return result
-    return builtin(result)
+def is_array(value: Any) -> bool:
+    return issubclass(type(value), np.ndarray | ArrayLike) and bool(value.ndim)
 
 
-def number_types(value: Any) -> Collection[type]:
+def types_of(value: Any) -> Types:
     """Those that Python may have for a number, or for an array's elements."""
     if type(value) is Traced:
-        builtins = {"boolean": bool, "integer": int, "fixed": float}
-        own = builtins[value.kind] if value.is_builtin else value.dtype.type
-        return value.storage.integer_types or [own]
-    is_array = issubclass(type(value), np.ndarray | ArrayLike)
-    return [value.dtype.type if is_array else type(value)]
+        return value.types
+    if not issubclass(type(value), np.ndarray | ArrayLike):
+        return of_class(type(value))
+    if type(value) is np.ndarray and value.dtype == object:
+        return UNKNOWN["integer"].union(*map(of_class, set(map(type, value.flat))))
+    return of_class(value.dtype.type)
 
 
-def taken_from(result: Traced, *sources: Any) -> Traced:
-    """Notes that the new value's elements have the types of those of the sources."""
-    kinds = frozenset(kind for source in sources for kind in number_types(source))
-    if result.kind == "integer" and not WRAPPING.isdisjoint(kinds):
-        result.storage.integer_types = kinds
-    return result
-
-
-def builtin_choice(result: Traced, options: Sequence[Any]) -> Traced:
-    """A choice among built-in numbers has their type, if they have just one."""
-    kinds = {x.kind if type(x) is Traced else _BUILTIN_KINDS.get(type(x)) for x in options}
-    result.may_be_bool = result.kind == "integer" and (
-        "boolean" in kinds or any(type(x) is Traced and x.may_be_bool for x in options)
-    )
-    if not _BUILTIN_KINDS.keys() >= set(map(type, options)):
-        result = taken_from(result, *options)
-    return builtin_like(result, *options) if kinds == {result.kind} else result
+def taken_from(result: Traced, sources: Iterable[Any]) -> Traced:
+    """Notes that each of the new value's elements is one of the sources, or an element of one."""
+    # There may be millions, so one plain number speaks for its class.
+    distinct = {id(x) if isinstance(x, _VARIED) else type(x): x for x in sources}
+    return result.typed(union(map(types_of, distinct.values())))

@@ -1,148 +1,188 @@
-"""Wraps the integers that NumPy would hold in a dtype other than int64.
+"""Gives the program's results the types that Python would, and wraps those of a narrow dtype.
 
 The tracer computes with unbounded integers. So each operation of the program is done exactly, and
 NumPy is then asked for its result's dtype, by doing the same on zeros. With a table of np.uint8,
 `table[x] * 2` gives np.uint8 on zeros, so the exact product is cast to that.
+
+Some numbers NumPy does not wrap: `table[x] + y` raises if y is 256. That is asked in the same way.
 """
 
 import contextlib
 import functools
+import itertools
+import operator
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
+from lutsmith.base.extension import Function
 from lutsmith.ir.trace import refuse, unguarded
-from lutsmith.values import casts, checks
+from lutsmith.values import array_like, casts, checks
+from lutsmith.values.dry_runs import DryRun, leaves
+from lutsmith.values.number_types import (
+    OF_NUMPY,
+    UNKNOWN,
+    WRAPPING,
+    Types,
+    are_objects,
+    of_result,
+    union,
+)
 from lutsmith.values.operands import traced
 from lutsmith.values.plain_arrays import is_encrypted, resolve
-from lutsmith.values.traced import WRAPPING, Traced, number_types
+from lutsmith.values.traced import Traced, is_array, types_of
 
 _BITWISE_COUNT = getattr(np, "bitwise_count", None)  # Since NumPy 2.
 _ADVICE = "convert first, with int(x) or .astype(int)"
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    if type(value) in (list, tuple):
-        for item in value:
-            yield from _leaves(item)
-    else:
-        yield resolve(value)
-
-
 def wraps(value: Any) -> bool:
-    """Whether the number or the array may have one of those dtypes."""
-    return not WRAPPING.isdisjoint(number_types(value))
+    """Whether the number or the array may have a narrow dtype."""
+    return not WRAPPING.isdisjoint(types_of(value))
 
 
-def _names_wrapping(option: Any) -> bool:
-    if isinstance(option, str | np.dtype):
+def named_type(option: Any) -> type | None:
+    """The type of elements that an option such as `dtype="uint8"` may stand for."""
+    if issubclass(type(option), str | np.dtype) or option is object:
         with contextlib.suppress(TypeError, ValueError), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Other options may look like outdated dtypes.
-            return np.dtype(option).type in WRAPPING
-    return isinstance(option, type) and option in WRAPPING
+            return cast(type, np.dtype(option).type)
+    return option if type(option) is type else None
 
 
-def _fits(value: Traced, kind: type) -> bool:
+def _ends(value: Traced) -> tuple[int, int]:
     low, high = value.node().interval if value.size else (0, 0)
-    return bool(np.iinfo(kind).min <= low and high <= np.iinfo(kind).max)
+    return low >> value.fraction_bits, high >> value.fraction_bits
 
 
-def wrapped(value: Traced, kinds: Collection[type]) -> Traced:
-    """The integers as NumPy would hold them, in one of these types."""
-    passed = [kind for kind in WRAPPING.intersection(kinds) if not _fits(value, kind)]
-    if passed and len(kinds) > 1:
-        refuse(
-            f"an encrypted condition or index decides whether this is a {np.dtype(passed[0])},"
-            " which would wrap here",
-            _ADVICE,
-        )
+def _fits(value: Traced, dtype: type) -> bool:
+    low, high = _ends(value)
+    return bool(np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max)
+
+
+def _refuse_undecided(dtype: type, consequence: str) -> NoReturn:
+    refuse(
+        "a condition, an index or an array of objects leaves the type of a number open, and so"
+        f" whether this is a {np.dtype(dtype)}, which would {consequence} here",
+        _ADVICE,
+    )
+
+
+def wrapped(value: Traced, types: Types) -> Traced:
+    """The numbers as NumPy would hold them, in one of these types."""
+    passed = [dtype for dtype in WRAPPING & types if not _fits(value, dtype)]
+    if passed and len(types) > 1:
+        _refuse_undecided(passed[0], "wrap")
     return casts.astype(value, passed[0]) if passed else value
 
 
-def check_builtin(value: Any, kinds: Collection[type]) -> None:
-    """NumPy does not wrap a built-in integer that meets its own: it raises."""
-    if len(kinds) != 1 or (kind := next(iter(kinds))) not in WRAPPING:
-        return
-    for number in _leaves(value):
-        if int in number_types(number) and not wraps(number) and not _fits(traced(number), kind):
-            _raise_outside(traced(number), kind)
+def _scalars_by_role(call: DryRun) -> Iterator[list[Traced]]:
+    """NumPy treats those alike that are in one argument, and have one type."""
+    for argument in call.arguments:
+        groups: dict[Types, list[Traced]] = {}
+        for leaf in leaves(argument):
+            if type(leaf) is Traced and not leaf.ndim:
+                groups.setdefault(leaf.types, []).append(leaf)
+        yield from groups.values()
 
 
-def _raise_outside(value: Traced, kind: type) -> None:
-    ends = np.iinfo(kind)
-    error = OverflowError(f"Python integer out of bounds for {ends.dtype}")
-    checks.RAISE_IF.call((value < ends.min) | (value > ends.max), error)
+def _check_edge(call: DryRun, scalars: list[Traced], dtype: type, edge: int) -> list[Any]:
+    """`edge` is the first integer past one end of the dtype. Returns NumPy's outcomes there."""
+    is_past = operator.ge if edge > 0 else operator.le
+    past = [x for x in scalars if any(is_past(end, edge) for end in _ends(x))]
+    outcomes = call.outcomes({id(x): edge for x in past}) if past else []
+    raises = {isinstance(outcome, OverflowError) for outcome in outcomes}
+    if len(raises) > 1:
+        _refuse_undecided(dtype, "overflow")
+    for scalar in past if True in raises else ():
+        error = OverflowError(f"Python integer out of bounds for {np.dtype(dtype)}")
+        checks.RAISE_IF.call(is_past(scalar, edge), error)
+    return outcomes
 
 
-def _weakness(kind: type) -> int:
-    """Built-in numbers yield to all of NumPy's, and a narrow one to a wider."""
-    return np.dtype(kind).itemsize * issubclass(kind, np.generic)
+def _check_overflow(call: DryRun, dtypes: Types) -> list[Any]:
+    """Raises where NumPy would, for a scalar outside one of the dtypes.
+
+    Returns NumPy's other results there, since NumPy 1 widens the dtype instead.
+    """
+    outcomes = []
+    for scalars, dtype in itertools.product(_scalars_by_role(call), sorted(dtypes, key=str)):
+        for edge in np.iinfo(dtype).min - 1, np.iinfo(dtype).max + 1:
+            outcomes += _check_edge(call, scalars, dtype, edge)
+    return [outcome for outcome in outcomes if not isinstance(outcome, Exception)]
 
 
-def _zeros(value: Any, preferred: type | None) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(_zeros(item, preferred) for item in value)
-    if type(value := resolve(value)) is not Traced:
-        return value
-    kind = min(number_types(value), key=lambda kind: (kind is not preferred, _weakness(kind)))
-    return np.zeros(value.shape, kind) if value.ndim else kind(0)
+def check_stored(value: Any, types: Types) -> None:
+    """Comes before the value is assigned to an array whose elements have these types."""
+    if are_objects(types) and any(wraps(x) and not is_array(x) for x in leaves(value)):
+        refuse("an array of objects cannot take a number of a narrow dtype", _ADVICE)
+    for dtype in () if is_array(value) else WRAPPING & types:
+        call = DryRun(functools.partial(_store, dtype), (value,), {})
+        for error in (x for x in call.outcomes({}) if isinstance(x, OverflowError)):
+            checks.RAISE_IF.call(traced(True), error)
+        _check_overflow(call, frozenset({dtype}))
 
 
-def _on_zeros(function: Callable[..., Any], args: Any, kwargs: Any) -> list[Any]:
-    """What NumPy gives. Where operands may have several types, each type gets a turn."""
-    choices = (number_types(x) for x in _leaves([args, *kwargs.values()]))
-    results = []
-    for kind in {kind for kinds in choices if len(kinds) > 1 for kind in kinds} or [None]:
-        options = {name: _zeros(value, kind) for name, value in kwargs.items()}
-        try:
-            with np.errstate(all="ignore"):
-                results.append(function(*_zeros(args, kind), **options))
-        except ZeroDivisionError:  # Only built-in numbers raise this.
-            results.append(0)
-        except (OverflowError, TypeError, ValueError) as error:
-            refuse(f"NumPy does not take these dtypes here: {error}", _ADVICE)
-    return results
+def _store(dtype: type, value: Any) -> None:
+    np.zeros((1, *np.shape(value)), dtype)[0] = value
 
 
-def _like(result: Any, examples: list[Any]) -> Any:
+def _each_value(result: Any, examples: list[Any], give: Callable[[Traced, list[Any]], Any]) -> Any:
+    """Applies `give` to each encrypted value in the result, with the same part of each example."""
     if type(result) in (list, tuple):
         parts = (x if type(x) in (list, tuple) else [x] * len(result) for x in examples)
-        return type(result)(_like(own, rest) for own, *rest in zip(result, *parts, strict=True))
-    if type(value := resolve(result)) is not Traced or value.kind != "integer":
+        rows = zip(result, *parts, strict=True)
+        return type(result)(_each_value(own, rest, give) for own, *rest in rows)
+    if type(value := resolve(result)) is not Traced:
         return result
-    kinds = frozenset(kind for example in examples for kind in number_types(example))
-    noted = frozenset() if WRAPPING.isdisjoint(kinds) else kinds
-    held = wrapped(value, kinds)
-    if held is value and noted == value.storage.integer_types:
-        return result
-    # It may be an operand itself, which keeps its own type.
-    held = held.retyped("integer")
-    held.storage.integer_types = noted
-    return held
+    given = give(value, examples)
+    return result if given is value else given
+
+
+def _like(value: Traced, examples: list[Any]) -> Traced:
+    types = union(map(types_of, examples))
+    return (value if value.kind == "boolean" else wrapped(value, types)).typed(types)
+
+
+def _as_dry_run_gives(result: Any, call: DryRun, dtypes: Types) -> Any:
+    examples = call.outcomes({})
+    for error in (x for x in examples if isinstance(x, Exception)):
+        refuse(f"NumPy does not take these dtypes here: {error}", _ADVICE)
+    return _each_value(result, examples + _check_overflow(call, dtypes), _like)
 
 
 @unguarded
-def as_numpy_gives(result: Any, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _as_call_gives(result: Any, call: DryRun) -> Any:
+    given = [getattr(call.function, "__self__", None), *leaves(call.arguments)]
+    if any(type(x) in (FunctionType, functools.partial) for x in given):
+        return result  # The program's own functions must not run a second time.
+    named = set(map(named_type, [call.function, *given]))
+    dtypes = WRAPPING.intersection([*named, *union(map(types_of, given))])
+    if dtypes or call.function is _BITWISE_COUNT:
+        return _as_dry_run_gives(result, call, dtypes)
+    elements = union(map(types_of, filter(is_array, given)))
+    types = UNKNOWN if np.object_ in named or are_objects(elements) else OF_NUMPY
+    return _each_value(result, [], lambda value, _: value.typed(types[value.kind]))
+
+
+@array_like.AS_NUMPY_GIVES.implement
+def as_numpy_gives(result: Any, function: Function, /, *args: Any, **kwargs: Any) -> Any:
     """`result` is that of `function` on these arguments, in unbounded integers."""
     if not is_encrypted(result):
         return result
-    given = [function, getattr(function, "__self__", None), *_leaves([args, *kwargs.values()])]
-    # The program's own functions must not run a second time.
-    calls_back = any(type(x) in (FunctionType, functools.partial) for x in given[1:])
-    gives_bytes = function is _BITWISE_COUNT
-    if calls_back or not (gives_bytes or any(wraps(x) or _names_wrapping(x) for x in given)):
-        return result
-    return _like(result, _on_zeros(function, args, kwargs))
+    return _as_call_gives(result, DryRun(function, args, kwargs))
 
 
-@unguarded
-def as_operator_gives(result: Any, operator: Callable[..., Any], *operands: Any) -> Any:
-    if not any(map(wraps, operands)):
+@array_like.AS_OPERATOR_GIVES.implement
+def as_operator_gives(result: Any, native: Function, *operands: Any) -> Any:
+    """On numbers that do not wrap, the operands' types are all that the result's depend on."""
+    if type(result) is not Traced and not (native is divmod and is_encrypted(result)):
         return result
-    result = as_numpy_gives(result, operator, *operands)
-    for operand in operands:
-        check_builtin(operand, number_types(next(_leaves(result))))
-    return result
+    types = [*map(types_of, operands)]
+    if any(map(is_array, operands)) or not all(map(WRAPPING.isdisjoint, types)):
+        return as_numpy_gives(result, native, *operands)
+    found = of_result(native, *types)
+    return result.typed(found) if type(result) is Traced else tuple(x.typed(found) for x in result)

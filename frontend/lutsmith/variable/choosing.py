@@ -25,6 +25,7 @@ from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.values import arithmetic, tables
 from lutsmith.values.choices import Choice, is_constant, key_of
 from lutsmith.values.items import bounds_of
+from lutsmith.values.number_types import BUILTIN
 from lutsmith.values.operands import is_real
 from lutsmith.values.tabulating import raise_where
 from lutsmith.values.traced import Traced, builtin
@@ -130,7 +131,7 @@ def fits_table(values: Sequence[Any]) -> bool:
 def _meaning(value: Any) -> Callable[[int], Any]:
     if type(value) is Choice:
         return functools.partial(lambda options, at: options.get(at, NO_ENTRY), value.options)
-    return {"boolean": bool, "integer": int, "fixed": float}[value.kind]
+    return BUILTIN[value.kind]
 
 
 @unguarded
@@ -138,7 +139,7 @@ def tabled(function: Callable[..., Any], values: Sequence[Any]) -> Any:
     """`function(*values)`, for a pure function and values that fit a table."""
     axes, places = _axes(values)
     if current().settings.patience and math.prod(map(_span, axes)) > limits.QUICK_ENTRIES:
-        raise branching.LongTraceError  # A table of the whole function is smaller.
+        branching.lose_patience()  # A table of the whole function is smaller.
     meanings = [None if at is None else _meaning(v) for v, at in zip(values, places, strict=True)]
     given = list(zip(values, places, meanings, strict=True))
 

@@ -16,8 +16,9 @@ from lutsmith.ir.trace import refuse
 from lutsmith.types import width
 from lutsmith.values import arithmetic as ops
 from lutsmith.values import casts, division, tabulating
+from lutsmith.values.number_types import WRAPPING, of_result
 from lutsmith.values.operands import factors, is_real, kind_of, operand, rescale, traced, use_fixed
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, types_of
 
 
 def _bounded_power(base: Any, exponent: Any) -> Any:
@@ -29,6 +30,12 @@ def _bounded_power(base: Any, exponent: Any) -> Any:
 
 
 _bounded_power.__name__ = "pow"
+
+
+def _wrapping_power(base: int, exponent: int) -> int:
+    if exponent < 0:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    return pow(base, exponent, 2**64)
 
 
 def _by_squaring(base: Traced, exponent: Any, multiply: Callable[[Any, Any], Traced]) -> Traced:
@@ -49,7 +56,8 @@ def power(base: Any, exponent: Any) -> Traced:
     if isinstance(n, Traced):
         if type(base) is int and base > 1 and base.bit_count() == 1 and n.kind != "fixed":
             return ops.left_shift(1, ops.multiply(n, base.bit_length() - 1))
-        return tabulating.tabulate(_bounded_power, [x, n])
+        wraps = of_result(pow, types_of(base), n.types) <= WRAPPING
+        return tabulating.tabulate(_wrapping_power if wraps else _bounded_power, [x, n])
     if n.ndim:
         result = traced(np.zeros(n.shape, int))
         for value in np.unique(n).tolist():

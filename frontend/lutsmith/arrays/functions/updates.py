@@ -15,6 +15,7 @@ from lutsmith.values.arithmetic import equal, multiply, where
 from lutsmith.values.operands import kind_of, operand, traced
 from lutsmith.values.tables import position
 from lutsmith.values.traced import Traced
+from lutsmith.values.wrapping import wrapped
 
 _choose = where
 
@@ -55,7 +56,8 @@ def _at(ufunc: np.ufunc, a: Traced, indices: Any, *operands: Any) -> None:
     values: list[Any] = [np.broadcast_to(traced(value).copy(), shape) for value in operands]
     for at in np.ndindex(spread[0].shape):
         key = tuple(part[at] for part in spread)
-        write_array(a, key, ufunc(read_array(a, key), *(value[at] for value in values)))
+        updated = ufunc(read_array(a, key), *(value[at] for value in values))
+        write_array(a, key, wrapped(updated, a.types))
 
 
 _FUNCTIONS: dict[Any, Callable[..., None]] = {

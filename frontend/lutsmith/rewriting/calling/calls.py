@@ -30,7 +30,6 @@ from lutsmith.rewriting.syntax import functions
 from lutsmith.values.choices import Choice
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, track
 from lutsmith.values.stand_ins import PublicText, in_users_terms
-from lutsmith.values.traced import Traced
 from lutsmith.values.wrapping import as_numpy_gives
 from lutsmith.variable.choosing import each_option
 
@@ -161,8 +160,6 @@ def _call_numpy(function: Any, unbound: Any, /, *args: Any, **kwargs: Any) -> An
         if data.is_python_ufunc(subject) and is_encrypted(args):
             return reachable.tabulating(subject, through)
         result = call(_ZEROED.get(function, function), *args, **kwargs)
-        if type(result) is Traced and result.is_builtin and any(result is own for own in args):
-            result = result.copy()  # NumPy gives its own type of number.
         return as_numpy_gives(result, function, *args, **kwargs)
 
     if is_guarded and not is_pure(unbound):

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from lutsmith.control import effects
-from lutsmith.ir.trace import is_third_party, unguarded
-from lutsmith.rewriting.calling.purity import is_pure
+from lutsmith.ir.trace import current, is_third_party, unguarded
+from lutsmith.rewriting.calling.purity import CACHED, is_pure
 from lutsmith.rewriting.calling.reachable import instructions, is_users_class, reached
 from lutsmith.types import Type
+from lutsmith.values.number_types import WRAPPING
 from lutsmith.values.stand_ins import StandIn
+from lutsmith.values.wrapping import named_type, wraps
 
 _IMPURE_BUILTINS = {
     *("print", "open", "input", "exec", "eval", "breakpoint", "exit", "quit", "__import__"),
@@ -31,7 +33,15 @@ _IMPURE_MEMBERS = {
     "calendar": {"main", "prcal", "prmonth", "prweek", "pryear", "setfirstweekday"},
     "datetime": {"now", "today", "utcnow"},
 }
-_CACHED = type(functools.cache(id))
+_PURE_IN_NUMPY = {"e", "fft", "inf", "linalg", "nan", "newaxis", "pi"}
+
+
+def _uses_numpy_purely(names: set[str]) -> bool:
+    """Only where it cannot be traced, since NumPy would wrap an int64 and the tracer does not."""
+    if current().settings.is_table_optional or names & {"getattr", "dump", "tofile"}:
+        return False
+    members = names.intersection(np.__all__) - _PURE_IN_NUMPY
+    return all(is_pure(getattr(np, name)) for name in members)
 
 
 def _is_pure_module(module: Any, names: set[str]) -> bool:
@@ -40,16 +50,20 @@ def _is_pure_module(module: Any, names: set[str]) -> bool:
     return module in _PURE_MODULES
 
 
+def _may_import(module: str, names: set[str]) -> bool:
+    return _uses_numpy_purely(names) if module == "numpy" else _is_pure_module(module, names)
+
+
 def _is_inert(value: Any, root: Any, names: set[str]) -> bool:
     """Whether all that `root`, with these names, can do to it or with it shows in a `State`."""
     kind = type(value)
     if kind is ModuleType:
-        return _is_pure_module(value.__name__, names)
+        return _may_import(value.__name__, names)
     if kind is FunctionType and not is_third_party(value.__code__.co_filename):
         return True
     if value is FunctionType:  # It is reached as the class of a library's function.
         return True
-    if kind is _CACHED:  # Another function's cache may hold objects that no `State` sees.
+    if kind is CACHED:  # Another function's cache may hold objects that no `State` sees.
         return value.__wrapped__ is root and "cache_info" not in names
     if issubclass(kind, StandIn) or effects.is_iterator(value):
         return False
@@ -67,7 +81,16 @@ def is_self_contained(function: Any) -> bool:
     names = {step.argval for step in steps if step.opcode in dis.hasname}
     for step in steps:
         is_outside = step.opname.startswith("LOAD_GLOBAL") and step.argval in _IMPURE_BUILTINS
-        imports = step.opname == "IMPORT_NAME" and not _is_pure_module(step.argval, names)
+        imports = step.opname == "IMPORT_NAME" and not _may_import(step.argval, names)
         if is_outside or imports or step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
             return False
     return all(_is_inert(value, function, names) for value, _ in reached([function]))
+
+
+@unguarded
+def may_meet_dtypes(*roots: Any) -> bool:
+    """Whether a function can tell an int from an np.int64, by what they do to a narrow dtype."""
+    return any(
+        value is np or wraps(value) or named_type(value) in WRAPPING
+        for value, _ in reached([*roots])
+    )

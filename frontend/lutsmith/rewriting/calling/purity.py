@@ -41,6 +41,7 @@ VIEWS = (
     types.MappingProxyType,
 )
 KEY_WRAPPER = type(functools.cmp_to_key(operator.sub))
+CACHED = type(functools.cache(id))
 IMMUTABLE: tuple[type, ...] = (
     *(int, bool, float, complex, str, bytes, tuple, frozenset, range, slice, *VIEWS),
     *(types.NoneType, types.EllipsisType, types.NotImplementedType),

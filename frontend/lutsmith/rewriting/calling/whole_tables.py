@@ -22,19 +22,19 @@ from lutsmith.base.extension import Function
 from lutsmith.ir.intervals import LARGEST
 from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import data, reachable
-from lutsmith.rewriting.calling.containment import is_self_contained
+from lutsmith.rewriting.calling.containment import is_self_contained, may_meet_dtypes
 from lutsmith.values import operands
 from lutsmith.values.choices import Choice, is_constant
 from lutsmith.values.items import SIZED, bounds_of, runs_of
+from lutsmith.values.number_types import OF_PYTHON, UNKNOWN
 from lutsmith.values.text import Text
-from lutsmith.values.traced import Traced
+from lutsmith.values.traced import Traced, builtin
+from lutsmith.values.wrapping import wraps
 from lutsmith.variable import choosing
 from lutsmith.variable.choosing import NO_ENTRY, Raised
 
 # For a function that can also be traced.
 _OPTIONAL_SECONDS = 3
-
-_BUILT_IN = {"boolean": bool, "integer": int, "fixed": float}
 
 _Point = tuple[int, ...]
 _Builder = Callable[[_Point], Any]
@@ -47,7 +47,10 @@ class _NoTableError(Exception):
 class _Arguments:
     """The encrypted numbers inside some values, and how to make those values from plain ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_types: bool) -> None:
+        self._keeps_types = keeps_types
+        """Otherwise an np.int64 is given as an int, which never wraps."""
+        self.has_changed_a_type = False
         self.axes: list[Traced] = []
         self._places: dict[int, int] = {}
 
@@ -63,13 +66,16 @@ class _Arguments:
         self.axes[place:] = self.axes[place:] or [value]
         if self.size() > limits.TABULATED_ENTRIES:
             raise _NoTableError
-        convert, *others = value.storage.integer_types or [_BUILT_IN[value.kind]]
+        is_kept = self._keeps_types or wraps(value) or value.may_be_bool or value.is_builtin
+        self.has_changed_a_type |= not is_kept
+        convert, *others = value.types if is_kept else OF_PYTHON[value.kind]
         if others:
             raise _NoTableError
         return lambda point: convert(point[place])
 
     def _text(self, text: Text) -> _Builder:
-        slots, offset = [self._number(value) for value in text.values], int(text.holds_codes)
+        slots = [self._number(builtin(value)) for value in text.values]
+        offset = int(text.holds_codes)
 
         def build(point: _Point) -> Any:
             symbols = [slot(point) + offset for slot in slots]
@@ -80,7 +86,7 @@ class _Arguments:
         return build
 
     def _choice(self, choice: Choice) -> _Builder:
-        index = self._number(choice.index)
+        index = self._number(builtin(choice.index))
         options = {at: self.builder(option) for at, option in choice.options.items()}
 
         def build(point: _Point) -> Any:
@@ -91,7 +97,10 @@ class _Arguments:
         return build
 
     def _container(self, container: Any) -> _Builder:
-        runs = [([*map(self.builder, r.slots)], self._number(r.length)) for r in runs_of(container)]
+        runs = [
+            ([*map(self.builder, run.slots)], self._number(builtin(run.length)))
+            for run in runs_of(container)
+        ]
         return lambda point: type(container)(
             slot(point) for slots, length in runs for slot in slots[: length(point)]
         )
@@ -101,7 +110,7 @@ class _Arguments:
         if is_constant(value):
             return lambda point: value
         if kind is Traced and value.ndim:
-            elements = [self._number(element) for element in value.ravel()]
+            elements = [self._number(value[at]) for at in np.ndindex(value.shape)]
             return lambda point: np.array([each(point) for each in elements]).reshape(value.shape)
         if kind is Traced:
             return self._number(value)
@@ -206,7 +215,7 @@ def _results(function: Function, arguments: _Arguments, build: _Builder, is_whol
 
 @unguarded
 def _tabulated(function: Function, args: Any, kwargs: Any) -> Any:
-    arguments = _Arguments()
+    arguments = _Arguments(may_meet_dtypes(function, args, kwargs))
     build = arguments.builder((tuple(args), kwargs))
     if not (arguments.axes and is_self_contained(function)):
         raise _NoTableError
@@ -214,7 +223,9 @@ def _tabulated(function: Function, args: Any, kwargs: Any) -> Any:
     if not _have_one_type([result for result in results if type(result) is np.ndarray]):
         raise _NoTableError
     results = [result if is_constant(result) else _own_copy(result) for result in results]
-    return choosing.from_table(arguments.axes, results)
+    result = choosing.from_table(arguments.axes, results)
+    is_unsure = arguments.has_changed_a_type and type(result) is Traced and result.is_builtin
+    return result.typed(UNKNOWN[result.kind]) if is_unsure else result
 
 
 def _have_one_type(arrays: list[Any]) -> bool:

@@ -13,18 +13,19 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.methods import call_method
+from lutsmith.arrays.methods import attribute
 from lutsmith.base.contents import attributes_of
 from lutsmith.base.extension import Function
 from lutsmith.base.numeric import NUMBERS
 from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import calls, data, native_code
+from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.choices import Choice
 from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.stand_ins import StandIn, refuse_unknown_type
 from lutsmith.values.text import Text, text_kind
 from lutsmith.values.traced import EXAMPLES, Traced, builtin
-from lutsmith.values.wrapping import as_numpy_gives, wraps
+from lutsmith.values.wrapping import wraps
 from lutsmith.variable.choosing import each_option, flag_of
 
 _BASES = {"boolean": (), "integer": (int, np.integer), "fixed": (int, float, np.number)}
@@ -69,24 +70,17 @@ def attribute_of(value: Any, name: str) -> Any:
     examples = EXAMPLES[value.kind] if is_number else value.examples()
     if not any(hasattr(type(example), name) for example in examples) and name not in _COUNTS:
         raise AttributeError(f"{type(examples[0]).__name__!r} object has no attribute {name!r}")
+    if name.startswith("__") and hasattr(int, name) and wraps(value):
+        refuse(f"{name} is called by name on a number of a narrow dtype", "use the operator")
     try:
-        found = native_code.run(getattr, value, name)
+        if issubclass(type(value), ArrayLike) and not hasattr(type(value), name):
+            return native_code.run(attribute, value, name, is_exact=False)
+        return native_code.run(getattr, value, name)
     except AttributeError:
         refuse(
             f"the attribute {name} is not supported on encrypted values",
             "compute it from the operations in the language reference",
         )
-    if type(found) is functools.partial and hasattr(np.ndarray, name):
-        return functools.partial(call_array_method, value, name)
-    return found
-
-
-def call_array_method(array: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
-    def on_plain(plain: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return getattr(np.asarray(plain), name)(*args, **kwargs)
-
-    result = native_code.run(call_method, array, name, *args, **kwargs)
-    return as_numpy_gives(result, on_plain, array, *args, **kwargs)
 
 
 def _classes(kinds: Any) -> Iterator[Any]:

@@ -19,8 +19,8 @@ from lutsmith.values.choices import Choice
 from lutsmith.values.items import SIZED
 from lutsmith.values.plain_arrays import track
 from lutsmith.values.text import Unwritten, text_kind
-from lutsmith.values.traced import Traced, builtin, builtin_like
-from lutsmith.values.wrapping import as_numpy_gives, as_operator_gives
+from lutsmith.values.traced import Traced, builtin
+from lutsmith.values.wrapping import as_operator_gives
 from lutsmith.variable import floats
 from lutsmith.variable.choosing import each_option
 
@@ -120,8 +120,6 @@ def _binary(native: Function, stem: str, a: Any, b: Any) -> Any:
         a, b = (b, a) if stem == "mul" and type(a) is Traced else (a, b)
     elif not (calls.own_method(a, name) or calls.own_method(b, reflected)):
         result = as_operator_gives(native_code.run(native, a, b), native, a, b)
-        if native is divmod and type(result) is tuple:
-            return tuple(builtin_like(part, a, b) for part in result)
         return track(result, (a, b)) if type(result) is np.ndarray else result
     result = ask_operands(a, name, b, None if type(a) is type(b) else reflected)
     if result is NotImplemented:
@@ -141,7 +139,7 @@ def operate(name: str, a: Any, b: Any) -> Any:
 
 @unguarded
 def on_numbers(native: Function, *operands: Any) -> Any:
-    return as_operator_gives(builtin_like(native(*operands), *operands), native, *operands)
+    return as_operator_gives(native(*operands), native, *operands)
 
 
 def convert(native: Function, name: str, value: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -156,7 +154,7 @@ def convert(native: Function, name: str, value: Any, /, *args: Any, **kwargs: An
     if method := calls.own_method(value, name):
         return method(value, *args, **kwargs)
     result = native_code.run(native, value, *args, **kwargs)
-    return as_numpy_gives(result, native, value, *args, **kwargs)
+    return as_operator_gives(result, native, value, *args, *kwargs.values())
 
 
 def unary(name: str, value: Any) -> Any:

@@ -16,7 +16,7 @@ from lutsmith.base.locations import is_users
 from lutsmith.control import branching, journal
 from lutsmith.ir.trace import current, unguarded
 from lutsmith.rewriting.calling import data, native_code
-from lutsmith.rewriting.calling.calls import own_method, special_method
+from lutsmith.rewriting.calling.calls import callee, own_method, special_method
 from lutsmith.rewriting.language import (
     collecting,
     comparisons,
@@ -34,7 +34,6 @@ from lutsmith.values.items import is_variable
 from lutsmith.values.plain_arrays import is_encrypted, resolve
 from lutsmith.values.text import text_kind
 from lutsmith.values.traced import Traced
-from lutsmith.values.wrapping import wraps
 from lutsmith.variable import sequences
 from lutsmith.variable.choosing import each_option
 
@@ -265,11 +264,11 @@ def _updater(container: Any, keys: list[Any], name: str) -> Callable[[Any], None
         return functools.partial(_update_chosen, container, keys, name, old)
     if not (isinstance(old, Traced) and (is_encrypted(keys) or windows.has_window(key))):
         return lambda value: write(container, keys, operators.augment(name, old, value))
-    if not old.ndim and (old.is_builtin or wraps(old)):
+    if not old.ndim:
         return lambda value: write(container, keys, operators.operate(name, old, value))
-    if old.ndim and isinstance(container, _COLLECTIONS):
+    if isinstance(container, _COLLECTIONS):
         return functools.partial(_update_array, container, keys, name)
-    return lambda value: write(container, keys, native_code.run(ufunc, old, value))
+    return lambda value: write(container, keys, callee(ufunc)(old, value))
 
 
 class Subscripted:

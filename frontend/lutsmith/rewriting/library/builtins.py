@@ -12,6 +12,7 @@ import numpy as np
 
 from lutsmith import helpers
 from lutsmith.arrays.functions import elementwise, sorting
+from lutsmith.arrays.methods import call_programs_method
 from lutsmith.base.extension import Function
 from lutsmith.control import branching
 from lutsmith.ir.trace import current, refuse, setting
@@ -28,7 +29,7 @@ from lutsmith.values.items import is_variable
 from lutsmith.values.operands import operand
 from lutsmith.values.plain_arrays import PlainArray, is_encrypted, resolve, track
 from lutsmith.values.text import text_kind
-from lutsmith.values.traced import Traced, builtin, builtin_like
+from lutsmith.values.traced import Traced, builtin
 from lutsmith.values.wrapping import wraps
 from lutsmith.variable import floats
 from lutsmith.variable.choosing import each_option
@@ -56,7 +57,7 @@ def _combine_if(condition: branching.Condition, combine: Function, total: Any, i
 def _sum(values: Iterable[Any], /, start: Any = 0) -> Any:
     array = values.value if type(values) is PlainArray else values
     if type(array) is Traced and array.ndim and not wraps(array):
-        return _add(start, run(array.sum, axis=0))
+        return _add(start, run(call_programs_method, array, "sum", axis=0))
     if type(start) is int and type(values) in iteration.COLLECTIONS and data.is_plain(values):
         return track(run(sum, values, start), ())
     steps, numbers = iteration.steps(values, in_any_order=True), []
@@ -102,7 +103,7 @@ def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
     if mod is None:
         return operators.operate("Pow", base, exp)
     native = elementwise.modular_power if is_encrypted((base, exp, mod)) else pow
-    return builtin_like(run(native, base, exp, mod), base, exp, mod)
+    return builtin(run(native, base, exp, mod))
 
 
 def _bisecting(native: Any, side: str) -> Function:

@@ -15,11 +15,11 @@ from lutsmith.ir.facts import Facts
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling import data, native_code
 from lutsmith.rewriting.calling.calls import call_native, callee
+from lutsmith.rewriting.calling.purity import CACHED
 from lutsmith.rewriting.calling.reachable import State, reaches_stand_in
 from lutsmith.values.choices import is_constant, key_of
 from lutsmith.values.traced import Traced
 
-_Cached = type(functools.cache(id))
 _WITHOUT = "call it before the branch and on plain values, or do without the cache"
 
 
@@ -107,6 +107,6 @@ def _cache_info(function: Any, /) -> Any:
 
 
 SUBSTITUTES: dict[Any, Function] = {
-    vars(_Cached)["__call__"]: _call,
-    vars(_Cached)["cache_info"]: _cache_info,
+    vars(CACHED)["__call__"]: _call,
+    vars(CACHED)["cache_info"]: _cache_info,
 }

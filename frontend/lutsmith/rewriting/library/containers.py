@@ -14,6 +14,7 @@ from lutsmith.rewriting.library import in_python
 from lutsmith.rewriting.library.arguments import Role, changed, entries, stored, with_roles
 from lutsmith.rewriting.library.ordering import sorted_list
 from lutsmith.values.items import is_variable, runs_of
+from lutsmith.values.traced import builtin
 
 _SEQUENCES = (list, tuple, collections.deque)
 _SET_METHODS = """
@@ -58,7 +59,7 @@ def _sort(items: list[Any], /, **options: Any) -> None:
 def _count(native: Function, items: Any, wanted: Any, /) -> Any:
     if data.is_plain(found := contents_of(items), wanted):
         return native(items, wanted)
-    return sum(logic.boolean(comparisons.matches(item, wanted)) for item in found)
+    return builtin(sum(logic.boolean(comparisons.matches(item, wanted)) for item in found))
 
 
 def _index(native: Function, items: Any, wanted: Any, /, *window: Any) -> Any:

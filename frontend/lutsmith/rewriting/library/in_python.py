@@ -140,7 +140,7 @@ def _is_big(byteorder: str) -> bool:
     return byteorder == "big"
 
 
-def from_bytes(source: Any, /, byteorder: str = "big", *, signed: bool = False) -> int:
+def from_bytes(kind: type, source: Any, /, byteorder: str = "big", *, signed: bool = False) -> int:
     if isinstance(source, int):
         raise TypeError("cannot convert 'int' object to bytes")
     codes, total = bytes(source), 0

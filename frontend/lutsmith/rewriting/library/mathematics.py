@@ -10,6 +10,7 @@ import numpy as np
 
 from lutsmith.arrays.dispatch import call_plain
 from lutsmith.arrays.functions.roots import integer_root, square_root
+from lutsmith.arrays.methods import call_programs_method
 from lutsmith.base.contents import lookup
 from lutsmith.base.extension import Function
 from lutsmith.helpers import multivariate
@@ -17,13 +18,12 @@ from lutsmith.ir.trace import refuse
 from lutsmith.rewriting.calling import calls, purity, spreading
 from lutsmith.rewriting.calling.native_code import run
 from lutsmith.rewriting.language.collecting import list_of
-from lutsmith.rewriting.language.introspection import call_array_method
 from lutsmith.rewriting.library import in_python
 from lutsmith.values.choices import Choice
 from lutsmith.values.items import bounds_of, is_variable
 from lutsmith.values.operands import terms
 from lutsmith.values.plain_arrays import is_encrypted
-from lutsmith.values.traced import Traced, builtin
+from lutsmith.values.traced import Traced, builtin, taken_from
 from lutsmith.variable import choosing, floats
 
 
@@ -69,15 +69,17 @@ def _of_many(native: Function, traced: Function, /, data: Any, *args: Any, **kwa
     values: Any = run(lambda numbers: np.stack(terms(*numbers)), items)
     if values.ndim != 1:
         refuse(f"{native.__name__} takes numbers, not rows of them", "use NumPy's")
-    return run(traced, values)
+    result = run(traced, values)
+    return taken_from(result, items) if native in _PICK_AN_ITEM else result
 
 
 def _array_method(method: Any, array: Any, /, *args: Any, **kwargs: Any) -> Any:
     if isinstance(array, np.ndarray) and lookup(type(array), method.__name__) is not method:
         return run(partial(call_plain, method), array, *args, **kwargs)  # From `super()`.
-    return call_array_method(array, method.__name__, *args, **kwargs)
+    return run(call_programs_method, array, method.__name__, *args, **kwargs)
 
 
+_PICK_AN_ITEM = (statistics.median_low, statistics.median_high)
 _OPERATORS = {math.floor, math.ceil, math.trunc, math.prod}
 _TABLES = {entry for entry in vars(math).values() if type(entry) is type(math.exp)} - _OPERATORS
 _REDUCTIONS: dict[Function, Function] = {

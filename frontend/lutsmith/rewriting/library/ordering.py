@@ -22,7 +22,7 @@ from lutsmith.values.choices import Choice
 from lutsmith.values.items import bounds_of, is_variable
 from lutsmith.values.operands import terms
 from lutsmith.values.plain_arrays import PlainArray
-from lutsmith.values.traced import Traced, builtin_choice, taken_from
+from lutsmith.values.traced import Traced, taken_from
 from lutsmith.variable import floats, sequences
 
 _Key = Callable[[Any], Any] | None
@@ -59,7 +59,7 @@ def _extreme(native: Any, pairwise: Any, beats: str) -> Function:
             items = [branching.select(is_there, item, loser) for is_there, item, _ in steps]
         if Traced not in map(type, items):
             return Step(is_any, (native(items),) * 2)
-        return Step(is_any, (builtin_choice(functools.reduce(pairwise, items), items),) * 2)
+        return Step(is_any, (taken_from(functools.reduce(pairwise, items), items),) * 2)
 
     def better(best: Step, rival: Step) -> Step:
         def compared() -> Any:
@@ -72,7 +72,7 @@ def _extreme(native: Any, pairwise: Any, beats: str) -> Function:
     def function(*args: Any, key: _Key = None, **default: Any) -> Any:
         values = args[0] if len(args) == 1 else args
         if key is None and (vector := as_vector(values)) is not None:
-            return taken_from(native_code.run(getattr(vector, native.__name__)), vector)
+            return taken_from(native_code.run(getattr(vector, native.__name__)), [vector])
         if key is None and data.is_plain(values):
             return native(values, **default)
         steps, scalars = iteration.steps(values, in_any_order=key is None), []
@@ -134,7 +134,7 @@ def _sort_by_network(keys: list[Any], items: list[Any]) -> list[Any]:
 @unguarded
 def _sort_scalars(items: list[Any]) -> list[Any]:
     ordered: Any = np.sort(np.stack(terms(*items)))
-    return [builtin_choice(item, items) for item in ordered]
+    return [taken_from(item, items) for item in ordered]
 
 
 @unguarded

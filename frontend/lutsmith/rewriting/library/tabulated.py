@@ -9,14 +9,14 @@ from lutsmith.base.extension import Function
 from lutsmith.helpers import multivariate
 from lutsmith.ir.trace import current, refuse
 from lutsmith.rewriting.calling import data, native_code, purity, reachable
+from lutsmith.values.number_types import of_class, union
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
-from lutsmith.values.traced import Traced, builtin_choice
+from lutsmith.values.traced import Traced, taken_from
+from lutsmith.values.wrapping import as_numpy_gives, wraps
 
 
-def _tabulate(tabulated: Any, /, *args: Any) -> Any:
-    function = tabulated.__wrapped__
-    if purity.is_pure(function) or not (current().sides or is_encrypted(args)):
-        return native_code.run(tabulated, *args)
+def _table_of(function: Function, args: tuple[Any, ...]) -> tuple[Any, list[Any]]:
+    """The function applied elementwise, and one of its results of each type."""
     objects = [value for value in args if not data.is_data(value)]
     examples: dict[type, Any] = {}
 
@@ -27,12 +27,20 @@ def _tabulate(tabulated: Any, /, *args: Any) -> Any:
             examples[type(result)] = result
             return result
 
-        return multivariate(noting)(*args)
+        return native_code.run_checked(multivariate(noting), *args)
 
-    table = reachable.tabulating(function, through, *objects)
+    if purity.is_pure(function):
+        return through(function), [*examples.values()]
+    return reachable.tabulating(function, through, *objects), [*examples.values()]
+
+
+def _tabulate(tabulated: Any, /, *args: Any) -> Any:
+    function = tabulated.__wrapped__
+    if not is_encrypted(args) and (purity.is_pure(function) or not current().sides):
+        return native_code.run(tabulated, *args)
+    table, examples = _table_of(function, args)
     # On numbers, it gives the function's own results, whatever their type.
-    is_number = type(table) is Traced and not table.ndim
-    return builtin_choice(table, [*examples.values()]) if is_number else table
+    return taken_from(table, examples) if type(table) is Traced and not table.ndim else table
 
 
 def _vectorized(function: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
@@ -41,21 +49,16 @@ def _vectorized(function: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
         return track(native_code.run_checked(function, *resolve(args), **kwargs), None)
     if kwargs or function.otypes or function.excluded or function.signature:
         refuse("np.vectorize takes no options on encrypted values", "use ls.multivariate")
-    kinds = set()
-
-    @functools.wraps(function.pyfunc)
-    def noting(*point: Any) -> Any:
-        result = function.pyfunc(*point)
-        kinds.add((isinstance(result, bool | np.bool_), isinstance(result, float | np.floating)))
-        return result
-
-    table = _tabulate(multivariate(noting), *args)
-    if len(kinds) > 1 and table.size > 1:
+    table, examples = _table_of(function.pyfunc, args)
+    dtypes = {np.dtype(type(x)).type for x in examples}
+    if len(dtypes) > 1 and table.size > 1:
         refuse(
             "np.vectorize casts all results to the type of the first, and their types differ",
-            "always return one of bool, int and float, or use ls.multivariate",
+            "always return one type, such as int or float, or use ls.multivariate",
         )
-    return table
+    if any(map(wraps, args)):  # That first call alone gets NumPy's numbers, not built-in ones.
+        return as_numpy_gives(table, function, *args)
+    return table.typed(union(map(of_class, dtypes)))
 
 
 SUBSTITUTES: dict[Any, Function] = {

@@ -14,6 +14,7 @@ from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import calls, data, native_code, purity
 from lutsmith.rewriting.language import collecting, formatting, iteration
 from lutsmith.rewriting.library import arguments, in_python
+from lutsmith.rewriting.library.special_cases import any_is_secret, rewritten, special_case
 from lutsmith.strings import layout, methods, numerals, patterns, splitting
 from lutsmith.values.choices import Choice
 from lutsmith.values.items import Run, bounds_of, runs_of
@@ -24,7 +25,6 @@ from lutsmith.variable import choosing, sequences, slices
 
 _LARGEST_CODE = 0xFFFF
 _STAND_INS = {Traced, Text, Choice}
-_FROM_BYTES = vars(int)["from_bytes"]
 
 
 def _method(native: Any, subject: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -149,16 +149,8 @@ def _bytes_of_run(run: Run) -> Any:
     )
 
 
-def _from_bytes(kind: type, /, *args: Any, **kwargs: Any) -> Any:
-    if kind is int and args and (iteration.may_vary(args[0]) or data.holds_encrypted(args[0])):
-        return calls.callee(in_python.from_bytes)(*args, **kwargs)
-    return calls.call_native(_FROM_BYTES, kind, *args, **kwargs)
-
-
-def _to_bytes(number: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if type(number) is Traced:
-        return calls.callee(in_python.to_bytes)(number, *args, **kwargs)
-    return calls.call_native(int.to_bytes, number, *args, **kwargs)
+def _makes_int_of_secret(kind: type, /, *args: Any, **options: Any) -> bool:
+    return kind is int and any_is_secret(*args[:1])
 
 
 def parse_integer(text: Any, /, base: Any = 10) -> Any:
@@ -236,8 +228,8 @@ SUBSTITUTES: dict[Any, Function] = {
         f: functools.partial(_in_base, f, letter)
         for f, letter in {bin: "b", oct: "o", hex: "x"}.items()
     },
-    _FROM_BYTES: _from_bytes,
-    int.to_bytes: _to_bytes,
+    **special_case(vars(int)["from_bytes"], _makes_int_of_secret, rewritten(in_python.from_bytes)),
+    **special_case(int.to_bytes, any_is_secret, rewritten(in_python.to_bytes)),
     re.compile: _compiled,
     re.findall: _found,
     re.Pattern.findall: _found,
