@@ -10,6 +10,7 @@ import xgboost
 from scipy import sparse
 from sklearn import decomposition, feature_selection, preprocessing
 from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline, make_union
@@ -246,3 +247,28 @@ def test_a_transformer_that_is_code_is_refused(wine, quantise):
     ]:
         with pytest.raises(ls.CompileError, match=message):
             quantise(make_pipeline(transformer, Ridge()).fit(wine.x, wine.y), wine.x)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression()),
+        HistGradientBoostingClassifier(max_iter=2),
+        lightgbm.LGBMClassifier(n_estimators=2, verbose=-1),
+    ],
+)
+@pytest.mark.parametrize(("grades", "given"), [(["01", "2", "3a"], 1), ([1, 2, 3], "1")])
+def test_a_category_that_has_changed_its_type_is_not_taken_for_an_unseen_one(model, grades, given):
+    rows = pd.DataFrame({"grade": grades * 40}, dtype="category")
+    found = import_model(model.fit(rows, rows.grade == grades[0]), rows).preprocessing
+    with pytest.raises(ls.ArgumentError, match=f"is {given!r}, but the model was fitted on"):
+        steps.apply(found, as_table(pd.DataFrame({"grade": [given]}), (1,)))
+
+
+def test_an_imputer_that_leaves_none_is_refused_for_that():
+    rows = pd.DataFrame({"sex": pd.Series(["m", "m", "f", None] * 9, dtype=object)})
+    model = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(), LogisticRegression()
+    )
+    with pytest.raises(ls.CompileError, match="leaves None in a column of text"):
+        import_model(model.fit(rows, rows.sex.isna()), rows)

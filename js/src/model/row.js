@@ -109,12 +109,30 @@ export function rowOf(values, nameOf, type = "float64") {
  * @param {any[]} known
  * @param {Cell} cell
  */
-export function placeAmong(known, { value }) {
-  return known.findIndex((own) =>
+export function placeAmong(known, cell) {
+  const { value } = cell;
+  const place = known.findIndex((own) =>
     Number.isNaN(value)
       ? own === null || Number.isNaN(own)
       : (typeof own === "boolean" ? +own : own) === value,
   );
+  // The number 1 must not pass for an unseen category if the text "1" is a known one.
+  const isTwin = (/** @type {any} */ own) =>
+    (typeof own === "string") !== (typeof value === "string") && asNumber(own) === asNumber(value);
+  const twin = place < 0 ? known.find(isTwin) : undefined;
+  if (twin !== undefined)
+    refuse(
+      cell,
+      `is ${JSON.stringify(value)}, but the model was fitted on ${JSON.stringify(twin)}`,
+    );
+  return place;
+}
+
+/** @param {any} label */
+function asNumber(label) {
+  const text = String(label).trim().toLowerCase();
+  const truth = ["false", "true"].indexOf(text);
+  return truth >= 0 ? truth : Number(text || Number.NaN);
 }
 
 /** @param {number[]} numbers */

@@ -186,6 +186,12 @@ def _sparse_agree(ours: Table, theirs: Table) -> bool:
     return bool(abs(first - second).max() <= TOLERANCE * abs(second).max())
 
 
+def _keeps_blank_text(ours: Table, theirs: Table) -> bool:
+    if ours.is_sparse or theirs.is_sparse or theirs.cells.dtype != object:
+        return False
+    return any(isinstance(cell, str) for cell in ours.cells[theirs.cells != theirs.cells])
+
+
 def check_steps(transformer: Any, ours: Table, theirs: Table) -> None:
     """Its steps must have made of the calibration rows what the transformer did."""
     if ours.shape != theirs.shape:
@@ -194,5 +200,11 @@ def check_steps(transformer: Any, ours: Table, theirs: Table) -> None:
         agree = _sparse_agree(ours, theirs)
     else:
         agree = _agree(ours.cells, theirs.cells)
+    if not agree and ours.shape == theirs.shape and _keeps_blank_text(ours, theirs):
+        raise CompileError(
+            f"the {type(transformer).__name__} leaves None in a column of text, since"
+            " SimpleImputer fills only NaN, and the client treats the two alike",
+            "fit again with missing_values=None, or with np.nan in place of each None",
+        )
     if not agree:
         raise unsupported_setting(type(transformer).__name__)

@@ -16,6 +16,7 @@ from scipy import sparse
 from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError
 from lutsmith.ml.inputs.tables import Form, Table, as_numbers, entry_rows, with_entries
+from lutsmith.ml.steps.retyped_labels import refuse_retyped
 
 _Numbers: TypeAlias = Sequence[float]
 _LEAST_NORM = 10
@@ -194,7 +195,9 @@ def _places(table: Table, known: Sequence[Any], takes_others: bool) -> Array:
     places = np.array(
         [lookup.get(key, -1) if isinstance(key, Hashable) else -1 for key in keys], int
     )
-    if not takes_others and (strays := np.flatnonzero(places < 0)).size:
+    strays = np.flatnonzero(places < 0)
+    refuse_retyped(table.names[0], zip(strays, cells[strays], strict=True), known)
+    if not takes_others and strays.size:
         raise ArgumentError(
             f"row {strays[0]} has the category {cells[strays[0]]!r} in the feature"
             f" {table.names[0]}, but the model knows only {reprlib.repr(known)}"

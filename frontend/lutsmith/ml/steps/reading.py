@@ -9,6 +9,7 @@ import numpy as np
 from lutsmith.base.numeric import Array
 from lutsmith.errors import ArgumentError
 from lutsmith.ml.inputs.tables import Table
+from lutsmith.ml.steps.retyped_labels import refuse_retyped
 
 _LIGHTGBM_ZERO = np.float64(np.float32(1e-35))
 """kZeroThreshold in LightGBM's sources. Its splits at zero lie at plus or minus this."""
@@ -76,10 +77,18 @@ def _refuse_label(table: Table, column: int, is_wrong: Array, complaint: str) ->
         )
 
 
+def _check_types(table: Table, column: int, known: Sequence[Any], is_unseen: Array) -> None:
+    labels = column_of(table, column)
+    refuse_retyped(table.names[column], ((r, labels[r]) for r in np.flatnonzero(is_unseen)), known)
+
+
 def label_codes(table: Table, columns: Sequence[int], known: Sequence[Sequence[Any]]) -> Table:
     """An unknown category counts as missing."""
-    pairs = zip(columns, known, strict=True)
-    return _with_columns(table, {c: _codes(column_of(table, c), k, np.nan) for c, k in pairs})
+    found = {}
+    for column, names in zip(columns, known, strict=True):
+        found[column] = _codes(column_of(table, column), names, np.nan)
+        _check_types(table, column, names, np.isnan(found[column]))
+    return _with_columns(table, found)
 
 
 def frame_codes(
@@ -99,6 +108,7 @@ def frame_codes(
     has_labels, found = has_text | (table.form == "frame"), {}
     for column, cells, names in zip(columns, labels, known, strict=True):
         codes = _codes(cells, names, np.nan if unknown == "missing" else -1)
+        _check_types(table, column, names, has_labels & ~(codes >= 0))
         complaint = "which is not a category that the model was fitted on"
         _refuse_label(table, column, has_labels & (codes < 0), complaint)
         found[column] = np.where(has_labels, codes, np.array(cells, object))
