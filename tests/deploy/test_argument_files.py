@@ -98,7 +98,7 @@ def test_files_give_their_numbers(read, name, suffix, contents, expected):
         ("matrix", "csv", "1,,3\n400,5,6", "line 1, column 2: the cell is empty"),
         ("matrix", "csv", "1,2,3\n400,5", "line 2 has 2 numbers"),
         ("matrix", "csv", "1,2\n3,4\n5,6", r"shape \(3, 2\), and it needs \(2, 3\)"),
-        ("vector", "csv", "bid\nn/a\n8\n9", "start at line 3"),
+        ("vector", "csv", "bid\nsoon\n8\n9", "start at line 3"),
         ("vector", "csv", "7\n#N/A\n8\n9", "line 2, column 1"),
         ("matrix", "csv", "0,1,2\n1,2,3\n4,5,6", "header of numbers"),
         ("vector", "csv", "7kg\n7\n8\n9", "'7kg' is not a number"),
@@ -208,6 +208,23 @@ def test_a_type_that_is_not_text_is_refused(read):
 def test_unknown_versions_are_refused(read, version):
     with pytest.raises(ls.ArgumentError, match="version {}.{} of NumPy".format(*version)):
         read("matrix", "npy", npy_with(header_of(), bytes(12), version))
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        ("amount\nNA\n20\n30\n", "line 2, column 1: 'NA' is not a number"),
+        ("amount\n#DIV/0!\n20\n", "line 2, column 1: '#DIV/0!' is not a number"),
+        ("-\n20\n", "line 1, column 1: '-' is not a number"),
+        ('amount\n10\n""\n30\n', "line 3, column 1: the cell is empty"),
+        ("price\n1,5\n", "may be two numbers, or one with a decimal comma"),
+    ],
+)
+def test_a_list_never_gains_or_loses_an_item_unseen(tmp_path, contents, cause):
+    circuit = ls.compile(lambda items: len(items), ls.list(ls.fixed(7, 1), up_to=4))
+    (file := tmp_path / "items.csv").write_text(contents)
+    with pytest.raises(ValueError, match=cause):
+        _runtime.read_argument(f"@{file}", circuit._program.client.functions[0], "items")
 
 
 def test_no_number_loses_bits_by_passing_through_a_float():

@@ -63,8 +63,21 @@ bool isWord(const std::string &cell) {
          std::ranges::any_of(cell, boost::is_alpha());
 }
 
+/// What spreadsheets, R, pandas, databases and people write for no number.
+bool marksMissing(const std::string &cell) {
+  constexpr std::string_view marks[] = {
+      "",     "-",   "--",  ".",    "?",    "na",  "n/a",     "n.a.",   "<na>",
+      "#n/a", "nan", "nil", "none", "null", "\\n", "missing", "unknown"};
+  bool isFormulaError =
+      cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
+  return isFormulaError ||
+         std::ranges::count(marks, boost::to_lower_copy(cell));
+}
+
 /// A damaged first row of numbers must not pass for a title or a header.
 bool isHeading(const Cells &cells, size_t columns) {
+  if (cells.size() == columns && std::ranges::all_of(cells, marksMissing))
+    return false;
   return std::ranges::all_of(cells, isWord) ||
          (cells.size() != columns && !cells[0].empty() && isWord(cells[0]));
 }
@@ -117,11 +130,18 @@ Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
       dialect.learnFrom(cell);
 
   uint32_t rows = 0, columns = cellsOf(last, dialect.separator).size();
-  size_t firstLine = 0;
+  size_t firstLine = 0, headerCells = 0;
   for (size_t line = 0; line < lines.size(); ++line) {
     Cells cells = cellsOf(lines[line], dialect.separator);
-    if (cells.empty() || (rows == 0 && isHeading(cells, columns)))
+    // So pandas tells a missing value in a lone column from a blank line.
+    if (columns == 1 && boost::trim_copy(lines[line]) == "\"\"")
+      cells = {""};
+    if (cells.empty())
       continue;
+    if (rows == 0 && isHeading(cells, columns)) {
+      headerCells = cells.size();
+      continue;
+    }
     if (rows == 0)
       firstLine = line + 1;
     for (size_t column = 0; column < cells.size(); ++column)
@@ -139,7 +159,10 @@ Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions) {
   }
   if (rows == 0)
     fail<std::invalid_argument>("it has no row of numbers");
-  return {rows, columns, firstLine};
+  bool isOneNumber = hasFractions && rows == 1 && headerCells == 1 &&
+                     columns == 2 &&
+                     parseReal(boost::replace_first_copy(last, ",", "."));
+  return {rows, columns, firstLine, isOneNumber};
 }
 
 } // namespace lutsmith::text

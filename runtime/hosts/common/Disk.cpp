@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <memory>
 #include <random>
 
@@ -13,6 +14,7 @@ namespace fs = std::filesystem;
 using Stream = std::unique_ptr<FILE, int (*)(FILE *)>;
 
 constexpr std::errc replacesSecret = std::errc::file_exists;
+constexpr std::errc replacesDatabase = std::errc::operation_canceled;
 constexpr std::errc secretToDevice = std::errc::invalid_seek;
 
 [[noreturn]] void refuse(const fs::path &path, std::errc cause) {
@@ -40,11 +42,16 @@ void writeAll(const Stream &stream, Bytes contents, const fs::path &shown) {
         shown);
 }
 
-bool holdsSecretKey(const fs::path &path) {
-  std::array<uint8_t, 16> start;
+/// Nothing could make a secret key or a server's database again.
+void requireReplaceable(const fs::path &path, bool force) {
+  constexpr char sqlite[] = "SQLite format 3";
+  std::array<uint8_t, sizeof sqlite> start{};
   Stream stream = openStream(path, O_RDONLY, 0, path);
   size_t size = fread(start.data(), 1, start.size(), stream.get());
-  return startsAs(FileKind::SecretKey, {start.data(), size});
+  if (!force && startsAs(FileKind::SecretKey, {start.data(), size}))
+    refuse(path, replacesSecret);
+  if (std::ranges::equal(start, sqlite))
+    refuse(path, replacesDatabase);
 }
 
 bool isStandardOutput(const fs::path &path) {
@@ -71,8 +78,8 @@ std::vector<uint8_t> readFile(const fs::path &path) {
 void requireWritable(const fs::path &path, bool force) {
   if (fs::is_directory(path))
     refuse(path, std::errc::is_a_directory);
-  if (!force && fs::is_regular_file(path) && holdsSecretKey(path))
-    refuse(path, replacesSecret);
+  if (fs::is_regular_file(path))
+    requireReplaceable(path, force);
   if (!fs::exists(path))
     check(access(fs::absolute(path).parent_path().c_str(), W_OK) == 0, path);
 }
@@ -112,6 +119,8 @@ std::string causeOf(const fs::filesystem_error &error) {
   if (error.code() == replacesSecret)
     return "the file holds a secret key; choose another, or replace the key "
            "with keygen --force or save(force=True)";
+  if (error.code() == replacesDatabase)
+    return "the file is a database; choose another";
   if (error.code() == secretToDevice)
     return "a secret key goes to a pipe or a terminal only with --force or "
            "force=True";

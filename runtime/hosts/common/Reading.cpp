@@ -97,6 +97,10 @@ Part readList(const Source &source, const Form &form,
   if (source.isTable()) {
     Table table = readCsv(textOf(source.file), numbers,
                           port.layout.kind == schema::NumberKind::Fixed);
+    if (table.mayBeOneNumber && item.empty())
+      fail<std::invalid_argument>("line ", table.firstLine,
+                                  " may be two numbers, or one with a decimal "
+                                  "comma; write one to a line, with a point");
     found.shape = {table.rows, table.columns};
     hasItems = item.empty() ? table.rows == 1 || table.columns == 1
                             : table.columns == item.back() &&

@@ -72,6 +72,8 @@ struct Table {
   uint32_t rows = 0, columns = 0;
   /// Of the numbers, counting from 1.
   size_t firstLine = 0;
+  /// One row such as 1,5, under a header of one cell.
+  bool mayBeOneNumber = false;
 };
 Table readCsv(std::string_view text, Numbers &numbers, bool hasFractions);
 void addCell(std::string cell, const CsvDialect &dialect, Numbers &numbers);
