@@ -77,6 +77,7 @@ CompileOptions CompileOptions::parse(const std::string &json) {
             .maxInputBytes = {given.max_input_bytes},
             .publicKey = given.public_key,
             .compactValues = given.compact_values,
+            .reservesSanitizing = given.reserves_sanitizing,
             .calibration = calibrationOf(given),
             .techniques = {given.prefer, given.forbid}};
   if (!given.compatible_with.empty()) {

@@ -154,6 +154,22 @@ void Demand::reserveCaution() {
       .inputs.add(Variance::ofRotation(0, {gain, gain}), ~0u);
 }
 
+void Demand::reserveSanitizing() {
+  // The key must be quiet, and so slow. The usual lookups take the first.
+  uint32_t key = 0;
+  for (const RotationGroup &group : groups)
+    key = std::max(key, group.kind.key);
+  if (needs.sanitizingKeys.any())
+    key = std::countr_zero(needs.sanitizingKeys.to_ulong());
+  groups
+      .emplace_back(RotationKind{.key = key, .precision = 3, .sanitizes = true})
+      .inputs.add(Variance::ofRotation(0), ~0u);
+  needs.sanitizingKeys[key] = true;
+  fedBack.add(
+      Variance::of(ops::SanitizedNoise, std::ldexp(1, 2 * boundary->precision)),
+      ~0u);
+}
+
 Amount DemandBuilder::amountOf(const JobsByLevel &levels) const {
   Amount amount;
   for (const auto &[level, jobs] : levels) {

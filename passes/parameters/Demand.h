@@ -94,6 +94,8 @@ struct Demand {
   void reserveRounding();
   /// Likewise makes small key 0 fit for the cautious plans of later programs.
   void reserveCaution();
+  /// Likewise makes a small key fit to sanitise their results.
+  void reserveSanitizing();
   bool operator==(const Demand &) const = default;
 };
 

@@ -473,6 +473,8 @@ SearchOutcome search(const Demand &demand, const Limits &limits, Time toBeat,
     if (demand.boundary->precision == demand.boundary->digitBits)
       return Failure();
     least.reserveRounding();
+    if (limits.reservesSanitizing)
+      least.reserveSanitizing();
   }
   if (least.groups.empty())
     return searchFor(least);

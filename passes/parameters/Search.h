@@ -24,6 +24,8 @@ struct Limits {
   bool sanitizes = false;
   /// Whether new keys must be able to round composable results.
   bool compactValues = false;
+  /// And to sanitise wider ones than this program has.
+  bool reservesSanitizing = false;
   Pins pins = {};
   Calibration calibration = {};
   Techniques techniques = {};

@@ -121,3 +121,21 @@ def test_quotients_and_roots_of_negative_numbers(function):
 )
 def test_refusals_say_what_to_write(cause, function):
     refused(cause, function, ls.uint18[4])
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda m: [np.linalg.norm(m), np.linalg.norm(m[0] - m[1], 2), math.dist(m[0], m[1])],
+        lambda m: np.linalg.norm(m, axis=1, keepdims=True),
+        lambda m: [np.linalg.norm(m[0], 1), np.linalg.norm(m[1], np.inf)],
+    ],
+)
+def test_norms(function):
+    rounds_down(function, F[2, 3])
+
+
+def test_distances_and_closeness():
+    agrees(lambda a, b: math.dist((a, 2), (3, b)), ls.uint3, ls.uint3)
+    agrees(lambda a, b: math.isclose(a, b, abs_tol=0.5), ls.fixed(2, 2), ls.fixed(2, 2))
+    refused("takes no ord=2", lambda m: np.linalg.norm(m, 2), F[2, 2])

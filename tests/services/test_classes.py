@@ -212,6 +212,64 @@ def test_a_dataclass_gives_its_defaults():
     assert ls.compile(Sums).simulated().add([3, 0]).tolist() == [4, 2]
 
 
+@dataclasses.dataclass
+class Card:
+    spent: ls.uint2
+    limit: ls.uint4 = 10
+    active: bool = True
+    holder: ls.text(3) = "new"
+    rate: ls.fixed(2, 2) = 0.75
+    pins: ls.list(ls.uint2, up_to=2) = dataclasses.field(default_factory=lambda: [3])
+
+
+def test_a_record_starts_at_its_defaults():
+    class Wallet:
+        main: Card
+        spare: Card = Card(1, holder="x", pins=[])
+        cards: ls.Store[str, Card]
+
+        def block(self, name: str):
+            self.cards[name].active = False
+
+        def forget(self, name: str):
+            del self.cards[name]
+
+        def read(self, name: str):
+            return self.main, self.spare, self.cards[name]
+
+    wallet = ls.compile(Wallet, sanitize=False).simulated()
+    assert wallet.read("a") == (Card(0), Card(1, holder="x", pins=[]), Card(0))
+    wallet.block("a")
+    assert wallet.read("a")[2] == Card(0, active=False)
+    wallet.forget("a")
+    assert wallet.read("a")[2] == Card(0)
+
+
+def test_get_takes_the_default_that_a_missing_row_has():
+    class Rows:
+        counts: ls.Store[str, ls.uint2]
+        marks: ls.Store[str, ls.uint2 | None]
+
+        def add(self, name: str):
+            before = self.marks.get(name)
+            self.marks[name] = self.counts[name] = (self.counts.get(name, 0) + 1) % 4
+            return before
+
+    rows = ls.compile(Rows, sanitize=False).simulated()
+    assert [rows.add(name) for name in "aaba"] == [None, 1, None, 2]
+
+
+def test_rows_cannot_be_given_in_init():
+    class Seeded:
+        rows: ls.Store[str, ls.uint2]
+
+        def __init__(self):
+            self.rows["bank"] = 2
+
+    with pytest.raises(ls.CompileError, match="a store starts empty"):
+        ls.compile(Seeded)
+
+
 def test_a_long_loop_may_read_a_row_in_each_turn():
     class Many:
         rows: ls.Store[int, ls.uint1]
@@ -268,6 +326,14 @@ def testing_a_key(self, row: str):
     return row in self.rows
 
 
+def getting_another_default(self, row: str):
+    return self.rows.get(row, 1)
+
+
+def returning_public_text(self, row: str):
+    return row, self.total
+
+
 def listing_rows(self):
     return sum(self.rows)
 
@@ -300,6 +366,8 @@ testing_a_key.__test__ = False
         (hiding_a_key, "key of numbered is not a public int"),
         (mistyping_a_key, "key of rows is not a public str"),
         (testing_a_key, "every key is in a store"),
+        (getting_another_default, "every key is in a store"),
+        (returning_public_text, "a public str is not encrypted"),
         (listing_rows, "only the rows that it names"),
         (replacing_a_store, "rows is deleted or replaced"),
         (slicing_text, "not known until the call"),

@@ -1,5 +1,6 @@
 """The fields of a class, encrypted in a database."""
 
+import dataclasses
 import enum
 import shutil
 import sqlite3
@@ -164,6 +165,56 @@ def test_a_newer_version_takes_over_the_database_and_the_keys(bank, path):
         assert call(newer, state, "audit", account="ann") == (table[500], 2)
     with pytest.raises(ls.StateError, match="holds the field audits, which this class lacks"):
         bank.server.open(path)
+
+
+def test_a_service_that_only_writes_may_gain_a_reader_and_its_records_a_default(tmp_path):
+    record = dataclasses.make_dataclass("Row", [("count", ls.uint2)])
+    wider = dataclasses.make_dataclass("Row", [("count", ls.uint2), ("active", bool, True)])
+
+    class Writer:
+        rows: ls.Store[int, record]
+
+        def put(self, x: ls.uint2):
+            self.rows[0].count = x
+
+    class Reader:
+        rows: ls.Store[int, wider]
+
+        def get(self):
+            return self.rows[0]
+
+    writer = ls.compile(Writer, threads=1)
+    writer.keygen()
+    with writer.server.open(tmp_path / "db", writer.client.evaluation_keys) as state:
+        call(writer, state, "put", 2)
+    reader = ls.compile(Reader, compatible_with=writer, threads=1)
+    with reader.server.open(tmp_path / "db") as state:
+        assert call(reader, state, "get") == wider(2, True)
+
+
+def test_a_service_that_answers_yes_or_no_may_gain_a_wider_answer():
+    class Alarm:
+        total: ls.uint8
+
+        def add(self, x: ls.uint8):
+            self.total += x
+            return self.total > 9
+
+    class Meter(Alarm):
+        def read(self):
+            return self.total
+
+    meter = ls.compile(Meter, compatible_with=ls.compile(Alarm, threads=1), threads=1).simulated()
+    assert (meter.add(200), meter.read()) == (True, 200)
+
+
+def test_no_output_replaces_a_database(bank, path):
+    with pytest.raises(OSError, match="the file is a database"):
+        bank.save(path)
+    with pytest.raises(OSError, match="the file is a database"):
+        bank.client.secret_key.save(path, force=True)
+    with bank.server.open(path) as state:
+        assert call(bank, state, "balance", account="ann") == 200
 
 
 class Colour(enum.Enum):

@@ -19,7 +19,9 @@ from lutsmith.circuits.sources import Module, to_module
 from lutsmith.circuits.stored import PathLike
 from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.ir.trace import Settings
+from lutsmith.types import width
 
+_WIDEST_DIGIT = 6
 _Names = str | Iterable[str] | None
 DEFAULT_THREADS = 8
 
@@ -58,6 +60,13 @@ def settings_of(max_iterations: Any = None, public_key: Any = False, **others: A
     """The options of `compile` that the tracer needs."""
     most = None if max_iterations is None else _positive("max_iterations", max_iterations)
     return Settings(max_iterations=most, distrusts_padding=bool(public_key))
+
+
+def _returns_whole_digits(module: Module) -> bool:
+    """If so, a service's keys can sanitise whatever a later version returns."""
+    methods = module.service.methods if module.service else {}
+    results = (r for f in module.functions for r in f.results[: methods[f.name].own_results])
+    return any(width(*result.node.interval) > _WIDEST_DIGIT for result in results)
 
 
 def _run(module: Module, *arguments: str, folder: str | None = None) -> str:
@@ -158,7 +167,10 @@ def compile(
     )
     if module.service:
         # The state holds more than any one result tells, and later versions share these keys.
-        options |= {"compact_values": True, "sanitize": sanitize is None or bool(sanitize)}
+        sanitizes = sanitize is None or bool(sanitize)
+        options |= {"compact_values": True, "sanitize": sanitizes}
+        if sanitizes and parameters is None and not _returns_whole_digits(module):
+            options["reserves_sanitizing"] = True
     program = _program(module, options, partner)
     if module.service:
         program = program.with_client_data(module.service.serialize())

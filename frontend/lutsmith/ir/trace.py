@@ -130,6 +130,8 @@ class Trace:
         """Such generators that were open at a branch, with that branch's location."""
         self.caches: dict[int, Any] = {}
         """How each cached function has been called so far."""
+        self.seeded_generators: dict[int, Any] = {}
+        """The random generators that the function has made or seeded."""
         self.harmless_classes: dict[int, type] = {}
         """Classes whose instances have been found safe for compiled code under a condition."""
         self.subclassed: set[int] = set()

@@ -199,7 +199,8 @@ class Encoder:
         )
         if len(codes) > capacity or (form.get("fixed") and len(codes) < capacity):
             raise mismatch(f"has a length of {len(codes)}")
-        self.numbers[port][at][: len(codes)] = [code + (not form.get("fixed")) for code in codes]
+        symbols = [code + (not form.get("fixed")) for code in codes]
+        self.numbers[port][at] = symbols + [0] * (capacity - len(symbols))
 
 
 def _shown(value: Any) -> str:

@@ -42,6 +42,7 @@ from lutsmith.values.choices import Choice, key_of
 from lutsmith.values.items import SIZED, Run, is_variable
 from lutsmith.values.opaque import Opaque
 from lutsmith.values.operands import convert, is_whole, kind_of, operand, traced, unify
+from lutsmith.values.stand_ins import PublicText
 from lutsmith.values.text import Unwritten, padded, text_kind, text_of
 from lutsmith.values.traced import Traced
 from lutsmith.variable import choosing, floats, sequences
@@ -74,6 +75,8 @@ def _unreturnable(value: Any) -> typing.NoReturn:
         value.refuse_as_result()
     if type(value) is Unwritten:
         value.refuse_unwritten()
+    if issubclass(type(value), PublicText):
+        refuse("a public str is not encrypted, so it cannot be a result", "leave it out")
     refuse(
         f"the function returns a {type(value).__name__}",
         "return numbers, arrays, text or enums, or containers and dataclasses of them",

@@ -148,7 +148,8 @@ class Unwritten(StandIn):
         return Unwritten(outline_of(other) + self.outline)
 
     __eq__ = __ne__ = __len__ = __iter__ = __getitem__ = __hash__ = refuse_unwritten = refusing(
-        "this text holds an encrypted value that cannot be written, such as a fraction or a list",
+        "this text holds an encrypted value that cannot be written, such as a fraction, a list or"
+        " the repr of text",
         "write only integers and text, as in ', '.join(map(str, items)) or str(int(x))",
     )
 

@@ -188,25 +188,26 @@ INSTANTIATE_TEST_SUITE_P(, NoiseOfEachWay,
 /// The gadgets let rounding, the key's noise and floating point each dominate.
 TEST_P(NoiseOfEachWay, IsWithinTheModelAndLikeThatOfTheCpu) {
   for (auto [gadget, log2Noise] :
-       {std::pair(model::Gadget{17, 1}, -55), {{18, 2}, -40}, {{24, 2}, -62}}) {
-    model::Parameters parameters = shortKeys(
-        Rotating(GetParam()), {1, 256, double(log2Noise)}, wholeDimension);
-    parameters.smallKeys[1].rotation = gadget;
-    Builder b(parameters);
-    b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
-    Trial trial(b, {counting(samples, 4)});
-    double found = trial.noiseOn(Device::Cuda),
-           onCpu = trial.noiseOn(Device::Cpu);
-    double modelled =
-        model::rotationVariance(parameters.ring, parameters.smallKeys[1])
-            .total();
-    std::cout << "base 2^" << gadget.baseLog << ": " << found / modelled
-              << " of the model, " << found / onCpu << " of the CPU\n";
-    // So short a key may have far more ones than the model's mean, as the CPU
-    // shows.
-    EXPECT_LT(found, 1.35 * std::max(modelled, onCpu));
-    EXPECT_GT(found, onCpu / 3);
-  }
+       {std::pair(model::Gadget{17, 1}, -55), {{18, 2}, -40}, {{24, 2}, -62}})
+    for (uint32_t dimension : {raggedDimension, wholeDimension}) {
+      model::Parameters parameters = shortKeys(
+          Rotating(GetParam()), {1, 256, double(log2Noise)}, dimension);
+      parameters.smallKeys[1].rotation = gadget;
+      Builder b(parameters);
+      b.result(b.lookUp(b.argument(samples, 0, 3, 3), 3, {1, 3, 0, 2}), 3);
+      Trial trial(b, {counting(samples, 4)});
+      double found = trial.noiseOn(Device::Cuda),
+             onCpu = trial.noiseOn(Device::Cpu);
+      double modelled =
+          model::rotationVariance(parameters.ring, parameters.smallKeys[1])
+              .total();
+      std::cout << "base 2^" << gadget.baseLog << ": " << found / modelled
+                << " of the model, " << found / onCpu << " of the CPU\n";
+      // So short a key may have far more ones than the model's mean, as the CPU
+      // shows.
+      EXPECT_LT(found, 1.35 * std::max(modelled, onCpu));
+      EXPECT_GT(found, onCpu / 3);
+    }
 }
 
 class NoiseOfFloatingPoint : public testing::TestWithParam<model::Ring> {};

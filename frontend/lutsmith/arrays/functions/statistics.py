@@ -67,6 +67,18 @@ def _deviation(a: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = Fals
     return roots.fixed_root(_variance(a, axis, ddof=ddof, keepdims=keepdims))
 
 
+def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    x = traced(x)
+    is_of_vectors = x.ndim == 1 if axis is None else np.ndim(axis) == 0
+    if ord is None or ord == (2 if is_of_vectors else "fro"):
+        x = _fractional("the norm", x, "math.isqrt on a sum of squares")
+        return roots.fixed_root(traced(np.sum(x * x, axis=axis, keepdims=keepdims)))
+    if not is_of_vectors or ord not in (1, np.inf):
+        refuse(f"np.linalg.norm takes no ord={ord!r} here", "use the default, 1 or np.inf")
+    reduce: Any = np.sum if ord == 1 else np.max
+    return casts.astype(reduce(abs(x), axis=axis, keepdims=keepdims), float)
+
+
 def _at_rank(ordered: Any, rank: float) -> Any:
     below, part = divmod(Fraction(rank).limit_denominator(_RANK_DENOMINATOR), 1)
     if not part:
@@ -142,6 +154,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.average: _average,
     np.var: _variance,
     np.std: _deviation,
+    np.linalg.norm: norm,
     np.median: _median,
     np.quantile: _quantile,
     np.percentile: _percentile,

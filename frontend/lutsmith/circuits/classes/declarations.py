@@ -25,7 +25,7 @@ class Store:
     """Annotates a field that is a table, as in `balances: ls.Store[str, ls.uint32]`.
 
     Its keys are public: `str`, `int` or tuples of them. Its values are encrypted, and a key that
-    was never assigned reads as zero.
+    was never assigned reads as zero, or as a record's defaults.
     """
 
     def __class_getitem__(cls, types: Any) -> StoreType:

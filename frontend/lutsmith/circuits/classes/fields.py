@@ -4,11 +4,12 @@ import dataclasses
 import inspect
 import typing
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from typing import Any
 
 import numpy as np
 
+from lutsmith.base.numeric import Array, exact_array
 from lutsmith.circuits.classes.declarations import Caller, Store, StoreType
 from lutsmith.circuits.classes.description import Field, FieldPort
 from lutsmith.circuits.ports import to_integers
@@ -27,6 +28,9 @@ class DeclaredField:
     @property
     def is_store(self) -> bool:
         return self.stored.key is not None
+
+    def initial(self, port: str) -> Array:
+        return np.resize(exact_array(self.stored.ports[port].initial), self.ports[port].shape)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,31 @@ def _meanings(form: Form, within: list[str]) -> Iterator[tuple[int, list[str], l
             yield from _meanings(part, within)
 
 
+def _defaults(kind: Any) -> dict[str, Any]:
+    if not dataclasses.is_dataclass(kind):
+        return dict(kind._field_defaults)
+    fields: Any = dataclasses.fields(kind)
+    made = {x.name: x.default_factory() for x in fields if x.default_factory is not MISSING}
+    return made | {x.name: x.default for x in fields if x.default is not MISSING}
+
+
+def _default_parts(
+    name: str, form: Form, classes: Classes, at: tuple[int, ...] = ()
+) -> Iterator[tuple[str, Form, Any, tuple[int, ...]]]:
+    """Also of records that are absent at first, since a stored one may lack a newer field."""
+    if isinstance(form, int):
+        return
+    for place in range(form.get("capacity", 0)):
+        yield from _default_parts(name, form["items"], classes, (*at, place))
+    for part in (*form.get("choice", ()), *form.get("tuple", ())):
+        yield from _default_parts(name, part, classes, at)
+    defaults = _defaults(classes[form["class"]]) if "record" in form else {}
+    for key, part in form.get("record", form.get("dict", ())):
+        yield from _default_parts(f"{name}.{key}", part, classes, at)
+        if key in defaults:
+            yield f"{name}.{key}", part, defaults[key], at
+
+
 def _field(name: str, annotation: Any, initial: dict[str, Any], classes: Classes) -> DeclaredField:
     is_store = isinstance(annotation, StoreType)
     ports = Ports(classes)
@@ -84,6 +113,8 @@ def _field(name: str, annotation: Any, initial: dict[str, Any], classes: Classes
     if any(type.clear for type in types):
         raise ArgumentError(f"{name} is clear, and a field is always encrypted")
     encoder = plain.Encoder(form, types)
+    for default in _default_parts(name, form, classes):
+        encoder.put(*default)
     if name in initial and not is_store:
         encoder.put(name, form, initial[name])
     elif isinstance(rows := initial.get(name), dict) and rows:
@@ -102,21 +133,24 @@ def _field(name: str, annotation: Any, initial: dict[str, Any], classes: Classes
     return DeclaredField(form, ports.types, Field(shown, key, stored))
 
 
-def _new_attributes(kind: type) -> dict[str, Any]:
+def _new_attributes(kind: type, stores: list[str]) -> dict[str, Any]:
     """Those of a new instance, with a dataclass's defaults in place of its arguments."""
     instance: Any = object.__new__(kind)
     if not hasattr(instance, "__dict__"):
         raise ArgumentError(f"{kind.__name__} has __slots__, which a service cannot have")
+    vars(instance).update({name: {} for name in stores if not hasattr(kind, name)})
+    initialize = instance.__init__
     if dataclasses.is_dataclass(kind):
-        made = (f for f in dataclasses.fields(kind) if f.default_factory is not dataclasses.MISSING)
-        vars(instance).update({f.name: typing.cast(Any, f.default_factory)() for f in made})
-        getattr(instance, "__post_init__", lambda: None)()
-        return vars(instance)  # type: ignore[no-any-return]
+        vars(instance).update(_defaults(kind))
+        initialize = getattr(instance, "__post_init__", lambda: None)
     try:
-        inspect.signature(instance.__init__).bind()
+        inspect.signature(initialize).bind()
     except TypeError:
         raise ArgumentError(f"{kind.__name__}.__init__ takes arguments, and gets none") from None
-    instance.__init__()
+    try:
+        initialize()
+    except Exception as error:
+        raise ArgumentError(f"making a {kind.__name__} raises {error!r}") from error
     return vars(instance)  # type: ignore[no-any-return]
 
 
@@ -138,7 +172,9 @@ def _annotations(kind: type) -> dict[str, Any]:
 
 def declared_class(kind: type, classes: Classes) -> DeclaredClass:
     try:
-        annotations, attributes = _annotations(kind), _new_attributes(kind)
+        annotations = _annotations(kind)
+        stores = [name for name, own in annotations.items() if isinstance(own, StoreType)]
+        attributes = _new_attributes(kind, stores)
         if not annotations:
             raise ArgumentError(f"{kind.__name__} has no encrypted field")
         initial = {name: getattr(kind, name) for name in annotations if hasattr(kind, name)}

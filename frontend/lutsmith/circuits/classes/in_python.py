@@ -13,35 +13,40 @@ from lutsmith.values.choices import choice_of
 class Rows:
     """What a method sees of a store."""
 
-    def __init__(self, values: list[Any], places_of: Callable[..., Any], blank: Any) -> None:
-        self.values, self.places_of, self.blank = values, places_of, blank
+    def __init__(self, rows: list[Any], places_of: Callable[..., Any], blank: Any) -> None:
+        self.rows, self.places_of, self.blank = rows, places_of, blank
 
     def __getitem__(self, key: Any) -> Any:
         places = self.places_of(key)
-        if len(places) > 1 and isinstance(self.values[-1], np.ndarray):
+        if len(places) > 1 and isinstance(self.rows[-1], np.ndarray):
             return self._chosen_array(places)
         for is_here, place in places:
             if is_here:
-                return self.values[place]
+                return self.rows[place]
 
     def _chosen_array(self, places: list[tuple[Any, int]]) -> Any:
         """A branch would merge arrays into a copy, which could not be changed in place."""
         index = len(places) - 1
         for at in reversed(range(index)):
             index = at if places[at][0] else index
-        arrays = [self.values[place] for _, place in places]
+        arrays = [self.rows[place] for _, place in places]
         return choice_of(index, arrays)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         for is_here, place in self.places_of(key):
             if is_here:
-                self.values[place] = value
+                self.rows[place] = value
                 return
 
     def __delitem__(self, key: Any) -> None:
         self[key] = self.blank()
 
-    def __contains__(self, key: Any) -> None:
+    def get(self, key: Any, default: Any = None) -> Any:
+        if default != self.blank():
+            self.__contains__(key)
+        return self[key]
+
+    def __contains__(self, key: Any, *default: Any) -> None:
         refuse(
             "every key is in a store, since a missing one reads as zero",
             "keep a Store of T | None, and test the value",
@@ -50,7 +55,8 @@ class Rows:
     def __iter__(self) -> None:
         refuse("a call sees only the rows that it names", "loop over a list of keys")
 
-    __len__ = __iter__
+    pop = setdefault = __contains__
+    __len__ = clear = items = keys = values = __iter__
 
 
 def put(form: Form, value: Any, at: tuple[int, ...], parts: Any) -> None:

@@ -22,6 +22,7 @@ from lutsmith.ir.trace import Settings, current, refuse
 from lutsmith.signatures import symbolic
 from lutsmith.signatures.declared import Classes
 from lutsmith.signatures.results import ChangedState, WithState
+from lutsmith.values.operands import constant
 from lutsmith.values.traced import Traced
 
 _PUBLIC_KINDS = {str: "str", int: "int", Caller: "caller"}
@@ -44,7 +45,11 @@ class _Row:
 
 
 def _blank(field: DeclaredField, classes: Classes) -> Any:
-    ports = list(map(changes.blank_port, field.ports.values()))
+    """What a row holds until it is assigned."""
+    ports = [
+        constant(field.initial(name), type.kind, type.fraction_bits)
+        for name, type in field.ports.items()
+    ]
     return symbolic.value_of(field.form, ports, classes)
 
 
@@ -110,7 +115,7 @@ class MethodTracer:
         for name, field in self._owner.fields.items():
             if name not in vars(instance) or stores.get(name) not in (None, vars(instance)[name]):
                 refuse(f"the field {name} is deleted or replaced", "assign to it, or to its rows")
-            yield from stores[name].values[:-1] if field.is_store else [vars(instance)[name]]
+            yield from stores[name].rows[:-1] if field.is_store else [vars(instance)[name]]
 
     def _body(self, names: list[str], rows: list[_Row], *ports: Traced) -> WithState:
         named, own = dict(zip(names, ports, strict=True)), self._own.ports.types

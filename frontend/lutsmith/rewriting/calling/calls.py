@@ -24,7 +24,14 @@ from lutsmith.base import contents, locations
 from lutsmith.base.extension import Function
 from lutsmith.control import effects, finalizers, journal, status
 from lutsmith.ir.trace import current, refuse
-from lutsmith.rewriting.calling import data, native_code, reachable, spreading, whole_tables
+from lutsmith.rewriting.calling import (
+    data,
+    native_code,
+    reachable,
+    spreading,
+    varying_calls,
+    whole_tables,
+)
 from lutsmith.rewriting.calling.purity import is_pure, package_of, refuse_impure
 from lutsmith.rewriting.syntax import functions
 from lutsmith.values.choices import Choice
@@ -129,6 +136,7 @@ def _call_unknown(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Calls a function that may be impure, and so may change any container that it is given."""
     if current().sides:
         refuse_impure(function)
+    varying_calls.check(function, args, kwargs)
     values = (*args, *kwargs.values())
     for value in filter(contents.base_of, values):
         journal.will_change(value)
@@ -137,7 +145,7 @@ def _call_unknown(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if current().has_opaque:
         reachable.refuse_opaque(function, *values)
     if not (locations.is_users(function) and reachable.may_catch(function)):
-        return call_native(function, *args, **kwargs)
+        return varying_calls.note_seeded(call_native(function, *args, **kwargs))
     with status.Handler(lambda: BaseException):
         return call_native(function, *args, **kwargs)
 

@@ -120,7 +120,7 @@ def _known() -> Iterator[Any]:
         yield from (getattr(module, name) for name in public)
     scalars = {base for kind in np.sctypeDict.values() for base in kind.__mro__} - {object}
     for kind in (*IMMUTABLE, *scalars, np.dtype):
-        yield from (kind, *methods_of(kind).values())
+        yield from (kind, *(own for name, own in methods_of(kind).items() if name != "today"))
     for kind in MUTABLE:
         methods = methods_of(kind)
         yield from (kind, *(methods[name] for name in _READING_METHODS.split() if name in methods))

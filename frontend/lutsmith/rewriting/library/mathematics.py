@@ -10,6 +10,7 @@ import numpy as np
 
 from lutsmith.arrays.dispatch import call_plain
 from lutsmith.arrays.functions.roots import integer_root, square_root
+from lutsmith.arrays.functions.statistics import norm
 from lutsmith.arrays.methods import call_programs_method
 from lutsmith.base.contents import lookup
 from lutsmith.base.extension import Function
@@ -17,6 +18,7 @@ from lutsmith.helpers import multivariate
 from lutsmith.ir.trace import refuse
 from lutsmith.rewriting.calling import calls, purity, spreading
 from lutsmith.rewriting.calling.native_code import run
+from lutsmith.rewriting.language import operators
 from lutsmith.rewriting.language.collecting import list_of
 from lutsmith.rewriting.library import in_python
 from lutsmith.values.choices import Choice
@@ -53,8 +55,18 @@ def _of_number(native: Function, traced: Function, /, *args: Any, **kwargs: Any)
     if native not in _OF_INTEGERS and not kwargs and floats.are_pythons(*args):
         return floats.operate(native, *args)
     if is_encrypted((*args, *kwargs.values())) and Choice not in map(type, args):
-        return builtin(run(traced, *args, **kwargs))
+        return builtin(run(multivariate(partial(native, **kwargs)) if kwargs else traced, *args))
     return calls.call_native(native, *args, **kwargs)
+
+
+def _distance(p: Any, q: Any, /) -> Any:
+    p, q = list_of(p), list_of(q)
+    if is_variable(p) or is_variable(q) or len(p) != len(q) or not is_encrypted([p, q]):
+        return calls.call_native(math.dist, p, q)
+    differences = [operators.operate("Sub", a, b) for a, b in zip(p, q, strict=True)]
+    if any(type(x) is Traced and x.fraction_bits for x in differences):
+        return builtin(run(norm, differences))
+    return calls.callee(math.hypot)(*differences)
 
 
 def _of_many(native: Function, traced: Function, /, data: Any, *args: Any, **kwargs: Any) -> Any:
@@ -97,6 +109,7 @@ _REDUCTIONS: dict[Function, Function] = {
 
 SUBSTITUTES: dict[Any, Function] = {
     **{native: partial(_of_number, native, multivariate(native)) for native in _TABLES},
+    math.dist: _distance,
     math.isqrt: partial(_of_number, math.isqrt, integer_root),
     math.sqrt: partial(_of_number, math.sqrt, square_root),
     **{
