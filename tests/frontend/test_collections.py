@@ -1,5 +1,6 @@
 """Lists, dicts, sets, iterators and loops whose sizes or keys are encrypted, against Python's."""
 
+import dataclasses
 import enum
 import itertools
 import operator
@@ -8,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 
 import numpy as np
 import pytest
-from oracle import refused
+from oracle import agrees, refused
 from values import assert_same, lists, numbers, on_all, sizes_of, traced, words
 
 import lutsmith as ls
@@ -420,3 +421,25 @@ def test_a_cache_that_drops_its_oldest_key(keys, first):
         if len(cache) > 2:
             cache.popitem(last=False)
     return cache.popitem(), list(cache.items())
+
+
+@dataclasses.dataclass(frozen=True)
+class Square:
+    row: int
+    column: int
+
+
+@dataclasses.dataclass
+class Piece:
+    row: int
+
+
+def test_frozen_records_may_be_keys():
+    def function(a, b):
+        squares = [Square(a, 1), Square(b, 1), Square(2, b)]
+        visits = Counter(squares)
+        visits[Square(2, 1)] += 10
+        return len(set(squares)), visits[squares[0]], Square(3, 1) in visits
+
+    agrees(function, ls.uint2, ls.uint2)
+    refused("unhashable type: 'Piece'", lambda a: len({Piece(a)}), ls.uint2)

@@ -9,12 +9,13 @@ from its start, so that an append under a condition moves nothing:
     if y > 0: kept.append(y)        and the run [y], of length 0 or 1
 """
 
+import dataclasses
 from collections import deque
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from lutsmith.base import limits
-from lutsmith.base.contents import contents_of
+from lutsmith.base.contents import contents_of, lookup
 from lutsmith.ir.trace import active, current, refuse
 from lutsmith.values.opaque import Opaque
 from lutsmith.values.traced import Traced
@@ -132,5 +133,7 @@ def contents_for(kind: type, runs: Iterable[Run], former_size: int = 0) -> Any:
 
 
 def _is_hashable(key: Any) -> bool:
+    if dataclasses.is_dataclass(type(key)) and lookup(type(key), "__hash__") is not object.__hash__:
+        key = tuple(getattr(key, field.name, None) for field in dataclasses.fields(key))
     from_tracer = type(key).__module__.startswith("lutsmith.values")
     return all(map(_is_hashable, key)) if isinstance(key, tuple) else not from_tracer

@@ -22,6 +22,7 @@ from lutsmith.rewriting.language.positions import position_among
 from lutsmith.values import tabulating
 from lutsmith.values.choices import Choice, is_constant
 from lutsmith.values.items import Run, is_variable, items_in, runs_of
+from lutsmith.values.stand_ins import StandIn
 from lutsmith.values.text import Text
 from lutsmith.values.traced import Traced, builtin
 from lutsmith.variable import choosing, floats, sequences
@@ -39,7 +40,8 @@ def is_secret(key: Any) -> bool:
 
 
 def _check_hashable(key: Any) -> None:
-    if isinstance(key, list | dict | set) or (type(key) is Traced and key.ndim):
+    is_mutable = not issubclass(type(key), StandIn) and type(key).__hash__ is None
+    if is_mutable or (type(key) is Traced and key.ndim):
         raise TypeError(f"unhashable type: {type(key).__name__!r}")
 
 
