@@ -73,7 +73,7 @@ StringRef portAttributeFault(NamedAttribute attribute, Type portType) {
   StringRef name = attribute.getName();
   Attribute value = attribute.getValue();
   auto text = dyn_cast<StringAttr>(value);
-  if (name == nameAttrName)
+  if (name == nameAttrName || name == encodingAttrName || name == fieldAttrName)
     return text ? "" : "must be a string";
   if (name == clearAttrName || name == inferredAttrName ||
       name == stateAttrName || name == inheritedStatusAttrName)

@@ -36,6 +36,7 @@ def Fhe_Dialect : Dialect {
     | `fhe.shape` | argument, result | the shape that the user sees |
     | `fhe.kind` | argument, result | `"integer"`, `"boolean"` or `"fixed"` |
     | `fhe.fraction_bits` | argument, result | the scale of a fixed kind |
+    | `fhe.encoding`, `fhe.field` | argument, result | what its numbers stand for (see program.fbs) |
     | `fhe.declared` | result | the return annotation, proven or refused |
     | `fhe.status` | the last result | it is 0, or which of these exceptions was raised, from 1; each is a built-in class, its own class, a message and a place |
     | `fhe.inherited_status` | the last argument | `--plan` adds it under a public key, for the other arguments' status |

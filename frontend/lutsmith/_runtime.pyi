@@ -120,6 +120,12 @@ class Value:
     def for_argument(self, name: str) -> Value:
         """The same value, which only arguments of that name accept; any, if it is empty."""
 
+    def has_type_of(self, port: Port) -> bool:
+        """Whether it has the port's shape, range and meaning."""
+
+    def require_numbers(self) -> None:
+        """Raises ArgumentError if its numbers stand for something else, such as text."""
+
     def without_statuses(self) -> Value: ...
     @property
     def whole_bytes(self) -> int:

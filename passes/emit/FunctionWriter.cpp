@@ -199,6 +199,10 @@ private:
                         .Default(schema::NumberKind::Integer);
       if (auto bits = user.getAs<IntegerAttr>(fhe::fractionBitsAttrName))
         port.fraction_bits = bits.getValue().getZExtValue();
+      if (auto encoding = user.getAs<StringAttr>(fhe::encodingAttrName))
+        port.encoding = encoding.str();
+      if (auto field = user.getAs<StringAttr>(fhe::fieldAttrName))
+        port.field = field.str();
       port.clear = user.contains(fhe::clearAttrName);
       port.inferred = user.contains(fhe::inferredAttrName);
       port.low = attribute.getLow();

@@ -59,6 +59,7 @@ format::Layout commonLayout(std::span<const Value *const> values) {
     bool fits = own == longest.layout ||
                 (!value->isFresh && isInDigits(own) && isInDigits(common) &&
                  own.fractionBits == common.fractionBits &&
+                 own.encoding == common.encoding &&
                  std::equal(own.limbs.begin(), own.limbs.end(),
                             common.limbs.begin(), isSameDigit));
     if (!fits || value->isFresh != longest.isFresh)
@@ -74,6 +75,8 @@ format::Layout commonLayout(std::span<const Value *const> values) {
     common.kind = std::max(common.kind, own.kind, [](auto a, auto b) {
       return a == schema::NumberKind::Boolean && b != a;
     });
+    if (own.field != common.field)
+      common.field.clear();
     ++index;
   }
   return common;

@@ -26,18 +26,37 @@ bool encodeAlike(const Limb &a, const Limb &b) {
          a.precision == b.precision && a.selector == b.selector;
 }
 
+/// Text, an enum's index and each field of a record are all just integers.
+void requireSameMeaning(const Value &value, const Port &port) {
+  const Layout &given = value.layout, &wanted = port.layout;
+  auto shown = [](const Layout &layout) {
+    return layout.encoding.empty() ? "numbers" : layout.encoding;
+  };
+  if (!(wanted.encoding + " | ").starts_with(given.encoding + " | "))
+    refuse(port, "takes ", shown(wanted), ", and the value holds ",
+           shown(given), "; convert it in the function that returns it");
+  // A value with a name was meant for its argument.
+  if (value.argument.empty() && !given.field.ends_with(wanted.field) &&
+      !wanted.field.ends_with(given.field))
+    refuse(port, "was given the field ", given.field,
+           " of a result: return the fields in the order of the argument's, or "
+           "move the value on purpose with for_argument(name)");
+}
+
 void requirePlannedLayout(const Value &value, const Port &port,
                           const model::Parameters &parameters) {
   const Layout &given = value.layout, &wanted = port.layout;
   if (!parameters.boundary && !value.isFresh)
     refuse(port, "is the result of a run, which only a program compiled with "
                  "composable=True accepts");
+  const char *annotating = "; annotate the result with the argument's type";
   if (given.shape != wanted.shape)
     refuse(port, "has the shape ", wanted.shapeText(), ", and the value has ",
-           given.shapeText());
+           given.shapeText(), value.isFresh ? "" : annotating);
   if (given.fractionBits != wanted.fractionBits)
     refuse(port, "has ", wanted.fractionBits,
-           " fraction bits, and the value has ", given.fractionBits);
+           " fraction bits, and the value has ", given.fractionBits,
+           value.isFresh ? "" : annotating);
   if (isLess(given.low, wanted.low) || isLess(wanted.high, given.high))
     refuse(port, "has the range ", wanted.rangeText(),
            ", which does not hold the value's range ", given.rangeText(),
@@ -112,6 +131,7 @@ void requireAcceptableArgument(const Argument &argument, const Port &port,
   (*value)->requireKeySet(keys.keySet(), keys.parameters().ring,
                           "argument '" + port.name + "'",
                           "the evaluation keys");
+  requireSameMeaning(**value, port);
   requirePlannedLayout(**value, port, keys.parameters());
   requireKnownStatuses(**value, port, program);
 }

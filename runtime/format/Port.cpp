@@ -45,6 +45,14 @@ uint64_t Layout::selectorCount() const {
   return std::ranges::count(limbs, true, &Limb::selector) * elementCount();
 }
 
+void Layout::requireNumbers() const {
+  if (!encoding.empty())
+    fail<std::invalid_argument>(
+        "this value holds ", encoding,
+        ", so it decrypts only with all the other results of its call: choose "
+        "the function that returned it, in a client of the same program");
+}
+
 std::string Layout::rangeText() const {
   return "[" + decimal(low) + ", " + decimal(high) + "]";
 }
@@ -88,6 +96,8 @@ Port readPort(const schema::Port &stored) {
   require(!isLess(layout.high, layout.low), "the range is empty");
   if (stored.offset() && stored.offset()->size() > 0)
     layout.offset = parseDecimal(stored.offset()->str());
+  layout.encoding = flatbuffers::GetString(stored.encoding());
+  layout.field = flatbuffers::GetString(stored.field());
   require(stored.limbs()->size() <= maxLimbs, "there are ",
           stored.limbs()->size(), " limbs; the limit is ", maxLimbs);
   for (const schema::Limb &limb : structsOf(stored.limbs())) {
@@ -104,12 +114,16 @@ writePort(flatbuffers::FlatBufferBuilder &builder, const Port &port) {
   for (const Limb &limb : layout.limbs)
     limbs.emplace_back(0, limb.shift, limb.width,
                        limb.selector ? 0 : limb.precision, limb.low);
+  auto unlessEmpty = [](const std::string &text) {
+    return text.empty() ? nullptr : text.c_str();
+  };
   return schema::CreatePortDirect(
       builder, port.name.c_str(), &layout.shape, layout.kind,
       layout.fractionBits, decimal(layout.low).c_str(),
       decimal(layout.high).c_str(), port.clear, &limbs,
       decimal(layout.offset).c_str(), layout.wrapBits, port.compression.bits,
-      port.compression.packed, port.inferred);
+      port.compression.packed, port.inferred, unlessEmpty(layout.encoding),
+      unlessEmpty(layout.field));
 }
 
 void requireBoundaryDigits(const Layout &layout, model::Boundary boundary) {

@@ -32,15 +32,21 @@ struct Layout {
   std::vector<Limb> limbs;
   WideInteger offset{0};
   uint32_t wrapBits = 0;
+  /// See Port in program.fbs.
+  std::string encoding{}, field{};
 
   bool operator==(const Layout &) const = default;
 
-  /// Whether both hold the same numbers, in whatever limbs.
-  bool hasTypeOf(const Layout &other) const {
-    return shape == other.shape && kind == other.kind &&
-           fractionBits == other.fractionBits && low == other.low &&
-           high == other.high;
+  /// Whether a value holds what that port does, in whatever limbs. Those of
+  /// version 1 name no field.
+  bool hasTypeOf(const Layout &port) const {
+    return shape == port.shape && kind == port.kind &&
+           fractionBits == port.fractionBits && low == port.low &&
+           high == port.high && encoding == port.encoding &&
+           (field.empty() || field == port.field);
   }
+  /// Throws std::invalid_argument unless the numbers stand for themselves.
+  void requireNumbers() const;
 
   uint32_t elementCount() const;
   /// Over all limbs and elements.

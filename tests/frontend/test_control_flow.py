@@ -378,3 +378,42 @@ def test_a_guard_holds_for_an_element_at_an_encrypted_index(v, i, j):
     quotient = 20 // v[i]
     v[0] = 0
     return quotient + (v[i] == 0) + 2 * (v[j] == 0)
+
+
+def matching(a, b):
+    n = 9
+    match a, b:
+        case 0, _:
+            return 1
+        case (n, 3) if n > 2:
+            return n + 10
+        case (1 | 2) as low, other:
+            return low * 20 + other
+    match a > b:
+        case True:
+            return n
+    match [x for x in (a, b) if x > 1]:
+        case [only]:
+            return only + 50
+        case rest if len(rest) == 2:
+            return rest[1] + 60
+    return 0
+
+
+def test_match_takes_names_sequences_and_guards():
+    agrees(matching, ls.uint3, ls.uint3)
+
+
+def test_a_handler_sees_the_missing_key():
+    def function(key):
+        try:
+            return {0: 10, 1: 20}[key]
+        except KeyError as error:
+            return error.args[0]
+
+    agrees(function, ls.uint2)
+
+
+def test_inverting_a_built_in_boolean_gives_an_integer():
+    agrees(lambda a, v: (a & ~(a > 2), ~(v[0] > a), ~(v > a)), ls.uint3, ls.uint3[2])
+    refused("may be either", lambda a, v: ~(a > 1 if a % 2 else v[0] > 1), ls.uint3, ls.uint3[2])

@@ -191,3 +191,12 @@ def test_large_tables_travel_in_binary(entry):
     table = [entry - i for i in range(256)]
     agrees(lambda x: table[x], ls.uint8)
     assert f", {entry - 100}, " not in prepare(lambda x: table[x], ls.uint8).text
+
+
+def test_a_file_that_was_edited_since_its_import_is_named_as_the_cause(tmp_path):
+    source = "def larger(a, b):\n    return a if a > b else b\n"
+    (file := tmp_path / "edited.py").write_text(source)
+    larger = runpy.run_path(str(file))["larger"]
+    file.write_text("# A comment\n" + source)
+    with pytest.raises(ls.CompileError, match="is not as its file has it"):
+        ls.compile(larger, ls.uint16, ls.uint16)

@@ -101,7 +101,7 @@ def test_a_planned_circuit_reads_its_tables():
 
 def test_a_function_that_uses_what_numpy_has_no_traced_form_of():
     def function(x):
-        return len(np.unique(np.linspace(0, x, 9).round()))
+        return len(np.unique(np.linspace(0, x, 9).round() + np.array(np.arange(9) % 2)))
 
     assert_same(traced(function, ls.uint5, tabulates=True), function, zip(range(32)))
 

@@ -32,6 +32,8 @@ OLDER = np.random.default_rng(0)
         lambda x: x + random.Random().randint(0, 9),
         lambda x: x + np.random.randint(9),
         lambda x: x + np.random.default_rng().integers(9),
+        lambda x: x + np.random.Generator(np.random.PCG64()).integers(9),
+        lambda x: x + int(np.random.sample() * 9),
         lambda x: x + OLDER.integers(9),
     ],
 )
@@ -46,6 +48,13 @@ def seeding_the_modules(x):
     return x + random.randint(0, 99) + np.random.randint(99)
 
 
+def seeding_later(x):
+    generator, state = random.Random(), np.random.get_state()
+    generator.seed(4)
+    np.random.set_state(state)
+    return x + generator.randint(0, 99)
+
+
 class Dice(random.Random):
     pass
 
@@ -54,6 +63,7 @@ class Dice(random.Random):
     "function",
     [
         seeding_the_modules,
+        seeding_later,
         lambda x: x + random.Random(3).randint(0, 99) + Dice(4).randint(0, 99),
         lambda x: x + np.random.default_rng(seed=3).integers(99),
         lambda x: x + np.random.RandomState(3).randint(99),

@@ -35,6 +35,13 @@ def stored_in_a_copy(v):
     return a, b, c, d
 
 
+def stored_at_several_places(v):
+    out = np.zeros(4, np.int8)
+    out[v > 3] = v[0]
+    out[[0, 1]] = v[1]
+    return out
+
+
 def hashed(v):
     total = np.uint32(2166136261)
     for byte in v.astype(np.uint8):
@@ -74,7 +81,9 @@ def test_operations_on_bytes(function):
     agrees(lambda a, b: function(a.astype(np.uint8), b.astype(np.uint8)), VECTOR, VECTOR)
 
 
-@pytest.mark.parametrize("function", [stored, stored_in_a_copy, hashed, chosen, widened])
+@pytest.mark.parametrize(
+    "function", [stored, stored_in_a_copy, stored_at_several_places, hashed, chosen, widened]
+)
 def test_programs(function):
     agrees(function, VECTOR)
 
@@ -105,6 +114,9 @@ OF_NUMBERS = [
         np.vectorize(lambda q: TABLE[q % 16])(v) * 2,
         np.vectorize(lambda q: q // 2)(TABLE[v % 16]) * 3,
     ),
+    lambda t, y, v: (np.uint8(max(v[0] - v[1], 0) * 2), np.array_equal(v, v % 128) * 200 + t),
+    lambda t, y, v: math.dist([t], [TABLE[9]]),
+    lambda t, y, v: np.vectorize(lambda q: int(math.log2(q)))(TABLE[v % 16] | 1),
     # These have no source.
     eval("lambda t, y, v: (t + y, -t, y // 2 * t, v[0] + t, v.sum() + t, divmod(t, 3)[0] * 9)"),
     eval("lambda t, y, v: (np.add(a := v.astype(np.uint8), a), a * 2, a.max() * 2, sum(a))"),
@@ -131,8 +143,11 @@ def test_a_function_that_becomes_a_table_tells_an_int64_from_an_int():
     def added(number):
         return Fraction(int(number + TABLE[15]), 7).numerator
 
+    def halved(number):
+        return Fraction(int(TABLE[number]), 2).numerator
+
     def function(wide, v):
-        return wide + added(v[0]) + 1000 * added(int(v[0]))
+        return wide + added(v[0]) + 1000 * added(int(v[0])) + halved(min(v[0], 9))
 
     calls = [(2**31, np.array([x, 0])) for x in range(16)]
     assert_same(traced(function, ls.uint32, ls.uint4[2], tabulates=True), function, calls)
@@ -186,6 +201,7 @@ def test_a_built_in_integer_that_does_not_fit_raises():
         lambda x, y: np.array([np.int64(y), x], np.uint8)[0],
         lambda x, y: np.clip(TABLE[x], 0, y),
         lambda x, y: TABLE[x] < y,
+        lambda x, y: np.vectorize(lambda q: q // 2 if q < 99 else int(q) * 2)(TABLE[[0, x]])[1],
     ]
     for function in added, assigned, listed, in_place, *others:
         calls = itertools.product([0, 15], [-1, 0, 200, 255, 256])

@@ -1,6 +1,7 @@
 """By default, a network gets a precision with which it keeps its answers."""
 
 import numpy as np
+import onnx
 import pytest
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -90,3 +91,18 @@ def test_pooling_alone_needs_no_table(quantise):
 def test_an_activation_that_is_not_finite_in_the_headroom_is_refused(quantise):
     with pytest.raises(ls.CompileError, match=r"(?s)Log, in node 0, is not finite.*give bits"):
         quantise(network("y = Log(x)"), np.abs(ROWS) + 0.1)
+
+
+def test_outputs_that_tie_exactly_do_not_count_against_a_precision():
+    draw = np.random.default_rng(8)
+    shapes = {"w": (4, 6), "b": (6,), "v": (6, 3)}
+    weights = {name: np.float32(draw.normal(size=shape) / 2) for name, shape in shapes.items()}
+    model = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["": 17]> g (float[n, 4] x) => (float[n, 3] y)'
+        "{ h = Gemm(x, w, b) a = Relu(h) y = MatMul(a, v) }"
+    )
+    model.graph.initializer.extend(map(onnx.numpy_helper.from_array, weights.values(), weights))
+    rows = np.float32(draw.normal(size=(150, 4)))
+    hidden = np.maximum(rows @ weights["w"] + weights["b"], 0)
+    assert not hidden.any(axis=1).all()
+    assert np.allclose(ml.compile(model, rows).predict(rows), hidden @ weights["v"], atol=0.05)

@@ -18,6 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import lutsmith as ls
+from lutsmith import ml
 from lutsmith.ml import steps
 from lutsmith.ml.importers import import_model
 from lutsmith.ml.inputs.rows import as_table
@@ -272,3 +273,20 @@ def test_an_imputer_that_leaves_none_is_refused_for_that():
     )
     with pytest.raises(ls.CompileError, match="leaves None in a column of text"):
         import_model(model.fit(rows, rows.sex.isna()), rows)
+
+
+def test_a_booster_that_gives_classes_is_read_and_other_odd_cases_are_named():
+    rows = np.random.default_rng(0).normal(size=(90, 2))
+    classes = np.digitize(rows[:, 0], [-0.5, 0.5])
+    matrix = xgboost.DMatrix(rows, classes)
+    booster = xgboost.train({"objective": "multi:softmax", "num_class": 3}, matrix, 2)
+    assert np.array_equal(ml.compile(booster, rows).predict(rows), booster.predict(matrix))
+    with pytest.raises(ls.ArgumentError, match="not a DMatrix"):
+        import_model(booster, matrix)
+
+    def objective(targets, scores):
+        return scores - targets, np.ones(len(scores))
+
+    custom = lightgbm.LGBMClassifier(objective=objective, n_estimators=2, verbose=-1)
+    with pytest.raises(ls.CompileError, match="not supported"):
+        import_model(custom.fit(rows, classes > 0), rows)

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import itertools
 import random
 
 import numpy as np
@@ -249,14 +250,26 @@ def test_get_takes_the_default_that_a_missing_row_has():
     class Rows:
         counts: ls.Store[str, ls.uint2]
         marks: ls.Store[str, ls.uint2 | None]
+        pairs: ls.Store[str, ls.uint2[2]]
 
         def add(self, name: str):
             before = self.marks.get(name)
+            self.pairs[name] = self.pairs.get(name, np.zeros(2, int))[::-1]
             self.marks[name] = self.counts[name] = (self.counts.get(name, 0) + 1) % 4
             return before
 
     rows = ls.compile(Rows, sanitize=False).simulated()
     assert [rows.add(name) for name in "aaba"] == [None, 1, None, 2]
+
+
+def test_a_default_that_varies_is_refused():
+    drawn = dataclasses.field(default_factory=itertools.count().__next__)
+
+    class Tickets:
+        rows: ls.Store[str, dataclasses.make_dataclass("Ticket", [("number", ls.uint8, drawn)])]
+
+    with pytest.raises(ls.CompileError, match=r"the default of rows\.number varies"):
+        ls.compile(Tickets)
 
 
 def test_rows_cannot_be_given_in_init():

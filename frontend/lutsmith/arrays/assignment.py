@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.arrays.indexing import axes_of, is_mask, parts_of, split_key
+from lutsmith.arrays.indexing import axes_of, is_mask, is_view, parts_of, split_key
 from lutsmith.base.numeric import exact_array
 from lutsmith.control import journal
 from lutsmith.ir.graph import ZERO
@@ -172,7 +172,7 @@ def write_array(array: Any, key: Any, value: Any) -> None:
     if not target.ndim:
         refuse("an encrypted scalar has no elements to assign to", "assign to the variable itself")
     journal.will_change(target.storage)
-    wrapping.check_stored(value, target.types)
+    wrapping.check_stored(value, target.types, is_fancy=not is_view(key))
     value = _fitted(target, operands.operand(value))
     if not is_encrypted(key):
         target.ids[key] = value.ids

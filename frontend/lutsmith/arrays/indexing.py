@@ -105,7 +105,7 @@ def _read_array(array: Operand, key: Any) -> Traced:
     return tables.read_public(stacked(array), numbers, indices)
 
 
-def _is_view(key: Any) -> bool:
+def is_view(key: Any) -> bool:
     return not any(isinstance(p, list | tuple) or getattr(p, "ndim", 0) for p in parts_of(key))
 
 
@@ -118,7 +118,7 @@ def read_array(array: Any, key: Any) -> Any:
         # An element of an object array is an older object, whatever it is.
         return track(array[key], None if array.dtype == object else [array])
     result = taken_from(_read_array(operand(array), key), [array])
-    if result.ndim and _is_view(key):
+    if result.ndim and is_view(key):
         result.storage.may_alias(memory_of(array))
     return result
 

@@ -13,8 +13,10 @@ import numpy as np
 from lutsmith.base import limits
 from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.ir.function import Function
-from lutsmith.ir.trace import Settings
+from lutsmith.ir.trace import Settings, Trace
+from lutsmith.rewriting.calling.outer_objects import OuterObjects
 from lutsmith.rewriting.entry import call_rewritten
+from lutsmith.rewriting.syntax import source
 from lutsmith.signatures import inference, symbolic
 from lutsmith.signatures.annotations import as_annotated
 from lutsmith.signatures.declared import Classes, Ports, is_declared, is_structured
@@ -152,6 +154,34 @@ def _keeping_objects(attempt: Callable[[Settings], Function], settings: Settings
             settings = replace(settings, keeps_objects_at=refused.keeps_objects_at)
 
 
+def _leaving_objects_plain(
+    attempt: Callable[[Settings], Function], root: Any, location: Location, settings: Settings
+) -> Function:
+    """A function may keep an encrypted value in an older object, unless its next call reads it."""
+    within_trace = Trace(location, 0).run
+    outer: OuterObjects = within_trace(functools.partial(OuterObjects, root))
+    try:
+        function = attempt(settings)
+        if within_trace(outer.hold_encrypted):
+            _check_next_call(attempt, settings)
+        return function
+    finally:
+        within_trace(outer.restore)
+
+
+def _check_next_call(attempt: Callable[[Settings], Function], settings: Settings) -> None:
+    try:
+        attempt(settings)
+    except RefusedTraceError as refused:
+        error = refused.error
+        raise CompileError(
+            "this reads an encrypted value that the call before would have left in an older object,"
+            " and a circuit keeps nothing between calls",
+            "work on a copy, take it as an argument and return it, or compile a class with fields",
+            Location(error.file or "", error.line or 0, error.column or 0),
+        ) from None
+
+
 def _with_tables(
     attempt: Callable[[Settings], Function], settings: Settings, location: Location
 ) -> Function:
@@ -171,32 +201,40 @@ def _with_tables(
         return attempt(settings)
     except RefusedTraceError as refused:
         error, callers = refused.error, refused.callers
-    if callers and settings.tabulates:
+    settings = replace(settings, tabulated=frozenset(), patience=None, is_table_optional=False)
+    # Each further trace may stop in another function.
+    while settings.tabulates and not callers <= settings.tabulated:
+        settings = replace(settings, tabulated=settings.tabulated | callers)
         try:
-            return attempt(
-                replace(settings, tabulated=callers, patience=None, is_table_optional=False)
-            )
+            return attempt(settings)
         except RefusedTraceError as refused:
-            error = refused.error
+            error, callers = refused.error, refused.callers
     raise error.with_traceback(None)
 
 
 def trace_body(
     name: str,
+    root: Any,
     body: Callable[..., Any],
     types: dict[str, Type],
     returns: Any,
-    location: Location,
     settings: Settings,
     classes: Classes,
 ) -> Function:
-    """Calls `body` on one value for each type, as often as it takes."""
-    attempt = functools.partial(attempt_trace, name, body, types, returns, location)
+    """Calls `body` on one value for each type, as often as it takes. It calls the user's `root`."""
+    location = location_of(root)
+    once = functools.partial(attempt_trace, name, body, types, returns, location, classes=classes)
+    attempt = functools.partial(_leaving_objects_plain, once, root, location)
     bits = sum(math.log2(t.high - t.low + 1) * t.size for t in types.values())
     if settings.tabulates and settings.prefers_tables and bits <= math.log2(limits.QUICK_ENTRIES):
         settings = replace(settings, patience=_PATIENCE)
-    attempt = functools.partial(_keeping_objects, functools.partial(attempt, classes=classes))
-    return _with_tables(attempt, settings, location)
+    try:
+        return _with_tables(functools.partial(_keeping_objects, attempt), settings, location)
+    except CompileError as error:
+        if not source.differs_from_its_file(root):
+            raise
+        cause = f"{name} is not as its file has it, so its source cannot be used: {error.cause}"
+    raise CompileError(cause, "if the file was edited, import it again", location._replace(line=0))
 
 
 class Arguments:
@@ -253,7 +291,7 @@ def trace(
     returns = evaluated(signature.return_annotation, function, location)
     types, forms = own.ports.types, own.forms
     traced = trace_body(
-        name, lambda *ports: own.call(ports, {}), types, returns, location, settings, classes
+        name, function, lambda *ports: own.call(ports, {}), types, returns, settings, classes
     )
     names, structure = list(types), traced.structure
     if not all(isinstance(form, int) for form in forms.values()):

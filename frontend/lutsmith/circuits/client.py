@@ -8,7 +8,7 @@ from lutsmith import _runtime
 from lutsmith.circuits.classes.description import half_for_clients
 from lutsmith.circuits.functions import FunctionChoice
 from lutsmith.circuits.parameters import insecurity
-from lutsmith.circuits.ports import Parameter, from_integers
+from lutsmith.circuits.ports import Parameter, Signature, from_integers
 from lutsmith.circuits.progress import progress
 from lutsmith.circuits.public import PublicKey
 from lutsmith.circuits.stored import (
@@ -160,12 +160,23 @@ class Client(FunctionChoice):
     def decrypt(self, *values: Any) -> Any:
         """Decrypts results into what the Python function returned, or raises what it raised."""
         key, flat = self.secret_key._native, spread(values, "decrypt")
-        types = [value.type for value in flat]
         with self._raising_own():
             plain = [from_integers(value.type, key.decrypt(value._native)) for value in flat]
-        if self._name and types == self._function.results:
-            return self._function.nest(plain, self._classes)
+        if function := self._function_that_returns(flat):
+            return function.nest(plain, self._classes)
+        for value in flat:
+            value._native.require_numbers()
         return one_or_all(plain)
+
+    def _function_that_returns(self, values: list[Value]) -> Signature | None:
+        """The chosen one. If none is chosen, any, provided that all would read the values alike."""
+        natives, found = self._program.functions, {}
+        for function in [self._function] if self._name else self._functions.values():
+            ports = natives[function.index].results
+            pairs = zip(values, ports, strict=False)
+            if len(values) == len(ports) and all(x._native.has_type_of(p) for x, p in pairs):
+                found[repr(function.returned_form)] = function
+        return found.popitem()[1] if len(found) == 1 else None
 
 
 def _unpickle(file: bytes, name: str | None, keys: dict[str, Any]) -> Client:

@@ -172,6 +172,11 @@ class Signature:
                 raise ValueError
             return [Parameter(*x, self.arguments[x[2][0]][1].clear) for x in found if x[2]]
 
+    @property
+    def returned_form(self) -> Form:
+        with self._reading_forms():
+            return self._forms[1]
+
     def integers(self, place: int, value: Any, indices: int = 0) -> Any:
         """Of a port, or of the part of it that so many indices would pick."""
         name, type = self.arguments[place]

@@ -10,6 +10,7 @@ from lutsmith.base.numeric import Array, extent
 from lutsmith.errors import Location, Raisable
 from lutsmith.ir.function import Function, Result
 from lutsmith.ir.graph import Node
+from lutsmith.ir.port_meanings import Meaning, port_meanings
 from lutsmith.types import Type, width
 
 # Longer arrays are written in hexadecimal, which MLIR parses much faster than decimals.
@@ -45,8 +46,13 @@ def _port(shape: tuple[int, ...], kind: str, fraction_bits: int) -> list[str]:
     return [f"fhe.shape = array<i64{sizes}>", f'fhe.kind = "{kind}"', *fraction]
 
 
-def _result(result: Result, type: str) -> str:
-    attributes = _port(result.shape, result.kind, result.fraction_bits)
+def _meaning(meaning: Meaning | None) -> list[str]:
+    given = meaning._asdict().items() if meaning else ()
+    return [f"fhe.{name} = {quoted(text)}" for name, text in given if text]
+
+
+def _result(result: Result, type: str, meaning: Meaning | None) -> str:
+    attributes = _port(result.shape, result.kind, result.fraction_bits) + _meaning(meaning)
     attributes += [f"fhe.declared = {_ranged(result.declared)}"] if result.declared else []
     attributes += ["fhe.state"] * result.is_state
     return f"{type} {{{', '.join(attributes)}}}"
@@ -111,9 +117,10 @@ class _Writer:
             words.append(f"{{fhe.prefer = {quoted(node.prefer)}}}")
         return f"{head} {' '.join(words)} : ({', '.join(map(self.type, node.operands))}) -> {tail}"
 
-    def argument(self, name: str, type: Type, node: Node, function: Function) -> str:
+    def argument(self, function: Function, at: int, meaning: Meaning | None) -> str:
+        name, type, node = function.arguments[at]
         self.types[node] = _ranged(type)
-        attributes = [f"fhe.name = {quoted(name)}"]
+        attributes = [f"fhe.name = {quoted(name)}", *_meaning(meaning)]
         attributes += _port(type.shape, type.kind, type.fraction_bits) + ["fhe.clear"] * type.clear
         attributes += ["fhe.inferred"] * (name in function.inferred)
         attributes += ["fhe.state"] * (name in (function.state or ()))
@@ -121,11 +128,16 @@ class _Writer:
         return f"%{node.start}: {self.types[node]} {{{', '.join(attributes)}}} {place}"
 
     def function(self, function: Function) -> Iterator[str]:
+        of_arguments, of_results = port_meanings(function.structure)
         arguments = ", ".join(
-            self.argument(name, type, node, function) for name, type, node in function.arguments
+            self.argument(function, at, of_arguments.get(at))
+            for at in range(len(function.arguments))
         )
         returned = [result.node for result in function.results]
-        results = ", ".join(_result(result, self.type(result.node)) for result in function.results)
+        results = ", ".join(
+            _result(result, self.type(result.node), of_results.get(at))
+            for at, result in enumerate(function.results)
+        )
         if status := function.status.value:
             returned.append(status)
             results += f", {self.type(status)} {{fhe.status = {_listed(function.status.numbers)}}}"

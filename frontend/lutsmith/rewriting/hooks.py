@@ -41,6 +41,7 @@ from lutsmith.rewriting.language.operators import augment, operate, unary
 from lutsmith.rewriting.language.rolling import ends_trial, turns
 from lutsmith.rewriting.language.subscripts import Subscripted, item_to_change
 from lutsmith.rewriting.language.variables import bound
+from lutsmith.rewriting.library.in_python import has_items
 from lutsmith.values.array_like import ArrayLike
 from lutsmith.values.items import is_variable
 from lutsmith.values.plain_arrays import is_encrypted
@@ -50,7 +51,7 @@ __all__ = [
     "Attempt", "Attributes", "ContextManager", "Frame", "Handler", "Loop",
     "Output", "Subscripted", "augment", "bound", "callee", "check", "check_outermost", "cleanup",
     "compare", "concatenation", "conditional", "conjunction", "defined", "dict_of", "disjunction",
-    "each", "each_under", "each_unpacked", "ends_trial", "formatted", "get_attribute",
+    "each", "each_under", "each_unpacked", "ends_trial", "formatted", "get_attribute", "has_items",
     "item_to_change", "item_under", "iterable", "joined_text", "listed", "negation", "note_new",
     "operate", "pairs_of", "passing", "raise_again", "raising", "set_of", "turns", "unary",
     "unpacked", "updating_attribute",
@@ -109,7 +110,10 @@ def unless_false(test: Any) -> list[Any]:
 
 def matched(subject: Any) -> Any:
     if is_encrypted(subject) or type(subject) is Text or is_variable(subject):
-        refuse("an encrypted value can be matched only against values and _", "use if and elif")
+        refuse(
+            "an encrypted value can be matched only against values, names and sequences without *",
+            "use if and elif",
+        )
     return check(subject)
 
 

@@ -306,8 +306,11 @@ class Results:
             return record_form(detail, [*map(list, zip(names, forms, strict=True))], self._classes)
         if sort == "dict":
             known = _annotations(annotation) if typing.is_typeddict(annotation) else {}
-            declared = map(known.get, detail) if known else _declared_parts(annotation, len(detail))
-            return {"dict": [*map(list, zip(detail, parts(detail, declared, item), strict=True))]}
+            # The ports are in the order of an argument's, so that they can be fed back.
+            keys = list(known) if known.keys() == set(detail) else detail
+            declared = map(known.get, keys) if known else _declared_parts(annotation, len(keys))
+            by_key = dict(zip(keys, parts(keys, declared, item), strict=True))
+            return {"dict": [[key, by_key[key]] for key in detail]}
         is_plain_list = detail == "list" and not (
             shape or is_variable(first) or isinstance(annotation, SequenceType)
         )

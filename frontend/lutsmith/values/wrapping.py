@@ -14,7 +14,7 @@ import operator
 import warnings
 from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from lutsmith.values import array_like, casts, checks
 from lutsmith.values.dry_runs import DryRun, leaves
 from lutsmith.values.number_types import (
     OF_NUMPY,
+    OF_PYTHON,
     UNKNOWN,
     WRAPPING,
     Types,
@@ -63,19 +64,15 @@ def _fits(value: Traced, dtype: type) -> bool:
     return bool(np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max)
 
 
-def _refuse_undecided(dtype: type, consequence: str) -> NoReturn:
-    refuse(
-        "a condition, an index or an array of objects leaves the type of a number open, and so"
-        f" whether this is a {np.dtype(dtype)}, which would {consequence} here",
-        _ADVICE,
-    )
-
-
 def wrapped(value: Traced, types: Types) -> Traced:
     """The numbers as NumPy would hold them, in one of these types."""
     passed = [dtype for dtype in WRAPPING & types if not _fits(value, dtype)]
     if passed and len(types) > 1:
-        _refuse_undecided(passed[0], "wrap")
+        refuse(
+            "a condition, an index or an array of objects leaves the type of a number open, and so"
+            f" whether this is a {np.dtype(passed[0])}, which would wrap here",
+            _ADVICE,
+        )
     return casts.astype(value, passed[0]) if passed else value
 
 
@@ -95,9 +92,7 @@ def _check_edge(call: DryRun, scalars: list[Traced], dtype: type, edge: int) -> 
     past = [x for x in scalars if any(is_past(end, edge) for end in _ends(x))]
     outcomes = call.outcomes({id(x): edge for x in past}) if past else []
     raises = {isinstance(outcome, OverflowError) for outcome in outcomes}
-    if len(raises) > 1:
-        _refuse_undecided(dtype, "overflow")
-    for scalar in past if True in raises else ():
+    for scalar in past if raises == {True} else ():
         error = OverflowError(f"Python integer out of bounds for {np.dtype(dtype)}")
         checks.RAISE_IF.call(is_past(scalar, edge), error)
     return outcomes
@@ -115,19 +110,22 @@ def _check_overflow(call: DryRun, dtypes: Types) -> list[Any]:
     return [outcome for outcome in outcomes if not isinstance(outcome, Exception)]
 
 
-def check_stored(value: Any, types: Types) -> None:
-    """Comes before the value is assigned to an array whose elements have these types."""
+def check_stored(value: Any, types: Types, is_fancy: bool) -> None:
+    """Comes before the value is assigned to an array whose elements have these types.
+
+    At a mask or a list of indices, which `is_fancy` says, NumPy casts what it would else refuse.
+    """
     if are_objects(types) and any(wraps(x) and not is_array(x) for x in leaves(value)):
         refuse("an array of objects cannot take a number of a narrow dtype", _ADVICE)
     for dtype in () if is_array(value) else WRAPPING & types:
-        call = DryRun(functools.partial(_store, dtype), (value,), {})
+        call = DryRun(functools.partial(_store, dtype, [0] if is_fancy else 0), (value,), {})
         for error in (x for x in call.outcomes({}) if isinstance(x, OverflowError)):
             checks.RAISE_IF.call(traced(True), error)
         _check_overflow(call, frozenset({dtype}))
 
 
-def _store(dtype: type, value: Any) -> None:
-    np.zeros((1, *np.shape(value)), dtype)[0] = value
+def _store(dtype: type, key: Any, value: Any) -> None:
+    np.zeros((1, *np.shape(value)), dtype)[key] = value
 
 
 def _each_value(result: Any, examples: list[Any], give: Callable[[Traced, list[Any]], Any]) -> Any:
@@ -165,6 +163,7 @@ def _as_call_gives(result: Any, call: DryRun) -> Any:
         return _as_dry_run_gives(result, call, dtypes)
     elements = union(map(types_of, filter(is_array, given)))
     types = UNKNOWN if np.object_ in named or are_objects(elements) else OF_NUMPY
+    types = OF_PYTHON if call.function is np.array_equal else types
     return _each_value(result, [], lambda value, _: value.typed(types[value.kind]))
 
 
@@ -176,11 +175,23 @@ def as_numpy_gives(result: Any, function: Function, /, *args: Any, **kwargs: Any
     return _as_call_gives(result, DryRun(function, args, kwargs))
 
 
+def _inverted(flag: Traced, negation: Traced) -> Traced:
+    """`~True` is -2, and `~np.True_` is False."""
+    if len(flag.types) > 1:
+        refuse(
+            "~ differs between Python's booleans and NumPy's, and this may be either",
+            "use not, or ~int(x)",
+        )
+    return (negation - 2 if flag.is_builtin else negation).typed(flag.types)
+
+
 @array_like.AS_OPERATOR_GIVES.implement
 def as_operator_gives(result: Any, native: Function, *operands: Any) -> Any:
     """On numbers that do not wrap, the operands' types are all that the result's depend on."""
     if type(result) is not Traced and not (native is divmod and is_encrypted(result)):
         return result
+    if native in (operator.invert, operator.inv) and result.kind == "boolean" and not result.ndim:
+        return _inverted(operands[0], result)
     types = [*map(types_of, operands)]
     if any(map(is_array, operands)) or not all(map(WRAPPING.isdisjoint, types)):
         return as_numpy_gives(result, native, *operands)

@@ -150,6 +150,9 @@ void printDecrypted(const SecretKey &secret, const std::vector<Value> &values,
       function &&
       std::ranges::equal(values, function->results, &format::Layout::hasTypeOf,
                          &Value::layout, &Port::layout);
+  for (const Value &value : values)
+    if (!areResults)
+      value.layout.requireNumbers();
   print((areResults           ? text::printResults(*function, plain)
          : values.size() == 1 ? list
                               : "[" + list + "]") +

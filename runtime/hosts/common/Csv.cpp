@@ -63,15 +63,16 @@ bool isWord(const std::string &cell) {
          std::ranges::any_of(cell, boost::is_alpha());
 }
 
-/// What spreadsheets, R, pandas, databases and people write for no number.
+/// What spreadsheets, R, pandas and databases write for no number.
 bool marksMissing(const std::string &cell) {
-  constexpr std::string_view marks[] = {
-      "",     "-",   "--",  ".",    "?",    "na",  "n/a",     "n.a.",   "<na>",
-      "#n/a", "nan", "nil", "none", "null", "\\n", "missing", "unknown"};
+  constexpr std::string_view marks[] = {"",     "-",    "–",   "—",    ".",
+                                        "?",    "NA",   "N/A", "n/a",  "n.a.",
+                                        "<NA>", "NaN",  "nan", "NaT",  "None",
+                                        "NULL", "null", "\\N", "#N/A", "#NV"};
   bool isFormulaError =
-      cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
-  return isFormulaError ||
-         std::ranges::count(marks, boost::to_lower_copy(cell));
+      cell.starts_with("Err:") ||
+      (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
+  return isFormulaError || std::ranges::count(marks, cell);
 }
 
 /// A damaged first row of numbers must not pass for a title or a header.

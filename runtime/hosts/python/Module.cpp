@@ -254,6 +254,14 @@ void bindClient(nb::module_ &module) {
           },
           "elements"_a, "shape"_a, ReleasesGil())
       .def("for_argument", &forArgument, "name"_a)
+      .def(
+          "has_type_of",
+          [](const Value &self, const format::Port &port) {
+            return self.layout.hasTypeOf(port.layout);
+          },
+          "port"_a)
+      .def("require_numbers",
+           [](const Value &self) { self.layout.requireNumbers(); })
       .def("without_statuses", &withoutStatuses)
       .def_prop_ro("may_raise",
                    [](const Value &self) { return !self.statuses.empty(); })

@@ -107,6 +107,7 @@ val decrypt(val programFile, val secretFile, size_t function, val files) {
   if (values.size() > 1)
     fail<std::invalid_argument>("these values are not the results of '",
                                 signature.name, "'");
+  values[0].layout.requireNumbers();
   return val(text::printValue(values[0].layout, plain[0], notation));
 }
 

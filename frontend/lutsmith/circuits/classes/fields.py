@@ -113,7 +113,10 @@ def _field(name: str, annotation: Any, initial: dict[str, Any], classes: Classes
     if any(type.clear for type in types):
         raise ArgumentError(f"{name} is clear, and a field is always encrypted")
     encoder = plain.Encoder(form, types)
-    for default in _default_parts(name, form, classes):
+    defaults = list(_default_parts(name, form, classes))
+    for default, again in zip(defaults, _default_parts(name, form, classes), strict=True):
+        if repr(default) != repr(again):
+            raise ArgumentError(f"the default of {default[0]} varies, and would become a constant")
         encoder.put(*default)
     if name in initial and not is_store:
         encoder.put(name, form, initial[name])
@@ -183,7 +186,8 @@ def declared_class(kind: type, classes: Classes) -> DeclaredClass:
     except ArgumentError as error:
         raise CompileError(
             str(error).replace("the argument ", "the field ", 1),
-            "annotate each field, as in total: ls.uint32 = 0 or rows: ls.Store[str, ls.uint32]",
+            "give each field a type, and any default of that type, as in total: ls.uint32 = 0 or"
+            " rows: ls.Store[str, ls.uint32]",
             location_of(kind),
         ) from None
     constants = {name: value for name, value in attributes.items() if name not in fields}

@@ -42,11 +42,13 @@ class Rows:
         self[key] = self.blank()
 
     def get(self, key: Any, default: Any = None) -> Any:
-        if default != self.blank():
-            self.__contains__(key)
+        blank = self.blank()
+        is_array = isinstance(blank, np.ndarray)
+        if not (np.array_equal(default, blank) if is_array else default == blank):
+            self._refuse_missing_key()
         return self[key]
 
-    def __contains__(self, key: Any, *default: Any) -> None:
+    def _refuse_missing_key(self, *arguments: Any) -> None:
         refuse(
             "every key is in a store, since a missing one reads as zero",
             "keep a Store of T | None, and test the value",
@@ -55,7 +57,7 @@ class Rows:
     def __iter__(self) -> None:
         refuse("a call sees only the rows that it names", "loop over a list of keys")
 
-    pop = setdefault = __contains__
+    __contains__ = pop = setdefault = _refuse_missing_key
     __len__ = clear = items = keys = values = __iter__
 
 

@@ -164,7 +164,7 @@ class MethodTracer:
         body: Callable[..., Any] = functools.partial(self._body, list(ports), rows)
         settings = replace(settings, prefers_tables=False)
         return arguments.trace_body(
-            self._name, body, ports, self._returns, self._location, settings, self._classes
+            self._name, self._function, body, ports, self._returns, settings, self._classes
         )
 
     def _complete_trace(self, settings: Settings) -> Function:

@@ -31,7 +31,7 @@ from lutsmith.ml.importers.imported import (
 )
 from lutsmith.ml.inputs.rows import whole_table
 from lutsmith.ml.models import Model
-from lutsmith.ml.models.heads import LINKS, Head, with_rival
+from lutsmith.ml.models.heads import LINKS, Head, winners, with_rival
 from lutsmith.ml.models.neighbours import Neighbours, batches
 from lutsmith.ml.models.networks import Network
 
@@ -66,7 +66,7 @@ def _link(names: list[str], scores: Array, answers: Array, centre: Any = 0) -> s
 def _classifier_head(final: Any, given: Any, scores: Array, labels: Array) -> Head:
     classes = np.asarray(final.classes_)
     rivals = with_rival(scores)
-    if rivals.shape[1] != len(classes):
+    if rivals.shape[1] != len(classes) or not np.isin(labels, classes).all():
         raise unsupported_setting(type(final).__name__)
     chosen = rivals[labels[:, None] == classes]
     if np.any(rivals.max(axis=1) - chosen > TOLERANCE * np.abs(rivals).max()):
@@ -128,6 +128,8 @@ def _inferred_head(final: Any, given: Any, scores: Array, answers: Array) -> Hea
         return _classifier_head(final, given, scores, answers)
     if link := _link(["identity", "exp", "sigmoid", "softmax"], scores, answers, _centre(answers)):
         return Head(link, None, answers.shape[1:])
+    if answers.ndim == 1 < scores.shape[1] and np.mean(winners(scores) != answers) <= _MOST_TIES:
+        return Head(None, np.arange(scores.shape[1], dtype=answers.dtype))  # As multi:softmax.
     raise unsupported_setting(type(final).__name__)
 
 

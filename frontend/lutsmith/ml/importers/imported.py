@@ -57,6 +57,10 @@ def library_of(model: Any) -> str | None:
 def calibration_shape(rows: Any, of_documents: bool = False) -> tuple[int, ...]:
     """Of one row. A model `of_documents` may take each row as one text or one dictionary."""
     shape = shape_of(rows)
+    if not shape and library_of(rows):
+        raise ArgumentError(
+            f"calibration takes an array or a DataFrame, not a {type(rows).__name__}"
+        )
     is_table = len(shape) > 1 or (of_documents and len(shape) == 1)
     if not is_table or shape[0] < 2 or not all(shape):
         raise ArgumentError(

@@ -61,7 +61,11 @@ class Original:
         spreads = _middle_spread(usual)
         allowed = _OUTPUT_ERROR * np.where(spreads > 0, spreads, np.abs(usual).max())
         is_close: Array = np.all(np.abs(ours - theirs) <= allowed, axis=1)
-        return is_close & keeps_labels if self._may_classify else is_close
+        if not self._may_classify:
+            return is_close
+        # Outputs tie exactly where all neurons are off, and no precision could keep their order.
+        is_tied = np.sum(self.scores == self.scores.max(axis=1, keepdims=True), axis=1) > 1
+        return np.asarray(is_close & (keeps_labels | is_tied))
 
     def agreement(self, scores: Array) -> float:
         """The share of the rows that keep their answer, if these are their scores."""

@@ -136,7 +136,6 @@ def _call_unknown(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Calls a function that may be impure, and so may change any container that it is given."""
     if current().sides:
         refuse_impure(function)
-    varying_calls.check(function, args, kwargs)
     values = (*args, *kwargs.values())
     for value in filter(contents.base_of, values):
         journal.will_change(value)
@@ -145,7 +144,7 @@ def _call_unknown(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if current().has_opaque:
         reachable.refuse_opaque(function, *values)
     if not (locations.is_users(function) and reachable.may_catch(function)):
-        return varying_calls.note_seeded(call_native(function, *args, **kwargs))
+        return varying_calls.call(call_native, function, *args, **kwargs)
     with status.Handler(lambda: BaseException):
         return call_native(function, *args, **kwargs)
 

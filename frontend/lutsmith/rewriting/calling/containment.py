@@ -58,7 +58,8 @@ def _is_inert(value: Any, root: Any, names: set[str]) -> bool:
     """Whether all that `root`, with these names, can do to it or with it shows in a `State`."""
     kind = type(value)
     if kind is ModuleType:
-        return _may_import(value.__name__, names)
+        # `np.array` refers to its module, and is checked itself.
+        return value is np.array.__self__ or _may_import(value.__name__, names)  # type: ignore[attr-defined]
     if kind is FunctionType and not is_third_party(value.__code__.co_filename):
         return True
     if value is FunctionType:  # It is reached as the class of a library's function.

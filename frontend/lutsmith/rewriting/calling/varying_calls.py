@@ -2,6 +2,7 @@
 
 Every call of the circuit would get that one answer, and the server could read it. A generator that
 the function seeds itself is fine: it gives Python the same numbers in every call, too.
+`time.perf_counter` is left for timing the function's own steps.
 """
 
 import os
@@ -9,25 +10,28 @@ import random
 import secrets
 import time
 import uuid
-from datetime import date, datetime
+from datetime import date
 from typing import Any, NoReturn
 
 import numpy as np
 
+from lutsmith.base.extension import Function
+from lutsmith.base.locations import is_users
 from lutsmith.ir.trace import current, refuse
 
 _ALWAYS_VARY = (
-    *(time.time, time.time_ns, time.monotonic, time.monotonic_ns),
-    *(date.today, datetime.today, datetime.now, datetime.utcnow),
+    *(time.time, time.time_ns, time.monotonic, time.monotonic_ns, time.clock_gettime),
     *(os.urandom, uuid.uuid1, uuid.uuid4, random.SystemRandom),
     *(secrets.randbelow, secrets.token_bytes, secrets.token_hex, secrets.token_urlsafe),
 )
 _VARY_WITHOUT_ARGUMENTS = (
-    *(time.asctime, time.ctime, time.gmtime, time.localtime),
-    *(random.Random, np.random.default_rng, np.random.RandomState),
+    *(time.asctime, time.ctime, time.gmtime, time.localtime, np.random.SeedSequence),
+    *(np.random.MT19937, np.random.PCG64, np.random.PCG64DXSM, np.random.Philox, np.random.SFC64),
 )
+_OF_NUMPYS_OWN_GENERATOR = (np.random.ranf, np.random.sample, np.random.seed)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _SEEDING = ("__init__", "seed", "set_state", "setstate")
+_HARMLESS = ("get_state", "getstate")
 
 
 def _refuse(name: str) -> NoReturn:
@@ -37,33 +41,39 @@ def _refuse(name: str) -> NoReturn:
     )
 
 
-def check(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-    """Comes before a call of a library's function."""
-    owner = getattr(function, "__self__", None)
-    if owner is None and args:  # A method that is written in Python comes unbound.
-        owner = args[0] if isinstance(args[0], _GENERATORS) else None
-        args = args[owner is not None :]
-    has_arguments = any(value is not None for value in (*args, *kwargs.values()))
-    name = getattr(function, "__name__", "this")
+def _owner_and_arguments(function: Any, args: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    """A method that is written in Python comes unbound."""
+    if function in _OF_NUMPYS_OWN_GENERATOR:
+        return np.random.rand.__self__, args  # type: ignore[attr-defined]
+    if (owner := getattr(function, "__self__", None)) is not None:
+        return owner, args
+    is_method = args and (isinstance(args[0], _GENERATORS) or _is_class_of_dates(args[0]))
+    return (args[0], args[1:]) if is_method else (None, args)
+
+
+def _is_class_of_dates(value: Any) -> bool:
+    return issubclass(type(value), type) and issubclass(value, date)
+
+
+def call(run: Function, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """`run(function, ...)`, for a library's function."""
+    name, (owner, own) = getattr(function, "__name__", "this"), _owner_and_arguments(function, args)
+    has_arguments = any(value is not None for value in (*own, *kwargs.values()))
     if (
         function in _ALWAYS_VARY
         or (function in _VARY_WITHOUT_ARGUMENTS and not has_arguments)
-        or (function is time.strftime and len(args) == 1)
+        or (function is time.strftime and len(own) == 1)
+        or (name in ("now", "today", "utcnow") and _is_class_of_dates(owner))
     ):
         _refuse(name)
-    if function is np.random.seed:
-        owner = np.random.rand.__self__  # type: ignore[attr-defined]
-    if not isinstance(owner, _GENERATORS):
-        return
-    if name in _SEEDING and has_arguments:
-        note_seeded(owner)
-    elif name in _SEEDING or id(owner) not in current().seeded_generators:
-        _refuse(name)
-
-
-def note_seeded(value: Any) -> Any:
-    """Takes what a call has returned. `spawn` gives a list of generators."""
-    for item in value if type(value) is list else [value]:
-        if issubclass(type(item), _GENERATORS):
-            current().seeded_generators[id(item)] = item
-    return value
+    seeded = current().seeded_generators
+    if isinstance(owner, _GENERATORS) and name not in _HARMLESS:
+        if name in _SEEDING:
+            seeded[id(owner)] = owner if has_arguments else None
+        elif seeded.get(id(owner)) is None:
+            _refuse(name)
+    result = run(function, *args, **kwargs)
+    if has_arguments or is_users(function):
+        made = result if type(result) is list else [result]  # As from `spawn`.
+        seeded.update({id(x): x for x in made if issubclass(type(x), _GENERATORS)})
+    return result

@@ -10,7 +10,7 @@ import dataclasses
 import itertools
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,10 +23,11 @@ from lutsmith.ir.intervals import LARGEST
 from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import data, reachable
 from lutsmith.rewriting.calling.containment import is_self_contained, may_meet_dtypes
+from lutsmith.types import Kind
 from lutsmith.values import operands
 from lutsmith.values.choices import Choice, is_constant
 from lutsmith.values.items import SIZED, bounds_of, runs_of
-from lutsmith.values.number_types import OF_PYTHON, UNKNOWN
+from lutsmith.values.number_types import OF_NUMPY, OF_PYTHON, UNKNOWN, Types
 from lutsmith.values.text import Text
 from lutsmith.values.traced import Traced, builtin
 from lutsmith.values.wrapping import wraps
@@ -47,7 +48,10 @@ class _NoTableError(Exception):
 class _Arguments:
     """The encrypted numbers inside some values, and how to make those values from plain ones."""
 
-    def __init__(self, keeps_types: bool) -> None:
+    def __init__(self, keeps_types: bool, if_unknown: Mapping[Kind, Types]) -> None:
+        self._if_unknown = if_unknown
+        """The type to give a number that may be built in or NumPy's."""
+        self.has_unknown_type = False
         self._keeps_types = keeps_types
         """Otherwise an np.int64 is given as an int, which never wraps."""
         self.has_changed_a_type = False
@@ -68,7 +72,10 @@ class _Arguments:
             raise _NoTableError
         is_kept = self._keeps_types or wraps(value) or value.may_be_bool or value.is_builtin
         self.has_changed_a_type |= not is_kept
-        convert, *others = value.types if is_kept else OF_PYTHON[value.kind]
+        types = value.types if is_kept else OF_PYTHON[value.kind]
+        if types == UNKNOWN[value.kind]:
+            types, self.has_unknown_type = self._if_unknown[value.kind], True
+        convert, *others = types
         if others:
             raise _NoTableError
         return lambda point: convert(point[place])
@@ -215,17 +222,33 @@ def _results(function: Function, arguments: _Arguments, build: _Builder, is_whol
 
 @unguarded
 def _tabulated(function: Function, args: Any, kwargs: Any) -> Any:
-    arguments = _Arguments(may_meet_dtypes(function, args, kwargs))
+    keeps_types, is_whole = may_meet_dtypes(function, args, kwargs), not current().has_called
+    arguments = _Arguments(keeps_types, OF_PYTHON)
     build = arguments.builder((tuple(args), kwargs))
     if not (arguments.axes and is_self_contained(function)):
         raise _NoTableError
-    results = _results(function, arguments, build, is_whole=not current().has_called)
+    results = _results(function, arguments, build, is_whole)
+    is_unsure = arguments.has_changed_a_type
+    if arguments.has_unknown_type:
+        other = _Arguments(keeps_types, OF_NUMPY)
+        again = _results(function, other, other.builder((tuple(args), kwargs)), is_whole)
+        is_unsure |= list(map(type, results)) != list(map(type, again))
+        results = list(map(_agreed, results, again))
     if not _have_one_type([result for result in results if type(result) is np.ndarray]):
         raise _NoTableError
     results = [result if is_constant(result) else _own_copy(result) for result in results]
     result = choosing.from_table(arguments.axes, results)
-    is_unsure = arguments.has_changed_a_type and type(result) is Traced and result.is_builtin
-    return result.typed(UNKNOWN[result.kind]) if is_unsure else result
+    is_number = type(result) is Traced and result.is_builtin
+    return result.typed(UNKNOWN[result.kind]) if is_unsure and is_number else result
+
+
+def _agreed(a: Any, b: Any) -> Any:
+    """The result for an int and for an np.int64, if that makes no difference but to its type."""
+    if type(a) is type(b) is Raised and type(a.error) is type(b.error):
+        return a
+    if a is b or (is_constant(a) and np.array_equal(a, b)) or repr(a) == repr(b):
+        return a
+    raise _NoTableError
 
 
 def _have_one_type(arrays: list[Any]) -> bool:

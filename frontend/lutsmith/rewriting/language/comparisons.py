@@ -26,6 +26,7 @@ from lutsmith.values.items import SIZED, Run, is_variable
 from lutsmith.values.plain_arrays import PlainArray
 from lutsmith.values.text import Text, text_kind
 from lutsmith.values.traced import Traced, builtin
+from lutsmith.values.wrapping import as_operator_gives
 from lutsmith.variable import floats, sequences
 from lutsmith.variable.choosing import each_option
 
@@ -73,7 +74,7 @@ def relate(name: str, a: Any, b: Any) -> Any:
         (isinstance(a, list | tuple) and isinstance(b, list | tuple)) or data.holds_encrypted(a, b)
     )
     if not (are_sequences or _has_own(a, name) or _has_own(b, REFLECTED[name])):
-        return native_code.run(_NATIVE[name], a, b)
+        return as_operator_gives(native_code.run(_NATIVE[name], a, b), _NATIVE[name], a, b)
     if (result := operators.ask_operands(a, name, b, REFLECTED[name])) is not NotImplemented:
         return result
     if name not in ("__eq__", "__ne__"):

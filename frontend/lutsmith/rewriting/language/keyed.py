@@ -93,8 +93,9 @@ def _read_if_proven(mapping: Mapping[Any, Any], key: Any) -> Any:
     return indexing.read_sequence(list(mapping.values()), [position])[0]
 
 
-def _missing_key() -> KeyError:
-    return KeyError("no such key")
+def _missing_key(key: Any) -> KeyError:
+    """A handler may read the key, and the message of a status cannot hold it."""
+    return KeyError(key if current().handlers else "no such key")
 
 
 def read(mapping: Any, key: Any) -> Any:
@@ -111,7 +112,7 @@ def read(mapping: Any, key: Any) -> Any:
     is_table = all(type(part) is Traced and floats.is_integer(part) for part in parts)
     if is_there is not True and not current().checks and is_table and choosing.fits_table(parts):
         return _read_if_proven(contents_of(mapping) if isinstance(mapping, dict) else mapping, key)
-    status.require(is_there, _missing_key())
+    status.require(is_there, _missing_key(key))
     return value()
 
 
@@ -147,7 +148,7 @@ def object_at(mapping: Any, key: Any, *default: Any) -> Any:
     elif has_factory:
         branching.only_if(negated(is_there), lambda: _add_default(mapping, key))
     else:
-        status.require(is_there, _missing_key())
+        status.require(is_there, _missing_key(key))
     entries, hits = _matching(mapping, key)
     found = [(hit, x[1]) for hit, (_, x) in zip(hits, entries, strict=True) if hit is not False]
     if all(is_constant(value) or type(value) is Text for _, value in found) or len(found) == 1:
@@ -182,7 +183,7 @@ def remove(container: Any, key: Any) -> Condition:
 def pop(mapping: Any, key: Any, /, *default: Any) -> Any:
     is_there, value = _find(mapping, key)
     if not default:
-        status.require(is_there, _missing_key())
+        status.require(is_there, _missing_key(key))
     result = choose(is_there, value, lambda: default[0]) if default else value()
     remove(mapping, key)
     return result

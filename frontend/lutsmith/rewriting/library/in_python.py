@@ -3,7 +3,7 @@
 This module is rewritten as the program is, so its loops and branches take encrypted values.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 
@@ -67,6 +67,12 @@ def index(items: Any, wanted: Any, start: Any = 0, stop: Any = None) -> Any:
         if place >= first and (last is None or place < last) and (wanted,) == (item,):
             return place
     raise ValueError("the item is not in the sequence")
+
+
+def has_items(subject: Any, count: int) -> bool:
+    """Whether a sequence pattern of that length can match it."""
+    is_text = isinstance(subject, str | bytes | bytearray)
+    return not is_text and isinstance(subject, Sequence) and len(subject) == count
 
 
 def union(members: Any, *others: Any) -> set[Any]:

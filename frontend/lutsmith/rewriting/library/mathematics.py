@@ -26,6 +26,7 @@ from lutsmith.values.items import bounds_of, is_variable
 from lutsmith.values.operands import terms
 from lutsmith.values.plain_arrays import is_encrypted
 from lutsmith.values.traced import Traced, builtin, taken_from
+from lutsmith.values.wrapping import wraps
 from lutsmith.variable import choosing, floats
 
 
@@ -63,6 +64,7 @@ def _distance(p: Any, q: Any, /) -> Any:
     p, q = list_of(p), list_of(q)
     if is_variable(p) or is_variable(q) or len(p) != len(q) or not is_encrypted([p, q]):
         return calls.call_native(math.dist, p, q)
+    p, q = ([calls.callee(int)(x) if wraps(x) else x for x in point] for point in (p, q))
     differences = [operators.operate("Sub", a, b) for a, b in zip(p, q, strict=True)]
     if any(type(x) is Traced and x.fraction_bits for x in differences):
         return builtin(run(norm, differences))

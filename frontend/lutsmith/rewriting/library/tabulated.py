@@ -7,16 +7,17 @@ import numpy as np
 
 from lutsmith.base.extension import Function
 from lutsmith.helpers import multivariate
-from lutsmith.ir.trace import current, refuse
+from lutsmith.ir.trace import current, refuse, unguarded
 from lutsmith.rewriting.calling import data, native_code, purity, reachable
-from lutsmith.values.number_types import of_class, union
+from lutsmith.values import checks
+from lutsmith.values.number_types import WRAPPING, of_class, union
 from lutsmith.values.plain_arrays import is_encrypted, resolve, track
-from lutsmith.values.traced import Traced, taken_from
-from lutsmith.values.wrapping import as_numpy_gives, wraps
+from lutsmith.values.traced import Traced
+from lutsmith.values.wrapping import wrapped, wraps
 
 
-def _table_of(function: Function, args: tuple[Any, ...]) -> tuple[Any, list[Any]]:
-    """The function applied elementwise, and one of its results of each type."""
+def _table_of(function: Function, args: tuple[Any, ...]) -> tuple[Any, dict[type, Any]]:
+    """The function applied elementwise, and for each type of result, arguments that give it."""
     objects = [value for value in args if not data.is_data(value)]
     examples: dict[type, Any] = {}
 
@@ -24,14 +25,14 @@ def _table_of(function: Function, args: tuple[Any, ...]) -> tuple[Any, list[Any]
         @functools.wraps(watched)
         def noting(*point: Any) -> Any:
             result = watched(*point)
-            examples[type(result)] = result
+            examples.setdefault(type(result), point)
             return result
 
         return native_code.run_checked(multivariate(noting), *args)
 
     if purity.is_pure(function):
-        return through(function), [*examples.values()]
-    return reachable.tabulating(function, through, *objects), [*examples.values()]
+        return through(function), examples
+    return reachable.tabulating(function, through, *objects), examples
 
 
 def _tabulate(tabulated: Any, /, *args: Any) -> Any:
@@ -40,7 +41,15 @@ def _tabulate(tabulated: Any, /, *args: Any) -> Any:
         return native_code.run(tabulated, *args)
     table, examples = _table_of(function, args)
     # On numbers, it gives the function's own results, whatever their type.
-    return taken_from(table, examples) if type(table) is Traced and not table.ndim else table
+    is_number = type(table) is Traced and not table.ndim
+    return table.typed(union(map(of_class, examples))) if is_number else table
+
+
+@unguarded
+def _check_fits(table: Any, dtype: type) -> None:
+    ends = np.iinfo(dtype)
+    error = OverflowError(f"Python integer out of bounds for {ends.dtype}")
+    checks.RAISE_IF.call(np.any((table < ends.min) | (table > ends.max)), error)
 
 
 def _vectorized(function: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
@@ -50,15 +59,21 @@ def _vectorized(function: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
     if kwargs or function.otypes or function.excluded or function.signature:
         refuse("np.vectorize takes no options on encrypted values", "use ls.multivariate")
     table, examples = _table_of(function.pyfunc, args)
-    dtypes = {np.dtype(type(x)).type for x in examples}
+    dtypes = {np.dtype(own).type for own in examples}
     if len(dtypes) > 1 and table.size > 1:
         refuse(
             "np.vectorize casts all results to the type of the first, and their types differ",
             "always return one type, such as int or float, or use ls.multivariate",
         )
-    if any(map(wraps, args)):  # That first call alone gets NumPy's numbers, not built-in ones.
-        return as_numpy_gives(table, function, *args)
-    return table.typed(union(map(of_class, dtypes)))
+    if examples and any(map(wraps, args)):  # That first call alone gets NumPy's own numbers.
+        pairs = zip(args, next(iter(examples.values())), strict=True)
+        with np.errstate(all="ignore"):
+            first = function.pyfunc(*(x.dtype.type(n) if wraps(x) else n for x, n in pairs))
+        dtypes = {np.asarray(first).dtype.type}
+    types = union(map(of_class, dtypes))
+    for dtype in WRAPPING & types:
+        _check_fits(table, dtype)
+    return wrapped(table, types).typed(types)
 
 
 SUBSTITUTES: dict[Any, Function] = {

@@ -149,6 +149,10 @@ def _bytes_of_run(run: Run) -> Any:
     )
 
 
+def _is_secret_number(number: Any, /, *args: Any, **options: Any) -> bool:
+    return type(number) is Traced
+
+
 def _makes_int_of_secret(kind: type, /, *args: Any, **options: Any) -> bool:
     return kind is int and any_is_secret(*args[:1])
 
@@ -229,7 +233,7 @@ SUBSTITUTES: dict[Any, Function] = {
         for f, letter in {bin: "b", oct: "o", hex: "x"}.items()
     },
     **special_case(vars(int)["from_bytes"], _makes_int_of_secret, rewritten(in_python.from_bytes)),
-    **special_case(int.to_bytes, any_is_secret, rewritten(in_python.to_bytes)),
+    **special_case(int.to_bytes, _is_secret_number, rewritten(in_python.to_bytes)),
     re.compile: _compiled,
     re.findall: _found,
     re.Pattern.findall: _found,

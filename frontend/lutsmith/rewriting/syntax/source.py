@@ -6,6 +6,7 @@ import ast
 import dis
 import functools
 import linecache
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from types import CodeType
 from typing import Any
 
 from lutsmith.base import limits
+from lutsmith.base.locations import is_users
 from lutsmith.errors import CompileError, Location
 
 HOOKS = "__lutsmith__"
@@ -145,6 +147,11 @@ def find_definition(code: CodeType, namespace: dict[str, Any]) -> Definition | N
             if instrumented or _normalised(compiled) == _normalised(code):
                 return definition
     return None
+
+
+def differs_from_its_file(function: Any) -> bool:
+    has_file = is_users(function) and os.path.isfile(function.__code__.co_filename)
+    return has_file and not find_definition(function.__code__, function.__globals__)
 
 
 def evaluates_annotations(code: CodeType) -> bool:

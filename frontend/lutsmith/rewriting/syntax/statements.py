@@ -306,11 +306,8 @@ class _Rewriter:
         name = self.temporary()
         chain: _Block = []
         for case in reversed(node.cases):
-            if not (test := patterns.as_test(case.pattern, load(name))):
+            if not (chain := patterns.as_if(case, load(name), chain)):
                 return self.native_match(node)
-            test = ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
-            branch = ast.copy_location(ast.If(test, case.body, chain), case.pattern)
-            chain = [ast.fix_missing_locations(branch)]
         return [
             ast.Assign([_store(name)], self.expressions.visit(node.subject)),
             *self.block(chain),
