@@ -149,6 +149,7 @@ def compile(
         "log2_p_fail": math.log2(p_fail),
         "composable": bool(composable),
         "compact_values": bool(compact_values),
+        "reserves_sanitizing": False,
         "public_key": bool(public_key),
         "sanitize": None if sanitize is None else bool(sanitize),
         "prefer": _names("prefer", prefer),
@@ -169,8 +170,8 @@ def compile(
         # The state holds more than any one result tells, and later versions share these keys.
         sanitizes = sanitize is None or bool(sanitize)
         options |= {"compact_values": True, "sanitize": sanitizes}
-        if sanitizes and parameters is None and not _returns_whole_digits(module):
-            options["reserves_sanitizing"] = True
+        may_reserve = sanitizes and parameters is None
+        options["reserves_sanitizing"] = may_reserve and not _returns_whole_digits(module)
     program = _program(module, options, partner)
     if module.service:
         program = program.with_client_data(module.service.serialize())
