@@ -123,6 +123,10 @@ class Value:
     def has_type_of(self, port: Port) -> bool:
         """Whether it has the port's shape, range and meaning."""
 
+    @property
+    def has_meaning(self) -> bool:
+        """Whether it is a field of a record, or its numbers stand for something else."""
+
     def require_numbers(self) -> None:
         """Raises ArgumentError if its numbers stand for something else, such as text."""
 

@@ -98,5 +98,7 @@ def test_results_decrypt_as_those_of_the_function_that_returned_them(program):
     assert program.decrypt(program["fee"].run(3)) is Fee.HIGH
     assert program.decrypt(program["word"].run(0)) == "ok"
     assert program.decrypt(program["backwards"].run(1, 2)) == {"low": 1, "high": 2}
+    assert program.decrypt(program["low_bit"].run(3)) == 1
+    assert program.decrypt(program["backwards"].run(1, 2)[0]) == 2
     with pytest.raises(ls.ArgumentError, match="this value holds a choice of LOW"):
         program["low_bit"].decrypt(program["fee"].run(3))

@@ -409,11 +409,13 @@ def test_a_handler_sees_the_missing_key():
         try:
             return {0: 10, 1: 20}[key]
         except KeyError as error:
-            return error.args[0]
+            return error.args[0], f"no item {error}"
 
     agrees(function, ls.uint2)
 
 
 def test_inverting_a_built_in_boolean_gives_an_integer():
     agrees(lambda a, v: (a & ~(a > 2), ~(v[0] > a), ~(v > a)), ls.uint3, ls.uint3[2])
+    with pytest.raises(ls.CompileError, match="may be either"):
+        ls.compile(lambda x: ~(x > 3), inputset=np.arange(16))
     refused("may be either", lambda a, v: ~(a > 1 if a % 2 else v[0] > 1), ls.uint3, ls.uint3[2])

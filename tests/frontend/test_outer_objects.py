@@ -38,3 +38,20 @@ def test_what_no_later_call_reads_is_taken_back():
     cart = Cart()
     assert ls.compile(cart.quote).simulate(3) == 104
     assert vars(cart) == vars(Cart())
+
+
+def test_a_lazy_loader_is_left_as_a_whole():
+    class Model:
+        weight, last = 1, None
+
+    model, state = Model(), {"is_loaded": False}
+
+    def function(x: ls.uint2):
+        if not state["is_loaded"]:
+            model.weight, state["is_loaded"] = 3, True
+        model.last = Model.last = x
+        return model.weight * x
+
+    assert [ls.compile(function).simulate(2) for _ in range(2)] == [6, 6]
+    assert Model.last is None
+    assert function(2) == 6

@@ -24,6 +24,7 @@ def test_compile_takes_the_options_of_the_schema_with_their_defaults():
     del given["inputset"], given["max_iterations"]  # Only the tracer reads these.
     del given["device"]  # It only changes the others.
     del expected["output"], expected["progress"]
+    del expected["reserves_sanitizing"]  # It follows from a class's methods.
     assert given == expected
 
 

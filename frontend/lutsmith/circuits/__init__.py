@@ -8,6 +8,7 @@ Compiling:
     compiler, tool           `compile`, and the child process that it runs
     sources                  a function or a file becomes a module in the fhe dialect
     arguments                finds the types of a function's arguments, and traces it
+    attempts                 traces it again, with tables or other settings, until that works
     classes/                 traces the methods of a class, with its fields as further ports
     plan_cache               keeps the programs that were slow to plan
     parameters, calibration  pinned parameters; a machine's speed

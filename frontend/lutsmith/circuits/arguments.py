@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import math
 import typing
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,27 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from lutsmith.base import limits
+from lutsmith.circuits.attempts import trace_body
 from lutsmith.errors import ArgumentError, CompileError, Location
 from lutsmith.ir.function import Function
-from lutsmith.ir.trace import Settings, Trace
-from lutsmith.rewriting.calling.outer_objects import OuterObjects
+from lutsmith.ir.trace import Settings
 from lutsmith.rewriting.entry import call_rewritten
-from lutsmith.rewriting.syntax import source
 from lutsmith.signatures import inference, symbolic
 from lutsmith.signatures.annotations import as_annotated
 from lutsmith.signatures.declared import Classes, Ports, is_declared, is_structured
 from lutsmith.signatures.plain import ports_in
-from lutsmith.signatures.tracing import AbandonedTraceError, RefusedTraceError, attempt_trace
-from lutsmith.types import Declared, Type, width
+from lutsmith.types import Declared, Type
 
 _P = inspect.Parameter
-# A quick table beats a trace whose costly ops have more bits than this, and surely one that has run
-# out of patience.
-_MOST_TRACED_BITS, _PATIENCE = 500, 6000
-# A polynomial holds 2,048 digits of 4 bits. A traced bit takes a CMux at the least.
-_TABLE_BITS_PER_CMUX = 8192
-_COSTLY = ("mul", "floordiv", "mod", "select", "less", "equal", "lookup", "pick")
 
 
 def _samples(inputset: Iterable[Any], names: list[str], location: Location) -> dict[str, list[Any]]:
@@ -98,14 +88,14 @@ def _inferred(name: str, samples: list[Any], annotation: Any, location: Location
 
 def argument_types(
     function: Any, parameters: list[inspect.Parameter], given: Sequence[Any], inputset: Any
-) -> tuple[dict[str, Any], set[str]]:
-    """With the names that the inputset typed. One with a default and no type keeps its default."""
+) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """With the samples that gave types. One with a default and no type keeps its default."""
     location, names = location_of(function), [parameter.name for parameter in parameters]
     if len(given) > len(names):
         cause = f"{len(given)} types were given for ({', '.join(names)})"
         raise CompileError(cause, "give one type for each argument", location)
     samples = {} if inputset is None else _samples(inputset, names, location)
-    found, inferred = {}, set()
+    found, inferred = {}, {}
     for place, parameter in enumerate(parameters):
         name, is_given = parameter.name, place < len(given)
         type = given[place] if is_given else evaluated(parameter.annotation, function, location)
@@ -115,7 +105,7 @@ def argument_types(
             found[name] = type
         elif name in samples:
             found[name] = _inferred(name, samples[name], type, location)
-            inferred.add(name)
+            inferred[name] = samples[name]
         elif parameter.default is _P.empty:
             if not is_structured(type):
                 has = (
@@ -133,108 +123,6 @@ def _advice(name: str) -> str:
         f"annotate it, as in {name}: ls.uint8, ls.text(16) or ls.list(ls.uint8, up_to=8), or give"
         " compile the types or an inputset"
     )
-
-
-def _is_long(function: Function) -> bool:
-    """Whether a table of its results would be the smaller circuit."""
-    bits = (node.size * width(*node.interval) for node in function.nodes if node.name in _COSTLY)
-    entries = math.prod((t.high - t.low + 1) ** t.size for _, t, _ in function.arguments)
-    result_bits = sum(r.node.size * width(*r.node.interval) for r in function.results)
-    return sum(bits) > max(_MOST_TRACED_BITS, entries * result_bits // _TABLE_BITS_PER_CMUX)
-
-
-def _keeping_objects(attempt: Callable[[Settings], Function], settings: Settings) -> Function:
-    """Traces again wherever a copy was changed that stood for one of several objects."""
-    while True:
-        try:
-            return attempt(settings)
-        except RefusedTraceError as refused:
-            if refused.keeps_objects_at == settings.keeps_objects_at:
-                raise
-            settings = replace(settings, keeps_objects_at=refused.keeps_objects_at)
-
-
-def _leaving_objects_plain(
-    attempt: Callable[[Settings], Function], root: Any, location: Location, settings: Settings
-) -> Function:
-    """A function may keep an encrypted value in an older object, unless its next call reads it."""
-    within_trace = Trace(location, 0).run
-    outer: OuterObjects = within_trace(functools.partial(OuterObjects, root))
-    try:
-        function = attempt(settings)
-        if within_trace(outer.hold_encrypted):
-            _check_next_call(attempt, settings)
-        return function
-    finally:
-        within_trace(outer.restore)
-
-
-def _check_next_call(attempt: Callable[[Settings], Function], settings: Settings) -> None:
-    try:
-        attempt(settings)
-    except RefusedTraceError as refused:
-        error = refused.error
-        raise CompileError(
-            "this reads an encrypted value that the call before would have left in an older object,"
-            " and a circuit keeps nothing between calls",
-            "work on a copy, take it as an argument and return it, or compile a class with fields",
-            Location(error.file or "", error.line or 0, error.column or 0),
-        ) from None
-
-
-def _with_tables(
-    attempt: Callable[[Settings], Function], settings: Settings, location: Location
-) -> Function:
-    """Traces again with a table, if the first trace is long or is refused.
-
-    The tables are for the functions that the trace was inside when it stopped.
-    """
-    try:
-        tabulated = frozenset({location[:2]})
-        try:
-            function = attempt(settings)
-            if not (settings.patience and function.varies and _is_long(function)):
-                return function
-        except AbandonedTraceError as long:
-            tabulated |= long.callers
-        settings = replace(settings, patience=None, tabulated=tabulated, is_table_optional=True)
-        return attempt(settings)
-    except RefusedTraceError as refused:
-        error, callers = refused.error, refused.callers
-    settings = replace(settings, tabulated=frozenset(), patience=None, is_table_optional=False)
-    # Each further trace may stop in another function.
-    while settings.tabulates and not callers <= settings.tabulated:
-        settings = replace(settings, tabulated=settings.tabulated | callers)
-        try:
-            return attempt(settings)
-        except RefusedTraceError as refused:
-            error, callers = refused.error, refused.callers
-    raise error.with_traceback(None)
-
-
-def trace_body(
-    name: str,
-    root: Any,
-    body: Callable[..., Any],
-    types: dict[str, Type],
-    returns: Any,
-    settings: Settings,
-    classes: Classes,
-) -> Function:
-    """Calls `body` on one value for each type, as often as it takes. It calls the user's `root`."""
-    location = location_of(root)
-    once = functools.partial(attempt_trace, name, body, types, returns, location, classes=classes)
-    attempt = functools.partial(_leaving_objects_plain, once, root, location)
-    bits = sum(math.log2(t.high - t.low + 1) * t.size for t in types.values())
-    if settings.tabulates and settings.prefers_tables and bits <= math.log2(limits.QUICK_ENTRIES):
-        settings = replace(settings, patience=_PATIENCE)
-    try:
-        return _with_tables(functools.partial(_keeping_objects, attempt), settings, location)
-    except CompileError as error:
-        if not source.differs_from_its_file(root):
-            raise
-        cause = f"{name} is not as its file has it, so its source cannot be used: {error.cause}"
-    raise CompileError(cause, "if the file was edited, import it again", location._replace(line=0))
 
 
 class Arguments:
@@ -287,11 +175,20 @@ def trace(
     signature, location = _signature(function, len(given)), location_of(function)
     parameters = parameters_of(signature, len(given))
     found, inferred = argument_types(function, parameters, given, inputset)
+    if any(isinstance(x, np.generic) for samples in inferred.values() for x in samples):
+        settings = replace(settings, has_numpy_samples=True)
     own = Arguments(function, parameters, found, classes)
     returns = evaluated(signature.return_annotation, function, location)
     types, forms = own.ports.types, own.forms
     traced = trace_body(
-        name, function, lambda *ports: own.call(ports, {}), types, returns, settings, classes
+        name,
+        function,
+        lambda *ports: own.call(ports, {}),
+        types,
+        returns,
+        location,
+        settings,
+        classes,
     )
     names, structure = list(types), traced.structure
     if not all(isinstance(form, int) for form in forms.values()):

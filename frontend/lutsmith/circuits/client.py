@@ -169,7 +169,9 @@ class Client(FunctionChoice):
         return one_or_all(plain)
 
     def _function_that_returns(self, values: list[Value]) -> Signature | None:
-        """The chosen one. If none is chosen, any, provided that all would read the values alike."""
+        """The chosen one, or else any that the values point to, if all would read them alike."""
+        if not (self._name or any(value._native.has_meaning for value in values)):
+            return None
         natives, found = self._program.functions, {}
         for function in [self._function] if self._name else self._functions.values():
             ports = natives[function.index].results

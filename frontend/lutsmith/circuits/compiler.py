@@ -149,7 +149,6 @@ def compile(
         "log2_p_fail": math.log2(p_fail),
         "composable": bool(composable),
         "compact_values": bool(compact_values),
-        "reserves_sanitizing": False,
         "public_key": bool(public_key),
         "sanitize": None if sanitize is None else bool(sanitize),
         "prefer": _names("prefer", prefer),

@@ -160,6 +160,10 @@ def _handler_of(error: BaseException) -> Handler | None:
     return None
 
 
+def would_catch(kind: type) -> bool:
+    return any(issubclass(kind, handler.caught()) for handler in current().handlers)
+
+
 def _add_to_status(reached: Condition, error: BaseException) -> None:
     graph, status = current().graph, current().status
     # No guard is open on this bit, though the check may stand inside a branch.

@@ -20,6 +20,8 @@ from lutsmith.ir.graph import Graph, Node
 P = ParamSpec("P")
 T = TypeVar("T")
 
+OUTSIDE_ITS_TRACE = "an encrypted value is used outside the compilation or the thread that made it"
+
 
 @dataclass(eq=False)
 class Side:
@@ -40,6 +42,8 @@ class Settings:
     max_iterations: int | None = None
     distrusts_padding: bool = False
     """Whether someone other than the key holder may have encrypted the arguments."""
+    has_numpy_samples: bool = False
+    """Whether the inputset gave NumPy's numbers for an argument, which is traced as built in."""
     checks: bool = False
     """Whether to check divisors and indices, and not leave it to the compiler to prove them."""
     keeps_objects_at: frozenset[Location] = frozenset()
@@ -250,6 +254,6 @@ def refusing(cause: str, suggestion: str = "") -> Callable[..., NoReturn]:
 
 def refuse_outside_trace() -> NoReturn:
     refuse(
-        "an encrypted value is used outside the compilation or the thread that made it",
+        OUTSIDE_ITS_TRACE,
         "pass it as an argument instead of keeping it in a global or an object",
     )

@@ -19,7 +19,7 @@ from typing import Any, cast
 import numpy as np
 
 from lutsmith.base.extension import Function
-from lutsmith.ir.trace import refuse, unguarded
+from lutsmith.ir.trace import current, refuse, refuse_mistake, unguarded
 from lutsmith.values import array_like, casts, checks
 from lutsmith.values.dry_runs import DryRun, leaves
 from lutsmith.values.number_types import (
@@ -177,8 +177,8 @@ def as_numpy_gives(result: Any, function: Function, /, *args: Any, **kwargs: Any
 
 def _inverted(flag: Traced, negation: Traced) -> Traced:
     """`~True` is -2, and `~np.True_` is False."""
-    if len(flag.types) > 1:
-        refuse(
+    if len(flag.types) > 1 or (flag.is_builtin and current().settings.has_numpy_samples):
+        refuse_mistake(
             "~ differs between Python's booleans and NumPy's, and this may be either",
             "use not, or ~int(x)",
         )

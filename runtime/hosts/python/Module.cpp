@@ -260,6 +260,11 @@ void bindClient(nb::module_ &module) {
             return self.layout.hasTypeOf(port.layout);
           },
           "port"_a)
+      .def_prop_ro("has_meaning",
+                   [](const Value &self) {
+                     return !self.layout.encoding.empty() ||
+                            !self.layout.field.empty();
+                   })
       .def("require_numbers",
            [](const Value &self) { self.layout.requireNumbers(); })
       .def("without_statuses", &withoutStatuses)

@@ -9,6 +9,7 @@ from typing import Any
 
 from lutsmith import types
 from lutsmith.circuits import arguments
+from lutsmith.circuits.attempts import trace_body
 from lutsmith.circuits.classes import changes
 from lutsmith.circuits.classes.declarations import Caller, roles_of
 from lutsmith.circuits.classes.description import Method
@@ -163,9 +164,8 @@ class MethodTracer:
             ports |= zip(row.ports, row.field.ports.values(), strict=True)
         body: Callable[..., Any] = functools.partial(self._body, list(ports), rows)
         settings = replace(settings, prefers_tables=False)
-        return arguments.trace_body(
-            self._name, self._function, body, ports, self._returns, settings, self._classes
-        )
+        place = self._returns, self._location
+        return trace_body(self._name, self._function, body, ports, *place, settings, self._classes)
 
     def _complete_trace(self, settings: Settings) -> Function:
         while True:

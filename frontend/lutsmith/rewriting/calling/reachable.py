@@ -64,6 +64,8 @@ def is_users_class(kind: type) -> bool:
 def _parts(value: Any) -> list[Any]:
     """The objects that this one refers to."""
     kind = type(value)
+    if kind is list or kind is tuple:  # A table may have millions of rows.
+        return list(value)
     if kind is FunctionType and not is_third_party(value.__code__.co_filename):
         defaults = *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()
         return [*(value.__closure__ or ()), *defaults, *vars(value).values(), *_named(value)]

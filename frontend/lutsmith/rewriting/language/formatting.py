@@ -44,6 +44,12 @@ def _of_encrypted(native: Any, value: Any, specification: str = "") -> Any:
     return value if type(value) is Unwritten else Unwritten()
 
 
+def _of_exception(native: Any, error: BaseException) -> Any:
+    if native not in (str, format) or len(error.args) > 1:
+        return Unwritten()
+    return converted(repr if isinstance(error, KeyError) else str, error.args[0])
+
+
 def converted(native: Any, value: Any, specification: str = "") -> Any:
     """`native(value)`, for `str`, `repr`, `ascii` or `format`."""
     if native is format and (method := calls.own_method(value, "__format__")):
@@ -54,6 +60,8 @@ def converted(native: Any, value: Any, specification: str = "") -> Any:
             return method(value)
         if getattr(type(value), name) is not getattr(object, name):
             break
+    if issubclass(type(value), BaseException) and data.holds_encrypted(value.args):
+        return _of_exception(native, value)
     if type(value) is Unwritten or data.holds_encrypted(value):
         return _of_encrypted(native, value, specification)
     return calls.call_native(native, value, *[specification] * (native is format))

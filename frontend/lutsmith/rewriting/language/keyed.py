@@ -95,7 +95,7 @@ def _read_if_proven(mapping: Mapping[Any, Any], key: Any) -> Any:
 
 def _missing_key(key: Any) -> KeyError:
     """A handler may read the key, and the message of a status cannot hold it."""
-    return KeyError(key if current().handlers else "no such key")
+    return KeyError(key if status.would_catch(KeyError) else "no such key")
 
 
 def read(mapping: Any, key: Any) -> Any:
